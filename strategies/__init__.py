@@ -1,0 +1,1 @@
+"""The Strategy interface, the built-in players, search and learning. It knows no tournament."""

@@ -1,0 +1,1 @@
+"""Schedule, referee, workers, store, ratings and reports. It knows no command line."""
