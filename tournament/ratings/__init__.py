@@ -1,0 +1,24 @@
+"""The mathematics of ratings: pure functions of results. docs/ratings.md gives the method."""
+
+from koikoi.tournament.ratings.field import Checkpoint, Field, Gap, Rating, rate_field, rating_history
+from koikoi.tournament.ratings.pairing import PairingRating, rate_pairing
+from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults, pentanomial
+from koikoi.tournament.ratings.sprt import Sprt, SprtState
+from koikoi.tournament.ratings.transitivity import Misfit
+
+__all__ = [
+    "NOT_PLAYED",
+    "Checkpoint",
+    "Field",
+    "Gap",
+    "Misfit",
+    "PairResults",
+    "PairingRating",
+    "Rating",
+    "Sprt",
+    "SprtState",
+    "pentanomial",
+    "rate_field",
+    "rate_pairing",
+    "rating_history",
+]

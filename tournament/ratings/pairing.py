@@ -1,0 +1,83 @@
+"""What the results of one pairing say, apart from the rest of the field."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from koikoi.engine.errors import InputError
+from koikoi.tournament.ratings.scale import (
+    NORMALIZED_ELO_PER_SIGMA,
+    UNKNOWN_MARGIN,
+    Z95,
+    Floats,
+    Ints,
+    doubt,
+    elo_of,
+)
+
+# An interval ends no nearer to a clean sweep than this many points: the 2.5 % bound for one draw seen.
+LEAST_POINTS = 0.0125
+
+
+@dataclass(frozen=True)
+class PairingRating:
+    """The first player's figures. Intervals and margins are 95 %; `los` is from 0 to 1."""
+
+    elo: float
+    elo_low: float
+    elo_high: float
+    normalized_elo: float
+    normalized_margin: float
+    los: float
+
+
+def rate_pairing(counts: Sequence[int]) -> PairingRating:
+    """Rate five counts of pairs, or three of single matches (losses, draws, wins): the worst result first."""
+    bins = checked_counts(counts)
+    matches = int(bins.sum()) * matches_per_result(counts)
+    if matches == 0:
+        return PairingRating(0.0, -UNKNOWN_MARGIN, UNKNOWN_MARGIN, 0.0, UNKNOWN_MARGIN, 0.5)
+    score, variance, size = map(float, cautious_moments(bins))
+    error = math.sqrt(variance / size)
+    edge = LEAST_POINTS / (matches + 1)
+    match_sigma = math.sqrt(variance * matches_per_result(counts))
+    return PairingRating(
+        elo=elo_of(finite_score(float(bins @ np.linspace(0, 1, len(bins))) / int(bins.sum()), matches)),
+        elo_low=elo_of(max(score - Z95 * error, edge)),
+        elo_high=elo_of(min(score + Z95 * error, 1 - edge)),
+        normalized_elo=(score - 0.5) / match_sigma * NORMALIZED_ELO_PER_SIGMA,
+        normalized_margin=Z95 / math.sqrt(matches) * NORMALIZED_ELO_PER_SIGMA,
+        los=NormalDist().cdf((score - 0.5) / error),
+    )
+
+
+def checked_counts(counts: Sequence[int]) -> Ints:
+    bins = np.asarray(counts)
+    if bins.shape not in ((3,), (5,)) or bins.dtype.kind not in "iu" or bins.min() < 0:
+        raise InputError("counts must be five whole numbers (pairs) or three (matches), none negative")
+    return bins.astype(np.int64)
+
+
+def matches_per_result(counts: Sequence[float]) -> int:
+    return len(counts) // 2
+
+
+def finite_score(score: float, matches: int) -> float:
+    """The score itself, except that a clean sweep, whose Elo is infinite, gets one drawn match added."""
+    return score if 0 < score < 1 else (score * matches + 0.5) / (matches + 1)
+
+
+def cautious_moments(counts: Ints) -> tuple[Floats, Floats, Floats]:
+    """The mean, variance and size of counts (the last axis), padded at both extremes while in doubt.
+
+    In full doubt this is Agresti and Coull's interval; in none, the plain normal one.
+    """
+    scores = np.linspace(0, 1, counts.shape[-1])
+    padded = counts + doubt(counts)[..., None] * np.isin(scores, (0, 1)) * Z95**2 / 2
+    size = padded.sum(axis=-1)
+    mean = padded @ scores / size
+    variance = (padded * (scores - mean[..., None]) ** 2).sum(axis=-1) / size
+    return mean, variance, size

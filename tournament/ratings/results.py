@@ -1,0 +1,109 @@
+"""The results that ratings are made from, read in blocks of bounded size."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from koikoi.engine.errors import InputError, unknown
+from koikoi.tournament.ratings.scale import Floats, Ints
+
+# By pair index: the half-points, 0 to 4, that the first-named player took from the pair's two matches.
+PairResults = NDArray[np.uint8]
+NOT_PLAYED = 255
+PAIR_SCORES = np.linspace(0, 1, 5)
+BLOCK_CELLS = 1 << 17
+
+
+def pentanomial(results: PairResults) -> tuple[int, ...]:
+    """How many of the pairs that were played gave 0, 1, 2, 3 and 4 half-points."""
+    counts = np.zeros(256, np.int64)
+    for start in range(0, len(_checked(results)), BLOCK_CELLS):
+        counts += np.bincount(results[start : start + BLOCK_CELLS], minlength=256)
+    _check_total(counts[:5].sum() + counts[NOT_PLAYED], len(results))
+    return tuple(counts[:5].tolist())
+
+
+def _checked(results: PairResults) -> PairResults:
+    if not isinstance(results, np.ndarray) or results.dtype != np.uint8 or results.ndim != 1:
+        raise InputError("pair results must be a one-dimensional array of uint8")
+    return results
+
+
+def _check_total(valid: int, total: int) -> None:
+    if valid != total:
+        raise InputError(f"a pair's result must be 0 to 4 half-points, or {NOT_PLAYED} if it was not played")
+
+
+@dataclass(frozen=True, eq=False)
+class Pairings:
+    """Every pairing's results. Pairing `p` is the player numbered `first[p]` against `second[p]`."""
+
+    players: tuple[str, ...]
+    first: Ints
+    second: Ints
+    results: tuple[PairResults, ...]
+
+    @classmethod
+    def of(cls, players: Sequence[str], results: Mapping[tuple[str, str], PairResults]) -> Self:
+        number = {name: index for index, name in enumerate(players)}
+        if not players or len(number) != len(players):
+            raise InputError("ratings need at least one player, and a different name for each")
+        for one, other in results:
+            for name in (one, other):
+                if name not in number:
+                    raise unknown("player", name, players)
+            if (other, one) in results:
+                raise InputError(
+                    f"{one!r} against {other!r}: list a pairing once, with two different players"
+                )
+        keys = sorted(results)  # so that not even rounding depends on the order given
+        first, second = (np.array([number[key[side]] for key in keys], np.int64) for side in (0, 1))
+        return cls(tuple(players), first, second, tuple(_checked(results[key]) for key in keys))
+
+    def head(self, deals: int) -> Self:
+        """The results of the first `deals` pair indices alone."""
+        return replace(self, results=tuple(results[:deals] for results in self.results))
+
+    @cached_property
+    def counts(self) -> Ints:
+        """A row of pentanomial counts for each pairing."""
+        counts = np.zeros((len(self.results), 5), np.int64)
+        for rows, block in self._blocks():
+            found = np.stack([np.count_nonzero(block == value, axis=1) for value in range(5)], axis=1)
+            _check_total(found.sum() + np.count_nonzero(block == NOT_PLAYED), block.size)
+            counts[rows] += found
+        return counts
+
+    @cached_property
+    def pairs(self) -> Ints:
+        return np.asarray(self.counts.sum(axis=1))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The first player's share of the points; 0 where nothing was played."""
+        return np.asarray(self.counts @ PAIR_SCORES / np.maximum(self.pairs, 1))
+
+    def deviations(self) -> Iterator[tuple[Ints, Floats]]:
+        """Blocks of (pairing numbers, their pairs' scores less their means), with a column for each deal."""
+        bessel = np.sqrt(self.pairs / np.maximum(self.pairs - 1, 1))
+        for rows, block in self._blocks():
+            deviations = (block / 4 - self.scores[rows, None]) * bessel[rows, None]
+            yield rows, deviations * (block != NOT_PLAYED)
+
+    def _blocks(self) -> Iterator[tuple[Ints, NDArray[np.uint8]]]:
+        """Runs of deals, each with a row for every pairing that reaches it."""
+        lengths = np.array([len(results) for results in self.results], np.int64)
+        start = 0
+        while len(rows := np.flatnonzero(lengths > start)):
+            width = max(BLOCK_CELLS // max(len(rows), len(self.players)), 64)
+            stop = min(start + width, int(lengths.max()))
+            block = np.full((len(rows), stop - start), NOT_PLAYED, np.uint8)
+            for row, pairing in enumerate(rows.tolist()):
+                part = self.results[pairing][start:stop]
+                block[row, : len(part)] = part
+            yield rows, block
+            start = stop

@@ -1,0 +1,102 @@
+"""A sequential probability ratio test on pairs of matches: is A ahead by `elo1` (H1), or by `elo0` (H0)?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from koikoi.engine.errors import InputError, unknown
+from koikoi.tournament.ratings.likelihood import logistic_log_likelihood, normalized_log_likelihood
+from koikoi.tournament.ratings.pairing import checked_counts
+from koikoi.tournament.ratings.results import PairResults, pentanomial
+
+Verdict = Literal["H0", "H1"]
+
+LOG_LIKELIHOODS = {"logistic": logistic_log_likelihood, "normalized": normalized_log_likelihood}
+ELO_LIMITS = {"logistic": 1000, "normalized": 100}
+EMPTY_BIN = 0.001
+
+# Checkpoints are a promise: moving them changes where stored duels stop.
+FIRST_CHECKPOINT = 20
+LEAST_STEP = 10
+STEP_DIVISOR = 50  # later steps are 2 % of the pairs so far, so a long test is checked a few hundred times
+
+
+@dataclass(frozen=True)
+class SprtState:
+    """A test at its latest checkpoint. `verdict` is None until it stops."""
+
+    counts: tuple[int, ...] = (0, 0, 0, 0, 0)
+    llr: float = 0.0
+    verdict: Verdict | None = None
+
+    @property
+    def pairs(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def next_checkpoint(self) -> int:
+        return max(FIRST_CHECKPOINT, self.pairs + max(LEAST_STEP, self.pairs // STEP_DIVISOR))
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """`alpha` is the chance of accepting H1 when H0 holds; `beta`, of accepting H0 when H1 holds."""
+
+    elo0: float = 0.0
+    elo1: float = 10.0
+    alpha: float = 0.05
+    beta: float = 0.05
+    model: str = "logistic"
+
+    def __post_init__(self) -> None:
+        if self.model not in LOG_LIKELIHOODS:
+            raise unknown("Elo model", self.model, LOG_LIKELIHOODS)
+        limit = ELO_LIMITS[self.model]
+        for name, elo in (("elo0", self.elo0), ("elo1", self.elo1)):
+            if not -limit <= elo <= limit:
+                raise InputError(f"{name} must be from -{limit} to {limit} {self.model} Elo, not {elo:g}")
+        if self.elo0 >= self.elo1:
+            raise InputError(f"elo0 ({self.elo0:g}) must be less than elo1 ({self.elo1:g})")
+        for name, rate in (("alpha", self.alpha), ("beta", self.beta)):
+            if not 0 < rate < 0.5:
+                raise InputError(f"{name} must be above 0 and below 0.5, not {rate:g}")
+
+    @property
+    def lower(self) -> float:
+        """H0 is accepted at this log-likelihood ratio or below."""
+        return math.log(self.beta) - math.log1p(-self.alpha)
+
+    @property
+    def upper(self) -> float:
+        """H1 is accepted at this log-likelihood ratio or above."""
+        return math.log1p(-self.beta) - math.log(self.alpha)
+
+    def llr(self, counts: Sequence[int]) -> float:
+        """The log-likelihood ratio of H1 to H0, for five counts of pairs or three of matches, worst first."""
+        bins = checked_counts(counts).tolist()
+        if not any(bins):
+            return 0.0
+        elo0, elo1 = self.elo0, self.elo1
+        if bins[len(bins) // 2] == sum(bins) and elo0 < 0 < elo1:
+            # Identical players would sit between the hypotheses for ever. Let the nearer one stand for them.
+            elo0, elo1 = (0, elo1) if -elo0 <= elo1 else (elo0, 0)
+        regular = [count or EMPTY_BIN for count in bins]
+        log_likelihood = LOG_LIKELIHOODS[self.model]
+        return log_likelihood(regular, elo1) - log_likelihood(regular, elo0)
+
+    def advance(self, results: PairResults, state: SprtState | None = None) -> SprtState:
+        """Go from checkpoint to checkpoint until one gives a verdict, or lies past a pair not yet played.
+
+        `results` always starts at pair 0. Passing the last state back skips what it has counted already; the
+        answer is the same however the results arrived.
+        """
+        state = state or SprtState()
+        while state.verdict is None:
+            added = pentanomial(results[state.pairs : state.next_checkpoint])
+            if state.pairs + sum(added) < state.next_checkpoint:
+                break
+            counts = tuple(old + new for old, new in zip(state.counts, added, strict=True))
+            llr = self.llr(counts)
+            state = SprtState(counts, llr, "H1" if llr >= self.upper else "H0" if llr <= self.lower else None)
+        return state
