@@ -89,9 +89,10 @@ class Pairings:
 
     def deviations(self) -> Iterator[tuple[Ints, Floats]]:
         """Blocks of (pairing numbers, their pairs' scores less their means), with a column for each deal."""
-        bessel = np.sqrt(self.pairs / np.maximum(self.pairs - 1, 1))
+        # Bessel's correction, twice: the second stands in for Student's t when there are few deals.
+        widening = np.sqrt((self.pairs + 1) / np.maximum(self.pairs - 1, 1))
         for rows, block in self._blocks():
-            deviations = (block / 4 - self.scores[rows, None]) * bessel[rows, None]
+            deviations = (block / 4 - self.scores[rows, None]) * widening[rows, None]
             yield rows, deviations * (block != NOT_PLAYED)
 
     def _blocks(self) -> Iterator[tuple[Ints, NDArray[np.uint8]]]:
