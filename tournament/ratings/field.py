@@ -82,9 +82,7 @@ def rate_field(
     """
     ranking = _Ranking(Pairings.of(players, results), anchor, left_out)
     gaps = tuple(ranking.gap(better, worse) for better, worse in pairwise(ranking.order))
-    return Field(
-        ranking.ratings(), ranking.anchor, gaps, find_cycles(ranking.model), find_misfits(ranking.model)
-    )
+    return Field(ranking.ratings(), ranking.anchor, gaps, find_cycles(ranking.model), find_misfits(ranking.model))
 
 
 def rating_history(

@@ -57,9 +57,7 @@ class Pairings:
                 if name not in number:
                     raise unknown("player", name, players)
             if (other, one) in results:
-                raise InputError(
-                    f"{one!r} against {other!r}: list a pairing once, with two different players"
-                )
+                raise InputError(f"{one!r} against {other!r}: list a pairing once, with two different players")
         keys = sorted(results)  # so that not even rounding depends on the order given
         first, second = (np.array([number[key[side]] for key in keys], np.int64) for side in (0, 1))
         return cls(tuple(players), first, second, tuple(_checked(results[key]) for key in keys))

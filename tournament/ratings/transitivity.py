@@ -70,9 +70,7 @@ def _residual_variance(model: Model) -> Floats:
     for rows, deviations in pairings.deviations():
         shifts = model.sensitivity @ model.luck(rows, deviations)
         lead_shifts = shifts[pairings.first[rows]] - shifts[pairings.second[rows]]
-        variance[rows] += ((deviations / pairs[rows, None] - slope[rows, None] * lead_shifts) ** 2).sum(
-            axis=1
-        )
+        variance[rows] += ((deviations / pairs[rows, None] - slope[rows, None] * lead_shifts) ** 2).sum(axis=1)
     return variance
 
 

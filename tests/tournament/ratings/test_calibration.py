@@ -62,9 +62,7 @@ def test_coverage_of_the_field(case):
     assert misfits <= 0.05
 
 
-@pytest.mark.parametrize(
-    ("pairs", "lead", "most"), [(3, 100, 1), (30, 100, 0.97), (100, 500, 0.99), (500, 30, 0.97)]
-)
+@pytest.mark.parametrize(("pairs", "lead", "most"), [(3, 100, 1), (30, 100, 0.97), (100, 500, 0.99), (500, 30, 0.97)])
 def test_coverage_of_a_pairing(pairs, lead, most):
     runs = play(np.random.default_rng(2), {("a", "b"): lead}, 2000 * pairs)["a", "b"].reshape(-1, pairs)
     ratings = [rate_pairing(pentanomial(run)) for run in runs]

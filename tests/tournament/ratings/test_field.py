@@ -38,9 +38,7 @@ def test_two_players_agree_with_their_pairing(results):
     pairing = rate_pairing(pentanomial(results["a", "b"]))
     field = rate_field("ab", {("a", "b"): results["a", "b"]}, anchor="b")
     expected = [(pairing.elo_low, pairing.elo, pairing.elo_high), (0, 0, 0)]
-    assert figures(field, "ab") == pytest.approx(
-        np.array(expected), abs=0.3
-    )  # symmetric in Elo, not in score
+    assert figures(field, "ab") == pytest.approx(np.array(expected), abs=0.3)  # symmetric in Elo, not in score
 
 
 def test_order_of_players_pairings_and_deals_is_nothing(results):

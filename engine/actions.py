@@ -1,0 +1,82 @@
+"""Actions, and the phases in which they are taken."""
+
+from enum import StrEnum
+from typing import Any
+
+from koikoi.engine.cards import CARDS, Card, Frozen
+from koikoi.engine.core import state as codes
+from koikoi.engine.errors import InputError
+
+
+class Phase(StrEnum):
+    """What the player to move must decide."""
+
+    PLAY = "play"
+    PICK_FOR_PLAYED = "pick-for-played"
+    PICK_FOR_DRAWN = "pick-for-drawn"
+    KEEP_OR_LEAVE = "keep-or-leave"
+    STOP_OR_CALL = "stop-or-call"
+    OVER = "over"
+
+
+PHASES = {getattr(codes, phase.name): phase for phase in Phase}
+
+
+class Action(Frozen):
+    """`Action("play 8a")`, `"pick 8c"`, `"stop"`, `"koikoi"`, `"keep"` or `"leave"`. There is one object for each."""
+
+    __slots__ = ("card", "code", "kind")
+    kind: str
+    """The first word."""
+    card: Card | None
+    """The hand card that is played, or the field card that is picked."""
+    code: int
+    """The number that compiled code uses: the card's index, or 48 to 51."""
+
+    def __new__(cls, text: "str | Action") -> "Action":
+        if isinstance(text, Action):
+            return text
+        spelling = " ".join(text.lower().replace("koi-koi", "koikoi").split()) if isinstance(text, str) else ""
+        if spelling not in _BY_TEXT:
+            raise InputError(
+                f"{text!r} is not an action: use 'play 8a', 'pick 8c', 'stop', 'koikoi', 'keep' or 'leave'"
+            )
+        return _BY_TEXT[spelling]
+
+    def __hash__(self) -> int:
+        return self.code
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Action, (str(self),)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.card}" if self.card else self.kind
+
+    def __repr__(self) -> str:
+        return f"Action({str(self)!r})"
+
+
+def _make_action(kind: str, code: int) -> Action:
+    action = object.__new__(Action)
+    action._fill(kind=kind, code=code, card=CARDS[code] if code < len(CARDS) else None)
+    return action
+
+
+_WORDS = tuple(_make_action(kind, getattr(codes, kind.upper())) for kind in ("stop", "koikoi", "keep", "leave"))
+_PLAYS = (*(_make_action("play", card.index) for card in CARDS), *_WORDS)
+_PICKS = tuple(_make_action("pick", card.index) for card in CARDS)
+_BY_TEXT = {str(action): action for action in _PLAYS + _PICKS}
+_BY_PHASE = tuple(_PICKS if phase in (codes.PICK_FOR_PLAYED, codes.PICK_FOR_DRAWN) else _PLAYS for phase in range(7))
+
+
+def action_of(phase: int, code: int) -> Action:
+    return _BY_PHASE[phase][code]
+
+
+def actions_of(phase: int, bits: int) -> tuple[Action, ...]:
+    """The actions of a kernel's bit set, in order."""
+    known, actions = _BY_PHASE[phase], []
+    while bits:
+        actions.append(known[(bits & -bits).bit_length() - 1])
+        bits &= bits - 1
+    return tuple(actions)

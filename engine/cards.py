@@ -1,0 +1,173 @@
+"""Cards and sets of cards, by name."""
+
+from collections.abc import Iterable, Iterator, Set
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+from koikoi.engine.core import deck
+from koikoi.engine.errors import InputError, unknown
+from koikoi.engine.rules import check_range
+
+
+class Kind(StrEnum):
+    BRIGHT = "bright"
+    ANIMAL = "animal"
+    RIBBON = "ribbon"
+    PLAIN = "plain"
+
+
+_KIND_BITS = {Kind.BRIGHT: deck.BRIGHTS, Kind.ANIMAL: deck.ANIMALS, Kind.RIBBON: deck.RIBBONS, Kind.PLAIN: deck.PLAINS}
+_MONTHS = (
+    ("pine", "crane", "poetry ribbon"),
+    ("plum", "warbler", "poetry ribbon"),
+    ("cherry", "curtain", "poetry ribbon"),
+    ("wisteria", "cuckoo", "red ribbon"),
+    ("iris", "bridge", "red ribbon"),
+    ("peony", "butterflies", "blue ribbon"),
+    ("bush clover", "boar", "red ribbon"),
+    ("grass", "moon", "geese"),
+    ("chrysanthemum", "sake cup", "blue ribbon"),
+    ("maple", "deer", "blue ribbon"),
+    ("willow", "rain man", "swallow", "red ribbon", "lightning"),
+    ("paulownia", "phoenix"),
+)
+
+
+class Frozen:
+    """Base of values that are shared, and so must not change."""
+
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} is read-only")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a {type(self).__name__} is read-only")
+
+    def _fill(self, **attributes: object) -> None:
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)
+
+
+class Card(Frozen):
+    """One of the 48 cards: `Card("8a")`. There is one object for each, and they sort in card order."""
+
+    __slots__ = ("flower", "index", "kind", "month", "name", "title")
+    index: int
+    """0 for 1a to 47 for 12d."""
+    name: str
+    month: int
+    kind: Kind
+    title: str
+    """What it shows: "moon", "blue ribbon", "plain"."""
+    flower: str
+
+    def __new__(cls, name: "str | Card") -> "Card":
+        if isinstance(name, Card):
+            return name
+        if not isinstance(name, str) or name.strip().lower() not in _BY_NAME:
+            raise InputError(f"{name!r} is not a card: a card is a month, 1 to 12, and a letter, a to d, as in 8a")
+        return _BY_NAME[name.strip().lower()]
+
+    def __lt__(self, other: "Card") -> bool:
+        return self.index < other.index
+
+    def __hash__(self) -> int:
+        return self.index  # the default would make the order of a set of cards differ from run to run
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Card, (self.name,)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"Card({self.name!r})"
+
+
+def _make_card(index: int) -> Card:
+    month, letter = divmod(index, 4)
+    flower, *titles = _MONTHS[month]
+    card = object.__new__(Card)
+    card._fill(
+        index=index,
+        name=f"{month + 1}{'abcd'[letter]}",
+        month=month + 1,
+        kind=next(kind for kind, bits in _KIND_BITS.items() if bits >> index & 1),
+        title=titles[letter] if letter < len(titles) else "plain",
+        flower=flower,
+    )
+    return card
+
+
+CARDS = tuple(_make_card(index) for index in range(48))
+_BY_NAME = {card.name: card for card in CARDS}
+
+CardsLike: TypeAlias = str | Iterable[Card | str]
+
+
+def parse_cards(cards: CardsLike) -> list[Card]:
+    """Cards in the order given, from names separated by spaces or commas, or from an iterable."""
+    if not isinstance(cards, Iterable):
+        raise InputError(f"expected card names such as '1a 3a 8a', not {cards!r}")
+    parsed: list[Card] = []
+    for card in map(Card, cards.replace(",", " ").split() if isinstance(cards, str) else cards):
+        if card in parsed:
+            raise InputError(f"{card} is named twice, but the deck has one of each card")
+        parsed.append(card)
+    return parsed
+
+
+class Cards(Frozen, Set[Card]):
+    """A read-only set of cards: `Cards("1a 3a 8a")`. It iterates in card order, and `"1a" in cards` works."""
+
+    __slots__ = ("bits",)
+    bits: int
+    """Bit `card.index` is set for each card."""
+
+    def __init__(self, cards: CardsLike = ()) -> None:
+        self._fill(bits=sum(1 << card.index for card in parse_cards(cards)))
+
+    @classmethod
+    def from_bits(cls, bits: int) -> "Cards":
+        if not 0 <= bits <= deck.DECK:
+            raise InputError(f"{bits} is not a set of 48 cards")
+        cards = object.__new__(cls)
+        object.__setattr__(cards, "bits", int(bits))
+        return cards
+
+    @classmethod
+    def _from_iterable(cls, cards: Iterable[Any]) -> "Cards":  # type: ignore[override]
+        return cls({Card(card) for card in cards})
+
+    def of_month(self, month: int) -> "Cards":
+        return Cards.from_bits(self.bits & deck.month_cards(check_range("month", month, 1, 12)))
+
+    def of_kind(self, kind: Kind | str) -> "Cards":
+        if kind not in _KIND_BITS:
+            raise unknown("kind of card", kind, Kind)
+        return Cards.from_bits(self.bits & _KIND_BITS[Kind(kind)])
+
+    def __contains__(self, card: object) -> bool:
+        return isinstance(card, Card | str) and bool(self.bits >> Card(card).index & 1)
+
+    def __iter__(self) -> Iterator[Card]:
+        bits = self.bits
+        while bits:
+            yield CARDS[(bits & -bits).bit_length() - 1]
+            bits &= bits - 1
+
+    def __len__(self) -> int:
+        return self.bits.bit_count()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cards.from_bits, (self.bits,)
+
+    def __str__(self) -> str:
+        return " ".join(card.name for card in self)
+
+    def __repr__(self) -> str:
+        return f"Cards({str(self)!r})"

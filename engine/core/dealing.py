@@ -1,0 +1,71 @@
+"""Deals. A key fixes a round's cards and the order of its stock, whatever the players do."""
+
+from koikoi.engine.core.chance import noise, pick, pick_several
+from koikoi.engine.core.deck import DECK, has_whole_month
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.scoring import field_multiplier, has_four_pairs, lucky_points
+from koikoi.engine.core.state import LUCKY, NOBODY, OVER, State
+from koikoi.engine.core.turn import HAND_SIZE
+from koikoi.engine.machine.bits import Word, count, first_index
+from koikoi.engine.machine.jit import kernel, routine
+from koikoi.engine.machine.records import clear
+from koikoi.engine.machine.vectors import anywhere, where
+
+
+@kernel
+def is_void_field(field: Word, rules: Options) -> bool:
+    return has_whole_month(field) | (has_four_pairs(field) & rules.redeal_field_pairs)
+
+
+@kernel
+def is_void_hand(hand: Word, rules: Options) -> bool:
+    return has_whole_month(hand) & rules.redeal_teshi
+
+
+@kernel
+def prevents_play(dealt_hand: Word, rules: Options) -> bool:
+    """Whether a hand would have been dealt again, or ended the round at once."""
+    return is_void_hand(dealt_hand, rules) | (lucky_points(dealt_hand, rules) > 0)
+
+
+@kernel
+def deal_cards(key: Word, rules: Options) -> tuple[Word, Word, Word]:
+    """The hands of seats 0 and 1, and the field."""
+    first = second = field = key & 0
+    void, attempt = field == 0, 0
+    while anywhere(void):
+        attempt += 3
+        field = where(void, pick_several(DECK, HAND_SIZE, noise(key, attempt)), field)
+        first = where(void, pick_several(DECK ^ field, HAND_SIZE, noise(key, attempt + 1)), first)
+        second = where(void, pick_several(DECK ^ field ^ first, HAND_SIZE, noise(key, attempt + 2)), second)
+        void = is_void_field(field, rules) | is_void_hand(first, rules) | is_void_hand(second, rules)
+    return first, second, field
+
+
+@kernel
+def top_of_stock(stock: int, turn: int, key: int) -> int:
+    """The card that the deal `key` turns up in a turn."""
+    return first_index(pick(stock, noise(noise(key, 0), turn)))
+
+
+@routine
+def lay_out(state: State, first: int, second: int, field: int, month: int, dealer: int, rules: Options) -> None:
+    """Start a round from dealt cards, keeping the match's score. A lucky hand ends it at once."""
+    score = (state.score[0], state.score[1])
+    clear(state)
+    state.field = state.dealt_field = field
+    state.stock = DECK ^ field ^ first ^ second
+    state.month, state.dealer, state.player, state.winner = month, dealer, dealer, NOBODY
+    state.multiplier = field_multiplier(field, rules)
+    for seat, hand in enumerate((first, second)):
+        state.hand[seat], state.hand_size[seat], state.score[seat] = hand, count(hand), score[seat]
+        state.points[seat] = lucky_points(hand, rules)
+        if state.points[seat] > 0:
+            state.winner = NOBODY if state.ending == LUCKY else seat
+            state.phase, state.ending, state.shown[seat] = OVER, LUCKY, hand
+
+
+@routine
+def deal(state: State, key: int, month: int, dealer: int, rules: Options) -> None:
+    first, second, field = deal_cards(key, rules)
+    lay_out(state, first, second, field, month, dealer, rules)

@@ -1,0 +1,112 @@
+"""Operations on 64-bit words, each as one instruction where the processor has it.
+
+All words are signed, because numba turns a mix of signed and unsigned ones into floats.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from koikoi.engine.machine import processor
+from koikoi.engine.machine.jit import kernel
+from koikoi.engine.machine.lowering import Function, primitive
+from koikoi.engine.machine.vectors import call_llvm, common_type, element_of, where
+
+Word: TypeAlias = int
+"""One game's 64-bit value or, in compiled code, a vector with one for each of several games."""
+
+
+def _one_type(*arguments: Any) -> Any:
+    """The signature in which the arguments and the result share one type."""
+    word = common_type(*arguments)
+    return word(*[word] * len(arguments))
+
+
+def _instruction(emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """A primitive from `emit`, which takes the builder and the arguments."""
+    return primitive(_one_type, lambda context, builder, signature, arguments: emit(builder, *arguments))
+
+
+def _signed(value: int) -> int:
+    return (value + 2**63) % 2**64 - 2**63
+
+
+@_instruction(lambda builder, word: call_llvm(builder, "ctpop", word))
+def count(bits: Word, /) -> Word:
+    """The number of set bits."""
+    return int(bits).bit_count()
+
+
+@_instruction(lambda builder, word: call_llvm(builder, "cttz", word, cgutils.false_bit))
+def first_index(bits: Word, /) -> Word:
+    """The position of the lowest set bit; 64 if there is none."""
+    return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64
+
+
+@_instruction(lambda builder, left, right: builder.add(left, right))
+def wrapping_add(left: Word, right: Word, /) -> Word:
+    """The sum modulo 2**64. numba's own `+` lets LLVM assume that it never overflows."""
+    return _signed(int(left) + int(right))
+
+
+@_instruction(lambda builder, left, right: builder.mul(left, right))
+def wrapping_multiply(left: Word, right: Word, /) -> Word:
+    return _signed(int(left) * int(right))
+
+
+@_instruction(lambda builder, word, places: builder.lshr(word, places))
+def shift_down(bits: Word, places: Word, /) -> Word:
+    """A right shift that fills with zeros."""
+    return _signed(int(bits) % 2**64 >> places)
+
+
+def _emit_larger(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    if isinstance(element_of(signature.return_type), types.Float):
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+    return call_llvm(builder, "smax", *arguments)
+
+
+@primitive(_one_type, _emit_larger)
+def larger(left: Word, right: Word, /) -> Word:
+    return max(left, right)
+
+
+@kernel
+def lowest(bits: Word) -> Word:
+    """The lowest set bit alone."""
+    return bits & (0 - bits)
+
+
+def _search_nth(bits: Word, rank: Word) -> Word:
+    """`nth` by binary search for the longest run of low places that holds at most `rank` set bits."""
+    dropped = where(count(bits << 32) <= rank, 32, 64)
+    for width in (16, 8, 4, 2, 1):
+        fewer = dropped - width
+        dropped = where(count(bits << fewer) <= rank, fewer, dropped)
+    return bits & (1 << (64 - dropped))
+
+
+def _emit_nth(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    bits, rank = arguments
+    in_lanes = isinstance(bits.type, ir.VectorType)
+    if not processor.has_fast_deposit() or (in_lanes and processor.has_vector_popcount()):
+        return context.compile_internal(builder, _search_nth, signature, arguments)
+    word = ir.IntType(64)
+    pdep = cgutils.get_or_insert_function(builder.module, ir.FunctionType(word, [word] * 2), "llvm.x86.bmi.pdep.64")
+    if not in_lanes:
+        return builder.call(pdep, [builder.shl(word(1), rank), bits])
+    for lane in map(cgutils.int32_t, range(bits.type.count)):
+        source = builder.shl(word(1), builder.extract_element(rank, lane))
+        bits = builder.insert_element(bits, builder.call(pdep, [source, builder.extract_element(bits, lane)]), lane)
+    return bits
+
+
+@primitive(_one_type, _emit_nth)
+def nth(bits: Word, rank: Word, /) -> Word:
+    """The set bit that has `rank` set bits below it, alone; 0 if there is none."""
+    for _ in range(rank):
+        bits &= bits - 1
+    return lowest(bits)

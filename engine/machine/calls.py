@@ -1,0 +1,58 @@
+"""Calls from compiled code to a function known only by address, and the processor's clock."""
+
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from koikoi.engine.machine.jit import entry
+from koikoi.engine.machine.lowering import compiled_only, primitive
+from koikoi.engine.machine.records import Record
+
+
+def _emit_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    convention, argument_types = context.call_conv, signature.args[1:]
+    function_type = convention.get_function_type(types.int64, argument_types)
+    function = builder.inttoptr(arguments[0], function_type.as_pointer())
+    status, result = convention.call_function(builder, function, types.int64, argument_types, arguments[1:])
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result
+
+
+@primitive(lambda _, *arguments: types.int64(types.int64, *map(types.unliteral, arguments)), _emit_call)
+def call(address: int, /, *arguments: object) -> int:
+    """Call the function at `jit.address_of(...)`. Its exceptions reach the caller."""
+    raise compiled_only()
+
+
+@primitive(
+    lambda _: types.voidptr(types.int64),
+    lambda context, builder, signature, arguments: builder.inttoptr(arguments[0], cgutils.voidptr_t),
+)
+def pointer(address: int, /) -> object:
+    """Stands in a `call` for a record of a type that only the callee knows."""
+    raise compiled_only()
+
+
+def location(record: Record) -> int:
+    """The address of a record's memory, for `pointer`. The caller keeps the record alive."""
+    return int(np.frombuffer(cast(Any, record), np.uint8).ctypes.data)
+
+
+def _emit_ticks(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    function_type = ir.FunctionType(ir.IntType(64), [])
+    return builder.call(cgutils.get_or_insert_function(builder.module, function_type, "llvm.readcyclecounter"), [])
+
+
+@primitive(lambda: types.int64(), _emit_ticks)
+def ticks() -> int:
+    """The processor's time-stamp counter."""
+    raise compiled_only()
+
+
+@entry
+def read_ticks() -> int:
+    return ticks()

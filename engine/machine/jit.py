@@ -1,0 +1,80 @@
+"""The decorators that turn Python functions into compiled ones."""
+
+import logging
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from filelock import FileLock
+from numba.core import event
+from numba.extending import register_jitable
+
+from koikoi.engine.machine.cache import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_log = logging.getLogger("koikoi.compiler")
+
+
+def kernel(function: Function) -> Function:
+    """A small function that compiled callers inline. It cannot allocate, so it counts no references.
+
+    Called from Python, it runs as plain Python.
+    """
+    return cast(Function, register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function))
+
+
+def routine(function: Function) -> Function:
+    """A kernel too large to copy into each of its callers."""
+    return cast(Function, register_jitable(forceinline=False, _nrt=False, error_model="numpy")(function))
+
+
+def entry(function: Function) -> Function:
+    """A way from Python into compiled code. It is compiled on first use and cached on disk."""
+    folder = cache_folder(function.__module__.split(".")[1])
+    # numba reads the folder when it decorates. Other people's kernels keep their own setting.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        dispatcher = numba.njit(cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True)(function)
+    finally:
+        numba.config.CACHE_DIR = theirs
+    compile_unguarded = dispatcher.compile
+
+    def compile_guarded(signature: Any) -> Any:
+        # Processes that fill a cold cache at the same time can corrupt it.
+        lock = FileLock(folder / f"{function.__name__}.lock") if folder else nullcontext()
+        with lock, event.install_listener("numba:compile", _CompileNotice()):
+            return compile_unguarded(signature)
+
+    dispatcher.compile = compile_guarded
+    return cast(Function, dispatcher)
+
+
+def address_of(function: Any, *example_arguments: object) -> int:
+    """The machine address of a compiled function, for `call`.
+
+    Kernels take one another by address because a function passed as an argument misses numba's cache.
+    """
+    signature = tuple(numba.typeof(argument) for argument in example_arguments)
+    if signature not in function.overloads:
+        function.compile(signature)
+    compiled = function.overloads[signature]
+    if compiled.signature.return_type != numba.int64:
+        raise TypeError(f"{function.__name__} must return an int, not {compiled.signature.return_type}")
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        _announce()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    later = "later runs use the cache" if cache_folder("engine") else "set KOIKOI_CACHE_DIR to keep the result"
+    _log.info("Compiling for this processor, which takes up to a minute; %s.", later)

@@ -1,0 +1,131 @@
+"""Fixed-size records with named fields, declared as annotated classes.
+
+The class is the type that mypy sees. The value is a numpy record, which compiled code holds by pointer.
+"""
+
+import math
+from collections.abc import Callable, Hashable
+from functools import cache
+from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils
+
+from koikoi.engine.machine.lowering import compiled_only, primitive
+
+Array: TypeAlias = Any
+"""A numpy array as kernels use it: indexed by anything, holding whatever its field or caller says."""
+
+Small = Annotated[int, "i4"]
+_DEFAULT_CODES = {int: "i8", float: "f8", bool: "?"}
+_CACHE_LINE = 64
+
+
+class Record:
+    """Base of record declarations. A field is `int`, `float`, `bool`, a record, or `Annotated[T, dtype]`."""
+
+
+R = TypeVar("R", bound=Record)
+
+
+def dtype_of(declaration: type[Record]) -> np.dtype[np.void]:
+    return _dtype_of(cast(Hashable, declaration))
+
+
+@cache
+def _dtype_of(declaration: Any) -> np.dtype[np.void]:
+    def field_type(hint: Any) -> Any:
+        if get_origin(hint) is not Annotated:
+            return _DEFAULT_CODES.get(hint) or dtype_of(hint)
+        element, *shape = get_args(hint)[1:]
+        return (element if isinstance(element, str) else dtype_of(element)), tuple(shape)
+
+    hints = get_type_hints(declaration, include_extras=True)
+    if hidden := [name for name in hints if hasattr(np.record, name)]:
+        raise TypeError(f"numpy records have attributes of their own called {hidden}")
+    # numpy forgets the alignment of a record inside a record, so the fields are placed by hand.
+    formats, offsets, end = [np.dtype(field_type(hint)) for hint in hints.values()], [], 0
+    for each in formats:
+        offsets.append(end + -end % math.gcd(each.base.itemsize, 8))
+        end = offsets[-1] + each.itemsize
+    layout = np.dtype({"names": list(hints), "formats": formats, "offsets": offsets, "itemsize": end + -end % 8})
+    return np.dtype((np.record, layout))
+
+
+def new_array(declaration: type[Record], length: int) -> Array:
+    """Zeroed records that start on a cache line, so that no vector load straddles two."""
+    dtype = dtype_of(declaration)
+    memory = np.zeros(dtype.itemsize * length + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + dtype.itemsize * length].view(dtype)
+
+
+def new(declaration: type[R]) -> R:
+    """A zeroed record."""
+    return cast(R, new_array(declaration, 1)[0])
+
+
+def from_bytes(declaration: type[R], data: bytes) -> R:
+    """A writable record with the contents `data`."""
+    return cast(R, np.frombuffer(bytearray(data), dtype_of(declaration))[0])
+
+
+def to_bytes(record: Record) -> bytes:
+    return cast(np.record, record).tobytes()
+
+
+def _allocate(context: Any, builder: Any, record_type: Any) -> Any:
+    with builder.goto_entry_block():
+        pointer = builder.alloca(context.get_data_type(record_type))
+    pointer.align = _CACHE_LINE
+    return pointer
+
+
+def _copy(builder: Any, record_type: Any, target: Any, source: Any) -> Any:
+    cgutils.raw_memcpy(builder, target, source, cgutils.intp_t(record_type.size), 1)
+    return target
+
+
+def _emit_clone(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    record_type = signature.return_type
+    return _copy(builder, record_type, _allocate(context, builder, record_type), arguments[0])
+
+
+def _emit_assign(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    _copy(builder, signature.args[0], *arguments)
+    return context.get_dummy_value()
+
+
+def _emit_clear(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    cgutils.memset(builder, arguments[0], cgutils.intp_t(signature.args[0].size), 0)
+    return context.get_dummy_value()
+
+
+@primitive(lambda record: record(record) if isinstance(record, types.Record) else None, _emit_clone)
+def clone(record: R, /) -> R:
+    """A copy. In compiled code it lies on the stack, so it must not be returned."""
+    return cast(R, cast(np.record, record).copy())
+
+
+@primitive(lambda target, source: types.none(target, source) if target == source else None, _emit_assign)
+def assign(target: R, source: R, /) -> None:
+    """Overwrite one record with another."""
+    raise compiled_only()
+
+
+@primitive(lambda record: types.none(record), _emit_clear)
+def clear(record: Record, /) -> None:
+    raise compiled_only()
+
+
+def scratch(declaration: type[R]) -> Callable[[], R]:
+    """A compiled function that gives an uninitialised record on its caller's stack."""
+    record_type = numba.from_dtype(dtype_of(declaration))
+
+    @primitive(lambda: record_type(), lambda context, builder, *_: _allocate(context, builder, record_type))
+    def allocate() -> R:
+        return new(declaration)
+
+    return allocate

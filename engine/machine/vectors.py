@@ -1,0 +1,183 @@
+"""A numba type for LLVM vectors, with the operators of its scalars.
+
+A kernel written without branches on its data runs unchanged on one game's word or on the words of many
+games, a game to a lane. LLVM maps a vector onto whatever registers the processor has, so the results are
+the same everywhere.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_cast, models, register_model
+
+from koikoi.engine.machine.lowering import compiled_only, primitive, teach
+
+
+class VectorType(types.Type):  # type: ignore[misc]
+    """`count` values of the numba type `element`."""
+
+    def __init__(self, element: Any, count: int) -> None:
+        self.element, self.count = element, count
+        super().__init__(f"vector({element}, {count})")
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        element = manager.lookup(vector.element).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.count))
+
+
+def element_of(value_type: Any) -> Any:
+    return value_type.element if isinstance(value_type, VectorType) else value_type
+
+
+def shaped_like(element: Any, *value_types: Any) -> Any:
+    """`element`, or a vector of it if any of `value_types` is a vector."""
+    counts = [each.count for each in value_types if isinstance(each, VectorType)]
+    return VectorType(element, counts[0]) if counts else element
+
+
+def common_type(*value_types: Any) -> Any:
+    """The type that operands are converted to. Integers are always int64, so none turns into a float."""
+    vectors = [each for each in value_types if isinstance(each, VectorType)]
+    if vectors:
+        return vectors[0]
+    floats = [each for each in value_types if isinstance(each, types.Float)]
+    return max(floats) if floats else types.int64
+
+
+def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
+    """Call the overloaded LLVM intrinsic `name`, whose result has the type of its first argument."""
+    result = arguments[0].type
+    is_vector = isinstance(result, ir.VectorType)
+    suffix = f"v{result.count}{result.element.intrinsic_name}" if is_vector else result.intrinsic_name
+    function_type = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.{name}.{suffix}")
+    return builder.call(function, arguments)
+
+
+@lower_cast(types.Number, VectorType)  # type: ignore[untyped-decorator]
+@lower_cast(types.IntegerLiteral, VectorType)  # type: ignore[untyped-decorator]
+@lower_cast(types.Boolean, VectorType)  # type: ignore[untyped-decorator]
+def _broadcast(context: Any, builder: Any, source: Any, target: VectorType, value: Any) -> Any:
+    blank = ir.Constant(context.get_value_type(target), None)
+    value = context.cast(builder, value, source, target.element)
+    first = builder.insert_element(blank, value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(cgutils.int32_t, target.count), None))
+
+
+def _teach_operator(function: Any, on_integers: str, on_floats: str, comparison: str = "") -> None:
+    def typer(left: Any, right: Any) -> Any:
+        vector = common_type(left, right)
+        if not isinstance(vector, VectorType):
+            return None
+        return (shaped_like(types.boolean, vector) if comparison else vector)(vector, vector)
+
+    def emit(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        instruction = on_floats if isinstance(signature.args[0].element, types.Float) else on_integers
+        return getattr(builder, instruction)(*([comparison] if comparison else []), *arguments)
+
+    teach(function, typer, emit, VectorType, VectorType)
+
+
+for _name, _on_integers, _on_floats in [
+    ("add", "add", "fadd"),
+    ("sub", "sub", "fsub"),
+    ("mul", "mul", "fmul"),
+    ("truediv", "", "fdiv"),
+    ("and", "and_", ""),
+    ("or", "or_", ""),
+    ("xor", "xor", ""),
+    ("lshift", "shl", ""),
+    ("rshift", "ashr", ""),
+]:
+    for _form in (f"__{_name}__", f"__i{_name}__"):
+        _teach_operator(getattr(operator, _form), _on_integers, _on_floats)
+
+for _name, _symbol in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
+    _teach_operator(getattr(operator, _name), "icmp_signed", "fcmp_ordered", _symbol)
+
+teach(
+    operator.invert,
+    lambda value: value(value) if isinstance(value, VectorType) else None,
+    lambda context, builder, signature, arguments: builder.not_(arguments[0]),
+    VectorType,
+)
+
+
+def _row_type(array: Any) -> VectorType:
+    return VectorType(array.dtype, array.shape[-1])
+
+
+def _row_pointer(context: Any, builder: Any, array_type: Any, array: Any, *row: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    pointer = builder.bitcast(data, context.get_value_type(_row_type(array_type)).as_pointer())
+    length = cgutils.intp_t(array_type.shape[-1])
+    if row:
+        pointer = builder.bitcast(builder.gep(data, [builder.mul(row[0], length)]), pointer.type)
+    return pointer
+
+
+def _emit_load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointer = _row_pointer(context, builder, signature.args[0], *arguments)
+    return builder.load(pointer, typ=context.get_value_type(signature.return_type), align=1)
+
+
+def _emit_store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.store(arguments[0], _row_pointer(context, builder, signature.args[1], *arguments[1:]), align=1)
+    return context.get_dummy_value()
+
+
+@primitive(lambda array, *row: _row_type(array)(array, *[types.int64] * len(row)), _emit_load)
+def load(array: Any, row: int = 0, /) -> Any:
+    """A record's array, or one row of it, as a vector."""
+    raise compiled_only()
+
+
+@primitive(lambda _, array, *row: types.none(_row_type(array), array, *[types.int64] * len(row)), _emit_store)
+def store(vector: Any, array: Any, row: int = 0, /) -> None:
+    """Write a vector to a record's array, or to one row of it."""
+    raise compiled_only()
+
+
+def _emit_lane_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    mask, first = arguments
+    count = mask.type.count
+    bits = builder.bitcast(mask, ir.IntType(count))
+    if count <= 64:
+        return builder.zext(bits, cgutils.intp_t) if count < 64 else bits
+    return builder.trunc(builder.lshr(bits, builder.zext(first, bits.type)), cgutils.intp_t)
+
+
+@primitive(lambda mask, _: types.int64(mask, types.int64), _emit_lane_bits)
+def lane_bits(mask: Any, first: int, /) -> int:
+    """A comparison's lanes as the bits of an integer: all of them, or the 64 from lane `first`."""
+    raise compiled_only()
+
+
+def _emit_any(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    if not isinstance(signature.args[0], VectorType):
+        return arguments[0]
+    bits = builder.bitcast(arguments[0], ir.IntType(signature.args[0].count))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+@primitive(lambda mask: types.boolean(shaped_like(types.boolean, mask)), _emit_any)
+def anywhere(condition: bool, /) -> bool:
+    """Whether a condition holds in any lane."""
+    return bool(condition)
+
+
+def _type_where(condition: Any, yes: Any, no: Any) -> Any:
+    result = shaped_like(element_of(common_type(yes, no)), condition, yes, no)
+    return result(shaped_like(types.boolean, condition), result, result)
+
+
+@primitive(_type_where, lambda context, builder, signature, arguments: builder.select(*arguments))
+def where(condition: bool, yes: int, no: int, /) -> int:
+    """`yes if condition else no`, lane by lane and without a branch."""
+    return yes if condition else no

@@ -1,0 +1,157 @@
+"""The table at which tournament matches are played and replayed."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from koikoi.engine.actions import actions_of
+from koikoi.engine.core import refereeing
+from koikoi.engine.core.entries import observe_state, stock_order
+from koikoi.engine.core.options import options_of
+from koikoi.engine.core.packing import Result, Script, follow_script
+from koikoi.engine.core.refereeing import (
+    DECISION,
+    ILLEGAL,
+    MATCH_END,
+    ROUND_END,
+    ROUND_START,
+    SIGNAL_LEGAL,
+    SIGNAL_PHASE,
+    SIGNAL_SEAT,
+    Board,
+)
+from koikoi.engine.core.state import ACTION_COUNT, State
+from koikoi.engine.machine.calls import read_ticks
+from koikoi.engine.machine.jit import address_of
+from koikoi.engine.machine.records import Array, clone, new, new_array, to_bytes
+from koikoi.engine.observation import Observation
+from koikoi.engine.policy import Policy
+from koikoi.engine.round import Round, round_of
+from koikoi.engine.rules import Rules
+from koikoi.engine.seeds import deal_key
+
+__all__ = ["DECISION", "ILLEGAL", "MATCH_END", "ROUND_END", "ROUND_START", "Replayer", "Table"]
+
+_ALL_ACTIONS = (1 << ACTION_COUNT) - 1
+
+
+class Table:
+    """Two players and the deals of one seed. Player `p` has seat `p ^ side`, for a `side` of 0 or 1.
+
+    `policies` holds None for a player whose actions Python supplies. `keys` seed the compiled players.
+    Around each compiled decision, `pulse[0]` (int64, perhaps in shared memory) grows, and its low two bits
+    hold 1 + the deciding player, or 0 between decisions: a watchdog can tell who hangs or crashed.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        seed: int,
+        policies: Sequence[Policy | None],
+        keys: Sequence[int] = (0, 0),
+        *,
+        time_limit: float | None = None,
+        pulse: Array | None = None,
+    ) -> None:
+        self._rules, self._time_limit, self._policies = rules, time_limit, tuple(policies)
+        self._pulse = np.zeros(1, np.int64) if pulse is None else pulse
+        self._boards = new_array(Board, 1)
+        self._board: Board = self._boards[0]
+        self._boards["rules"] = options_of(rules)
+        self._board.deal_key = deal_key(seed)
+        self._view = self._boards["seen"].view(np.uint8).data
+        self._advance_address = address_of(refereeing.advance, self._boards, 0, self._pulse)
+        self._signal = MATCH_END
+        for chair, policy, key in zip(self._board.chairs, policies, keys, strict=True):
+            chair.key = key
+            if policy:
+                chair.policy, chair.settings = policy.address, policy.settings_address
+                chair.always_timed = not policy.cheap
+        self._clock = time.perf_counter_ns(), read_ticks()
+
+    def play_pairs(self, first_pair: int, pairs: int) -> Array:
+        """The `Result`s of whole pairs between compiled players, side 0 first in each, with no return to Python.
+
+        After an illegal action there are fewer than asked for: `seat` and `illegal_code` describe it.
+        """
+        results = new_array(Result, 2 * pairs)
+        self._board.pauses = False
+        return results[: refereeing.play_pairs(self._boards, first_pair, results, self._pulse, self._advance_address)]
+
+    def start(self, pair: int, side: int, *, pauses: bool = False) -> None:
+        """Begin a match to `advance` through. With `pauses`, it reports ROUND_START and ROUND_END too."""
+        self._board.pauses = pauses
+        self._board.timed = True
+        refereeing.start_match(self._boards, pair, side)
+
+    def advance(self, code: int = -1) -> int:
+        """Play on until Python is needed, and say why. After a DECISION, pass the chosen `Action.code`."""
+        self._signal = refereeing.advance(self._boards, code, self._pulse)
+        return self._signal & 7
+
+    def decision(self) -> Observation:
+        """After a DECISION: what the seat to move knows."""
+        signal = self._signal
+        legal = actions_of(signal >> SIGNAL_PHASE, signal >> SIGNAL_LEGAL & _ALL_ACTIONS)
+        return Observation(self._view.tobytes(), signal >> SIGNAL_SEAT & 1, legal, self._rules, self._time_limit)
+
+    def observe(self, seat: int) -> Observation:
+        """What a seat knows at a pause, with no legal actions."""
+        view = new(State)
+        observe_state(view, self._board.state, seat)
+        return Observation(to_bytes(view), seat, (), self._rules, self._time_limit)
+
+    @property
+    def seat(self) -> int:
+        """The seat to move."""
+        return int(self._board.state.player)
+
+    @property
+    def illegal_code(self) -> int:
+        return int(self._board.last_action)
+
+    @property
+    def result(self) -> Result:
+        """The match so far. The next match overwrites it."""
+        return self._board.result
+
+    def take_styles(self) -> Array:
+        """The players' `Style`s since the last call. Python's players are not timed."""
+        chairs = self._boards["chairs"][0]
+        nanoseconds, ticks = time.perf_counter_ns() - self._clock[0], read_ticks() - self._clock[1]
+        styles = chairs["style"].copy()
+        styles["nanoseconds"] = chairs["ticks"] * (nanoseconds / max(ticks, 1))
+        chairs["style"], chairs["ticks"] = 0, 0
+        return styles
+
+
+class Replayer(Table):
+    """Plays stored `Result`s again from their moves."""
+
+    def __init__(self, rules: Rules, seed: int) -> None:
+        self._scripts = new_array(Script, 1)
+        super().__init__(rules, seed, [Policy(follow_script, self._scripts[0], cheap=True)] * 2)
+
+    def differences(self, first_pair: int, results: Array) -> Iterator[int]:
+        """The indices of those of `results` (as `play_pairs` orders them) that do not replay to the same points."""
+        self._board.pauses, index = False, -1
+        arguments = self._scripts[0], self._pulse, self._advance_address
+        while (index := refereeing.find_difference(self._boards, first_pair, results, index + 1, *arguments)) < len(
+            results
+        ):
+            yield index
+
+    def rounds(self, pair: int, result: Result) -> list[Round]:
+        """A match's rounds as played. Where its moves run out or are illegal, the last is unfinished."""
+        self._scripts["result"], self._scripts["position"] = result, 0
+        self.start(pair, 0, pauses=True)
+        rounds: list[Round] = []
+        while self.advance() == ROUND_START:
+            dealt = clone(self._board.state)
+            order = stock_order(int(dealt.stock), int(self._board.round_key))
+            finished = self.advance() == ROUND_END
+            rounds.append(round_of(dealt, order, self._rules, self._board.state))
+            if not finished:
+                break
+        return rounds

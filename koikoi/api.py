@@ -1,0 +1,34 @@
+"""The public names. Import them from `koikoi`."""
+
+from koikoi.engine.actions import Action, Phase
+from koikoi.engine.cards import Card, Cards, Kind
+from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.match import Match
+from koikoi.engine.observation import Observation
+from koikoi.engine.public_facts import Event, Outcome
+from koikoi.engine.round import Round
+from koikoi.engine.rules import Rules
+from koikoi.engine.rules_file import load_rules
+from koikoi.engine.yaku import Progress, Score, score_pile
+from koikoi.strategies.base import Strategy
+
+__all__ = [
+    "Action",
+    "Card",
+    "Cards",
+    "Event",
+    "IllegalActionError",
+    "InputError",
+    "Kind",
+    "Match",
+    "Observation",
+    "Outcome",
+    "Phase",
+    "Progress",
+    "Round",
+    "Rules",
+    "Score",
+    "Strategy",
+    "load_rules",
+    "score_pile",
+]

@@ -1,0 +1,66 @@
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(arguments) -> status`."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from koikoi.cli.output import notice
+from koikoi.engine.errors import InputError, unknown
+from koikoi.engine.version import VERSION
+
+# Only the chosen command's module is imported. A module imports numba inside `run`, to keep its help quick.
+_COMMANDS = {"score": "the yaku of a pile"}
+_BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+
+
+def _parser(chosen: str | None) -> tuple[argparse.ArgumentParser, argparse.ArgumentParser | None]:
+    parser = argparse.ArgumentParser(prog="koikoi", description="Bot tournaments and AI search for Hanafuda Koi-Koi.")
+    parser.add_argument("--version", action="version", version=f"koikoi {VERSION}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    parsers = {
+        name: commands.add_parser(name, help=job, description=f"{name}: {job}.") for name, job in _COMMANDS.items()
+    }
+    return parser, parsers.get(chosen or "")
+
+
+def _run(words: Sequence[str]) -> int:
+    parser, command_parser = _parser(words[0] if words else None)
+    if command_parser is None:
+        if words and not words[0].startswith("-"):
+            raise unknown("command", words[0], _COMMANDS)
+        parser.parse_args(words or ["--help"])
+        return _BAD_INPUT
+    command = import_module(f"koikoi.cli.{words[0]}")
+    command.add_arguments(command_parser)
+    return int(command.run(command_parser.parse_intermixed_args(words[1:])))
+
+
+class _CompilerNotices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    compiler_log = logging.getLogger("koikoi.compiler")
+    compiler_log.setLevel(logging.INFO)
+    compiler_log.handlers = [_CompilerNotices()]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a character is no reason to fail
+    try:
+        status = _run(sys.argv[1:] if words is None else words)
+        sys.stdout.flush()
+    except InputError as error:
+        notice(f"koikoi: {error}")
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        notice("koikoi: interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:  # as with `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    return status

@@ -1,0 +1,18 @@
+"""The built-in strategies by name."""
+
+from importlib import import_module
+
+from koikoi.strategies.base import CompiledStrategy
+
+_CLASSES = {"random": "random_play.Random", "greedy": "greedy.Greedy"}
+BUILTIN_NAMES = tuple(_CLASSES)
+
+DEFAULT_FIELD = ("random", "greedy")
+"""The players of a tournament that names none. The searches get light budgets, which show in their names."""
+
+
+def builtin_class(name: str) -> type[CompiledStrategy]:
+    """A built-in's class. Only its own module is imported, which keeps start-up short."""
+    module, _, attribute = _CLASSES[name].rpartition(".")
+    found: type[CompiledStrategy] = getattr(import_module(f"koikoi.strategies.{module}"), attribute)
+    return found
