@@ -1,0 +1,66 @@
+"""Where the cards lie at one moment, which may be in the middle of a turn."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from koikoi.engine.cards import Card, Cards
+from koikoi.engine.public_facts import Event
+from koikoi.engine.round import Round
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Pairs are indexed by seat."""
+
+    month: int
+    dealer: int
+    player: int | None
+    """The seat to move; None once the round is over."""
+    hands: tuple[Cards, Cards]
+    piles: tuple[Cards, Cards]
+    field: Cards
+    pending: Card | None
+    """The card that has left the hand or the stock and has not yet come to rest."""
+    stock_size: int
+    yaku: tuple[dict[str, int], dict[str, int]]
+    calls: tuple[int, int]
+    score: tuple[int, int]
+    """The match's score, with this round once it is over."""
+    multiplier: int
+
+    @staticmethod
+    def of(position: Round) -> "Scene":
+        outcome = position.outcome
+        return Scene(
+            month=position.month,
+            dealer=position.dealer,
+            player=None if outcome else position.player,
+            hands=position.hands,
+            piles=position.piles,
+            field=position.field,
+            pending=position.pending,
+            stock_size=len(position.stock),
+            yaku=outcome.yaku if outcome and outcome.ending == "lucky" else position.yaku,
+            calls=position.calls,
+            score=outcome.score if outcome else position.score,
+            multiplier=position.multiplier,
+        )
+
+    def drawing(self, laid: Event, drawn: Card) -> "Scene":
+        """The moment that a `Round` skips: the hand's card has come to rest, and the stock's is turned up."""
+        seat, captured = laid.seat, laid.captured.bits
+        card = 1 << laid.card.index if laid.card else 0
+        return replace(
+            self,
+            hands=_with(self.hands, seat, Cards.from_bits(self.hands[seat].bits & ~card)),
+            piles=_with(self.piles, seat, Cards.from_bits(self.piles[seat].bits | captured)),
+            field=Cards.from_bits((self.field.bits | card) & ~captured),
+            pending=drawn,
+            stock_size=self.stock_size - 1,
+        )
+
+
+def _with(pair: tuple[_T, _T], seat: int, value: _T) -> tuple[_T, _T]:
+    return (pair[0], value) if seat else (value, pair[1])
