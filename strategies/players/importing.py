@@ -1,0 +1,103 @@
+"""Runs a bot file with its neighbours in a namespace of their own.
+
+Two bots in one process may each have a `helper.py`, as two versions of one bot always do. So a bot's folder becomes
+a package with a private name, and its modules get an `__import__` that looks there first, whenever it is called.
+"""
+
+import builtins
+import hashlib
+import importlib
+import importlib.util
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from koikoi.strategies.players.modules import neighbour_folder, read_source, search_path
+
+PRIVATE_PREFIX = "_koikoi_bot_"
+
+
+class _Namespace:
+    """The private package of one bot file, and the finder of its modules."""
+
+    def __init__(self, name: str, file: Path, edition: object) -> None:
+        self.name, self.edition, self._folders = name, edition, search_path(file)
+        self.builtins = vars(builtins) | {"__import__": self._import}
+        self._is_neighbour: dict[str, bool] = {}
+        package = ModuleSpec(name, None, is_package=True)
+        package.submodule_search_locations = [str(folder) for folder in self._folders]
+        sys.modules[name] = importlib.util.module_from_spec(package)
+        sys.meta_path.insert(0, self)
+        # `pickle` and `importlib` go round `__import__`. Last on the path, the folder hides nothing.
+        if str(file.parent) not in sys.path:
+            sys.path.append(str(file.parent))
+
+    def discard(self) -> None:
+        sys.meta_path.remove(self)
+        for name in [name for name in sys.modules if name.partition(".")[0] == self.name]:
+            del sys.modules[name]
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        found = PathFinder.find_spec(name, path) if name.startswith(f"{self.name}.") else None
+        if found and isinstance(found.loader, SourceFileLoader):
+            found.loader = _Loader(name, found.loader.path, self)
+        return found
+
+    def _import(
+        self,
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        top = name.partition(".")[0]
+        if level == 0 and top not in self._is_neighbour:
+            self._is_neighbour[top] = neighbour_folder(top, self._folders) is not None
+        if level or not self._is_neighbour[top]:
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        return builtins.__import__(name, {"__package__": self.name}, None, fromlist, 1)
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, path: str, namespace: _Namespace) -> None:
+        super().__init__(name, path)
+        self._namespace = namespace
+
+    def get_code(self, fullname: str) -> CodeType:
+        # Never cached bytecode: it can outlive a quick edit, and then what plays is not what was fingerprinted.
+        return compile(read_source(Path(self.path)), self.path, "exec", dont_inherit=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = self._namespace.builtins
+        super().exec_module(module)
+
+
+_namespaces: dict[Path, _Namespace] = {}
+
+
+def import_file(file: Path, edition: object) -> ModuleType:
+    """A bot file as a module. It runs again, with its neighbours, only if `edition` differs from the last time."""
+    if file in _namespaces and _namespaces[file].edition != edition:
+        _namespaces.pop(file).discard()
+    if file not in _namespaces:
+        importlib.invalidate_caches()
+        # The same name in every process, because numba's cache refers to modules by name.
+        package = PRIVATE_PREFIX + hashlib.sha256(os.fsencode(file)).hexdigest()[:12]
+        _namespaces[file] = _Namespace(package, file, edition)
+    name = f"{_namespaces[file].name}.{file.stem.replace('.', '_')}"
+    if name not in sys.modules:
+        loader = _Loader(name, str(file), _namespaces[file])
+        found = importlib.util.spec_from_file_location(name, file, loader=loader, submodule_search_locations=None)
+        assert found is not None
+        sys.modules[name] = importlib.util.module_from_spec(found)
+        try:
+            loader.exec_module(sys.modules[name])
+        except BaseException:
+            _namespaces.pop(file).discard()
+            raise
+    return sys.modules[name]

@@ -1,0 +1,89 @@
+"""From a `PlayerSpec` to strategies that play. This runs the bot's code."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from weakref import WeakSet
+
+import numpy as np
+
+from koikoi.engine.errors import InputError
+from koikoi.engine.policy import Policy
+from koikoi.engine.rules import Rules
+from koikoi.strategies.base import CompiledStrategy, Strategy
+from koikoi.strategies.players.classes import class_of
+from koikoi.strategies.players.faults import describe_fault
+from koikoi.strategies.players.inventory import named_path
+from koikoi.strategies.players.parameters import convert_parameters
+from koikoi.strategies.players.protocol import CommandBot, Connection
+from koikoi.strategies.players.spec import Form, PlayerSpec
+
+HOOKS = ("start_match", "start_round", "end_round", "end_match")
+
+_prepared: WeakSet[type[Strategy]] = WeakSet()
+
+
+class LoadedPlayer:
+    """A player that is ready for matches in this process."""
+
+    def __init__(self, spec: PlayerSpec, make: Callable[[], Strategy], close: Callable[[], None] | None = None) -> None:
+        self.spec, self._make, self._close = spec, make, close
+        self._specimen = make()  # a constructor that fails must do so now, not in every match
+        self._policies: dict[Rules, Policy] = {}
+        kind = type(self._specimen)
+        self.has_hooks = any(getattr(kind, hook) is not getattr(Strategy, hook) for hook in HOOKS)
+        # A subclass that adds Python to a compiled strategy must be called through that Python.
+        self._is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
+
+    def create(self, rng: np.random.Generator) -> Strategy:
+        """A new strategy, for one match."""
+        strategy = self._make()
+        object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
+        return strategy
+
+    def policy(self, rules: Rules) -> Policy | None:
+        """The compiled policy, if the player has one that can stand in for it. The first call may compile it."""
+        if not (self._is_compiled and isinstance(self._specimen, CompiledStrategy)):
+            return None
+        if rules not in self._policies:
+            try:
+                policy = self._specimen.policy(rules)
+                _ = policy.address
+            except Exception as error:
+                raise _load_error(self.spec, error) from error
+            self._policies[rules] = policy
+        return self._policies[rules]
+
+    def close(self) -> None:
+        if self._close:
+            self._close()
+
+
+def load_player(spec: PlayerSpec) -> LoadedPlayer:
+    """Import or start a player. Any failure is an `InputError`, with the file and line where there is one."""
+    try:
+        if spec.form == Form.COMMAND:
+            connection = Connection(spec.command, Path(spec.directory))
+            return LoadedPlayer(spec, partial(CommandBot, connection), connection.close)
+        return LoadedPlayer(spec, _maker(spec))
+    except (Exception, SystemExit) as error:
+        raise _load_error(spec, error) from error
+
+
+def _maker(spec: PlayerSpec) -> Callable[[], Strategy]:
+    strategy, directory = class_of(spec), Path(spec.directory)
+    parameters = spec.parameters
+    if directory != Path.cwd():
+        # A parameter of type str may name a file too, and must still find it.
+        paths = {file.path for file in spec.files}
+        absolute = {value: str(named_path(value, directory)) for _, value in parameters}
+        parameters = tuple((key, absolute[value] if absolute[value] in paths else value) for key, value in parameters)
+    arguments = convert_parameters(strategy, parameters, directory)
+    if strategy not in _prepared:
+        strategy.load()
+        _prepared.add(strategy)
+    return partial(strategy, **arguments)
+
+
+def _load_error(spec: PlayerSpec, error: BaseException) -> InputError:
+    return InputError(f"cannot load {spec.name}: {describe_fault(error, {file.path for file in spec.files})}")

@@ -1,0 +1,181 @@
+"""From what the user types to `PlayerSpec`s. No code of a bot runs here."""
+
+import dataclasses
+import inspect
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from koikoi.engine.errors import InputError, unknown
+from koikoi.strategies.base import Strategy
+from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
+from koikoi.strategies.players import syntax
+from koikoi.strategies.players.classes import hold
+from koikoi.strategies.players.inventory import Inventory, named_path
+from koikoi.strategies.players.modules import (
+    import_root,
+    installed_strategies,
+    is_file,
+    module_files,
+    search_path,
+)
+from koikoi.strategies.players.parameters import convert_parameters
+from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
+
+PlayerLike = str | os.PathLike[str] | type[Strategy] | PlayerSpec
+
+_FORMS = "a built-in's name, FILE.py, package.module:Class or cmd:COMMAND"
+
+
+def parse_players(players: Iterable[PlayerLike], *, taken: Iterable[str] = ()) -> tuple[PlayerSpec, ...]:
+    """Specs with names that differ from one another and from those `taken`. A repeated name gets "#2", and so on."""
+    if isinstance(players, str):
+        raise InputError(f"expected a list of players, not the text {players!r}")
+    specs, used = [_parse(player) for player in players], set(taken)
+    wanted = {spec.name for spec in specs}
+    for index, spec in enumerate(specs):
+        name, number = spec.name, 1
+        while name in used or (number > 1 and name in wanted):
+            number += 1
+            name = f"{spec.name}#{number}"
+        used.add(name)
+        specs[index] = dataclasses.replace(spec, name=name)
+    return tuple(specs)
+
+
+def _parse(player: PlayerLike) -> PlayerSpec:
+    if isinstance(player, PlayerSpec):
+        return player
+    if isinstance(player, type) and issubclass(player, Strategy):
+        return _with_files(_class(player))
+    if isinstance(player, Strategy):
+        raise InputError(f"pass the class {type(player).__name__}, not an instance: each match makes its own")
+    if not isinstance(player, str | os.PathLike):
+        raise InputError(f"{player!r} is not a player: use a subclass of Strategy, {_FORMS}")
+    name, text = syntax.split_name(player) if isinstance(player, str) else (None, os.fspath(player))
+    spec = _form(text)
+    try:
+        spec = _with_files(spec)
+    except InputError as error:
+        raise InputError(f"{text}: {error}") from None
+    return dataclasses.replace(spec, name=name or spec.name)
+
+
+def _form(text: str) -> PlayerSpec:
+    head, _, rest = text.partition(":")
+    if head.lower() == "cmd":
+        return _command(text, rest)
+    if head.lower() in BUILTIN_NAMES:
+        return _builtin(text, head.lower(), rest)
+    if file := syntax.split_path(text):
+        return _file(text, *file)
+    installed = installed_strategies()
+    if entry := installed.get(head) or {name.lower(): each for name, each in installed.items()}.get(head.lower()):
+        return _module(text, Form.ENTRY_POINT, entry.module, entry.attr or "", rest)
+    class_name, parameters = syntax.split_class(rest)
+    if all(part.isidentifier() for part in head.split(".")) and class_name:
+        return _module(text, Form.MODULE, head, class_name, parameters)
+    if is_file(Path(f"{head}.py")):
+        raise InputError(f"unknown player {head!r}; did you mean {head + '.py'!r}?")
+    if is_file(Path(head)):
+        raise InputError(f"{head} is not a .py file; to run a program as a player, write cmd:COMMAND")
+    if not head or any(mark in head for mark in "./\\"):
+        raise InputError(f"{text!r} is not a player: use {_FORMS}")
+    raise unknown("player", head, [*BUILTIN_NAMES, *installed])
+
+
+def _builtin(text: str, name: str, rest: str) -> PlayerSpec:
+    strategy, parameters = builtin_class(name), syntax.split_parameters(rest)
+    try:
+        strategy(**convert_parameters(strategy, parameters, Path.cwd()))  # it checks the ranges itself
+    except InputError as error:
+        raise InputError(f"{text}: {error}") from None
+    version = str(strategy.version)
+    return PlayerSpec(name=text, text=text, form=Form.BUILTIN, target=name, parameters=parameters, version=version)
+
+
+def _file(text: str, path: str, rest: str) -> PlayerSpec:
+    file = named_path(path, Path.cwd())
+    if not is_file(file):
+        raise InputError(f"there is no file {path}; `koikoi new PATH` writes a bot to start from")
+    class_name, parameters = syntax.split_class(rest)
+    return PlayerSpec(
+        name=f"{file.stem}:{rest}" if rest else file.stem,
+        text=text,
+        form=Form.FILE,
+        target=str(file.resolve()),
+        class_name=class_name,
+        parameters=syntax.split_parameters(parameters),
+    )
+
+
+def _module(text: str, form: Form, module: str, class_name: str, parameters: str) -> PlayerSpec:
+    is_ours = module.startswith("koikoi.")
+    root = None if is_ours else import_root(module, Path.cwd())
+    if not is_ours and root is None:
+        raise InputError(f"{text}: there is no module {module!r}, here or installed; a player is {_FORMS}")
+    return PlayerSpec(
+        name=text,
+        text=text,
+        form=form,
+        target=module,
+        class_name=class_name,
+        parameters=syntax.split_parameters(parameters),
+        import_root=str(root or ""),
+    )
+
+
+def _command(text: str, line: str) -> PlayerSpec:
+    words = syntax.split_command(line)
+    program = named_path(words[0], Path.cwd())
+    if not shutil.which(os.path.expanduser(words[0])):  # noqa: PTH111
+        if not is_file(program):
+            raise InputError(f"{text}: there is no program {words[0]!r}; put quotes round a path with spaces")
+        fix = f"write ./{words[0]}" if os.access(program, os.X_OK) else "name its interpreter first, or use chmod +x"
+        raise InputError(f"{text}: cannot run {words[0]}; {fix}")
+    return PlayerSpec(name=text, text=text, form=Form.COMMAND, command=words)
+
+
+def _class(strategy: type[Strategy]) -> PlayerSpec:
+    module, class_name = strategy.__module__, strategy.__qualname__
+    file = getattr(inspect.getmodule(strategy), "__file__", None)
+    if module != "__main__" and (module.startswith("koikoi.") or import_root(module, Path.cwd())):
+        spec = _module(f"{module}:{class_name}", Form.MODULE, module, class_name, "")
+    elif file and file.endswith(".py") and is_file(Path(file)):
+        spec = _file(f"{file}:{class_name}", file, class_name)
+    else:  # typed at a prompt or in a notebook
+        spec = PlayerSpec(name="", text=class_name, form=Form.MODULE, target=module, class_name=class_name)
+    return dataclasses.replace(spec, name=strategy.__name__, handle=hold(strategy))
+
+
+def _with_files(spec: PlayerSpec) -> PlayerSpec:
+    return dataclasses.replace(spec, directory=str(Path.cwd()), files=_files_of(spec, Path.cwd()))
+
+
+def _files_of(spec: PlayerSpec, directory: Path) -> tuple[PlayerFile, ...]:
+    inventory = Inventory(directory)
+    if spec.form == Form.FILE:
+        inventory.add_python([Path(spec.target)], search_path(Path(spec.target)))
+    elif spec.import_root:
+        root, parts = Path(spec.import_root), spec.target.split(".")
+        among_libraries = root.name in ("site-packages", "dist-packages")
+        inventory.add_python(reversed(module_files(root, parts)), [root], parts[0] if among_libraries else None)
+    for word in spec.command[_is_interpreter(spec.command, directory) :]:
+        if is_file(file := named_path(word, directory)) and file.suffix != ".log":
+            inventory.add_script(file)
+        elif word.startswith("-") and "=" in word:
+            inventory.add_named(word.partition("=")[2])
+    for _, value in spec.parameters:
+        inventory.add_named(value)
+    return inventory.files()
+
+
+def _is_interpreter(command: tuple[str, ...], directory: Path) -> bool:
+    """Whether a command's program belongs to the machine or a virtual environment, and so not to the bot."""
+    if not command or Path(command[0]).name == command[0]:
+        return True
+    folder = named_path(command[0], directory).parent
+    is_shared = str(folder) in os.get_exec_path() or folder == Path(sys.executable).parent
+    return is_shared or is_file(folder.parent / "pyvenv.cfg")

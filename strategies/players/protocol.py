@@ -1,0 +1,150 @@
+"""Bots in any language: one JSON line out, one JSON line back. Whoever runs one must supply the clock."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from koikoi.engine.actions import Action
+from koikoi.engine.errors import InputError
+from koikoi.engine.observation import Observation, require_legal
+from koikoi.strategies.base import Strategy
+from koikoi.strategies.players.messages import deck_json, observation_json
+
+PROTOCOL_VERSION = 1
+MAX_LINE_BYTES = 65_536
+
+_SEEDS = 2**31  # fits the integers of any language
+_SECONDS_TO_EXIT = 0.5
+_QUOTED_LENGTH = 80
+
+
+class ProtocolError(InputError):
+    """A command bot exited, or wrote something that is not the answer to its message."""
+
+
+class Connection:
+    """A command bot's process. After any fault it is replaced, so that a stray line is never read as a later move."""
+
+    def __init__(self, command: Sequence[str], directory: Path) -> None:
+        self._command = [os.path.expanduser(word) for word in command]  # noqa: PTH111
+        self._directory = directory
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def open(self) -> None:
+        """Start the process and shake hands, unless that is done."""
+        if self._process:
+            return
+        try:
+            pipe = subprocess.PIPE
+            self._process = subprocess.Popen(self._command, cwd=self._directory, stdin=pipe, stdout=pipe)
+        except OSError as error:
+            raise ProtocolError(f"cannot start {self._command[0]}: {error.strerror}") from None
+        reply = self.ask("hello", protocol=PROTOCOL_VERSION, cards=deck_json())
+        if "protocol" not in reply:
+            self.fail(f'the bot must answer hello with {{"protocol": {PROTOCOL_VERSION}}}, not {_quote(reply)}')
+        if reply["protocol"] != PROTOCOL_VERSION:
+            self.fail(f"the bot speaks protocol {_quote(reply['protocol'])}, and this koikoi speaks {PROTOCOL_VERSION}")
+
+    def ask(self, kind: str, **content: object) -> dict[str, Any]:
+        """Send a message, and return the answer with its keys in lower case."""
+        process = self._process
+        if not (process and process.stdin and process.stdout):
+            raise ProtocolError("the bot's process was stopped after an earlier fault")
+        # If it has exited, what it wrote first explains more than the broken pipe.
+        with suppress(OSError):
+            process.stdin.write(json.dumps({"type": kind, **content}, separators=(",", ":")).encode() + b"\n")
+            process.stdin.flush()
+        room, text = MAX_LINE_BYTES, ""
+        while not text:
+            line = process.stdout.readline(room + 1)
+            if not line:
+                self.fail(f"the bot {_fate(process)} before it answered {kind}")
+            if (room := room - len(line)) < 0:
+                self.fail(f"the bot's answer to {kind} is longer than {MAX_LINE_BYTES:,} bytes")
+            text = line.decode("utf-8-sig", "replace").strip()
+        return self._parse(kind, text)
+
+    def fail(self, reason: str) -> NoReturn:
+        self.close()
+        raise ProtocolError(reason) from None
+
+    def close(self) -> None:
+        """End the bot's input, and kill it if it does not take the hint."""
+        process, self._process = self._process, None
+        if process is None:
+            return
+        for pipe in filter(None, (process.stdin, process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_SECONDS_TO_EXIT)
+        process.kill()
+        process.wait()
+
+    def _parse(self, kind: str, text: str) -> dict[str, Any]:
+        try:
+            reply = json.loads(text)
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            self.fail(
+                f"the bot answered {kind} with {_quote(text)}, which is not a JSON object on one line; "
+                "other output belongs on standard error"
+            )
+        return {key.lower(): value for key, value in reply.items()}
+
+
+class CommandBot(Strategy):
+    """One match of a command bot."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._has_started = connection, False
+        connection.open()
+
+    def act(self, obs: Observation) -> Action:
+        self.start_match(obs)
+        reply = self._connection.ask("act", observation=observation_json(obs))
+        if "action" not in reply:
+            example = json.dumps({"action": str(obs.legal_actions[0])})
+            self._connection.fail(f"the bot answered act with {_quote(reply)}; expected something like {example}")
+        try:
+            return require_legal(reply["action"], obs.legal_actions)
+        except InputError:
+            self._connection.close()
+            raise
+
+    def start_match(self, obs: Observation) -> None:
+        if not self._has_started:
+            self._has_started = True
+            self._tell("start_match", obs, seed=int(self.rng.integers(_SEEDS)), rules=obs.rules.to_dict())
+
+    def start_round(self, obs: Observation) -> None:
+        self._tell("start_round", obs)
+
+    def end_round(self, obs: Observation) -> None:
+        self._tell("end_round", obs)
+
+    def end_match(self, obs: Observation) -> None:
+        self._tell("end_match", obs)
+
+    def _tell(self, kind: str, obs: Observation, **content: object) -> None:
+        reply = self._connection.ask(kind, **content, observation=observation_json(obs))
+        if reply.get("action") is not None:
+            self._connection.fail(f"the bot answered {kind} with {_quote(reply)}; each message but act takes {{}}")
+
+
+def _fate(process: subprocess.Popen[bytes]) -> str:
+    try:
+        status = process.wait(_SECONDS_TO_EXIT)
+    except subprocess.TimeoutExpired:
+        return "closed its standard output"
+    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+
+
+def _quote(value: object) -> str:
+    text = repr(value) if isinstance(value, str) else json.dumps(value)
+    return text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "..."
