@@ -14,13 +14,7 @@ from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players import syntax
 from koikoi.strategies.players.classes import hold
 from koikoi.strategies.players.inventory import Inventory, named_path
-from koikoi.strategies.players.modules import (
-    import_root,
-    installed_strategies,
-    is_file,
-    module_files,
-    search_path,
-)
+from koikoi.strategies.players.modules import import_root, installed_strategies, is_file, module_files, search_path
 from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
