@@ -5,7 +5,7 @@ from typing import Any
 
 from koikoi.engine.cards import CARDS, Card, Frozen
 from koikoi.engine.core import state as codes
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, quoted
 
 
 class Phase(StrEnum):
@@ -39,7 +39,7 @@ class Action(Frozen):
         spelling = " ".join(text.lower().replace("koi-koi", "koikoi").split()) if isinstance(text, str) else ""
         if spelling not in _BY_TEXT:
             raise InputError(
-                f"{text!r} is not an action: use 'play 8a', 'pick 8c', 'stop', 'koikoi', 'keep' or 'leave'"
+                f"{quoted(text)} is not an action: use 'play 8a', 'pick 8c', 'stop', 'koikoi', 'keep' or 'leave'"
             )
         return _BY_TEXT[spelling]
 

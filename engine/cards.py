@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Set
 from enum import StrEnum
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from koikoi.engine.core import deck
-from koikoi.engine.errors import InputError, unknown
+from koikoi.engine.errors import InputError, quoted, unknown
 from koikoi.engine.rules import check_range
 
 
@@ -17,6 +19,7 @@ class Kind(StrEnum):
 
 
 _KIND_BITS = {Kind.BRIGHT: deck.BRIGHTS, Kind.ANIMAL: deck.ANIMALS, Kind.RIBBON: deck.RIBBONS, Kind.PLAIN: deck.PLAINS}
+_INTEGERS = (int, np.integer)
 _MONTHS = (
     ("pine", "crane", "poetry ribbon"),
     ("plum", "warbler", "poetry ribbon"),
@@ -66,11 +69,11 @@ class Card(Frozen):
         if isinstance(name, Card):
             return name
         if not isinstance(name, str) or name.strip().lower() not in _BY_NAME:
-            raise InputError(f"{name!r} is not a card: a card is a month, 1 to 12, and a letter, a to d, as in 8a")
+            raise InputError(f"{quoted(name)} is not a card: use a month, 1 to 12, and a letter, a to d, as in 8a")
         return _BY_NAME[name.strip().lower()]
 
     def __lt__(self, other: "Card") -> bool:
-        return self.index < other.index
+        return self.index < other.index if isinstance(other, Card) else NotImplemented
 
     def __hash__(self) -> int:
         return self.index  # the default would make the order of a set of cards differ from run to run
@@ -109,7 +112,7 @@ CardsLike: TypeAlias = str | Iterable[Card | str]
 def parse_cards(cards: CardsLike) -> list[Card]:
     """Cards in the order given, from names separated by spaces or commas, or from an iterable."""
     if not isinstance(cards, Iterable):
-        raise InputError(f"expected card names such as '1a 3a 8a', not {cards!r}")
+        raise InputError(f"expected card names such as '1a 3a 8a', not {quoted(cards)}")
     parsed: list[Card] = []
     for card in map(Card, cards.replace(",", " ").split() if isinstance(cards, str) else cards):
         if card in parsed:
@@ -130,8 +133,8 @@ class Cards(Frozen, Set[Card]):
 
     @classmethod
     def from_bits(cls, bits: int) -> "Cards":
-        if not 0 <= bits <= deck.DECK:
-            raise InputError(f"{bits} is not a set of 48 cards")
+        if not isinstance(bits, _INTEGERS) or not 0 <= bits <= deck.DECK:
+            raise InputError(f"{quoted(bits)} is not a set of 48 cards")
         cards = object.__new__(cls)
         object.__setattr__(cards, "bits", int(bits))
         return cards
@@ -144,7 +147,7 @@ class Cards(Frozen, Set[Card]):
         return Cards.from_bits(self.bits & deck.month_cards(check_range("month", month, 1, 12)))
 
     def of_kind(self, kind: Kind | str) -> "Cards":
-        if kind not in _KIND_BITS:
+        if not isinstance(kind, str) or kind not in _KIND_BITS:
             raise unknown("kind of card", kind, Kind)
         return Cards.from_bits(self.bits & _KIND_BITS[Kind(kind)])
 

@@ -1,5 +1,6 @@
 """The errors that name a cause in the caller's input."""
 
+import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -12,9 +13,19 @@ class IllegalActionError(InputError):
     """A well-formed action that the position does not allow."""
 
 
+def quoted(value: object) -> str:
+    """A value as an error message shows it: its `repr`, cut short."""
+    shortener = reprlib.Repr()
+    shortener.maxstring = shortener.maxother = 80
+    try:
+        return shortener.repr(value)
+    except ValueError:  # Python refuses to print a number of thousands of digits
+        return "a huge number"
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest right spelling."""
     choices = list(known)
-    if nearest := get_close_matches(str(name).lower(), choices, n=1):
-        return InputError(f"unknown {what} {name!r}; did you mean {nearest[0]!r}?")
-    return InputError(f"unknown {what} {name!r}; the choices are: {', '.join(choices) or 'none'}")
+    if isinstance(name, str) and (nearest := get_close_matches(name.lower(), choices, n=1)):
+        return InputError(f"unknown {what} {quoted(name)}; did you mean {nearest[0]!r}?")
+    return InputError(f"unknown {what} {quoted(name)}; the choices are: {', '.join(choices) or 'none'}")

@@ -74,6 +74,8 @@ class Match:
     def copy(self) -> "Match":
         return copy.deepcopy(self)
 
+    __copy__ = copy  # a shallow copy would share the rounds
+
     def _deal(self, dealer: int, score: tuple[int, int]) -> None:
         month = len(self._rounds) + 1
         self._rounds.append(dealt_round(self._rules, round_key(self._key, month), month, dealer, score))

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 from koikoi.engine.cards import Cards
 from koikoi.engine.core.dealing import is_void_field, is_void_hand, prevents_play
-from koikoi.engine.core.deck import has_whole_month
+from koikoi.engine.core.deck import has_whole_month, month_cards
 from koikoi.engine.core.entries import lay_out_state
-from koikoi.engine.core.moves import total_of
 from koikoi.engine.core.options import Options
+from koikoi.engine.core.scoring import yaku_total
 from koikoi.engine.core.state import State
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.machine.records import new
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 def by_seat(name: str, values: Sequence[T]) -> tuple[T, T]:
     if isinstance(values, str) or not isinstance(values, Sequence) or len(values) != 2:
-        raise InputError(f"{name} must be a pair, one for each seat, not {values!r}")
+        raise InputError(f"{name} must be a pair, one for each seat, not {quoted(values)}")
     return values[0], values[1]
 
 
@@ -59,8 +59,9 @@ def build_state(
     if player is None:
         player = dealer if sizes[dealer] >= sizes[1 - dealer] else 1 - dealer
     turn = 2 * HAND_SIZE - sum(sizes)
-    if rules.blind_match:  # kept cards hide how many turns were played: take the fewest
+    if rules.blind_match:  # kept cards hide how many turns were played: take the fewest that fit
         turn = max(2 * (HAND_SIZE - sizes[dealer]) - 1, 2 * (HAND_SIZE - sizes[1 - dealer]))
+        turn = max(turn, STOCK_SIZE - state.stock.bit_count())
         turn += (turn + player + dealer) % 2
     else:
         fits = sizes[1 - dealer] - sizes[dealer] == (player != dealer)
@@ -69,7 +70,7 @@ def build_state(
         )
     state.player, state.turn = player, turn
     _require(sizes[player], f"seat {player} is to move, but has no card")
-    _require(state.stock.bit_count() >= STOCK_SIZE - turn, "too few cards are left for the stock")
+    _require(state.stock.bit_count() >= STOCK_SIZE - turn > 0, "too few cards are left for the stock")
     if turn == 0 and not any(piles):
         _require(not is_void_field(field.bits, rules), "this field would be dealt again")
         _require(not any(is_void_hand(hand.bits, rules) for hand in hands), "such a hand would be dealt again")
@@ -80,8 +81,9 @@ def build_state(
 
 
 def _settle_calls(state: State, rules: Options) -> None:
+    month = month_cards(int(state.month))  # in Python, the shift of a 32-bit field would overflow
     for seat in range(2):
-        state.banked[seat] = total_of(state, seat, rules)
+        state.banked[seat] = yaku_total(int(state.pile[seat]), month, int(state.calls[seat]), rules)
         _require(state.banked[seat] or not state.calls[seat], f"seat {seat} has called koi-koi, but has no yaku")
         _require(
             state.calls[seat] or not state.banked[seat], f"seat {seat} has a yaku, so it must have called (calls=)"

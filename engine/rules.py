@@ -3,9 +3,10 @@
 import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, SupportsIndex
+from numbers import Integral
+from typing import Any, Literal
 
-from koikoi.engine.errors import InputError, unknown
+from koikoi.engine.errors import InputError, quoted, unknown
 
 _CLASSIC_YAKU = {
     "goko": 10,
@@ -41,9 +42,9 @@ _RANGES = {
 
 def check_range(name: str, value: object, low: int, high: int, also: str = "") -> int:
     """`value` as an int, if it is a whole number from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, SupportsIndex) or not low <= value.__index__() <= high:
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}{also}, not {value!r}")
-    return value.__index__()
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}{also}, not {quoted(value)}")
+    return int(value)
 
 
 class _YakuValues(Mapping[str, int]):
@@ -51,9 +52,11 @@ class _YakuValues(Mapping[str, int]):
 
     def __init__(self, changes: object) -> None:
         if not isinstance(changes, Mapping):
-            raise InputError(f"yaku must be a table of names and points, not {changes!r}")
+            raise InputError(f"yaku must be a table of names and points, not {quoted(changes)}")
         self._points = dict(_CLASSIC_YAKU)
         for name, points in changes.items():
+            if name in _OPTION_NAMES:
+                raise InputError(f"{name!r} is an option, so it belongs above [yaku]")
             if name not in self._points:
                 raise unknown("yaku", name, YAKU_NAMES)
             self._points[name] = check_range(f"yaku.{name}", points, 0, _MAX_POINTS)
@@ -105,21 +108,21 @@ class Rules:
         for option in dataclasses.fields(self):
             name, value = option.name, getattr(self, option.name)
             if option.type is bool and not isinstance(value, bool):
-                raise InputError(f"{name} must be true or false, not {value!r}")
-            if name in _RANGES and (name, value) != ("koikoi_limit", "unlimited"):
+                raise InputError(f"{name} must be true or false, not {quoted(value)}")
+            unlimited = name == "koikoi_limit" and isinstance(value, str) and value == "unlimited"
+            if name in _RANGES and not unlimited:
                 also = ' or "unlimited"' if name == "koikoi_limit" else ""
                 object.__setattr__(self, name, check_range(name, value, *_RANGES[name], also))
-        if self.sake_cup not in CUP_ROLES:
+        if not isinstance(self.sake_cup, str) or self.sake_cup not in CUP_ROLES:
             raise unknown("sake_cup", self.sake_cup, CUP_ROLES)
 
     def replace(self, /, **changes: Any) -> "Rules":
         """A copy with some options changed. `yaku` changes only the yaku that it names."""
-        options = [option.name for option in dataclasses.fields(self)]
         for name in changes:
             if name in YAKU_NAMES:
-                raise InputError(f"{name!r} is a yaku, so it belongs under [yaku]")
-            if name not in options:
-                raise unknown("rules option", name, [*options, "base"])
+                raise InputError(f"{quoted(name)} is a yaku, so it belongs under [yaku]")
+            if name not in _OPTION_NAMES:
+                raise unknown("rules option", name, [*_OPTION_NAMES, "base"])
         if isinstance(changes.get("yaku"), Mapping):
             changes["yaku"] = {**self.yaku, **changes["yaku"]}
         return dataclasses.replace(self, **changes)
@@ -131,6 +134,8 @@ class Rules:
     @staticmethod
     def from_dict(options: Mapping[str, Any]) -> "Rules":
         """The rules that a rules file with these keys would give, `base` included."""
+        if not isinstance(options, Mapping) or not all(isinstance(name, str) for name in options):
+            raise InputError(f"rules must be a table of options by name, not {quoted(options)}")
         changes = dict(options)
         return Rules.preset(changes.pop("base", "classic")).replace(**changes)
 
@@ -159,6 +164,8 @@ class Rules:
         listed = ", ".join(f"{option} = {str(value).lower()}" for option, value in changes.items())
         return f"{name} with {listed}" if listed else name
 
+
+_OPTION_NAMES = tuple(option.name for option in dataclasses.fields(Rules))
 
 PRESETS = {
     "classic": Rules(),

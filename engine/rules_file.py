@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.rules import PRESETS, YAKU_NAMES, Rules
 from koikoi.engine.text import read_text
 
@@ -20,7 +20,7 @@ def load_rules(source: RulesLike = "classic", *, months: int | None = None) -> R
     if isinstance(source, Rules):
         rules = source
     elif not isinstance(source, str | os.PathLike):
-        raise InputError(f"rules must be a Rules, a preset's name or a file's path, not {source!r}")
+        raise InputError(f"rules must be a Rules, a preset's name or a file's path, not {quoted(source)}")
     elif isinstance(source, str) and (source.lower() in PRESETS or not _looks_like_a_path(source)):
         rules = Rules.preset(source)
     else:

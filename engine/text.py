@@ -1,9 +1,10 @@
 """Text as people save it, and as it is safe to show."""
 
 import codecs
+import errno
 from pathlib import Path
 
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, quoted
 
 
 def read_text(path: Path, what: str, max_bytes: int) -> str:
@@ -12,7 +13,10 @@ def read_text(path: Path, what: str, max_bytes: int) -> str:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
     except OSError as error:
-        raise InputError(f"cannot read the {what} {path}: {error.strerror}") from None
+        name = quoted(str(path)) if error.errno == errno.ENAMETOOLONG else path
+        raise InputError(f"cannot read the {what} {name}: {error.strerror}") from None
+    except ValueError:
+        raise InputError(f"cannot read the {what} {quoted(str(path))}: no file can have that name") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is too large: a {what} may have at most {max_bytes:,} bytes")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -54,7 +54,7 @@ class State(Record):
     multiplier: Small
     ending: Small
     winner: Small
-    log_length: Small
+    log_length: int  # wide, so that the record has no padding: numpy would fill that with stale memory
     log: Annotated[Array, "u2", _LOG_SIZE]
 
 
