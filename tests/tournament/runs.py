@@ -1,0 +1,48 @@
+"""Stored runs between compiled players, made without the runner so that a test chooses the batches."""
+
+from koikoi.engine.rules_file import load_rules
+from koikoi.engine.seeds import derive_key
+from koikoi.engine.table import Table
+from koikoi.strategies.players import load_player, parse_players
+from koikoi.tournament.description import Description, Span
+from koikoi.tournament.store import Batch, Store
+
+
+def describe(*players, pairs=10, rules="classic", months=None, seed=7, **settings):
+    specs = parse_players(players or ("greedy", "random"))
+    return Description(rules=load_rules(rules, months=months), players=specs, seed=seed, pairs=pairs, **settings)
+
+
+def play(description, span):
+    """The results and the styles of a span."""
+    specs = [description.players[player] for player in description.pairings[span.pairing][:2]]
+    policies = [load_player(spec).policy(description.rules) for spec in specs]
+    table = Table(description.rules, description.seed, policies, [derive_key(1, spec.name) for spec in specs])
+    return table.play_pairs(span.first_pair, span.pairs), table.take_styles()
+
+
+def batch_of(description, span, forfeits=()):
+    """`forfeits` are those of the first pairing."""
+    own = [each for each in forfeits if span.pairing == 0 and span.first_pair <= each.pair < span.stop]
+    return Batch.pack(description, span.pairing, span.first_pair, *play(description, span), own)
+
+
+def cut(spans, size):
+    starts = [(span, start) for span in spans for start in range(span.first_pair, span.stop, size)]
+    return [Span(span.pairing, start, min(size, span.stop - start)) for span, start in starts]
+
+
+def finish(store, size=1000, forfeits=()):
+    store.add(*(batch_of(store.description, span, forfeits) for span in cut(store.missing(), size)))
+
+
+def stored_run(folder, description, size=1000, forfeits=()):
+    with Store.create(folder, description) as store:
+        finish(store, size, forfeits)
+    return folder
+
+
+def untimed(standings):
+    """The JSON, less what differs between two runs of one description."""
+    document = standings.to_json() | {"run": None}
+    return document | {"players": [player | {"ms_per_decision": None} for player in document["players"]]}

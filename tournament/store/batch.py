@@ -1,0 +1,79 @@
+"""What a job returns: consecutive pairs of one pairing, packed for the store."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from koikoi.engine.machine.records import Array
+from koikoi.tournament.description import Description, Span
+from koikoi.tournament.ratings.results import PairResults
+from koikoi.tournament.ratings.scale import Ints
+from koikoi.tournament.store import encoding
+from koikoi.tournament.store.styles import as_rows, clocks_of, replayed_styles
+
+
+@dataclass(frozen=True, order=True)
+class Forfeit:
+    """A match that `player` (0 for the pairing's first, 1 for its second) lost by failing."""
+
+    pair: int
+    side: int
+    player: int
+    reason: str
+    """One short line. Reports count the forfeits that share it."""
+    detail: str = ""
+    """A traceback, or the like."""
+    command: str = ""
+    """Reproduces the match."""
+
+    @property
+    def seat(self) -> int:
+        return self.player ^ self.side
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Make one with `Batch.pack`, in the worker: the store then has only to write it."""
+
+    pairing: int
+    first_pair: int
+    pairs: int
+    leads: bytes
+    play: bytes
+    checksums: tuple[int, int]
+    styles: Ints
+    forfeits: tuple[Forfeit, ...]
+
+    @staticmethod
+    def pack(
+        description: Description,
+        pairing: int,
+        first_pair: int,
+        results: Array,
+        styles: Array,
+        forfeits: Iterable[Forfeit] = (),
+    ) -> "Batch":
+        """`results` are side 0 then side 1 of each pair; a forfeited match's is what was played of it, or zeros.
+
+        `styles` are the first player's and the second's. If there are forfeits, only their timings are used: the
+        rest is counted again from the other matches, so that a forfeit stays out of the statistics.
+        """
+        if len(results) % 2 or not len(results):
+            raise ValueError(f"a batch holds whole pairs, not {len(results)} matches")
+        forfeits, leads, rows = tuple(sorted(forfeits)), encoding.leads_of(results), as_rows(styles)
+        for forfeit in forfeits:
+            leads[forfeit.pair - first_pair, forfeit.side] = (2 * forfeit.player - 1) * encoding.FORFEIT_LEAD
+        if forfeits:
+            skipped = {2 * (forfeit.pair - first_pair) + forfeit.side for forfeit in forfeits}
+            rows = clocks_of(rows) + replayed_styles(description.rules, description.seed, first_pair, results, skipped)
+        lead_bytes, play = leads.tobytes(), encoding.encode_play(results)
+        checksums = encoding.checksum(pairing, first_pair, lead_bytes), encoding.checksum(pairing, first_pair, play)
+        return Batch(pairing, first_pair, len(leads), lead_bytes, play, checksums, rows, forfeits)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.pairing, self.first_pair, self.pairs)
+
+    @property
+    def pair_results(self) -> PairResults:
+        """The first player's half-points from each pair."""
+        return encoding.half_points(encoding.decode_leads(self.leads))

@@ -1,0 +1,171 @@
+"""The SQLite file: its schema, how it is opened, and what its failures mean."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from koikoi.engine.errors import InputError
+
+STORE_FILE = "run.sqlite"
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"KoiK", "big")
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_HEADER_BYTES = 100
+
+# The leads come before the play, so that a report reads the start of each row and no more.
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+BEGIN;
+CREATE TABLE run (description TEXT NOT NULL, withdrawals TEXT NOT NULL);
+CREATE TABLE batches (
+    pairing INTEGER, first_pair INTEGER, pairs INTEGER, leads_crc INTEGER, play_crc INTEGER, leads BLOB, play BLOB,
+    PRIMARY KEY (pairing, first_pair));
+CREATE TABLE styles (pairing INTEGER PRIMARY KEY, totals BLOB);
+CREATE TABLE failures (id INTEGER PRIMARY KEY, reason TEXT, detail TEXT);
+CREATE TABLE forfeits (
+    pairing INTEGER, pair INTEGER, side INTEGER, player INTEGER, failure INTEGER, command TEXT,
+    PRIMARY KEY (pairing, pair, side)) WITHOUT ROWID;
+"""
+# What SQLite says when it cannot make the two files that go with a write-ahead log.
+_NO_ROOM_FOR_LOG = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL")
+
+
+class StoreError(InputError):
+    """A store that cannot be read or written."""
+
+
+def create(path: Path, description: str) -> None:
+    """The file appears whole or not at all."""
+    draft = path.with_suffix(".new")
+    with writing(path):
+        try:
+            draft.unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                connection.executescript("PRAGMA journal_mode = MEMORY;" + _SCHEMA)
+                connection.execute("INSERT INTO run VALUES (?, '[]')", [description])
+                connection.commit()
+                connection.execute("PRAGMA journal_mode = WAL")
+            draft.rename(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def find(source: Path) -> Path:
+    """The store of a run, given its folder or the file itself."""
+    try:
+        path = source / STORE_FILE if source.is_dir() else source
+        if path.is_file():
+            return path
+        if not source.exists():
+            raise StoreError(f"{source} does not exist: name the folder of a run")
+    except OSError as error:
+        raise StoreError(f"cannot read {source}: {error.strerror}") from None
+    raise StoreError(f"{source} is not the folder of a run: its store, {STORE_FILE}, is missing")
+
+
+def open_to_read(path: Path) -> sqlite3.Connection:
+    """The connection sees the run as it is now, whatever is written later."""
+    with reading(path):
+        try:
+            return _connect(path, "mode=rw", "PRAGMA query_only = ON; BEGIN")  # rw, to tidy the log away at the end
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith(_NO_ROOM_FOR_LOG):
+                raise
+        # The folder is read-only or the disk is full, so nobody is writing, and locks can be done without.
+        if Path(f"{path}-wal").exists():
+            return _connect(path, "mode=ro&vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE; BEGIN")
+        return _connect(path, "immutable=1", "BEGIN")
+
+
+def open_to_write(path: Path) -> sqlite3.Connection:
+    # NORMAL syncs only at checkpoints: a power cut may lose the last batches, but never damages the file.
+    with writing(path):
+        return _connect(path, "mode=rw", "PRAGMA synchronous = NORMAL")
+
+
+def _connect(path: Path, options: str, setup: str) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?{options}"
+    connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+    try:
+        connection.executescript(setup)
+        _check_format(path, connection)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _check_format(path: Path, connection: sqlite3.Connection) -> None:
+    application, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+    if application != _APPLICATION_ID:
+        raise _diagnosis(path, "it has lost its mark")
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{path} is from a newer koikoi: its format is version {version}, and this one reads up to "
+            f"{FORMAT_VERSION}. Upgrade koikoi"
+        )
+    if version < 1 or path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
+        raise _diagnosis(path, "its header or its length is wrong")
+
+
+def is_sqlite(path: Path) -> bool:
+    return path.suffix == Path(STORE_FILE).suffix or _header(path).startswith(_SQLITE_MAGIC)
+
+
+def _header(path: Path) -> bytes:
+    # Closing a file drops the process's SQLite locks on it, so this is not for a store in good order.
+    try:
+        with path.open("rb") as file:
+            return file.read(_HEADER_BYTES)
+    except OSError as error:
+        raise StoreError(f"cannot read {path}: {error.strerror}") from None
+
+
+def damaged(path: Path, how: object) -> StoreError:
+    return StoreError(f"{path} is damaged ({how}): restore it from a copy, or play the run again")
+
+
+def _diagnosis(path: Path, symptom: object) -> StoreError:
+    """Whether a file that failed to read is truncated, foreign or damaged."""
+    header, size = _header(path), path.stat().st_size
+    if not _SQLITE_MAGIC.startswith(header[: len(_SQLITE_MAGIC)]):
+        return StoreError(f"{path} is not a koikoi store: it is not an SQLite file. Name the folder of a run")
+    page_size, pages, application = (int.from_bytes(header[a:b], "big") for a, b in ((16, 18), (28, 32), (68, 72)))
+    if size >= _HEADER_BYTES and application != _APPLICATION_ID:
+        return StoreError(f"{path} is not a koikoi store: it is another program's database. Name the folder of a run")
+    if size < max(page_size * pages, _HEADER_BYTES):
+        return StoreError(f"{path} is truncated: it ends after {size:,} bytes. Copy it again, or play the run again")
+    return damaged(path, symptom)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Explains what SQLite, or a decoder of its rows, raises."""
+    try:
+        yield
+    except StoreError:
+        raise
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR")):
+            raise StoreError(f"cannot read {path}: {error}") from None
+        raise _diagnosis(path, error) from None
+    except (ValueError, TypeError, LookupError, AttributeError, zlib.error) as error:
+        raise damaged(path, error) from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Explains a failure to write."""
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise StoreError(
+            f"cannot write to {path}: {cause}. Nothing stored is lost: check that the disk is not full and that "
+            "the folder is writable, then " + ("continue with `koikoi resume`" if path.exists() else "start again")
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise _diagnosis(path, error) from None

@@ -1,0 +1,186 @@
+"""Reading a run. Nothing that is read depends on how the pairs were cut into batches, or on their order."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from koikoi.engine.errors import InputError
+from koikoi.engine.machine.records import Array
+from koikoi.tournament.description import Description, Span
+from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults
+from koikoi.tournament.ratings.scale import Ints
+from koikoi.tournament.ratings.sprt import SprtState
+from koikoi.tournament.store import database, encoding
+from koikoi.tournament.store.batch import Forfeit
+from koikoi.tournament.store.styles import decode_styles, no_styles, replayed_styles
+
+_BLOCK_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """A player, by its place in the description, that plays no more."""
+
+    player: int
+    reason: str
+    kept: Mapping[int, int] | None = None
+    """By pairing, how many of its first pairs count; 0 if not named. Without it, whatever is stored counts."""
+
+
+class Matches(NamedTuple):
+    """Consecutive stored pairs. Side 0 comes before side 1 in `results`, and `forfeits` are by index in them."""
+
+    span: Span
+    results: Array
+    leads: encoding.Leads
+    forfeits: dict[int, Forfeit]
+    intact: bool
+
+
+class Reader:
+    """Pairs past a duel's stopping point, or past what a withdrawal keeps, may be stored, but do not count."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path, self.folder, self._connection = path, path.parent, connection
+        self._duel: SprtState | None = None
+        with database.reading(path):
+            description, withdrawals = map(json.loads, connection.execute("SELECT * FROM run").fetchone())
+            self.description = Description.from_dict(description)
+            self.withdrawals = {
+                player: Withdrawal(player, reason, None if kept is None else dict(kept))
+                for player, reason, kept in withdrawals
+            }
+
+    def duel(self) -> SprtState | None:
+        """Where the sequential test stands; None for a tournament."""
+        if self.description.sprt and self._duel is None:
+            self._duel = self.description.sprt.advance(self._pair_results(0, self.description.pairs))
+        return self._duel
+
+    def counted_pairs(self, pairing: int) -> int:
+        """How many of a pairing's first pairs count, once they are played."""
+        limits = [each.kept.get(pairing, 0) for each in self._withdrawals_in(pairing) if each.kept is not None]
+        if (duel := self.duel()) and duel.verdict:
+            limits.append(duel.pairs)
+        return min([self.description.pairs, *limits])
+
+    def missing(self) -> list[Span]:
+        """What is still to be played. A run is complete when nothing is."""
+        missing = []
+        for pairing in range(len(self.description.pairings)):
+            if any(each.kept is None for each in self._withdrawals_in(pairing)):
+                continue
+            end, position = self.counted_pairs(pairing), 0
+            for first_pair, pairs in self._batches("first_pair, pairs", Span(pairing, 0, end)):
+                if first_pair > position:
+                    missing.append(Span(pairing, position, first_pair - position))
+                position = first_pair + pairs
+            if position < end:
+                missing.append(Span(pairing, position, end - position))
+        return missing
+
+    def leads(self, pairing: int) -> Iterator[tuple[Ints, encoding.Leads]]:
+        """Blocks of the pairs that count, in order: their indices and their leads."""
+        return self._leads(pairing, self.counted_pairs(pairing))
+
+    def pair_results(self, pairing: int) -> PairResults:
+        """The pairs that count, as the ratings take them."""
+        return self._pair_results(pairing, self.counted_pairs(pairing))
+
+    def matches(self, span: Span, *, checked: bool = True) -> Iterator[Matches]:
+        """What is stored of a span and counts, in order. Unless `checked`, a wrong checksum only clears `intact`."""
+        pairs = min(span.stop, self.counted_pairs(span.pairing)) - span.first_pair
+        return self._matches(span._replace(pairs=pairs), checked)
+
+    def pair_of(self, number: int) -> Matches:
+        """The pair that holds the match with this number."""
+        pairing, pair, _ = self.description.place_of(number)
+        for found in self.matches(Span(pairing, pair, 1)):
+            return found
+        raise InputError(f"match {number} of {self.folder} has not been played: `koikoi export` lists those that have")
+
+    def forfeits(self, pairing: int) -> Iterator[Forfeit]:
+        """Those that count, in order."""
+        return self._forfeits(Span(pairing, 0, self.counted_pairs(pairing)))
+
+    def styles(self, pairing: int) -> Ints:
+        """The totals of the first player and the second, over the matches that count and were not forfeited."""
+        totals, counted = self._stored_styles(pairing), self.counted_pairs(pairing)
+        rules, seed = self.description.rules, self.description.seed
+        for surplus in self._matches(Span(pairing, counted, self.description.pairs - counted), checked=True):
+            totals -= replayed_styles(rules, seed, surplus.span.first_pair, surplus.results, surplus.forfeits)
+        return totals
+
+    def _withdrawals_in(self, pairing: int) -> list[Withdrawal]:
+        players = self.description.pairings[pairing][:2]
+        return [self.withdrawals[player] for player in players if player in self.withdrawals]
+
+    def _stored_styles(self, pairing: int) -> Ints:
+        with database.reading(self.path):
+            row = self._connection.execute("SELECT totals FROM styles WHERE pairing = ?", [pairing]).fetchone()
+            return decode_styles(row[0]) if row else no_styles()
+
+    def _batches(self, columns: str, span: Span) -> Iterator[Any]:
+        """The rows that overlap a span, in order."""
+        query = f"""SELECT {columns} FROM batches
+            WHERE pairing = :pairing AND first_pair < :stop AND first_pair + pairs > :start AND first_pair >=
+                (SELECT ifnull(max(first_pair), 0) FROM batches WHERE pairing = :pairing AND first_pair <= :start)
+            ORDER BY first_pair"""
+        if span.pairs > 0:
+            with database.reading(self.path):
+                bounds = {"pairing": span.pairing, "start": span.first_pair, "stop": span.stop}
+                # Not `yield from`, which would close the cursor of an abandoned reading after its database.
+                for row in self._connection.execute(query, bounds):  # noqa: UP028
+                    yield row
+
+    def _leads(self, pairing: int, end: int) -> Iterator[tuple[Ints, encoding.Leads]]:
+        pairs: list[int] = []
+        block = bytearray()
+        with database.reading(self.path):
+            for first_pair, crc, data in self._batches("first_pair, leads_crc, leads", Span(pairing, 0, end)):
+                if encoding.checksum(pairing, first_pair, data) != crc:
+                    raise ValueError("a batch of results fails its checksum")
+                count = min(len(data) // encoding.PAIR_BYTES, end - first_pair)
+                pairs += range(first_pair, first_pair + count)
+                block += data[: count * encoding.PAIR_BYTES]
+                if len(block) >= _BLOCK_BYTES:
+                    yield np.array(pairs), encoding.decode_leads(bytes(block))
+                    pairs, block = [], bytearray()
+        if pairs:
+            yield np.array(pairs), encoding.decode_leads(bytes(block))
+
+    def _pair_results(self, pairing: int, end: int) -> PairResults:
+        results = bytearray()
+        for pairs, leads in self._leads(pairing, end):
+            part = np.full(pairs[-1] + 1 - len(results), NOT_PLAYED, np.uint8)
+            part[pairs - len(results)] = encoding.half_points(leads)
+            results += part.tobytes()
+        return np.frombuffer(results, np.uint8)
+
+    def _matches(self, span: Span, checked: bool) -> Iterator[Matches]:
+        with database.reading(self.path):
+            for first_pair, pairs, leads, play, *crcs in self._batches(
+                "first_pair, pairs, leads, play, leads_crc, play_crc", span
+            ):
+                intact = [encoding.checksum(span.pairing, first_pair, data) for data in (leads, play)] == crcs
+                if checked and not intact:
+                    raise ValueError("a batch of matches fails its checksum")
+                start, stop = max(span.first_pair - first_pair, 0), min(span.stop - first_pair, pairs)
+                part = Span(span.pairing, first_pair + start, stop - start)
+                results = encoding.decode_play(play, 2 * pairs)[2 * start : 2 * stop]
+                forfeits = {2 * (each.pair - part.first_pair) + each.side: each for each in self._forfeits(part)}
+                yield Matches(
+                    part, results, encoding.decode_leads(leads).reshape(pairs, 2)[start:stop], forfeits, intact
+                )
+
+    def _forfeits(self, span: Span) -> Iterator[Forfeit]:
+        query = """SELECT pair, side, player, reason, detail, command FROM forfeits JOIN failures ON failure = id
+            WHERE pairing = ? AND pair >= ? AND pair < ? ORDER BY pair, side"""
+        with database.reading(self.path):
+            for row in self._connection.execute(query, [span.pairing, span.first_pair, span.stop]):
+                yield Forfeit(*row)

@@ -1,0 +1,132 @@
+"""Opening a run, and writing to it."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Self
+
+from koikoi.engine.text import printable
+from koikoi.tournament.description import Description
+from koikoi.tournament.store import database, lock
+from koikoi.tournament.store.batch import Batch, Forfeit
+from koikoi.tournament.store.database import STORE_FILE, StoreError
+from koikoi.tournament.store.reader import Reader, Withdrawal
+from koikoi.tournament.store.styles import encode_styles
+
+MAX_REASON = 200
+MAX_DETAIL = 8000
+
+
+class Store(Reader):
+    """A run's store; use it in a `with`. Opened to read, it shows the run as it was at that moment.
+
+    Each write is a transaction: after a crash or a full disk, all of it is there or none.
+    """
+
+    def __init__(self, path: Path, connection: sqlite3.Connection, resources: ExitStack) -> None:
+        super().__init__(path, connection)
+        self._resources = resources.pop_all()
+
+    @classmethod
+    def create(cls, folder: str | os.PathLike[str], description: Description) -> Self:
+        """A new run, open for writing. A folder that has one already is refused."""
+        path = Path(folder) / STORE_FILE
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"cannot make the folder {folder}: {error.strerror}") from None
+        _refuse_existing(path)
+        with lock.hold(path.parent) as resources:
+            _refuse_existing(path)
+            database.create(path, json.dumps(description.to_dict()))
+            return cls(path, resources.enter_context(closing(database.open_to_write(path))), resources)
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str], *, write: bool = False) -> Self:
+        """A stored run. Any number may read it, and one at a time may write."""
+        path = database.find(Path(folder))
+        with lock.hold(path.parent) if write else ExitStack() as resources:
+            connection = database.open_to_write(path) if write else database.open_to_read(path)
+            return cls(path, resources.enter_context(closing(connection)), resources)
+
+    def add(self, *batches: Batch) -> None:
+        """Store batches, in any order. Pairs that are stored already are an error."""
+        with self._transaction():
+            for batch in batches:
+                self._insert(batch)
+
+    def withdraw(self, withdrawal: Withdrawal) -> None:
+        withdrawals = self.withdrawals | {withdrawal.player: withdrawal}
+        rows = [
+            (player, each.reason, None if each.kept is None else sorted(each.kept.items()))
+            for player, each in sorted(withdrawals.items())
+        ]
+        with self._transaction():
+            self._connection.execute("UPDATE run SET withdrawals = ?", [json.dumps(rows)])
+        self.withdrawals = withdrawals
+
+    def extend(self, description: Description) -> None:
+        """Replace the description by one that `Description.extended` made of it."""
+        if not self.description.spans.items() <= description.spans.items():
+            raise ValueError("an extension must keep the number of every match")
+        with self._transaction():
+            self._connection.execute("UPDATE run SET description = ?", [json.dumps(description.to_dict())])
+        self.description = description
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._duel = None
+        with database.writing(self.path), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _insert(self, batch: Batch) -> None:
+        span, execute = batch.span, self._connection.execute
+        if not (0 <= span.pairing < len(self.description.pairings) and span.stop <= self.description.pairs):
+            raise ValueError(f"{span} is not part of the run")
+        if list(self._batches("first_pair", span)):
+            raise ValueError(f"{span} is stored already, or part of it")
+        execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)", [*span, *batch.checksums, batch.leads, batch.play])
+        totals = self._stored_styles(span.pairing) + batch.styles
+        execute("INSERT OR REPLACE INTO styles VALUES (?, ?)", [span.pairing, encode_styles(totals)])
+        for each in batch.forfeits:
+            row = [span.pairing, each.pair, each.side, each.player, self._failure_id(each), _storable(each.command)]
+            execute("INSERT INTO forfeits VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _failure_id(self, forfeit: Forfeit) -> int:
+        """A bot tends to fail the same way each time, so each text is stored once, under its hash."""
+        texts = [_clipped(printable(forfeit.reason), MAX_REASON), _clipped(_storable(forfeit.detail), MAX_DETAIL)]
+        key = int.from_bytes(hashlib.blake2b(json.dumps(texts).encode(), digest_size=8).digest(), "big", signed=True)
+        self._connection.execute("INSERT OR IGNORE INTO failures VALUES (?, ?, ?)", [key, *texts])
+        return key
+
+
+def _refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise StoreError(
+            f"{path.parent} holds a run already: choose another folder, or continue that run with "
+            "`koikoi resume` or `--extend`"
+        )
+
+
+def _storable(text: str) -> str:
+    """SQLite refuses lone surrogates, which a file's name or a bot's error may hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _clipped(text: str, length: int) -> str:
+    """Both ends are kept: a traceback names its error last."""
+    return text if len(text) <= length else f"{text[: length // 2]} … {text[3 - length // 2 :]}"
