@@ -11,6 +11,8 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import load_rules
 from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import Strategy
+from koikoi.tournament.records import MatchRecord, load_match
+from koikoi.tournament.standings import Standings
 
 __all__ = [
     "Action",
@@ -21,6 +23,7 @@ __all__ = [
     "InputError",
     "Kind",
     "Match",
+    "MatchRecord",
     "Observation",
     "Outcome",
     "Phase",
@@ -28,7 +31,9 @@ __all__ = [
     "Round",
     "Rules",
     "Score",
+    "Standings",
     "Strategy",
+    "load_match",
     "load_rules",
     "score_pile",
 ]

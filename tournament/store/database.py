@@ -1,5 +1,6 @@
 """The SQLite file: its schema, how it is opened, and what its failures mean."""
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -113,6 +114,12 @@ def _check_format(path: Path, connection: sqlite3.Connection) -> None:
 
 def is_sqlite(path: Path) -> bool:
     return path.suffix == Path(STORE_FILE).suffix or _header(path).startswith(_SQLITE_MAGIC)
+
+
+def refuse_overwriting(path: Path) -> None:
+    """Raise if writing an export or a page to `path` would destroy a store."""
+    if path.name.startswith(STORE_FILE) or (os.path.isfile(path) and is_sqlite(path)):  # noqa: PTH113 (never raises)
+        raise StoreError(f"{path} is a run's store or another database, and is never overwritten: choose another file")
 
 
 def _header(path: Path) -> bytes:

@@ -27,7 +27,7 @@ def decode_leads(data: bytes) -> Leads:
 
 
 def half_points(leads: Leads) -> PairResults:
-    return (np.sign(leads[:, 0]) + np.sign(leads[:, 1]) + 2).astype(np.uint8)
+    return np.asarray(np.sign(leads[:, 0]) + np.sign(leads[:, 1]) + 2, np.uint8)
 
 
 def checksum(pairing: int, first_pair: int, data: bytes) -> int:

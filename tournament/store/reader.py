@@ -116,6 +116,14 @@ class Reader:
             totals -= replayed_styles(rules, seed, surplus.span.first_pair, surplus.results, surplus.forfeits)
         return totals
 
+    def check_structure(self) -> None:
+        """Raise if SQLite's pages or indices are damaged, or the totals that no replay reads."""
+        with database.reading(self.path):
+            if (finding := self._connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                raise ValueError(finding.splitlines()[-1])
+        for pairing in range(len(self.description.pairings)):
+            self._stored_styles(pairing)
+
     def _withdrawals_in(self, pairing: int) -> list[Withdrawal]:
         players = self.description.pairings[pairing][:2]
         return [self.withdrawals[player] for player in players if player in self.withdrawals]

@@ -1,0 +1,35 @@
+"""`koikoi report`."""
+
+import argparse
+from pathlib import Path
+
+from koikoi.cli.output import notice, print_json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="DIR", help="a run's folder; the run may be unfinished, or still playing")
+    parser.add_argument("--anchor", metavar="NAME", help="the player at 0 Elo; default: greedy, or else the mean")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one web page")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from koikoi.tournament.standings import Standings
+    from koikoi.tournament.store import Store
+    from koikoi.tournament.store.database import refuse_overwriting
+
+    with Store.open(arguments.run) as store:
+        standings = Standings(store, anchor=arguments.anchor)
+        if arguments.html:
+            from koikoi.tournament.pages import write_report
+
+            refuse_overwriting(arguments.html)
+            write_report(store, arguments.html)
+            notice(f"Wrote {arguments.html}")
+    if arguments.json:
+        print_json(standings.to_json())
+    else:
+        from koikoi.tournament.terminal.ranking import print_standings
+
+        print_standings(standings)
+    return 0

@@ -1,0 +1,77 @@
+"""What the figures mean, in sentences for any view. Names are in them as they are, so a view must escape them."""
+
+from koikoi.tournament.ratings import Gap
+from koikoi.tournament.standings.standings import Standings
+
+_MOST_OF_A_KIND = 5
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def progress_note(standings: Standings) -> str:
+    played = counted(standings.matches, "match", "matches")
+    if standings.complete:
+        return f"{played}, complete"
+    bound = "at most " if standings.duel else ""
+    return f"{played}, unfinished: {bound}{standings.matches_left:,} more to play with `koikoi resume`"
+
+
+def anchor_note(standings: Standings) -> str:
+    if standings.anchor is not None:
+        return f"Elo is anchored with {standings.anchor} at 0."
+    return "Elo is anchored with the mean at 0."
+
+
+def verdict_note(standings: Standings) -> str | None:
+    """None for a tournament."""
+    if not (standings.duel and (sprt := standings.description.sprt)):
+        return None
+    first, second = standings.description.names
+    finding = {
+        "stronger": f"{first} is stronger than {second}",
+        "not stronger": f"{first} is not stronger than {second}",
+        "undecided": "undecided " + ("at the cap on matches" if standings.complete else "so far"),
+    }[standings.verdict or "undecided"]
+    return (
+        f"Verdict: {finding}. The test weighs a lead of {sprt.elo1:g} against one of {sprt.elo0:g} ({sprt.model} Elo); "
+        f"its log-likelihood ratio is {standings.duel.llr:.2f}, with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
+    )
+
+
+def withdrawal_notes(standings: Standings) -> list[str]:
+    return [
+        f"{player.name} was withdrawn: {player.withdrawal_reason}" for player in standings.players if player.withdrawn
+    ]
+
+
+def neighbour_notes(standings: Standings) -> list[str]:
+    close = [gap for gap in standings.gaps if is_close(standings, gap)]
+    return _capped([_neighbour_note(gap) for gap in close], "pairs of neighbours cannot be told apart")
+
+
+def is_close(standings: Standings, gap: Gap) -> bool:
+    """Whether neighbours that both have ratings cannot be told apart."""
+    return not gap.told_apart and standings[gap.better].connected and standings[gap.worse].connected
+
+
+def transitivity_notes(standings: Standings) -> list[str]:
+    cycles = [f"Results are not transitive: {' beats '.join([*cycle, cycle[0]])}." for cycle in standings.cycles]
+    misfits = [
+        f"{each.player} does better against {each.opponent} than the ratings predict: "
+        f"{round(each.elo):+} Elo, not {round(each.predicted_elo):+}."
+        for each in standings.misfits
+    ]
+    return _capped(cycles, "rings are not transitive") + _capped(misfits, "pairings do not fit the ratings")
+
+
+def _neighbour_note(gap: Gap) -> str:
+    remedy = f"about {gap.more_matches:,} more matches a pairing may do it" if gap.more_matches else "they are level"
+    return f"{gap.better} and {gap.worse} cannot be told apart: {remedy}."
+
+
+def _capped(notes: list[str], rest: str) -> list[str]:
+    if len(notes) <= _MOST_OF_A_KIND + 1:
+        return notes
+    return [*notes[:_MOST_OF_A_KIND], f"{len(notes) - _MOST_OF_A_KIND:,} more {rest}; --json lists them."]
