@@ -13,7 +13,12 @@ from koikoi.engine.errors import InputError, unknown
 from koikoi.engine.version import VERSION
 
 # Only the chosen command's module is imported. A module imports numba inside `run`, to keep its help quick.
-_COMMANDS = {"score": "the yaku of a pile"}
+_COMMANDS = {
+    "report": "the rankings of a stored run, finished or not",
+    "export": "a run as CSV, or as full records in JSON lines",
+    "verify": "replay runs or record files and compare every result",
+    "score": "the yaku of a pile",
+}
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
 
