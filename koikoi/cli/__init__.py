@@ -18,6 +18,8 @@ _COMMANDS = {
     "export": "a run as CSV, or as full records in JSON lines",
     "verify": "replay runs or record files and compare every result",
     "score": "the yaku of a pile",
+    "list": "strategies with their parameters, and rule presets",
+    "new": "write a working strategy file",
 }
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from koikoi.engine.errors import InputError, unknown
+from koikoi.engine.errors import InputError
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.players.importing import import_file
@@ -65,7 +65,8 @@ def _named_class(module: ModuleType, name: str) -> type[Strategy]:
     try:
         found: object = reduce(getattr, name.split("."), module)
     except AttributeError:
-        raise unknown("class", name, _strategies_in(module)) from None
+        known = ", ".join(_strategies_in(module)) or "none"
+        raise InputError(f"there is no class {name!r}; the strategies in {module.__file__} are: {known}") from None
     if not (isinstance(found, type) and issubclass(found, Strategy)):
         raise InputError(f"{name} is not a subclass of koikoi.Strategy")
     return found

@@ -32,7 +32,7 @@ class _Namespace:
         package.submodule_search_locations = [str(folder) for folder in self._folders]
         sys.modules[name] = importlib.util.module_from_spec(package)
         sys.meta_path.insert(0, self)
-        # `pickle` and `importlib` go round `__import__`. Last on the path, the folder hides nothing.
+        # `importlib.import_module` goes round `__import__`. Last on the path, the folder hides nothing.
         if str(file.parent) not in sys.path:
             sys.path.append(str(file.parent))
 
@@ -60,7 +60,10 @@ class _Namespace:
             self._is_neighbour[top] = neighbour_folder(top, self._folders) is not None
         if level or not self._is_neighbour[top]:
             return builtins.__import__(name, globals, locals, fromlist, level)
-        return builtins.__import__(name, {"__package__": self.name}, None, fromlist, 1)
+        module = builtins.__import__(name, {"__package__": self.name}, None, fromlist, 1)
+        if isinstance(fromlist, list):  # the mark of a call from C, as by `pickle`, which then reads `sys.modules`
+            sys.modules[name] = sys.modules[f"{self.name}.{name}"]
+        return module
 
 
 class _Loader(SourceFileLoader):

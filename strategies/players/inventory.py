@@ -2,14 +2,15 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players.mentions import Import, foreign_mentions, python_mentions
 from koikoi.strategies.players.modules import is_file, is_folder, module_files, neighbour_folder, search_path
-from koikoi.strategies.players.spec import PlayerFile
+from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
 MAX_FILES = 1000
 MAX_BYTES = 2**30
@@ -28,13 +29,25 @@ def named_path(text: str, directory: Path) -> Path:
     return Path(os.path.normpath(directory / os.path.expanduser(text)))  # noqa: PTH111 - Path's raises on "~nobody"
 
 
-class Inventory:
-    """Collects one player's files. `directory` is the working directory."""
+def files_of(spec: PlayerSpec, directory: Path) -> tuple[PlayerFile, ...]:
+    """A player's files, the main one first. `directory` is the working directory."""
+    inventory = _Inventory(directory)
+    if spec.form == Form.FILE:
+        inventory.add_python([Path(spec.target)], search_path(Path(spec.target)))
+    elif spec.import_root:
+        inventory.add_module(spec.target, Path(spec.import_root))
+    elif spec.command:
+        inventory.add_command(spec.command)
+    for _, value in spec.parameters:
+        inventory.add_named(value)
+    return inventory.files()
 
+
+class _Inventory:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._files: dict[Path, bool] = {}  # whether a copy must keep its position relative to the source
-        self._folders: list[Path] = []
+        self._folders: list[Path] = []  # that relative paths and imports start from
         self._bytes = 0
 
     def add_python(self, files: Iterable[Path], folders: Sequence[Path], package: str | None = None) -> None:
@@ -47,22 +60,36 @@ class Inventory:
                 waiting += [found for each in imports for found in _imported(each, file, folders, package)]
                 self._add_data(file, texts)
 
-    def add_script(self, file: Path) -> None:
+    def add_module(self, name: str, root: Path) -> None:
+        parts, among_libraries = name.split("."), root.name in ("site-packages", "dist-packages")
+        self.add_python(reversed(module_files(root, parts)), [root], parts[0] if among_libraries else None)
+
+    def add_command(self, command: Sequence[str]) -> None:
+        for previous, word in pairwise(["", *command]):
+            file = named_path(word, self._directory)
+            if previous == "-m" and all(part.isidentifier() for part in word.split(".")):  # python -m bot
+                self.add_module(f"{word}.__main__", self._directory)
+            elif word.startswith("-"):
+                self.add_named(word.partition("=")[2])
+            elif _is_input(file) and (previous or not _is_interpreter(word, file)):
+                self._add_script(file)
+
+    def _add_script(self, file: Path) -> None:
         """A file that a command names, and those that it names in turn."""
         if file.suffix.lower() == ".py":
             self.add_python([file], search_path(file))
         elif self._add(file) and file.suffix.lower() in ("", *_SCRIPT_SUFFIXES):
             texts = foreign_mentions(file).texts
             modules = [text + file.suffix for text in texts if text.startswith(".")]  # require("./helper")
-            for found in _named_files(file.parent, texts + modules):
-                self.add_script(found)
+            for found in self._mentioned_files(file, texts + modules):
+                self._add_script(found)
 
     def add_named(self, text: str) -> None:
         """The file that a parameter names, or all the files of a folder."""
         path = named_path(text, self._directory)
         holds_the_bot = any(each.is_relative_to(path) for each in (self._directory, *self._folders))
         for file in _walk(path) if is_folder(path) and not holds_the_bot else [path]:
-            if is_file(file) and file.suffix.lower() not in _OUTPUT_SUFFIXES:
+            if _is_input(file):
                 self._add(file, anchored=False)
 
     def files(self) -> tuple[PlayerFile, ...]:
@@ -76,12 +103,16 @@ class Inventory:
 
     def _add_data(self, source: Path, texts: list[str]) -> None:
         siblings = [source.stem + text for text in texts if text.startswith(".")]  # with_suffix(".json")
-        for file in _named_files(source.parent, texts + siblings):
+        for file in self._mentioned_files(source, texts + siblings):
             if file.suffix != ".py":
                 self._add(file)
-        for file in _named_files(self._directory, [text for text in texts if "*" not in text]):
-            if file.suffix != ".py":
-                self._add(file, anchored=False)
+
+    def _mentioned_files(self, source: Path, texts: list[str]) -> list[Path]:
+        beside = list(_named_files(source.parent, texts))
+        from_directory = list(_named_files(self._directory, texts))
+        if from_directory:
+            self._folders.append(self._directory)
+        return beside + from_directory
 
     def _add(self, file: Path, *, anchored: bool = True) -> bool:
         if file in self._files:
@@ -95,13 +126,21 @@ class Inventory:
         return True
 
 
+def _is_input(file: Path) -> bool:
+    return is_file(file) and file.suffix.lower() not in _OUTPUT_SUFFIXES
+
+
+def _is_interpreter(word: str, program: Path) -> bool:
+    """Whether a command's program belongs to the machine or to a virtual environment, and so not to the bot."""
+    shared = {*os.get_exec_path(), str(Path(sys.executable).parent)}
+    return Path(word).name == word or str(program.parent) in shared or is_file(program.parent.parent / "pyvenv.cfg")
+
+
 def _place(file: Path, root: Path, outside: list[Path]) -> str:
     if file not in outside:
         return file.relative_to(root).as_posix()
     # Files under one folder stay together, since a parameter may name that folder.
-    top = next(
-        folder for folder in reversed(file.parents) if any(each.parent == folder for each in outside)
-    )  # fmt: skip
+    top = next(folder for folder in reversed(file.parents) if any(each.parent == folder for each in outside))
     number = next(index for index, each in enumerate(outside) if each.is_relative_to(top))
     return f"elsewhere/{number}/{file.relative_to(top).as_posix()}"
 
@@ -120,7 +159,7 @@ def _named_files(folder: Path, texts: Sequence[str]) -> Iterator[Path]:
     for base in [folder, *(folder / text for text in paths if is_folder(folder / text))]:
         for text in paths:
             for file in _matches(base, text, in_subfolder=base != folder):
-                if is_file(file) and file.suffix.lower() not in _OUTPUT_SUFFIXES:
+                if _is_input(file):
                     yield Path(os.path.normpath(file))
 
 

@@ -1,5 +1,6 @@
 """From a `PlayerSpec` to strategies that play. This runs the bot's code."""
 
+import inspect
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,8 +13,8 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, Strategy
 from koikoi.strategies.players.classes import class_of
+from koikoi.strategies.players.directories import Visitor, directory_to_visit, visit
 from koikoi.strategies.players.faults import describe_fault
-from koikoi.strategies.players.inventory import named_path
 from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.protocol import CommandBot, Connection
 from koikoi.strategies.players.spec import Form, PlayerSpec
@@ -28,7 +29,9 @@ class LoadedPlayer:
 
     def __init__(self, spec: PlayerSpec, make: Callable[[], Strategy], close: Callable[[], None] | None = None) -> None:
         self.spec, self._make, self._close = spec, make, close
-        self._specimen = make()  # a constructor that fails must do so now, not in every match
+        self._directory = directory_to_visit(spec)
+        with visit(self._directory):
+            self._specimen = make()  # a constructor that fails must do so now, not in every match
         self._policies: dict[Rules, Policy] = {}
         kind = type(self._specimen)
         self.has_hooks = any(getattr(kind, hook) is not getattr(Strategy, hook) for hook in HOOKS)
@@ -37,9 +40,10 @@ class LoadedPlayer:
 
     def create(self, rng: np.random.Generator) -> Strategy:
         """A new strategy, for one match."""
-        strategy = self._make()
+        with visit(self._directory):
+            strategy = self._make()
         object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
-        return strategy
+        return Visitor(strategy, self._directory) if self._directory else strategy
 
     def policy(self, rules: Rules) -> Policy | None:
         """The compiled policy, if the player has one that can stand in for it. The first call may compile it."""
@@ -47,7 +51,8 @@ class LoadedPlayer:
             return None
         if rules not in self._policies:
             try:
-                policy = self._specimen.policy(rules)
+                with visit(self._directory):
+                    policy = self._specimen.policy(rules)
                 _ = policy.address
             except Exception as error:
                 raise _load_error(self.spec, error) from error
@@ -65,21 +70,19 @@ def load_player(spec: PlayerSpec) -> LoadedPlayer:
         if spec.form == Form.COMMAND:
             connection = Connection(spec.command, Path(spec.directory))
             return LoadedPlayer(spec, partial(CommandBot, connection), connection.close)
-        return LoadedPlayer(spec, _maker(spec))
+        with visit(directory_to_visit(spec)):
+            make = _maker(spec)
+        return LoadedPlayer(spec, make)
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
 
 
 def _maker(spec: PlayerSpec) -> Callable[[], Strategy]:
-    strategy, directory = class_of(spec), Path(spec.directory)
-    parameters = spec.parameters
-    if directory != Path.cwd():
-        # A parameter of type str may name a file too, and must still find it.
-        paths = {file.path for file in spec.files}
-        absolute = {value: str(named_path(value, directory)) for _, value in parameters}
-        parameters = tuple((key, absolute[value] if absolute[value] in paths else value) for key, value in parameters)
-    arguments = convert_parameters(strategy, parameters, directory)
+    strategy = class_of(spec)
+    arguments = convert_parameters(strategy, spec.parameters, Path(spec.directory))
     if strategy not in _prepared:
+        if inspect.isfunction(inspect.getattr_static(strategy, "load")):
+            raise InputError(f"{strategy.__name__}.load must be a @classmethod: it runs once, before any instance")
         strategy.load()
         _prepared.add(strategy)
     return partial(strategy, **arguments)

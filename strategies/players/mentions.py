@@ -14,6 +14,7 @@ _MAX_PATH_LENGTH = 255
 _QUOTED = re.compile(r"""(["'`])([^"'`\n]{1,255})\1""")
 _WRITE_MODE = re.compile(r"[wax][bt+]{0,2}")
 _WRITERS = re.compile(r"write_(text|bytes)|touch|savez?|savez_compressed|savetxt|\w*FileHandler|basicConfig|to_csv")
+_SHELL_PATH = re.compile(r"[\w.][\w./-]*")
 _FOREIGN_WRITE = re.compile(r"(?i)(write|append)File|WriteStream|>>")
 
 
@@ -50,7 +51,10 @@ def foreign_mentions(path: Path) -> Mentions:
     except InputError:
         return Mentions([], [])
     lines = [] if "\0" in source else [line for line in source.split("\n") if not _FOREIGN_WRITE.search(line)]
-    return Mentions([], [match[2] for line in lines for match in _QUOTED.finditer(line)])
+    texts = [match[2] for line in lines for match in _QUOTED.finditer(line)]
+    if path.suffix in ("", ".sh"):  # a shell script's paths need no quotes, and may follow "$(dirname "$0")/"
+        texts += [word for line in lines if not line.startswith("#") for word in _SHELL_PATH.findall(line)]
+    return Mentions([], texts)
 
 
 def _text(node: ast.AST) -> str:

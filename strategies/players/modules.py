@@ -1,7 +1,6 @@
 """Where Python modules lie, found without running any of them."""
 
 import importlib.util
-import io
 import sys
 from collections.abc import Iterable, Sequence
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -28,7 +27,7 @@ def read_source(path: Path) -> str:
     try:
         return importlib.util.decode_source(path.read_bytes())
     except (SyntaxError, UnicodeError):
-        return io.TextIOWrapper(io.BytesIO(path.read_bytes()), "cp1252", "replace").read()
+        return path.read_text("cp1252", "replace")
 
 
 def is_file(path: Path) -> bool:

@@ -4,7 +4,6 @@ import dataclasses
 import inspect
 import os
 import shutil
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,10 +12,10 @@ from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players import syntax
 from koikoi.strategies.players.classes import hold
-from koikoi.strategies.players.inventory import Inventory, named_path
-from koikoi.strategies.players.modules import import_root, installed_strategies, is_file, module_files, search_path
+from koikoi.strategies.players.inventory import files_of, named_path
+from koikoi.strategies.players.modules import import_root, installed_strategies, is_file
 from koikoi.strategies.players.parameters import convert_parameters
-from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
+from koikoi.strategies.players.spec import Form, PlayerSpec
 
 PlayerLike = str | os.PathLike[str] | type[Strategy] | PlayerSpec
 
@@ -145,31 +144,4 @@ def _class(strategy: type[Strategy]) -> PlayerSpec:
 
 
 def _with_files(spec: PlayerSpec) -> PlayerSpec:
-    return dataclasses.replace(spec, directory=str(Path.cwd()), files=_files_of(spec, Path.cwd()))
-
-
-def _files_of(spec: PlayerSpec, directory: Path) -> tuple[PlayerFile, ...]:
-    inventory = Inventory(directory)
-    if spec.form == Form.FILE:
-        inventory.add_python([Path(spec.target)], search_path(Path(spec.target)))
-    elif spec.import_root:
-        root, parts = Path(spec.import_root), spec.target.split(".")
-        among_libraries = root.name in ("site-packages", "dist-packages")
-        inventory.add_python(reversed(module_files(root, parts)), [root], parts[0] if among_libraries else None)
-    for word in spec.command[_is_interpreter(spec.command, directory) :]:
-        if is_file(file := named_path(word, directory)) and file.suffix != ".log":
-            inventory.add_script(file)
-        elif word.startswith("-") and "=" in word:
-            inventory.add_named(word.partition("=")[2])
-    for _, value in spec.parameters:
-        inventory.add_named(value)
-    return inventory.files()
-
-
-def _is_interpreter(command: tuple[str, ...], directory: Path) -> bool:
-    """Whether a command's program belongs to the machine or a virtual environment, and so not to the bot."""
-    if not command or Path(command[0]).name == command[0]:
-        return True
-    folder = named_path(command[0], directory).parent
-    is_shared = str(folder) in os.get_exec_path() or folder == Path(sys.executable).parent
-    return is_shared or is_file(folder.parent / "pyvenv.cfg")
+    return dataclasses.replace(spec, directory=str(Path.cwd()), files=files_of(spec, Path.cwd()))

@@ -42,7 +42,9 @@ class Connection:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(self._command, cwd=self._directory, stdin=pipe, stdout=pipe)
         except OSError as error:
-            raise ProtocolError(f"cannot start {self._command[0]}: {error.strerror}") from None
+            raise ProtocolError(
+                f"cannot start the bot: {error.strerror}: {error.filename or self._command[0]}"
+            ) from None
         reply = self.ask("hello", protocol=PROTOCOL_VERSION, cards=deck_json())
         if "protocol" not in reply:
             self.fail(f'the bot must answer hello with {{"protocol": {PROTOCOL_VERSION}}}, not {_quote(reply)}')

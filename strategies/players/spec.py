@@ -62,8 +62,8 @@ class PlayerSpec:
 
     @property
     def argument(self) -> str:
-        """The text that enters this player under this name, from its `directory`."""
-        return self.text if self.name == self.text else f"{self.name}={self.text}"
+        """The text that enters this player from its `directory`, under this name if `NAME=` can spell it."""
+        return self.text if self.name == self.text or {":", "="} & set(self.name) else f"{self.name}={self.text}"
 
     def to_dict(self) -> dict[str, Any]:
         stored = {each.name: getattr(self, each.name) for each in dataclasses.fields(self) if each.compare}

@@ -1,0 +1,85 @@
+"""`koikoi new`."""
+
+import argparse
+import keyword
+import os
+import re
+import shlex
+import subprocess
+import unicodedata
+from pathlib import Path
+
+from koikoi.engine.errors import InputError
+from koikoi.engine.text import printable
+
+_TEMPLATE = '''\
+"""A Koi-Koi bot. docs/bots.md lists all that `obs` knows."""
+
+from koikoi import Action, Kind, Observation, Phase, Strategy
+
+WORTH = {Kind.BRIGHT: 8, Kind.ANIMAL: 3, Kind.RIBBON: 3, Kind.PLAIN: 1}
+
+
+class MyBot(Strategy):
+    """Takes the best cards in sight, and calls koi-koi on a small yaku while there is time to improve it."""
+
+    def __init__(self, stop_at: int = 3) -> None:  # a parameter: add :stop_at=5 after the file's name
+        self.stop_at = stop_at
+
+    def act(self, obs: Observation) -> Action:
+        if obs.phase == Phase.STOP_OR_CALL:
+            bold = obs.stop_points < self.stop_at and len(obs.hand) >= 4
+            return Action("koikoi" if bold else "stop")
+        # Draw all randomness from self.rng, so that a seed replays the match. Here it breaks ties.
+        return max(obs.legal_actions, key=lambda action: self.value(obs, action) + self.rng.random())
+
+    def value(self, obs: Observation, action: Action) -> int:
+        if captured := obs.captures(action):
+            return sum(WORTH[card.kind] for card in captured)
+        return -WORTH[action.card.kind] if action.card else 0  # it would lie on the field for the opponent
+'''
+_NAMES_IN_USE = ("Action", "Kind", "Observation", "Phase", "Strategy", "WORTH")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", help="the file to write, as in bots/mine.py; it must not exist")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    path = _file_path(arguments.path)
+    try:
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(_TEMPLATE.replace("MyBot", _class_name(path.stem)))
+    except FileExistsError:
+        raise InputError(f"{path} exists already; choose another name") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    player = _as_player(path)
+    print(f"Wrote {printable(str(path))}. Next:")
+    print(f"  koikoi check {player}")
+    print(f"  koikoi tournament {player} greedy random")
+    return 0
+
+
+def _file_path(text: str) -> Path:
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises on "~nobody"
+    if text.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 - Path's raises on long names
+        raise InputError(f"{text!r} is a folder: name the file too, as in {path / 'mine.py'}")
+    if path.suffix.lower() not in ("", ".py"):
+        raise InputError(f"{text} must end in .py; for other languages, see docs/protocol.md")
+    return path if path.suffix else path.with_suffix(".py")
+
+
+def _class_name(stem: str) -> str:
+    words = re.findall(r"[A-Za-z0-9]+", unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode())
+    name = "".join(word[0].upper() + word[1:] for word in words)
+    return name if name.isidentifier() and not keyword.iskeyword(name) and name not in _NAMES_IN_USE else "MyBot"
+
+
+def _as_player(path: Path) -> str:
+    """The path as it must be typed in a shell."""
+    text = f"./{path}" if str(path).startswith("-") else str(path)
+    text = f"mine={text}" if "=" in text else text  # or what precedes its own = would be taken for the name
+    return printable(subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text))

@@ -1,0 +1,46 @@
+"""Writing and loading small bots."""
+
+import textwrap
+from pathlib import Path
+
+import numpy as np
+
+from koikoi import Round
+from koikoi.strategies.players import load_player, parse_players
+
+
+def write(path, text=""):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text), encoding="utf-8")
+    return path
+
+
+def write_bot(path, top="", members="", act="return obs.legal_actions[0]", name="Bot"):
+    """The class begins on line 3 if `top` is one line."""
+    body = textwrap.indent(f"{textwrap.dedent(members)}\ndef act(self, obs):\n    {act}\n", "    ")
+    return write(path, f"from koikoi import Strategy\n{textwrap.dedent(top)}\nclass {name}(Strategy):\n{body}")
+
+
+def install(module, **entry_points):
+    """A distribution in ./site-packages, which the caller puts on the path."""
+    write(f"site-packages/{module}-1.dist-info/METADATA", f"Name: {module}\nVersion: 1\n")
+    lines = "".join(f"{name} = {target}\n" for name, target in entry_points.items())
+    write(f"site-packages/{module}-1.dist-info/entry_points.txt", f"[koikoi.strategies]\n{lines}")
+    return Path("site-packages").absolute()
+
+
+def spec_of(player):
+    return parse_players([player])[0]
+
+
+def create(player):
+    return load_player(spec_of(player)).create(np.random.default_rng(0))
+
+
+def opening():
+    return Round.deal(seed=1).observe()
+
+
+def places(player):
+    return {file.place for file in spec_of(player).files}

@@ -1,0 +1,99 @@
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+
+from koikoi import InputError, Strategy
+from koikoi.strategies.greedy import Greedy
+from koikoi.strategies.players import PlayerSpec, parse_players, parsing, syntax
+from tests.strategies.players.bots import spec_of, write, write_bot
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "form", "class_name", "parameters"),
+    [
+        ("greedy", "greedy", "builtin", "", {}),
+        (" GREEDY ", "GREEDY", "builtin", "", {}),
+        ("zero=greedy", "zero", "builtin", "", {}),
+        ("my bots/é.py", "é", "file", "", {}),
+        ("my bots/é.py:Careful", "é:Careful", "file", "Careful", {}),
+        ("my bots/é.py:a=1, b=x.py", "é:a=1, b=x.py", "file", "", {"a": "1", "b": "x.py"}),
+        (r"v 2=my bots/é.py:Careful:w=C:\a,b.npz,n=2", "v 2", "file", "Careful", {"w": r"C:\a,b.npz", "n": "2"}),
+        ("pack.mod:Bot", "pack.mod:Bot", "module", "Bot", {}),
+        ("m=pack.mod:Bot:script=x.py", "m", "module", "Bot", {"script": "x.py"}),
+        ("cmd:sh --depth=3", "cmd:sh --depth=3", "command", "", {}),
+        ("c=CMD:sh 'my bots/é.py'", "c", "command", "", {}),
+    ],
+)
+def test_every_form(typed, name, form, class_name, parameters):
+    write("my bots/é.py", "raise SystemExit('parsing must not run this')")
+    write("pack/__init__.py", "raise SystemExit('nor this')")
+    write("pack/mod.py")
+    spec = spec_of(typed)
+    assert (spec.name, spec.form, spec.class_name, dict(spec.parameters)) == (name, form, class_name, parameters)
+    assert PlayerSpec.from_dict(json.loads(json.dumps(spec.to_dict()))) == spec == pickle.loads(pickle.dumps(spec))
+    assert spec_of(spec.argument) == spec
+
+
+def test_a_drive_is_part_of_a_path():
+    assert syntax.split_name(r"C:\bots\a.py:n=1") == (None, r"C:\bots\a.py:n=1")
+    assert syntax.split_path(r"C:\bots\a.PY:Bot:w=D:\b.py") == (r"C:\bots\a.PY", r"Bot:w=D:\b.py")
+
+
+def test_names_are_distinct():
+    specs = parse_players(["greedy", "greedy", "greedy#2=random", "random"], taken=["random"])
+    assert [spec.name for spec in specs] == ["greedy", "greedy#3", "greedy#2", "random#2"]
+
+
+def test_a_path_object_is_a_player_whatever_its_name():
+    assert spec_of(write_bot("a=b/bot.py")).target == str(Path("a=b/bot.py").resolve())
+
+
+class Instance(Strategy):
+    def act(self, obs):
+        return obs.legal_actions[0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("gredy", "did you mean 'greedy'"),
+        ("mine", "did you mean 'mine.py'"),
+        ("greedy:depth=2", "unknown parameter 'depth'"),
+        ("greedy:fast", "write key=value"),
+        ("mine.py:a=1,a=2", "given twice"),
+        ("absent.py", "no file absent.py"),
+        ("absent.module:Bot", "no module 'absent.module'"),
+        ("bot.js", "cmd:COMMAND"),
+        ("cmd:", "a command must follow"),
+        ("cmd:'open", "no closing quotation"),
+        ("cmd:./absent", "no program './absent'"),
+        ("cmd:./bot.js", "name its interpreter"),
+        ("=greedy", "the name before"),
+        ("a\x1b[2J=greedy", "printable"),
+        ("", "is not a player"),
+        ("a\0.py", "NUL"),
+        pytest.param("x" * 300 + ".py", "no file", id="long path"),
+        pytest.param("x" * 5000, "at most 4,096", id="long text"),
+        (3, "is not a player"),
+        (Instance(), "pass the class Instance"),
+    ],
+)
+def test_bad_players(typed, message):
+    write_bot("mine.py")
+    write("bot.js")
+    with pytest.raises(InputError, match=message):
+        spec_of(typed)
+
+
+def test_a_builtin_checks_its_ranges_at_once(monkeypatch):
+    class Picky(Greedy):
+        def __init__(self, sims: int = 1):
+            if sims < 1:
+                raise InputError("sims must be positive")
+
+    monkeypatch.setattr(parsing, "builtin_class", lambda name: Picky)
+    assert spec_of("greedy:sims=2").name == "greedy:sims=2"
+    with pytest.raises(InputError, match="greedy:sims=0: sims must be positive"):
+        spec_of("greedy:sims=0")
