@@ -94,7 +94,9 @@ class _Inventory:
 
     def files(self) -> tuple[PlayerFile, ...]:
         anchors = [*self._folders, *(file.parent for file, anchored in self._files.items() if anchored)]
-        root = Path(os.path.commonpath([each for each in anchors if each.drive == anchors[0].drive] or [os.devnull]))
+        root = Path(
+            os.path.commonpath([each for each in anchors if each.drive == anchors[0].drive] or [Path(os.devnull)])
+        )
         outside = [file for file in self._files if not file.is_relative_to(root)]
         try:
             return tuple(PlayerFile(str(file), _place(file, root, outside), digest_of(file)) for file in self._files)
