@@ -17,6 +17,7 @@ _COMMANDS = {
     "report": "the rankings of a stored run, finished or not",
     "export": "a run as CSV, or as full records in JSON lines",
     "verify": "replay runs or record files and compare every result",
+    "replay": "show one match of a run or a record file",
     "score": "the yaku of a pile",
     "list": "strategies with their parameters, and rule presets",
     "new": "write a working strategy file",

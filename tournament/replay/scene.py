@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from koikoi.engine.cards import Card, Cards
+from koikoi.engine.cards import CARDS, Card, Cards
 from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
 
@@ -15,7 +15,7 @@ class Scene:
     """Pairs are indexed by seat."""
 
     month: int
-    dealer: int
+    dealer: int | None
     player: int | None
     """The seat to move; None once the round is over."""
     hands: tuple[Cards, Cards]
@@ -47,6 +47,11 @@ class Scene:
             score=outcome.score if outcome else position.score,
             multiplier=position.multiplier,
         )
+
+    @staticmethod
+    def before_the_deal(score: tuple[int, int]) -> "Scene":
+        empty = Cards(), Cards()
+        return Scene(1, None, None, empty, empty, Cards(), None, len(CARDS), ({}, {}), (0, 0), score, 1)
 
     def drawing(self, laid: Event, drawn: Card) -> "Scene":
         """The moment that a `Round` skips: the hand's card has come to rest, and the stock's is turned up."""

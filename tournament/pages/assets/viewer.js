@@ -1,0 +1,134 @@
+// Steps through a match. The steps come ready-made, so no rule of the game is repeated here.
+const packedMatches = JSON.parse(find("#matches").textContent);
+const viewer = find("#viewer"), report = find("#report");
+const SWIPE_PIXELS = 40;
+let match, at = 0, reportScroll = null;
+
+async function unpack(text) {
+  const bytes = Uint8Array.from(atob(text), letter => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+// Strings become text nodes, so a player's name is never read as HTML.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const percent = chance => `${(100 * chance).toFixed(1)}%`;
+const nameOf = seat => element("bdi", { className: `by-${seat}`, title: match.names[seat] }, match.names[seat]);
+const sentence = ({ seat, text }) => (seat === null ? [`${text}.`] : [nameOf(seat), ` ${text}.`]);
+
+function jumpButton(step, ...children) {
+  return element("li", {}, element("button", { type: "button", onclick: () => jump(step) }, ...children));
+}
+
+function roundButton({ start, winner, points, summary }, round) {
+  const scored = element("span", { className: winner === null ? "" : `by-${winner}` }, points);
+  return Object.assign(jumpButton(start, element("small", {}, round + 1), scored), { title: summary });
+}
+
+function mistakeButton(index) {
+  const step = match.steps[index], made = step.chances.find(choice => choice.made);
+  const words = `, round ${step.round + 1}: ${made.action}; best ${step.chances[0].action}`;
+  return jumpButton(index, element("span", {}, nameOf(step.seat), words), element("b", {}, `−${percent(step.loss)}`));
+}
+
+function chanceRow({ action, chance, made }) {
+  const cells = [element("span", {}, made ? `${action} ✓` : action), element("span", {}, percent(chance))];
+  const row = element("li", { className: made ? "made" : "" }, ...cells);
+  row.style.setProperty("--chance", percent(chance));
+  return row;
+}
+
+function verdict(step) {
+  const made = step.chances.find(choice => choice.made), [best] = step.chances;
+  if (!made) return [];
+  const better = step.mistake ? [element("em", {}, ` Best: ${best.action}, ${percent(best.chance)}.`)] : [];
+  return [` Chance ${percent(made.chance)}.`, ...better];
+}
+
+function markCurrent(list, current) {
+  viewer.querySelectorAll(`${list} button`).forEach((button, n) => button.setAttribute("aria-current", n === current));
+}
+
+function show(index) {
+  const from = at;
+  at = Math.max(0, Math.min(match.steps.length - 1, index));
+  const step = match.steps[at], last = at === match.steps.length - 1;
+  layTable(step, Math.abs(at - from) === 1 && step.round === match.steps[from].round);
+  find("#where").textContent = step.where;
+  find("#caption").replaceChildren(...sentence(step), ...verdict(step));
+  find("#scrub").value = at;
+  find("#chances").hidden = !step.chances.length;
+  find("#chances ol").replaceChildren(...step.chances.map(chanceRow));
+  markCurrent("#sheet", step.round);
+  markCurrent("#mistakes", match.mistakes.indexOf(at));
+  viewer.querySelectorAll("[data-move]").forEach((button, n) => button.setAttribute("aria-disabled", n < 2 ? !at : last));
+}
+
+function jump(index) {
+  show(index);
+  find("#table").scrollIntoView({ block: "nearest" });
+}
+
+const moves = {
+  back: () => at - 1,
+  forward: () => at + 1,
+  "previous-round": () => match.rounds.findLast(round => round.start < at)?.start ?? 0,
+  "next-round": () => match.rounds.find(round => round.start > at)?.start ?? Infinity,
+  first: () => 0,
+  last: () => Infinity,
+  mistake: () => match.mistakes[(match.mistakes.indexOf(at) + 1) % match.mistakes.length] ?? at,
+};
+const keys = {
+  ArrowLeft: "back", ArrowRight: "forward", " ": "forward", ArrowUp: "previous-round", ArrowDown: "next-round",
+  Home: "first", End: "last", m: "mistake", M: "mistake",
+};
+
+function open(unpacked) {
+  match = unpacked;
+  assignSlots(match.steps);
+  find("#match-title").replaceChildren(match.title);
+  find("#match-rules").textContent = find("#match-rules").title = `Rules: ${match.rules}`;
+  match.names.forEach((name, seat) => Object.assign(find(`.seat-${seat} .name`), { textContent: name, title: name }));
+  find("#result").replaceChildren(...sentence(match.steps.at(-1)));
+  find("#sheet ol").replaceChildren(...match.rounds.map(roundButton));
+  find("#mistakes ol").replaceChildren(...match.mistakes.map(mistakeButton));
+  find("#mistakes").hidden = find("#mistake-key").hidden = !match.mistakes.length;
+  find("#scrub").max = match.steps.length - 1;
+  show((at = 0));
+}
+
+// In a report the address names the open match, so links to it and the browser's Back button work.
+async function route() {
+  const key = report ? location.hash.slice(1) : Object.keys(packedMatches)[0];
+  const opening = Object.hasOwn(packedMatches, key), closing = !opening && !viewer.hidden;
+  if (opening) open(await unpack(packedMatches[key]));
+  if (opening && viewer.hidden) reportScroll = scrollY;
+  viewer.hidden = !opening;
+  if (report) report.hidden = opening;
+  if (opening) viewer.focus({ preventScroll: true });
+  if (opening || closing) scrollTo(0, opening ? 0 : reportScroll);
+}
+
+addEventListener("hashchange", route);
+addEventListener("keydown", event => {
+  if (viewer.hidden || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Escape") find("#leave")?.click();
+  if (!keys[event.key] || (event.key === " " && event.target.closest("button"))) return;
+  event.preventDefault();
+  show(moves[keys[event.key]]());
+});
+for (const button of viewer.querySelectorAll("[data-move]")) button.onclick = () => show(moves[button.dataset.move]());
+find("#scrub").oninput = event => show(event.target.valueAsNumber);
+
+let swipeStart = null;
+find("#table").onpointerdown = event => (swipeStart = event.clientX);
+find("#table").onpointerup = event => {
+  const distance = event.clientX - (swipeStart ?? event.clientX);
+  swipeStart = null;
+  if (Math.abs(distance) >= SWIPE_PIXELS) show(at - Math.sign(distance));
+};
+route();
