@@ -11,6 +11,7 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import load_rules
 from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import Strategy
+from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.records import MatchRecord, load_match
 from koikoi.tournament.standings import Standings
 
@@ -31,9 +32,13 @@ __all__ = [
     "Round",
     "Rules",
     "Score",
+    "SearchResult",
     "Standings",
     "Strategy",
     "load_match",
     "load_rules",
+    "playout_values",
+    "sample_worlds",
     "score_pile",
+    "tree_search",
 ]

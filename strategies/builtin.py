@@ -4,10 +4,17 @@ from importlib import import_module
 
 from koikoi.strategies.base import CompiledStrategy
 
-_CLASSES = {"random": "random_play.Random", "greedy": "greedy.Greedy"}
+_CLASSES = {
+    "random": "random_play.Random",
+    "greedy": "greedy.Greedy",
+    "heuristic": "heuristic.Heuristic",
+    "montecarlo": "montecarlo.MonteCarlo",
+    "ismcts": "ismcts.Ismcts",
+    "learned": "learned.Learned",
+}
 BUILTIN_NAMES = tuple(_CLASSES)
 
-DEFAULT_FIELD = ("random", "greedy")
+DEFAULT_FIELD = ("random", "greedy", "heuristic", "montecarlo:sims=1000", "ismcts:sims=1000", "learned")
 """The players of a tournament that names none. The searches get light budgets, which show in their names."""
 
 

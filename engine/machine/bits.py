@@ -13,7 +13,7 @@ from numba.core import cgutils
 from koikoi.engine.machine import processor
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.lowering import Function, primitive
-from koikoi.engine.machine.vectors import call_llvm, common_type, element_of, where
+from koikoi.engine.machine.vectors import Number, call_llvm, common_type, element_of, where
 
 Word: TypeAlias = int
 """One game's 64-bit value or, in compiled code, a vector with one for each of several games."""
@@ -70,7 +70,7 @@ def _emit_larger(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 @primitive(_one_type, _emit_larger)
-def larger(left: Word, right: Word, /) -> Word:
+def larger(left: Number, right: Number, /) -> Number:
     return max(left, right)
 
 

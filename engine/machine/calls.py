@@ -37,6 +37,17 @@ def pointer(address: int, /) -> object:
     raise compiled_only()
 
 
+def _emit_call_c(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    function_type = ir.FunctionType(ir.IntType(64), [arguments[1].type])
+    return builder.call(builder.inttoptr(arguments[0], function_type.as_pointer()), arguments[1:])
+
+
+@primitive(lambda _, record: types.int64(types.int64, record), _emit_call_c)
+def call_c(address: int, record: Record, /) -> int:
+    """Call a C function `int64_t f(void *record)`."""
+    raise compiled_only()
+
+
 def location(record: Record) -> int:
     """The address of a record's memory, for `pointer`. The caller keeps the record alive."""
     return int(np.frombuffer(cast(Any, record), np.uint8).ctypes.data)

@@ -61,7 +61,7 @@ def address_of(function: Any, *example_arguments: object) -> int:
     if signature not in function.overloads:
         function.compile(signature)
     compiled = function.overloads[signature]
-    if compiled.signature.return_type != numba.int64:
+    if numba.types.unliteral(compiled.signature.return_type) != numba.int64:
         raise TypeError(f"{function.__name__} must return an int, not {compiled.signature.return_type}")
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 

@@ -6,7 +6,7 @@ the same everywhere.
 """
 
 import operator
-from typing import Any
+from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
@@ -14,6 +14,8 @@ from numba.core import cgutils
 from numba.extending import lower_cast, models, register_model
 
 from koikoi.engine.machine.lowering import compiled_only, primitive, teach
+
+Number = TypeVar("Number", int, float)
 
 
 class VectorType(types.Type):  # type: ignore[misc]
@@ -178,6 +180,20 @@ def _type_where(condition: Any, yes: Any, no: Any) -> Any:
 
 
 @primitive(_type_where, lambda context, builder, signature, arguments: builder.select(*arguments))
-def where(condition: bool, yes: int, no: int, /) -> int:
+def where(condition: bool, yes: Number, no: Number, /) -> Number:
     """`yes if condition else no`, lane by lane and without a branch."""
     return yes if condition else no
+
+
+def _emit_lane_sum(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector = arguments[0]
+    while (half := vector.type.count // 2) >= 1:
+        indices = [ir.Constant(ir.VectorType(cgutils.int32_t, half), list(range(at, at + half))) for at in (0, half)]
+        vector = builder.fadd(*(builder.shuffle_vector(vector, vector, each) for each in indices))
+    return builder.extract_element(vector, cgutils.int32_t(0))
+
+
+@primitive(lambda vector: vector.element(vector), _emit_lane_sum)
+def lane_sum(vector: Any, /) -> float:
+    """The sum of a vector of floats, added in a fixed order so that it rounds alike on every processor."""
+    raise compiled_only()

@@ -1,0 +1,93 @@
+"""The value of an action, as the chance to win the match, by the network's view of where it leads."""
+
+from typing import Annotated
+
+from koikoi.engine.core.deck import PLAINS
+from koikoi.engine.core.moves import apply, legal_actions
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import OVER, PICK_FOR_PLAYED, STOP_OR_CALL, State
+from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.jit import kernel, routine
+from koikoi.engine.machine.records import Array, Record, clone, scratch
+from koikoi.engine.machine.vectors import lane_sum, load
+from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth, months_left
+from koikoi.strategies.learning.features import encode, scratch_inputs, setting_plane
+from koikoi.strategies.learning.network import OUTCOMES, Activity, Network, forward, reset
+
+_LAST_CARD = 1 << 47
+
+
+class Judge(Record):
+    """One seat's working memory for one round."""
+
+    activity: Activity
+    worths: Annotated[Array, "f4", OUTCOMES]
+    seat: int
+    setting: int
+    padding: Annotated[Array, "i8", 6]
+
+
+scratch_judge = scratch(Judge)
+
+
+@routine
+def brief(judge: Judge, state: State, seat: int, network: Network, equity: Equity, rules: Options) -> None:
+    """Ready a judge for a seat in the round of `state`."""
+    judge.seat = seat
+    judge.setting = setting_plane(chance_before_round(equity, state, seat, rules), months_left(state, rules), rules)
+    fill_worths(judge.worths, equity, state, seat, rules)
+    reset(judge.activity, network)
+
+
+@routine
+def position_value(judge: Judge, state: State, network: Network, equity: Equity, rules: Options) -> float:
+    """The value of a finished round, or of one in which the judge's seat is about to draw or has ended its turn."""
+    seat = judge.seat & 1
+    if state.phase == OVER:
+        return final_worth(equity, state, seat, rules)
+    inputs = scratch_inputs()
+    encode(inputs, state, seat, judge.setting, rules)
+    forward(judge.activity, inputs, network)
+    return float(lane_sum(load(judge.activity.chances) * load(judge.worths)))
+
+
+@kernel
+def distinct(legal: int) -> int:
+    """The legal actions less repeats: the plain cards of a month are all alike."""
+    plains = legal & PLAINS
+    return legal & ~(plains & (plains << 1 | plains << 2 & _LAST_CARD))
+
+
+@routine
+def action_value(judge: Judge, state: State, action: int, network: Network, equity: Equity, rules: Options) -> float:
+    """The value of an action, with the best pick or the best choice to stop if one follows at once."""
+    after = clone(state)
+    apply(after, action, rules)
+    if after.phase != PICK_FOR_PLAYED and after.phase != STOP_OR_CALL:
+        return position_value(judge, after, network, equity, rules)
+    best, sequels = -1e9, distinct(legal_actions(after, rules))
+    while sequels:
+        settled = clone(after)
+        apply(settled, first_index(sequels), rules)
+        best = max(best, position_value(judge, settled, network, equity, rules))
+        sequels &= sequels - 1
+    return best
+
+
+@routine
+def best_of(
+    judge: Judge, state: State, actions: int, network: Network, equity: Equity, rules: Options
+) -> tuple[int, float]:
+    best, best_value = first_index(actions), -1e9
+    while actions:
+        value = action_value(judge, state, first_index(actions), network, equity, rules)
+        if value > best_value:
+            best, best_value = first_index(actions), value
+        actions &= actions - 1
+    return best, best_value
+
+
+@kernel
+def best_action(judge: Judge, state: State, network: Network, equity: Equity, rules: Options) -> int:
+    actions = distinct(legal_actions(state, rules))
+    return first_index(actions) if count(actions) == 1 else best_of(judge, state, actions, network, equity, rules)[0]

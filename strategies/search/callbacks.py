@@ -1,0 +1,62 @@
+"""An evaluator written in Python, called from inside a compiled search."""
+
+import ctypes
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Real
+
+import numpy as np
+
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import State
+from koikoi.engine.errors import InputError
+from koikoi.engine.machine.calls import call_c
+from koikoi.engine.machine.jit import entry
+from koikoi.engine.machine.records import dtype_of
+from koikoi.strategies.search.evaluators import evaluator_of
+from koikoi.strategies.search.playouts import Evaluator, Worlds
+
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+_DONE = 1
+_WORLDS = dtype_of(Worlds)
+
+
+class _AbandonedError(Exception):
+    """Unwinds the compiled search when the callback has failed."""
+
+
+@entry
+def _call_back(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
+    if call_c(evaluator.policy, worlds) != _DONE:
+        raise _AbandonedError
+    return 0
+
+
+@contextmanager
+def python_evaluator(value: Callable[[State, int], float]) -> Iterator[Evaluator]:
+    """The evaluator for `value(world, searching seat)`. What that raises comes out of the `with` block."""
+    failures: list[BaseException] = [KeyboardInterrupt()]  # only an interrupt can strike outside the `try`
+
+    def fill_values(address: int) -> int:
+        try:
+            worlds = np.frombuffer((ctypes.c_char * dtype_of(Worlds).itemsize).from_address(address), dtype_of(Worlds))[
+                0
+            ]
+            seat = int(worlds.seat)
+            for lane, state in enumerate(worlds.states):
+                worth = value(state, seat)
+                if not isinstance(worth, Real) or not math.isfinite(worth):
+                    raise InputError(f"an evaluator must return a finite number, not {worth!r}")
+                worlds.values[lane] = -worth if seat else worth
+        except BaseException as error:  # ctypes would print it and carry on
+            failures.append(error)
+            return 0
+        return _DONE
+
+    callback, evaluator = _Callback(fill_values), evaluator_of(_call_back)
+    evaluator.policy = ctypes.cast(callback, ctypes.c_void_p).value or 0
+    try:
+        yield evaluator
+    except _AbandonedError:
+        raise failures[-1] from None

@@ -1,0 +1,57 @@
+"""Flat Monte Carlo: every action is tried in the same worlds, with the same cards turning up."""
+
+from typing import Annotated
+
+from koikoi.engine.core.chance import LANES, Stream, lane_keys, lane_words, next_word
+from koikoi.engine.core.moves import apply
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import State
+from koikoi.engine.core.turn import HAND_SIZE
+from koikoi.engine.core.views import imagine, sample_hidden
+from koikoi.engine.machine.bits import count, first_index, nth
+from koikoi.engine.machine.jit import entry
+from koikoi.engine.machine.records import Array, Record, clone, new
+from koikoi.engine.machine.vectors import store
+from koikoi.strategies.search.playouts import Evaluator, evaluate, scratch_worlds
+
+
+class FlatSettings(Record):
+    evaluator: Evaluator
+    simulations: int  # shared among the legal actions
+    when_forced: bool  # search even if there is one legal action
+    values: Annotated[Array, "f8", HAND_SIZE]  # the result: the mover's mean lead, in the order of the legal actions
+
+
+@entry
+def search_flat(view: State, legal: int, rules: Options, stream: Stream, settings: FlatSettings) -> int:
+    """Fill `settings.values`, and return the best action."""
+    choices = count(legal)
+    if choices == 1 and not settings.when_forced:
+        return first_index(legal)
+    worlds, hidden, opponent = scratch_worlds(), lane_words(), 1 - view.player
+    worlds.seat = view.player
+    batches = -(-settings.simulations // (choices * LANES))
+    share = (1 - 2 * view.player) / (batches * LANES)
+    for rank in range(choices):
+        settings.values[rank] = 0.0
+    for _ in range(batches):
+        store(sample_hidden(view, opponent, lane_keys(next_word(stream)), rules), hidden.words)
+        key = next_word(stream)
+        for rank in range(choices):
+            after = clone(view)
+            apply(after, first_index(nth(legal, rank)), rules)
+            for lane in range(LANES):
+                imagine(worlds.states[lane], after, opponent, hidden.words[lane])
+            evaluate(worlds, key, rules, settings.evaluator)
+            for lane in range(LANES):
+                settings.values[rank] += share * worlds.values[lane]
+    best = 0
+    for rank in range(choices):
+        best = rank if settings.values[rank] > settings.values[best] else best
+    return first_index(nth(legal, best))
+
+
+def flat_settings(simulations: int, evaluator: Evaluator) -> FlatSettings:
+    settings = new(FlatSettings)
+    settings.simulations, settings.evaluator = simulations, evaluator
+    return settings
