@@ -1,0 +1,74 @@
+"""`koikoi play`."""
+
+import argparse
+import io
+import shlex
+import sys
+from contextlib import closing, suppress
+from importlib import import_module
+from pathlib import Path
+
+from koikoi.cli.output import notice
+from koikoi.engine.errors import InputError
+
+_STRONGEST = "champion"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("player", nargs="?", metavar="PLAYER", help=f"default: {_STRONGEST}")
+    parser.add_argument("--rules", metavar="PRESET_OR_FILE", help="default: classic")
+    parser.add_argument("--months", type=int, metavar="N", help="rounds in the match; default: as the rules say")
+    parser.add_argument("--seed", type=int, metavar="N", help="fixes the deals; default: a fresh one")
+    parser.add_argument("--hints", metavar="PLAYER", help=f"who advises; default: {_STRONGEST}")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="the record; default: a new file under results/")
+    parser.add_argument("--resume", type=Path, metavar="FILE", help="go on with the match saved in FILE")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from koikoi.engine.match import Match
+    from koikoi.interactive.bot import Bot
+    from koikoi.interactive.saving import HUMAN_NAME, claim, reopen, save
+    from koikoi.interactive.sitting import Sitting
+    from koikoi.strategies.builtin import BUILTIN_NAMES
+    from koikoi.strategies.players import parse_players
+
+    default = _STRONGEST if _STRONGEST in BUILTIN_NAMES else "greedy"
+    (rival,) = parse_players([arguments.player or default], taken=[HUMAN_NAME])
+    (helper,) = parse_players([arguments.hints or default])
+    if arguments.resume:
+        _refuse_new_settings(arguments)
+        match = reopen(arguments.resume, rival.name)
+    else:
+        match = Match(arguments.rules or "classic", seed=arguments.seed, months=arguments.months)
+    first_round = len(match.rounds) - 1 if arguments.resume else 0
+    with closing(Bot(rival, match.seed, "opponent")) as opponent, closing(Bot(helper, match.seed, "hints")) as adviser:
+        path = arguments.resume or claim(arguments.out)
+        save(match, rival.name, path)
+        _prepare_input()
+        try:
+            Sitting(match, opponent, adviser, path, first_round).play()
+        finally:
+            notice(_farewell(arguments, path, finished=match.is_over))
+    return 0
+
+
+def _refuse_new_settings(arguments: argparse.Namespace) -> None:
+    for name in ("rules", "months", "seed", "out"):
+        if getattr(arguments, name) is not None:
+            raise InputError(f"a resumed match keeps its own settings: leave out --{name}")
+
+
+def _prepare_input() -> None:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with suppress(ImportError):  # Windows has none, and its console edits lines itself
+            import_module("readline")
+
+
+def _farewell(arguments: argparse.Namespace, path: Path, *, finished: bool) -> str:
+    if finished:
+        return f"Saved. To see it again: {shlex.join(['koikoi', 'replay', str(path)])}"
+    player = [arguments.player] if arguments.player else []
+    hints = ["--hints", arguments.hints] if arguments.hints else []
+    return f"Saved. To go on: {shlex.join(['koikoi', 'play', *player, *hints, '--resume', str(path)])}"

@@ -1,0 +1,1 @@
+"""A match between a person at a terminal and a strategy."""

@@ -1,0 +1,39 @@
+"""A strategy as an opponent or an adviser. Its faults become short messages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from koikoi.engine.actions import Action
+from koikoi.engine.errors import InputError
+from koikoi.engine.observation import Observation, require_legal
+from koikoi.engine.seeds import derive_key
+from koikoi.strategies.players import PlayerSpec, load_player
+from koikoi.strategies.players.faults import describe_fault
+
+
+class Bot:
+    def __init__(self, spec: PlayerSpec, seed: int, role: str) -> None:
+        self.name, self._files = spec.name, {file.path for file in spec.files}
+        self._player = load_player(spec)
+        with self._blame():
+            self._strategy = self._player.create(np.random.default_rng(derive_key(seed, "play", role)))
+
+    def act(self, obs: Observation) -> Action:
+        with self._blame():
+            return require_legal(self._strategy.act(obs), obs.legal_actions)
+
+    def tell(self, hook: str, obs: Observation) -> None:
+        with self._blame():
+            getattr(self._strategy, hook)(obs)
+
+    def close(self) -> None:
+        self._player.close()
+
+    @contextmanager
+    def _blame(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{self.name} failed: {describe_fault(error, self._files)}") from None

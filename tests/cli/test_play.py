@@ -1,0 +1,150 @@
+import io
+import re
+import shlex
+
+import pytest
+
+from koikoi import Match
+from koikoi.cli import main
+from koikoi.strategies.builtin import builtin_class
+from koikoi.tournament.records import load_match, moves_of
+
+GAME = ["play", "greedy", "--hints", "greedy"]
+NEW = [*GAME, "--seed", "1", "--months", "3", "--out", "game.jsonl"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def with_replies(words, replies=(), status=0):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{reply}\n" for reply in replies)))
+        assert main(words) == status
+        return capsys.readouterr()
+
+    return with_replies
+
+
+def script(rules="classic", seed=1, months=3):
+    """A match against greedy, and the replies that play it: always the last choice, so with calls."""
+    match, greedy, replies = Match(rules, seed=seed, months=months), builtin_class("greedy")(), []
+    while not match.is_over:
+        action = greedy.act(match.observe()) if match.player else match.legal_actions[-1]
+        replies += [] if match.player else [str(action)]
+        match.apply(action)
+    return match, replies
+
+
+def moves(game):
+    return [moves_of(played) for played in game.rounds]
+
+
+@pytest.mark.parametrize("rules", ["classic", "koikoi-japan", "wild.toml"])
+def test_a_whole_match_is_saved_and_verifies(run, tmp_path, rules):
+    (tmp_path / "wild.toml").write_text("blind_match = true\nforced_match = true\nfield_multiplier = true")
+    match, replies = script(rules)
+    output = run([*NEW, "--rules", rules], replies)
+    assert output.out.endswith(f"the match, {match.score[0]} to {match.score[1]}.\n")
+    assert ("You win" in output.out) == (match.winner == 0)
+    assert moves(load_match("game.jsonl")) == moves(match)
+    assert "koikoi replay game.jsonl" in output.err
+    run(["verify", "game.jsonl"])
+
+
+def test_every_screen_fits_80_by_24(run):
+    shown = run([*GAME, "--seed", "1"], script(months=12)[1]).out
+    screens = [screen.rstrip().splitlines() for screen in re.split(r"\n(?=  greedy )", shown)[1:]]
+    assert len(screens) > 50
+    assert max(len(line) for screen in screens for line in screen) <= 80
+    assert max(map(len, screens)) <= 24
+
+
+def test_the_opponents_hand_and_the_stock_stay_hidden(run):
+    shown = run(NEW, ["yaku", "hint", "q"]).out
+    position = load_match("game.jsonl").rounds[0]
+    on_the_board = set(re.findall(r"\d+[a-d]", shown[: shown.index("human needs")]))
+    assert not on_the_board & {card.name for card in position.observe(0).unseen}
+    assert on_the_board >= {card.name for card in position.hands[0]}
+
+
+def test_requests_and_mistakes_make_no_move(run):
+    shown = run(NEW, ["hint", "?", "yaku", "[bold]\x1b[2J", "", "x" * 100_000]).out
+    position = load_match("game.jsonl").rounds[0]
+    assert not [event for event in position.history if event.seat == 0]
+    assert f"greedy would {builtin_class('greedy')().act(position.observe())}" in shown
+    assert "Name a card" in shown
+    assert "aka-ao-tan" in shown
+    assert "\x1b" not in shown
+    assert len(shown) < 10_000
+
+
+@pytest.mark.parametrize("leaving", [["quit"], []], ids=["quit", "end of input"])
+def test_leaving_loses_nothing(run, leaving):
+    match, replies = script()
+    hint = run(NEW, replies[:11] + leaving).err
+    assert not load_match("game.jsonl").finished
+    run(["verify", "game.jsonl"])
+    run(shlex.split(hint.partition("To go on: koikoi ")[2]), replies[11:])
+    assert moves(load_match("game.jsonl")) == moves(match)
+
+
+def test_an_interrupt_loses_nothing(run, monkeypatch):
+    replies = script()[1][:2]
+
+    def type_then_interrupt(prompt):
+        if not replies:
+            raise KeyboardInterrupt
+        return replies.pop(0)
+
+    monkeypatch.setattr("builtins.input", type_then_interrupt)
+    assert "--resume game.jsonl" in run(NEW, status=130).err
+    assert sum(decision.seat == 0 for decision in load_match("game.jsonl").decisions()) == 2
+
+
+def test_the_default_opponent_and_file(run, tmp_path):
+    for _ in range(2):
+        assert "would" in run(["play", "--seed", "1"], ["h"]).out
+    assert len(list((tmp_path / "results").iterdir())) == 2
+
+
+def test_a_match_that_a_lucky_hand_ends_at_once(run):
+    seed = next(seed for seed in range(2000) if Match(seed=seed, months=1).is_over)
+    assert "lucky" in run([*GAME, "--seed", str(seed), "--months", "1"]).out
+
+
+def test_a_bot_gets_its_hooks_and_its_fault_is_named(run, tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "from koikoi import Strategy\n"
+        "class Bot(Strategy):\n"
+        "    def act(self, obs): return obs.legal_actions[0]\n"
+        "    def start_match(self, obs): self.seat = obs.seat\n"
+        "    def start_round(self, obs): raise KeyError(self.seat)\n"
+    )
+    error = run(["play", "bot.py", *NEW[2:]], status=2).err
+    assert "bot.py, line 5: KeyError: 1" in error
+    assert "--resume game.jsonl" in error
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (NEW, "game.jsonl exists"),
+        (["play", "gredy"], "did you mean 'greedy'"),
+        ([*GAME, "--months", "13"], "from 1 to 12"),
+        ([*GAME, "--out", "game.jsonl/inside.jsonl"], "cannot create"),
+        (["play", "random", "--resume", "game.jsonl"], "is against greedy, not random"),
+        ([*GAME, "--resume", "game.jsonl", "--seed", "2"], "leave out --seed"),
+        ([*GAME, "--resume", "absent.jsonl"], "does not exist"),
+        ([*GAME, "--resume", "two.jsonl"], "cannot be resumed"),
+        ([*GAME, "--resume", "other.jsonl"], "cannot be resumed"),
+    ],
+)
+def test_bad_input_touches_no_file(run, tmp_path, words, message):
+    run(NEW)
+    saved = (tmp_path / "game.jsonl").read_text()
+    (tmp_path / "two.jsonl").write_text(saved * 2)
+    (tmp_path / "other.jsonl").write_text(saved.replace('"seed":1,', '"seed":2,'))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert message in run(words, status=2).err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
