@@ -13,6 +13,7 @@ from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.records import MatchRecord, load_match
+from koikoi.tournament.running.calls import resume, run_duel, run_tournament
 from koikoi.tournament.standings import Standings
 
 __all__ = [
@@ -38,6 +39,9 @@ __all__ = [
     "load_match",
     "load_rules",
     "playout_values",
+    "resume",
+    "run_duel",
+    "run_tournament",
     "sample_worlds",
     "score_pile",
     "tree_search",

@@ -14,6 +14,10 @@ from koikoi.engine.version import VERSION
 
 # Only the chosen command's module is imported. A module imports numba inside `run`, to keep its help quick.
 _COMMANDS = {
+    "tournament": "play every player against every other, and rank them",
+    "duel": "play until it is settled whether A is stronger than B",
+    "resume": "finish an interrupted run",
+    "rematch": "have the bots play one match of a run again",
     "report": "the rankings of a stored run, finished or not",
     "export": "a run as CSV, or as full records in JSON lines",
     "verify": "replay runs or record files and compare every result",

@@ -1,0 +1,22 @@
+"""`koikoi duel`."""
+
+import argparse
+
+from koikoi.cli import run_flags
+from koikoi.engine.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s A B [options]"
+    parser.add_argument("players", nargs="*", metavar="A B", help=run_flags.PLAYER_HELP)
+    parser.add_argument("--elo0", type=float, metavar="X", help='"not stronger": A leads by X Elo or less (default: 0)')
+    parser.add_argument("--elo1", type=float, metavar="Y", help='"stronger": A leads by Y Elo or more (default: 10)')
+    run_flags.add_terms(parser, 'the most to play; then the verdict is "undecided" (default: 40000)')
+    parser.add_argument("--gauntlet", action="store_true", help=argparse.SUPPRESS)  # two players are one already
+    run_flags.add_venue(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if len(arguments.players) != 2 and not (arguments.extend and not arguments.players):
+        raise InputError(f"a duel takes 2 players, not {len(arguments.players)}: koikoi duel A B")
+    return run_flags.play_and_show(arguments, is_duel=True, elo0=arguments.elo0, elo1=arguments.elo1)

@@ -1,0 +1,110 @@
+"""A run's progress on standard error: a bar on a terminal, plain lines elsewhere."""
+
+import argparse
+import os
+import sys
+import time
+from datetime import timedelta
+from pathlib import Path
+
+from koikoi.cli.output import notice
+from koikoi.engine.text import printable
+from koikoi.tournament.description import Description
+from koikoi.tournament.ratings import Sprt
+from koikoi.tournament.running.session import Progress
+from koikoi.tournament.running.venue import Audience
+
+_FIRST_LINE_SECONDS, _MOST_LINE_SECONDS = 2.0, 60.0
+_REDRAW_SECONDS = 0.1
+
+
+def audience_for(arguments: argparse.Namespace) -> Audience:
+    """A bar would draw over a debugger's prompt."""
+    has_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    return _Bar() if has_terminal and not arguments.debug else _Lines()
+
+
+class _Display(Audience):
+    def __init__(self) -> None:
+        self._sprt: Sprt | None = None
+        self._began, self._due = time.monotonic(), 0.0
+        self._matches_before: int | None = None
+
+    def notice(self, text: str) -> None:
+        notice(text)
+
+    def start(self, folder: Path, description: Description) -> None:
+        self._sprt, self._began = description.sprt, time.monotonic()
+        size = f"{'at most ' if self._sprt else ''}{description.matches:,} matches"
+        self.notice(f"{folder}: {len(description.players)} players, {size}, seed {description.seed}")
+
+    def update(self, progress: Progress) -> None:
+        if self._matches_before is None:
+            self._matches_before = progress.matches
+        seconds = time.monotonic() - self._began
+        if seconds >= self._due or progress.matches == progress.total:
+            rate = max(progress.matches - self._matches_before, 0) / max(seconds, 1e-3)
+            self._due = seconds + self._show(progress, self._words(progress, rate), seconds)
+
+    def _show(self, progress: Progress, words: str, seconds: float) -> float:
+        """Returns the seconds until the next showing."""
+        raise NotImplementedError
+
+    def _words(self, progress: Progress, rate: float) -> str:
+        speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2f}/s"
+        if self._sprt and progress.duel:
+            bounds = f"({self._sprt.lower:.2f}, {self._sprt.upper:+.2f})"
+            return f"LLR {progress.duel.llr:+.2f} {bounds}, {progress.matches:,} matches, {speed}"
+        words = f"{progress.matches:,}/{progress.total:,} matches, {speed}"
+        if progress.seconds_left is None or progress.matches == progress.total:
+            return words
+        return f"{words}, {timedelta(seconds=round(progress.seconds_left))} left"
+
+
+class _Lines(_Display):
+    """Ever more seldom, so that a night's run fills no log."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._due = _FIRST_LINE_SECONDS
+
+    def _show(self, progress: Progress, words: str, seconds: float) -> float:
+        notice(words)
+        return min(max(seconds / 4, _FIRST_LINE_SECONDS), _MOST_LINE_SECONDS)
+
+
+class _Bar(_Display):
+    """In a duel, the bar runs from the test's lower bound to its upper one."""
+
+    def __init__(self) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        super().__init__()
+        self._bar = progress.Progress(
+            progress.BarColumn(bar_width=None),
+            progress.TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True),
+            auto_refresh=False,
+            expand=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self._task = self._bar.add_task("")
+
+    def notice(self, text: str) -> None:
+        self._bar.console.print(printable(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+    def start(self, folder: Path, description: Description) -> None:
+        super().start(folder, description)
+        self._bar.start()
+
+    def stop(self) -> None:
+        self._bar.stop()
+
+    def _show(self, progress: Progress, words: str, seconds: float) -> float:
+        share = progress.matches / max(progress.total, 1)
+        if self._sprt and progress.duel:
+            share = (progress.duel.llr - self._sprt.lower) / (self._sprt.upper - self._sprt.lower)
+        self._bar.update(self._task, completed=min(max(share, 0), 1), total=1, description=words, refresh=True)
+        return _REDRAW_SECONDS

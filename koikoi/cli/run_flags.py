@@ -1,0 +1,60 @@
+"""What `tournament`, `duel` and `resume` share: their flags, and the way to their results."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from koikoi.cli.output import notice, print_json
+
+if TYPE_CHECKING:
+    from koikoi.tournament.running.venue import Venue
+    from koikoi.tournament.standings import Standings
+
+PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], package.module:Class or cmd:COMMAND; NAME= before any of them"
+
+
+def add_terms(parser: argparse.ArgumentParser, matches_help: str) -> None:
+    add = parser.add_argument
+    add("--matches", type=int, metavar="N", help=matches_help)
+    add("--months", type=int, metavar="N", help="rounds in a match (default: the rules' number)")
+    add("--rules", metavar="PRESET_OR_FILE", help="default: classic")
+    add("--seed", type=int, metavar="N", help="the same seed gives the same results (default: a fresh one)")
+    add("--out", metavar="DIR", help="the run's folder (default: a new one under results/)")
+    add("--extend", metavar="DIR", help="add players or matches to a stored run, and play only what is missing")
+    add("--move-time", type=float, metavar="SECONDS", help="a longer decision forfeits the match (default: 10)")
+    add("--memory", type=int, metavar="MB", help="a bot that uses more forfeits the match (default: 2048)")
+
+
+def add_venue(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--workers", type=int, metavar="N", help="matches played at a time (default: one for each processor)")
+    add("--debug", action="store_true", help="play in this process with no limits, so that breakpoints work")
+    add("--scheduler", metavar="ADDRESS", help="play on the Dask cluster at this address")
+    add("--json", action="store_true", help="print one JSON document")
+
+
+def venue_of(arguments: argparse.Namespace) -> "Venue":
+    from koikoi.tournament.running.venue import Venue
+
+    return Venue(arguments.workers, arguments.debug, arguments.scheduler)
+
+
+def play_and_show(arguments: argparse.Namespace, **particulars: Any) -> int:
+    from koikoi.cli.progress import audience_for
+    from koikoi.tournament.running.calls import play
+    from koikoi.tournament.running.terms import Terms
+
+    shared = {name: getattr(arguments, name) for name in ("matches", "months", "rules", "seed", "move_time", "memory")}
+    terms = Terms(players=arguments.players, **shared, **particulars)
+    return show(play(terms, venue_of(arguments), audience_for(arguments), arguments.out, arguments.extend), arguments)
+
+
+def show(standings: "Standings", arguments: argparse.Namespace) -> int:
+    from koikoi.tournament.running.folders import REPORT_FILE
+
+    if arguments.json:
+        print_json(standings.to_json())
+    else:
+        print(standings, flush=True)
+    if (report := standings.run / REPORT_FILE).exists():
+        notice(f"Report: {report}")
+    return 0

@@ -1,0 +1,150 @@
+"""A booth: a process in which players are loaded and play, and which can be killed at no cost to the run."""
+
+import faulthandler
+import logging
+import os
+import socket
+import sys
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing import Pipe
+from typing import NamedTuple
+
+import psutil
+
+from koikoi.strategies.players import PlayerSpec
+from koikoi.tournament.description import Description
+from koikoi.tournament.running import guests, output, processes
+from koikoi.tournament.running.compiling import compile_referee, report_compilations
+from koikoi.tournament.running.failures import Failure
+from koikoi.tournament.running.ledger import Ledger
+from koikoi.tournament.running.processes import Line
+from koikoi.tournament.running.referee import Referee, Stint, Traits
+
+_FAMILY_SECONDS = 0.25  # between searches for a bot's own processes, each of which reads the whole process table
+
+
+class Load(NamedTuple):
+    player: int
+    spec: PlayerSpec
+
+
+class Host(NamedTuple):
+    """Referee a stint, perhaps against a guest in `guest_chair`."""
+
+    stint: Stint
+    guest_chair: int | None = None
+    guest_has_hooks: bool = False
+
+
+class Visit(NamedTuple):
+    """Be the guest of another booth."""
+
+    pairing: int
+    chair: int
+
+
+class Bug(NamedTuple):
+    """The answer when koikoi itself failed."""
+
+    trace: str
+
+
+Order = Load | Host | Visit | None  # None only asks whether the booth is ready
+Answer = Traits | Failure | Bug | None
+
+
+@dataclass(frozen=True)
+class Fittings:
+    """What all the booths of a worker share."""
+
+    description: Description
+    ledger: Ledger
+    host_end: socket.socket
+    guest_end: socket.socket
+
+
+class Booth:
+    """The worker's handle. `plug_ins` are the players, other than built-ins, that it may load."""
+
+    def __init__(self, start_method: str, fittings: Fittings, plug_ins: tuple[int, ...], log: output.Tap) -> None:
+        self.plug_ins, self.log = plug_ins, log
+        self.loaded: set[int] = set()
+        self.own_bytes = 0
+        """The memory that is koikoi's and not the plug-ins'."""
+        self.output, far = Pipe(duplex=False)
+        self.process, self.line = processes.start(start_method, _main, fittings, far, bool(plug_ins))
+        far.close()
+        self._members, self._searched = [psutil.Process(self.process.pid)], 0.0
+
+    def send(self, order: Order) -> None:
+        with suppress(OSError):  # the watchdog will find it dead
+            self.line.send(order)
+
+    def resident_bytes(self) -> int:
+        if self.plug_ins and self.process.pid and time.monotonic() > self._searched + _FAMILY_SECONDS:
+            self._members[1:], self._searched = processes.family(self.process.pid), time.monotonic()
+        total = 0
+        for member in self._members:
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total
+
+    def drain(self) -> None:
+        """Pass on what has been printed."""
+        if not self.output.closed and not self.log.drain(self.output):
+            self.output.close()
+
+    def dismiss(self) -> None:
+        """Let its players close down; `kill` must follow."""
+        with suppress(OSError):
+            self.line.send("leave")
+
+    def kill(self) -> None:
+        processes.kill(self.process)
+        self.drain()
+        self.log.flush()
+        self.output.close()
+        self.line.close()
+
+
+def _main(line: Line, fittings: Fittings, printed: Line, has_plug_ins: bool) -> None:
+    processes.lead_group()
+    output.redirect(printed)
+    faulthandler.enable(all_threads=False)
+    for logger in (logging.getLogger("koikoi.compiler"), output.LOG):
+        logger.handlers = []
+    logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s", force=True)
+    report_compilations(fittings.ledger.compiling)
+    referee = Referee(fittings.description, fittings.ledger, contained=True)
+    try:
+        compile_referee(fittings.description.rules, stepping=has_plug_ins)
+        while (order := line.recv()) != "leave":
+            line.send(_obey(order, referee, fittings))
+        referee.close()
+    except Exception:
+        with suppress(OSError):
+            line.send(Bug(traceback.format_exc()))
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(Exception):
+                stream.flush()
+        os._exit(0)  # without waiting for a bot's threads
+
+
+def _obey(order: Order, referee: Referee, fittings: Fittings) -> Answer:
+    match order:
+        case Load(player, spec):
+            return referee.load(player, spec)
+        case Host(stint, None, _):
+            return referee.play(stint)
+        case Host(stint, int(chair), has_hooks):
+            guest = guests.GuestSeat(fittings.host_end, chair, has_hooks, fittings.ledger.pulse)
+            failure = referee.play(stint, (None, guest) if chair else (guest, None))
+            guest.dismiss()
+            return failure
+        case Visit(pairing, chair):
+            guests.serve(fittings.guest_end, referee.seat(pairing, chair), fittings.description)
+    return None

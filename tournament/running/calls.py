@@ -1,0 +1,94 @@
+"""Tournaments and duels from Python. The arguments are the command line's flags; docs/tournaments.md has them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from koikoi.engine.errors import InputError
+from koikoi.engine.rules_file import RulesLike
+from koikoi.strategies.players import PlayerLike
+from koikoi.tournament.running.runs import Runner
+from koikoi.tournament.running.terms import Terms
+from koikoi.tournament.running.venue import Audience, Venue
+from koikoi.tournament.standings import Standings
+
+Folder = str | os.PathLike[str]
+
+
+def run_tournament(
+    players: Iterable[PlayerLike] = (),
+    *,
+    matches: int | None = None,
+    months: int | None = None,
+    rules: RulesLike | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    out: Folder | None = None,
+    move_time: float | None = None,
+    memory: int | None = None,
+    debug: bool = False,
+    gauntlet: bool = False,
+    extend: Folder | None = None,
+    scheduler: str | None = None,
+) -> Standings:
+    """Play `matches` matches for each pairing of `players`, which are texts or `Strategy` classes, and store them."""
+    terms = Terms(
+        players=players,
+        matches=matches,
+        months=months,
+        rules=rules,
+        seed=seed,
+        move_time=move_time,
+        memory=memory,
+        gauntlet=gauntlet,
+    )
+    return play(terms, Venue(workers, debug, scheduler), Audience(), out, extend)
+
+
+def run_duel(
+    first: PlayerLike,
+    second: PlayerLike,
+    *,
+    elo0: float | None = None,
+    elo1: float | None = None,
+    matches: int | None = None,
+    months: int | None = None,
+    rules: RulesLike | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    out: Folder | None = None,
+    move_time: float | None = None,
+    memory: int | None = None,
+    debug: bool = False,
+    extend: Folder | None = None,
+    scheduler: str | None = None,
+) -> Standings:
+    """Play until it is settled whether `first` is stronger, or for `matches` matches. See the result's `verdict`."""
+    terms = Terms(
+        players=(first, second),
+        matches=matches,
+        months=months,
+        rules=rules,
+        seed=seed,
+        move_time=move_time,
+        memory=memory,
+        is_duel=True,
+        elo0=elo0,
+        elo1=elo1,
+    )
+    return play(terms, Venue(workers, debug, scheduler), Audience(), out, extend)
+
+
+def resume(run: Folder, *, workers: int | None = None, debug: bool = False, scheduler: str | None = None) -> Standings:
+    """Finish an interrupted run."""
+    return Runner(Venue(workers, debug, scheduler), Audience()).resume(Path(run))
+
+
+def play(terms: Terms, venue: Venue, audience: Audience, out: Folder | None, extend: Folder | None) -> Standings:
+    if "" in (out, extend):
+        raise InputError("a run's folder needs a name, and this one is empty")
+    if extend is None:
+        return Runner(venue, audience).begin(terms, None if out is None else Path(out).expanduser())
+    if out is not None and Path(out).resolve() != Path(extend).resolve():
+        raise InputError("an extension stays in the run's own folder: leave out --out")
+    return Runner(venue, audience).extend(terms, Path(extend).expanduser())

@@ -1,0 +1,51 @@
+"""Compilation: done ahead where it can be, and never counted as a player's thinking."""
+
+import time
+from collections import deque
+from functools import cache
+
+from numba.core import event
+
+from koikoi.engine.machine.records import Array
+from koikoi.engine.rules import Rules
+from koikoi.engine.table import Table
+
+_REMEMBERED = 4096
+_compilations: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)
+
+
+@cache
+def compile_referee(rules: Rules, *, stepping: bool) -> None:
+    """Compile the kernels that a `Table` calls, or load them from the cache. Forks inherit them."""
+    table = Table(rules, 0, [None, None])
+    table.play_pairs(0, 0)
+    if stepping:
+        table.start(0, 0, pauses=True)
+        table.advance()
+        table.observe(0)
+
+
+def report_compilations(flag: Array) -> None:
+    """From now on, set `flag[0]` while numba compiles in this process."""
+    event.register("numba:compiler_lock", _Listener(flag))
+
+
+def compiling_since(began: int) -> int:
+    """The nanoseconds spent compiling since a reading of `time.perf_counter_ns`."""
+    return sum(end - start for start, end in _compilations if start >= began)
+
+
+class _Listener(event.Listener):  # type: ignore[misc]
+    def __init__(self, flag: Array) -> None:
+        self._flag, self._depth, self._began = flag, 0, 0
+
+    def on_start(self, _: object) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._flag[0], self._began = 1, time.perf_counter_ns()
+
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._flag[0] = 0
+            _compilations.append((self._began, time.perf_counter_ns()))

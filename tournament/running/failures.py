@@ -1,0 +1,66 @@
+"""The ways in which a player fails."""
+
+import re
+import signal
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+from koikoi.engine.errors import IllegalActionError
+from koikoi.strategies.players import ProtocolError
+from koikoi.tournament.running.processes import describe_exit, may_be_from_outside
+
+ILLEGAL_ACTION, TIMEOUT, OUT_OF_MEMORY, CANNOT_LOAD = "illegal action", "timeout", "out of memory", "cannot load"
+
+_MAX_DETAIL = 8000
+_OUR_FOLDER = str(Path(__file__).parent)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What `player`, by its place in the description, did wrong."""
+
+    player: int
+    reason: str
+    """A few words, the same for all failures of a kind."""
+    detail: str
+    doubtful: bool = False
+    """Whether someone else may have caused it, so that it counts only if it happens again."""
+    played: bytes = b""
+    """The match's `Result` so far, where a second run would give the same."""
+
+
+class FailedError(Exception):
+    """Carries a `Failure` out of a match."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.reason)
+        self.failure = failure
+
+
+def from_exception(player: int, error: BaseException) -> Failure:
+    if isinstance(error, ProtocolError):
+        killed = re.match(r"the bot was killed by signal (\d+)", str(error))
+        return Failure(player, "protocol error", str(error), bool(killed and may_be_from_outside(-int(killed[1]))))
+    reason = f"exception: {type(error).__name__}"
+    for kind, name in ((IllegalActionError, ILLEGAL_ACTION), (MemoryError, OUT_OF_MEMORY), (SystemExit, "exit")):
+        reason = name if isinstance(error, kind) else reason
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_OUR_FOLDER):
+        frames = frames.tb_next
+    return Failure(player, reason, _clipped("".join(traceback.format_exception(type(error), error, frames))))
+
+
+def from_death(player: int, status: int | None) -> Failure:
+    reason = "exit" if status is not None and status >= 0 else "crash"
+    hint = ", perhaps for want of memory" if status == -getattr(signal, "SIGKILL", 9) else ""
+    return Failure(player, reason, f"its process {describe_exit(status)}{hint}", may_be_from_outside(status))
+
+
+def from_timeout(player: int, limit: float) -> Failure:
+    return Failure(player, TIMEOUT, f"no answer within {limit:g} s")
+
+
+def _clipped(text: str) -> str:
+    half = _MAX_DETAIL // 2
+    return text.rstrip() if len(text) <= _MAX_DETAIL else f"{text[:half]} … {text[-half:].rstrip()}"

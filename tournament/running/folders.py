@@ -1,0 +1,108 @@
+"""What a run's folder holds besides the store: copies of the bots, a rules file, the report."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Container
+from itertools import count
+from pathlib import Path
+
+from koikoi.engine.errors import InputError
+from koikoi.engine.rules import Rules
+from koikoi.strategies.players import PlayerSpec, check_unchanged, snapshot
+from koikoi.strategies.players.copies import _moved
+from koikoi.tournament.description import Description
+from koikoi.tournament.store import STORE_FILE
+
+RESULTS = Path("results")
+RULES_FILE = "run-rules.toml"
+REPORT_FILE = "report.html"
+
+
+def new_folder() -> Path:
+    """An empty folder under results/, named for the time, that no other run can be given."""
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    try:
+        RESULTS.mkdir(exist_ok=True)
+        for number in count(1):
+            folder = RESULTS / (stamp if number == 1 else f"{stamp}-{number}")
+            try:
+                folder.mkdir()
+                break
+            except FileExistsError:
+                continue
+    except OSError as error:
+        raise InputError(f"cannot make a folder in {RESULTS}: {error.strerror}. Choose another with --out") from None
+    return folder
+
+
+def check_free(folder: Path) -> None:
+    """Refuse a folder in which a new run would overwrite something, before any time is spent on loading."""
+    if os.path.lexists(folder / STORE_FILE):
+        raise InputError(
+            f"{folder} holds a run already: choose another folder, or continue it with `koikoi resume` or --extend"
+        )
+    if os.path.lexists(folder / REPORT_FILE):
+        raise InputError(f"the run would overwrite {folder / REPORT_FILE}: choose another folder")
+
+
+def copies_in(folder: Path, description: Description) -> dict[int, PlayerSpec]:
+    """By player, the spec of the copy that `keep_copies` makes."""
+    homes = _homes(folder, description)
+    return {player: _moved(spec, homes[player]) for player, spec in enumerate(description.players) if spec.files}
+
+
+def keep_copies(folder: Path, description: Description, withdrawn: Container[int] = ()) -> None:
+    """Copy the bots of which the folder has no true copy: new ones, or all after a kill at the very start."""
+    try:
+        for player, copy in copies_in(folder, description).items():
+            if player not in withdrawn and not _is_unchanged(copy):
+                snapshot(description.players[player], _homes(folder, description)[player])
+    except OSError as error:
+        raise InputError(f"cannot copy the bots into {folder}: {error.strerror}") from None
+
+
+def _is_unchanged(spec: PlayerSpec) -> bool:
+    try:
+        check_unchanged(spec)
+    except InputError:
+        return False
+    return True
+
+
+def _homes(folder: Path, description: Description) -> list[Path]:
+    """players/NAME for each player, with what a file system would refuse or confuse spelt otherwise."""
+    names: list[str] = []
+    for number, name in enumerate(description.names, 1):
+        safe = re.sub(r"[^\w-]+", "-", name)[:50].strip("-") or "bot"
+        names.append(f"{safe}.{number}" if safe.casefold() in map(str.casefold, names) else safe)
+    return [folder.absolute() / "players" / name for name in names]
+
+
+def rules_argument(folder: Path, rules: Rules) -> str:
+    """What `--rules` takes to give these rules, but for their months. Other than a preset, `keep_rules` writes it."""
+    return str(folder / RULES_FILE) if _changes(rules) else rules.nearest_preset()
+
+
+def keep_rules(folder: Path, rules: Rules) -> None:
+    if not (changes := _changes(rules)):
+        return
+    lines = [f"{key} = {_toml(value)}\n" for key, value in {"base": rules.nearest_preset(), **changes}.items()]
+    path = Path(rules_argument(folder, rules))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(lines), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _changes(rules: Rules) -> dict[str, object]:
+    changes = rules.changes_from(Rules.preset(rules.nearest_preset()))
+    return {key: value for key, value in changes.items() if key != "months"}
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + " }"
+    return json.dumps(value)

@@ -1,0 +1,139 @@
+"""Starting processes so that none is left behind, and ending them with all that they started.
+
+On POSIX a worker leads a session, and each of its players' processes leads a group within it.
+"""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, NoReturn, TypeAlias
+
+import psutil
+
+from koikoi.engine.errors import unknown
+
+Line: TypeAlias = "Connection[Any, Any]"
+
+_START_METHODS = ("spawn",) if sys.platform == "win32" else ("fork", "spawn")
+_PARENT_CHECK_SECONDS = 0.05
+_PR_SET_PDEATHSIG = 1
+_starting = threading.Lock()
+
+
+def choose_start_method() -> str:
+    """Fork, which shares the compiled code, where that is safe and the caller has not asked for another way."""
+    if chosen := os.environ.get("KOIKOI_START_METHOD", "").strip().lower():
+        if chosen not in _START_METHODS:
+            raise unknown("KOIKOI_START_METHOD", chosen, _START_METHODS)
+        return chosen
+    asked_to_spawn = multiprocessing.get_start_method(allow_none=True) == "spawn"
+    return "fork" if sys.platform == "linux" and not asked_to_spawn else "spawn"
+
+
+def start(method: str, target: Callable[..., None], *arguments: object) -> tuple[BaseProcess, Line]:
+    """Run `target(line, *arguments)` in a new process. Returns the process and the other end of its line."""
+    context: Any = multiprocessing.get_context(method)
+    with _starting:  # or a fork in another thread would inherit the far end, and hide this process's death
+        near, far = context.Pipe()
+        process = context.Process(target=_enter, args=(target, far, *arguments), name="koikoi")
+        process.start()
+        far.close()
+    return process, near
+
+
+def _enter(target: Callable[..., None], *arguments: object) -> None:
+    global _starting
+    _starting = threading.Lock()  # a fork copies it held
+    signal.signal(signal.SIGINT, signal.SIG_IGN if sys.platform == "win32" else signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    target(*arguments)
+
+
+def lead_session() -> None:
+    """Leave the terminal's Ctrl-C to the parent, and take every descendant along when the parent dies."""
+    if sys.platform != "win32":
+        os.setsid()
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def keep_from_children(line: Line) -> None:
+    """Have every fork close its copy, so that the line breaks when this process dies."""
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=line.close)
+
+
+def _follow_parent() -> None:
+    parent = multiprocessing.parent_process()
+    while parent and parent.is_alive() and (sys.platform == "win32" or os.getppid() == parent.pid):
+        time.sleep(_PARENT_CHECK_SECONDS)
+    end_session()
+
+
+def end_session() -> NoReturn:
+    _kill(family(os.getpid()))
+    os._exit(0)
+
+
+def lead_group() -> None:
+    """Mark this process's descendants as its own. On Linux, die with the parent even while stuck in compiled code."""
+    if sys.platform != "win32":
+        os.setpgid(0, 0)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    parent = multiprocessing.parent_process()
+    if sys.platform != "win32" and parent and os.getppid() != parent.pid:
+        os._exit(0)
+
+
+def family(leader: int) -> list[psutil.Process]:
+    """The processes that `leader` started. On POSIX they are found even after its death."""
+    members: dict[int, psutil.Process] = {}
+    with suppress(psutil.Error):
+        members = {child.pid: child for child in psutil.Process(leader).children(recursive=True)}
+    if sys.platform != "win32":
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if pid != leader and leader in (os.getpgid(pid), os.getsid(pid)):
+                    members[pid] = psutil.Process(pid)
+    return list(members.values())
+
+
+def kill(process: BaseProcess) -> None:
+    """End a process and its family at once."""
+    assert process.pid
+    members = family(process.pid)
+    process.kill()
+    _kill(members)
+    process.join()
+    _kill(family(process.pid))  # any that were being started
+
+
+def _kill(members: list[psutil.Process]) -> None:
+    for member in members:
+        with suppress(psutil.Error):
+            member.kill()
+
+
+def may_be_from_outside(status: int | None) -> bool:
+    """Whether an exit status is one that `kill`, a terminal or the system's memory killer gives."""
+    if sys.platform == "win32" or status is None:
+        return True
+    return -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
+
+
+def describe_exit(status: int | None) -> str:
+    if status is None:
+        return "stopped answering"
+    if status >= 0:
+        return f"exited with status {status}"
+    with suppress(ValueError):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"was killed by signal {-status}"

@@ -1,0 +1,42 @@
+"""One match of a stored run, played again by its bots. Nothing is stored."""
+
+import logging
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from koikoi.tournament.description import Span
+from koikoi.tournament.running.jobs import Job
+from koikoi.tournament.running.session import try_out
+from koikoi.tournament.running.venue import Venue
+from koikoi.tournament.store import Forfeit, Store, encoding
+
+
+@dataclass(frozen=True)
+class Rematch:
+    """`names` and `score` have the pairing's first player first."""
+
+    names: tuple[str, str]
+    score: tuple[int, int]
+    forfeit: Forfeit | None
+
+
+def rematch(folder: Path, number: int, venue: Venue, echo: Callable[[str], object]) -> Rematch:
+    """A bot that has changed since is played from the run's copy. `echo` is given what the bots print."""
+    with Store.open(folder) as store:
+        run, folder = store.description, store.folder
+    pairing, pair, side = run.place_of(number)
+
+    def sink(record: logging.LogRecord) -> None:
+        if not record.getMessage().startswith("worker started"):
+            echo(record.getMessage())
+
+    with closing(venue.open(run, folder, 1, sink, echo)) as pool:
+        try_out(pool, run.pairings[pairing][:2])
+        pool.submit(Job(Span(pairing, pair, 1), float("inf"), side))
+        while not (done := pool.collect(1.0)):
+            pass
+    batch = done[0][1].batch
+    score = encoding.decode_play(batch.play, 2)["score"][side].tolist()
+    return Rematch(run.names_of(pairing), (score[side], score[1 - side]), next(iter(batch.forfeits), None))

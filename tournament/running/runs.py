@@ -1,0 +1,117 @@
+"""A run from its beginning, its resumption or its extension, to its standings."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from koikoi.strategies.players import Form, check_unchanged
+from koikoi.tournament.description import Description
+from koikoi.tournament.running import folders
+from koikoi.tournament.running.logs import LOG_FILE, RunLog
+from koikoi.tournament.running.pools import Pool
+from koikoi.tournament.running.session import Session, command_line, try_out
+from koikoi.tournament.running.terms import Terms, with_command
+from koikoi.tournament.running.venue import Audience, Venue
+from koikoi.tournament.standings import Standings
+from koikoi.tournament.store import Store
+
+
+class Runner:
+    """Plays one run. Nothing is written until every player has loaded."""
+
+    def __init__(self, venue: Venue, audience: Audience) -> None:
+        self._venue, self._audience = venue, audience
+        self._log = RunLog(audience.notice if venue.debug else None)
+
+    def begin(self, terms: Terms, out: Path | None) -> Standings:
+        run = terms.describe(self._audience.notice)
+        if out:
+            folders.check_free(out)
+        folder = out or folders.new_folder()
+        run = with_command(run, folder)
+        with ExitStack() as kept:
+            kept.enter_context(closing(self._log))
+            if not out:
+                kept.callback(_remove_if_empty, folder)
+            with self._pool(run, folder, run.matches // 2) as pool:
+                store = kept.enter_context(Store.create(folder, run))
+                folders.keep_rules(folder, run.rules)
+                folders.keep_copies(folder, run)
+                self._play(store, self._session(store), pool)
+            return self._conclude(store)
+
+    def resume(self, folder: Path) -> Standings:
+        with closing(self._log), Store.open(folder, write=True) as store:
+            _check_players(store)
+            if (session := self._session(store)).pairs_left:
+                folders.keep_copies(store.folder, store.description, store.withdrawals)
+                with self._pool(store.description, store.folder, session.pairs_left, store) as pool:
+                    self._play(store, session, pool)
+            return self._conclude(store)
+
+    def extend(self, terms: Terms, folder: Path) -> Standings:
+        with closing(self._log), Store.open(folder, write=True) as store:
+            _check_players(store)
+            run = with_command(terms.extend(store.description, self._audience.notice), store.folder)
+            with self._pool(run, store.folder, run.matches // 2, store) as pool:
+                folders.keep_copies(store.folder, run, store.withdrawals)
+                store.extend(run)
+                self._play(store, self._session(store), pool)
+            return self._conclude(store)
+
+    @contextmanager
+    def _pool(self, run: Description, folder: Path, pairs: int, store: Store | None = None) -> Iterator[Pool]:
+        """A pool in which every player that is still in the run has been seen to load."""
+        withdrawn = store.withdrawals if store else {}
+        is_local = not (self._venue.debug or self._venue.scheduler)  # so the built-ins have been loaded here
+        doubts = [
+            player
+            for player, spec in enumerate(run.players)
+            if player not in withdrawn and not (is_local and spec.form == Form.BUILTIN)
+        ]
+        with closing(self._venue.open(run, folder, pairs, self._log.take, self._notify)) as pool:
+            try_out(pool, doubts)
+            yield pool
+
+    def _session(self, store: Store) -> Session:
+        self._log.open(store.folder)
+        return Session(store, self._log, self._notify)
+
+    def _play(self, store: Store, session: Session, pool: Pool) -> None:
+        self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.description.command}", echo=False)
+        try:
+            self._audience.start(store.folder, store.description)
+            session.play(pool, self._audience.update)
+        except KeyboardInterrupt:
+            self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")
+            raise
+        finally:
+            self._audience.stop()
+
+    def _conclude(self, store: Store) -> Standings:
+        try:
+            from koikoi.tournament.pages import write_report
+
+            write_report(store, store.folder / folders.REPORT_FILE)
+        except Exception as error:  # the results are safe, and worth showing
+            self._log.write(traceback.format_exc(), logging.ERROR, echo=False)
+            self._audience.notice(f"Could not write {folders.REPORT_FILE} ({error}); {LOG_FILE} has more.")
+        return Standings(store)
+
+    def _notify(self, text: str) -> None:
+        self._log.write(text, echo=False)
+        self._audience.notice(text)
+
+
+def _check_players(store: Store) -> None:
+    for player, spec in enumerate(store.description.players):
+        if player not in store.withdrawals:  # one that plays no more may be mended
+            check_unchanged(spec)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+        folder.parent.rmdir()

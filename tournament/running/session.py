@@ -1,0 +1,135 @@
+"""The runner's loop: hand out what a store lacks, and write what comes back."""
+
+import dataclasses
+import logging
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from koikoi.engine.errors import InputError
+from koikoi.tournament.ratings import NOT_PLAYED, SprtState
+from koikoi.tournament.running.jobs import Job, Tryout
+from koikoi.tournament.running.logs import RunLog
+from koikoi.tournament.running.pools import Pool
+from koikoi.tournament.running.schedule import Schedule
+from koikoi.tournament.running.withdrawal import Discipline
+from koikoi.tournament.store import Batch, Store
+
+_JOBS_PER_WORKER = 2  # one in hand, and one waiting
+_SECONDS_BETWEEN_REPORTS = 0.2
+
+
+@dataclass(frozen=True)
+class Progress:
+    matches: int
+    total: int
+    seconds_left: float | None
+    duel: SprtState | None
+
+
+def command_line(*words: object) -> str:
+    """A koikoi command as this system's shell takes it."""
+    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return quote(["koikoi", *map(str, words)])
+
+
+def try_out(pool: Pool, players: Iterable[int]) -> None:
+    """Load each player once. Raises an `InputError` for the first that cannot be."""
+    waiting = set(players)
+    for player in sorted(waiting):
+        pool.submit(Tryout(player))
+    while waiting:
+        for task, failure in pool.collect(_SECONDS_BETWEEN_REPORTS):
+            if failure:
+                raise InputError(failure.detail)
+            assert isinstance(task, Tryout)
+            waiting.remove(task.player)
+
+
+class Session:
+    def __init__(self, store: Store, log: RunLog, notify: Callable[[str], object]) -> None:
+        self._store, self._description, self._log, self._notify = store, store.description, log, notify
+        self._discipline = Discipline(store.description, store.withdrawals)
+        for pairing in range(len(store.description.pairings)):
+            self._discipline.add(pairing, store.forfeits(pairing))
+        self._discipline.review()
+        self._duel = SprtState() if store.description.sprt else None
+        self._duel_results = bytearray(store.pair_results(0).tobytes() if self._duel else b"")
+        self._schedule = Schedule(store.description, store.missing(), self._limit)
+        self._total = self._count_total()
+        self._judge()
+
+    @property
+    def pairs_left(self) -> int:
+        return self._schedule.pairs_left
+
+    def play(self, pool: Pool, report: Callable[[Progress], object]) -> None:
+        """Until nothing is missing. Jobs past a verdict or a withdrawal may still be out, and are not waited for."""
+        schedule = self._schedule
+        while True:
+            left, workers = schedule.pairs_left, pool.workers
+            report(Progress(2 * (self._total - left), 2 * self._total, schedule.seconds_left(workers), self._duel))
+            if not left:
+                return
+            while schedule.jobs_out < _JOBS_PER_WORKER * workers and (job := schedule.next_job(workers)):
+                pool.submit(job)
+            done = pool.collect(_SECONDS_BETWEEN_REPORTS)
+            for task, played in done:
+                assert isinstance(task, Job)
+                schedule.finish(task, played)
+            if done:
+                self._record([played.batch for _, played in done])
+                self._judge()
+
+    def _record(self, batches: Sequence[Batch]) -> None:
+        self._store.add(*map(self._with_commands, batches))
+        for batch in batches:
+            self._discipline.add(batch.pairing, batch.forfeits)
+            if self._duel:
+                self._duel_results += bytes([NOT_PLAYED]) * (batch.span.stop - len(self._duel_results))
+                self._duel_results[batch.first_pair : batch.span.stop] = batch.pair_results.tobytes()
+        if any(batch.forfeits for batch in batches):
+            self._discipline.review()
+            self._limits_moved()
+
+    def _with_commands(self, batch: Batch) -> Batch:
+        """Its forfeits, logged, and each with the command that plays that match again."""
+        forfeits, folder = [], os.path.abspath(self._store.folder)  # noqa: PTH100 - also removes ".."
+        for each in batch.forfeits:
+            number = self._description.number_of(batch.pairing, each.pair, each.side)
+            name = self._description.names_of(batch.pairing)[each.player]
+            self._log.write(f"{name} forfeits match {number}: {each.reason}\n{each.detail}", logging.WARNING)
+            forfeits.append(dataclasses.replace(each, command=command_line("rematch", folder, "--match", number)))
+        return dataclasses.replace(batch, forfeits=tuple(forfeits))
+
+    def _judge(self) -> None:
+        """Stop the duel and withdraw players, on the evidence of those first pairs that have all arrived."""
+        if self._duel and not self._duel.verdict and (sprt := self._description.sprt):
+            self._duel = sprt.advance(np.frombuffer(self._duel_results, np.uint8)[: self._limit(0)], self._duel)
+            if self._duel.verdict:
+                self._limits_moved()
+        if not self._discipline.has_unsettled:
+            return
+        for player, withdrawal in self._discipline.settle(min(self._schedule.frontier(), self._duel_end)).items():
+            if player not in self._store.withdrawals:
+                self._store.withdraw(withdrawal)
+                self._notify(f"{self._description.names[player]} is withdrawn: {withdrawal.reason}")
+
+    @property
+    def _duel_end(self) -> int:
+        return self._duel.pairs if self._duel and self._duel.verdict else self._description.pairs
+
+    def _limit(self, pairing: int) -> int:
+        return min(self._discipline.limit(pairing), self._duel_end)
+
+    def _limits_moved(self) -> None:
+        self._schedule.review()
+        self._total = self._count_total()
+
+    def _count_total(self) -> int:
+        return sum(map(self._limit, range(len(self._description.pairings))))

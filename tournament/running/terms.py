@@ -1,0 +1,131 @@
+"""From what a user asks for to the description of a new run, or of an extended one."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+
+from koikoi.engine.errors import InputError, quoted
+from koikoi.engine.rules import check_range
+from koikoi.engine.rules_file import RulesLike, load_rules
+from koikoi.engine.seeds import choose_seed
+from koikoi.strategies.builtin import DEFAULT_FIELD
+from koikoi.strategies.players import PlayerLike, PlayerSpec, parse_players
+from koikoi.tournament.description import MAX_PLAYERS, Description, check_player_count, pairs_for
+from koikoi.tournament.ratings import Sprt
+from koikoi.tournament.running.folders import rules_argument
+from koikoi.tournament.running.session import command_line
+
+DEFAULT_MATCHES = 1000
+DEFAULT_FIELD_MATCHES = 2000  # in all, at least
+DEFAULT_DUEL_MATCHES = 40_000
+DEFAULT_MOVE_TIME = 10.0
+DEFAULT_MEMORY = 2048
+
+_MOVE_TIMES = 0.001, 86_400
+_MEMORIES = 32, 1 << 24
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """A user's request. None is the default or, in an extension, what the run has."""
+
+    players: Iterable[PlayerLike] = ()
+    matches: int | None = None
+    months: int | None = None
+    rules: RulesLike | None = None
+    seed: int | None = None
+    move_time: float | None = None
+    memory: int | None = None
+    gauntlet: bool = False
+    is_duel: bool = False
+    elo0: float | None = None
+    elo1: float | None = None
+
+    def describe(self, notify: Callable[[str], object]) -> Description:
+        asked = self._listed()
+        check_player_count(len(asked or DEFAULT_FIELD))
+        players = parse_players(asked or DEFAULT_FIELD)
+        matches = DEFAULT_DUEL_MATCHES if self.is_duel else DEFAULT_MATCHES
+        if not asked:
+            pairings = len(players) - 1 if self.gauntlet else math.comb(len(players), 2)
+            matches = 100 * math.ceil(DEFAULT_FIELD_MATCHES / pairings / 100)
+        return Description(
+            rules=load_rules("classic" if self.rules is None else self.rules, months=self.months),
+            players=players,
+            seed=choose_seed(self.seed),
+            pairs=self._pairs(notify) or pairs_for(matches),
+            gauntlet=self.gauntlet,
+            sprt=self._sprt(Sprt()) if self.is_duel else None,
+            move_time=DEFAULT_MOVE_TIME if self.move_time is None else _checked_seconds(self.move_time),
+            memory=DEFAULT_MEMORY if self.memory is None else check_range("the memory limit", self.memory, *_MEMORIES),
+        )
+
+    def extend(self, run: Description, notify: Callable[[str], object]) -> Description:
+        """`matches` is the number that each pairing is to have in all."""
+        self._check_agrees(run)
+        known = {(spec.name, spec.fingerprint) for spec in run.players}
+        newcomers: list[PlayerSpec] = []
+        for spec in parse_players(self._listed()):
+            if (spec.name, spec.fingerprint) in known:
+                notify(f"{spec.name} is in the run already.")
+            else:
+                newcomers.append(spec)
+        return run.extended(parse_players(newcomers, taken=run.names), self._pairs(notify))
+
+    def _listed(self) -> Sequence[PlayerLike]:
+        if isinstance(self.players, str) or not isinstance(self.players, Iterable):
+            raise InputError(f"expected a list of players, not {quoted(self.players)}")
+        players = list(self.players)
+        if len(players) > MAX_PLAYERS:
+            check_player_count(len(players))
+        return players
+
+    def _pairs(self, notify: Callable[[str], object]) -> int | None:
+        if self.matches is None:
+            return None
+        pairs = pairs_for(self.matches)
+        if self.matches % 2:
+            notify(f"Matches are played in seat-swapped pairs, so {self.matches:,} is rounded up to {2 * pairs:,}.")
+        return pairs
+
+    def _sprt(self, base: Sprt) -> Sprt:
+        elo0, elo1 = (base.elo0 if self.elo0 is None else self.elo0), (base.elo1 if self.elo1 is None else self.elo1)
+        return dataclasses.replace(base, elo0=elo0, elo1=elo1)
+
+    def _check_agrees(self, run: Description) -> None:
+        if self.is_duel != bool(run.sprt):
+            kind = "duel" if run.sprt else "tournament"
+            raise InputError(f"the run is a {kind}: extend it with `koikoi {kind} --extend`")
+        months = run.rules.months if self.months is None else self.months
+        for what, asked, stored in (
+            ("rules", load_rules(run.rules if self.rules is None else self.rules, months=months), run.rules),
+            ("seed", self.seed, run.seed),
+            ("move time", self.move_time, run.move_time),
+            ("memory limit", self.memory, run.memory),
+            ("format", "gauntlet" if self.gauntlet else None, "gauntlet" if run.gauntlet else "round robin"),
+            ("test", run.sprt and self._sprt(run.sprt), run.sprt),
+        ):
+            if asked is not None and asked != stored:
+                raise InputError(f"an extension keeps the run's {what} ({stored}): leave that out, or start a new run")
+
+
+def with_command(run: Description, folder: Path) -> Description:
+    """The description, with the command line that repeats it in one go."""
+    words: list[object] = ["duel" if run.sprt else "tournament", *(spec.argument for spec in run.players)]
+    words += ["--matches", 2 * run.pairs, "--rules", rules_argument(folder, run.rules)]
+    words += ["--months", run.rules.months, "--seed", run.seed]
+    words += [f"--elo0={run.sprt.elo0:g}", f"--elo1={run.sprt.elo1:g}"] if run.sprt else []
+    words += ["--gauntlet"] if run.gauntlet else []
+    words += ["--move-time", f"{run.move_time:g}"] if run.move_time not in (None, DEFAULT_MOVE_TIME) else []
+    words += ["--memory", run.memory] if run.memory not in (None, DEFAULT_MEMORY) else []
+    return dataclasses.replace(run, command=command_line(*words))
+
+
+def _checked_seconds(seconds: float) -> float:
+    low, high = _MOVE_TIMES
+    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not low <= float(seconds) <= high:
+        raise InputError(f"the move time must be from {low} to {high:,} seconds, not {quoted(seconds)}")
+    return float(seconds)

@@ -1,0 +1,106 @@
+"""When a player has failed too often to play on.
+
+Forfeits are judged in the order of (pair, pairing, side), whatever the order in which they arrive, so a player is
+withdrawn at the same match for any workers and after any resume. Later pairs may be stored; they do not count.
+"""
+
+import copy
+from bisect import insort
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from koikoi.tournament.description import Description
+from koikoi.tournament.running.failures import TIMEOUT
+from koikoi.tournament.store import Forfeit, Withdrawal
+
+FORFEITS_ALLOWED = 10
+MATCHES_PER_FORFEIT = 20
+MATCHES_PER_TIMEOUT = 1000  # a timeout costs the run as much as many matches
+
+
+class _Fault(NamedTuple):
+    pair: int
+    pairing: int
+    side: int
+    player: int
+    reason: str
+
+
+class _Tally:
+    """The judgement of all the faults up to some point."""
+
+    def __init__(self, description: Description, withdrawals: Mapping[int, Withdrawal]) -> None:
+        self._description = description
+        self.withdrawals = dict(withdrawals)
+        self._forfeits: Counter[int] = Counter()
+        self._timeouts: Counter[int] = Counter()
+        self._pairings: list[list[int]] = [[] for _ in description.players]
+        for number, pairing in enumerate(description.pairings):
+            self._pairings[pairing.first].append(number)
+            self._pairings[pairing.second].append(number)
+
+    def copy(self) -> "_Tally":
+        twin = copy.copy(self)
+        twin.withdrawals, twin._forfeits, twin._timeouts = (
+            self.withdrawals.copy(),
+            self._forfeits.copy(),
+            self._timeouts.copy(),
+        )
+        return twin
+
+    def limit(self, pairing: int) -> int:
+        withdrawn = filter(None, map(self.withdrawals.get, self._description.pairings[pairing][:2]))
+        return min([self._description.pairs, *((each.kept or {}).get(pairing, 0) for each in withdrawn)])
+
+    def count(self, fault: _Fault) -> None:
+        player = fault.player
+        if player in self.withdrawals or fault.pair >= self.limit(fault.pairing):
+            return
+        self._forfeits[player] += 1
+        self._timeouts[player] += fault.reason == TIMEOUT
+        matches = 2 * fault.pair * len(self._pairings[player])
+        if (
+            self._forfeits[player] >= FORFEITS_ALLOWED + matches // MATCHES_PER_FORFEIT
+            or self._timeouts[player] >= FORFEITS_ALLOWED + matches // MATCHES_PER_TIMEOUT
+        ):
+            # Each of its pairings keeps this pair, so that every opponent has met it on the same deals.
+            kept = dict.fromkeys(self._pairings[player], fault.pair + 1)
+            reason = f"{self._forfeits[player]:,} forfeits by deal {fault.pair + 1:,} (the last: {fault.reason})"
+            self.withdrawals[player] = Withdrawal(player, reason, kept)
+
+
+class Discipline:
+    """Takes forfeits as they arrive, and says how far each pairing is to be played."""
+
+    def __init__(self, description: Description, withdrawals: Mapping[int, Withdrawal]) -> None:
+        self._description = description
+        self._settled = self._expected = _Tally(description, withdrawals)
+        self._unsettled: list[_Fault] = []
+
+    def add(self, pairing: int, forfeits: Iterable[Forfeit]) -> None:
+        players = self._description.pairings[pairing]
+        for each in forfeits:
+            insort(self._unsettled, _Fault(each.pair, pairing, each.side, players[each.player], each.reason))
+
+    def review(self) -> None:
+        """Bring `limit` up to date with what has been added."""
+        self._expected = self._settled.copy()
+        for fault in self._unsettled:
+            self._expected.count(fault)
+
+    def limit(self, pairing: int) -> int:
+        """The pairs to play, as far as is known. A forfeit that has yet to arrive can move it either way."""
+        return self._expected.limit(pairing)
+
+    @property
+    def has_unsettled(self) -> bool:
+        return bool(self._unsettled)
+
+    def settle(self, pairs: int) -> Mapping[int, Withdrawal]:
+        """The withdrawals that are final, given that all pairings have reached `pairs` pairs or their limit."""
+        for fault in self._unsettled:
+            if fault.pair < pairs:
+                self._settled.count(fault)
+        self._unsettled = [fault for fault in self._unsettled if fault.pair >= pairs]
+        return self._settled.withdrawals
