@@ -8,8 +8,7 @@ from typing import TextIO
 
 from koikoi.engine.errors import InputError
 from koikoi.tournament.records.csv_table import write_csv
-from koikoi.tournament.records.jsonl import to_line
-from koikoi.tournament.records.stored import StoredRecords
+from koikoi.tournament.records.stored_lines import stored_lines
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.database import refuse_overwriting
 
@@ -18,7 +17,7 @@ def export(store: Store, format: str, file: TextIO) -> None:
     if format == "csv":
         write_csv(store, file)
     else:
-        file.writelines(map(to_line, StoredRecords(store)))
+        file.writelines(stored_lines(store))
 
 
 def export_to_file(store: Store, format: str, path: Path) -> None:

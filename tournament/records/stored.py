@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from koikoi.engine.round import Round
 from koikoi.engine.table import Replayer
-from koikoi.tournament.records.record import Forfeited, MatchRecord
+from koikoi.tournament.records.record import Forfeited, MatchRecord, moves_of
 from koikoi.tournament.store import Matches, Store
 
 
@@ -30,9 +31,8 @@ class StoredRecords:
         pair, side = matches.span.first_pair + index // 2, index % 2
         names = description.names_of(matches.span.pairing)
         rounds = self._replayer.rounds(pair, result)
-        # A forfeit may come before a lucky deal, which a replay runs through since it takes no move.
-        if forfeit and len(rounds) > result["rounds"] and rounds[result["rounds"]].is_over:
-            del rounds[result["rounds"] :]
+        if forfeit and len(rounds) > (finished := result["rounds"]):
+            rounds[finished:] = _at_forfeit(rounds[finished], forfeit.seat)
         return MatchRecord(
             names=(names[side], names[1 - side]),
             rules=description.rules,
@@ -43,3 +43,17 @@ class StoredRecords:
             seed=description.seed,
             pair=pair,
         )
+
+
+def _at_forfeit(replayed: Round, seat: int) -> list[Round]:
+    """The round in which `seat` failed, if it had begun. Forced moves take no bits, so a replay runs on past them."""
+    if not replayed.is_over and replayed.player == seat:
+        return [replayed]
+    position, last_forced = replayed.rewound(), None
+    for action in moves_of(replayed):
+        if len(position.legal_actions) > 1:
+            last_forced = None
+        elif position.player == seat:
+            last_forced = position.copy()
+        position.apply(action)
+    return [last_forced] if last_forced else [] if replayed.is_over else [replayed]

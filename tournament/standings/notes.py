@@ -32,12 +32,18 @@ def verdict_note(standings: Standings) -> str | None:
     finding = {
         "stronger": f"{first} is stronger than {second}",
         "not stronger": f"{first} is not stronger than {second}",
-        "undecided": "undecided " + ("at the cap on matches" if standings.complete else "so far"),
+        "undecided": f"undecided {_why_undecided(standings)}",
     }[standings.verdict or "undecided"]
     return (
         f"Verdict: {finding}. The test weighs a lead of {sprt.elo1:g} against one of {sprt.elo0:g} ({sprt.model} Elo); "
         f"its log-likelihood ratio is {standings.duel.llr:.2f}, with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
     )
+
+
+def _why_undecided(standings: Standings) -> str:
+    if not standings.complete:
+        return "so far"
+    return "at the withdrawal" if any(player.withdrawn for player in standings.players) else "at the cap on matches"
 
 
 def withdrawal_notes(standings: Standings) -> list[str]:

@@ -76,7 +76,7 @@ def open_to_read(path: Path) -> sqlite3.Connection:
             if not error.sqlite_errorname.startswith(_NO_ROOM_FOR_LOG):
                 raise
         # The folder is read-only or the disk is full, so nobody is writing, and locks can be done without.
-        if Path(f"{path}-wal").exists():
+        if _has_log(path):
             return _connect(path, "mode=ro&vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE; BEGIN")
         return _connect(path, "immutable=1", "BEGIN")
 
@@ -108,8 +108,17 @@ def _check_format(path: Path, connection: sqlite3.Connection) -> None:
             f"{path} is from a newer koikoi: its format is version {version}, and this one reads up to "
             f"{FORMAT_VERSION}. Upgrade koikoi"
         )
-    if version < 1 or path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
+    # SQLite pads a last page that was cut short. That is right only if the log still has the page.
+    is_cut = path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0] and not _has_log(path)
+    if version < 1 or is_cut:
         raise _diagnosis(path, "its header or its length is wrong")
+
+
+def _has_log(path: Path) -> bool:
+    try:
+        return Path(f"{path}-wal").stat().st_size > 0
+    except FileNotFoundError:
+        return False
 
 
 def is_sqlite(path: Path) -> bool:

@@ -20,6 +20,8 @@ from koikoi.tournament.store.batch import Forfeit
 from koikoi.tournament.store.styles import decode_styles, no_styles, replayed_styles
 
 _BLOCK_BYTES = 1 << 16
+_LEAD_COLUMNS = "first_pair, pairs, leads_crc, leads"
+_PLAY_COLUMNS = "first_pair, pairs, leads, play, leads_crc, play_crc"
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Withdrawal:
 
     player: int
     reason: str
-    kept: Mapping[int, int] | None = None
-    """By pairing, how many of its first pairs count; 0 if not named. Without it, whatever is stored counts."""
+    kept: Mapping[int, int]
+    """By pairing, how many of its first pairs count; 0 if not named."""
 
 
 class Matches(NamedTuple):
@@ -51,30 +53,23 @@ class Reader:
         with database.reading(path):
             description, withdrawals = map(json.loads, connection.execute("SELECT * FROM run").fetchone())
             self.description = Description.from_dict(description)
-            self.withdrawals = {
-                player: Withdrawal(player, reason, None if kept is None else dict(kept))
-                for player, reason, kept in withdrawals
-            }
+            self.withdrawals = {player: Withdrawal(player, reason, dict(kept)) for player, reason, kept in withdrawals}
 
     def duel(self) -> SprtState | None:
         """Where the sequential test stands; None for a tournament."""
         if self.description.sprt and self._duel is None:
-            self._duel = self.description.sprt.advance(self._pair_results(0, self.description.pairs))
+            self._duel = self.description.sprt.advance(self._pair_results(0, self._kept_pairs(0)))
         return self._duel
 
     def counted_pairs(self, pairing: int) -> int:
         """How many of a pairing's first pairs count, once they are played."""
-        limits = [each.kept.get(pairing, 0) for each in self._withdrawals_in(pairing) if each.kept is not None]
-        if (duel := self.duel()) and duel.verdict:
-            limits.append(duel.pairs)
-        return min([self.description.pairs, *limits])
+        duel = self.duel()
+        return duel.pairs if duel and duel.verdict else self._kept_pairs(pairing)
 
     def missing(self) -> list[Span]:
         """What is still to be played. A run is complete when nothing is."""
         missing = []
         for pairing in range(len(self.description.pairings)):
-            if any(each.kept is None for each in self._withdrawals_in(pairing)):
-                continue
             end, position = self.counted_pairs(pairing), 0
             for first_pair, pairs in self._batches("first_pair, pairs", Span(pairing, 0, end)):
                 if first_pair > position:
@@ -124,9 +119,9 @@ class Reader:
         for pairing in range(len(self.description.pairings)):
             self._stored_styles(pairing)
 
-    def _withdrawals_in(self, pairing: int) -> list[Withdrawal]:
-        players = self.description.pairings[pairing][:2]
-        return [self.withdrawals[player] for player in players if player in self.withdrawals]
+    def _kept_pairs(self, pairing: int) -> int:
+        withdrawals = filter(None, map(self.withdrawals.get, self.description.pairings[pairing][:2]))
+        return min([self.description.pairs, *(each.kept.get(pairing, 0) for each in withdrawals)])
 
     def _stored_styles(self, pairing: int) -> Ints:
         with database.reading(self.path):
@@ -150,10 +145,10 @@ class Reader:
         pairs: list[int] = []
         block = bytearray()
         with database.reading(self.path):
-            for first_pair, crc, data in self._batches("first_pair, leads_crc, leads", Span(pairing, 0, end)):
-                if encoding.checksum(pairing, first_pair, data) != crc:
+            for first_pair, size, crc, data in self._batches(_LEAD_COLUMNS, Span(pairing, 0, end)):
+                if encoding.checksum(pairing, first_pair, data) != crc or len(data) != size * encoding.PAIR_BYTES:
                     raise ValueError("a batch of results fails its checksum")
-                count = min(len(data) // encoding.PAIR_BYTES, end - first_pair)
+                count = min(size, end - first_pair)
                 pairs += range(first_pair, first_pair + count)
                 block += data[: count * encoding.PAIR_BYTES]
                 if len(block) >= _BLOCK_BYTES:
@@ -172,9 +167,7 @@ class Reader:
 
     def _matches(self, span: Span, checked: bool) -> Iterator[Matches]:
         with database.reading(self.path):
-            for first_pair, pairs, leads, play, *crcs in self._batches(
-                "first_pair, pairs, leads, play, leads_crc, play_crc", span
-            ):
+            for first_pair, pairs, leads, play, *crcs in self._batches(_PLAY_COLUMNS, span):
                 intact = [encoding.checksum(span.pairing, first_pair, data) for data in (leads, play)] == crcs
                 if checked and not intact:
                     raise ValueError("a batch of matches fails its checksum")
@@ -182,13 +175,14 @@ class Reader:
                 part = Span(span.pairing, first_pair + start, stop - start)
                 results = encoding.decode_play(play, 2 * pairs)[2 * start : 2 * stop]
                 forfeits = {2 * (each.pair - part.first_pair) + each.side: each for each in self._forfeits(part)}
-                yield Matches(
-                    part, results, encoding.decode_leads(leads).reshape(pairs, 2)[start:stop], forfeits, intact
-                )
+                by_pair = encoding.decode_leads(leads).reshape(pairs, 2)
+                yield Matches(part, results, by_pair[start:stop], forfeits, intact)
 
     def _forfeits(self, span: Span) -> Iterator[Forfeit]:
         query = """SELECT pair, side, player, reason, detail, command FROM forfeits JOIN failures ON failure = id
             WHERE pairing = ? AND pair >= ? AND pair < ? ORDER BY pair, side"""
         with database.reading(self.path):
             for row in self._connection.execute(query, [span.pairing, span.first_pair, span.stop]):
+                if list(map(type, row)) != [int] * 3 + [str] * 3 or not {*row[1:3]} <= {0, 1}:
+                    raise ValueError("a forfeit is malformed")
                 yield Forfeit(*row)

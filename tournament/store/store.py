@@ -61,10 +61,7 @@ class Store(Reader):
 
     def withdraw(self, withdrawal: Withdrawal) -> None:
         withdrawals = self.withdrawals | {withdrawal.player: withdrawal}
-        rows = [
-            (player, each.reason, None if each.kept is None else sorted(each.kept.items()))
-            for player, each in sorted(withdrawals.items())
-        ]
+        rows = [(player, each.reason, sorted(each.kept.items())) for player, each in sorted(withdrawals.items())]
         with self._transaction():
             self._connection.execute("UPDATE run SET withdrawals = ?", [json.dumps(rows)])
         self.withdrawals = withdrawals

@@ -15,21 +15,29 @@ from koikoi.tournament.terminal.tables import CLOSE_MARK, cross_tables, pairings
 _TEXT_WIDTH = 80
 _LEAST_WIDTH = 72  # any narrower, and rich would cut figures short; the terminal can wrap instead
 _MOST_PAIRINGS_LISTED = 15
+_MOST_DETAIL = 300  # characters of a traceback's last line, which names the error
 _SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 
 
-def print_standings(standings: Standings, console: Console | None = None) -> None:
-    """By default to standard output, in colour if that is a terminal."""
-    console = console or Console()
-    console.width = max(console.width, _LEAST_WIDTH)
-    for part in _report(standings, console.width):
-        console.print(part, highlight=False)
+def print_standings(standings: Standings) -> None:
+    """To standard output, in colour if that is a terminal."""
+    console = Console()
+    if console.is_terminal:
+        _print(standings, console)
+    else:
+        print(standings_text(standings, console.width))
 
 
 def standings_text(standings: Standings, width: int = _TEXT_WIDTH) -> str:
     file = io.StringIO()
-    print_standings(standings, Console(file=file, width=width, color_system=None, force_jupyter=False))
+    _print(standings, Console(file=file, width=width, color_system=None, force_jupyter=False, legacy_windows=False))
     return "\n".join(line.rstrip() for line in file.getvalue().splitlines())
+
+
+def _print(standings: Standings, console: Console) -> None:
+    console.size = max(console.width, _LEAST_WIDTH), console.height
+    for part in _report(standings, console.width):
+        console.print(part, highlight=False)
 
 
 def _report(standings: Standings, width: int) -> Iterator[RenderableType]:
@@ -69,10 +77,12 @@ def _head_to_head(standings: Standings, width: int) -> Iterator[RenderableType]:
 
 
 def _forfeits(standings: Standings, width: int) -> Iterator[RenderableType]:
-    yield _heading("Forfeits", "each is a loss, and stays out of the points")
+    yield _heading("Forfeits", "each is a loss, and stays out of the points; --json has the details")
     for group in standings.forfeits:
         yield plain(group.player, "bold") + plain(f", {notes.counted(group.count, 'time')}: {group.reason}", "not bold")
-        lines = [f"first in match {group.match}, against {group.opponent}", *_wrapped(group.command, width - 2)]
+        lines = [f"first in match {group.match}, against {group.opponent}"]
+        lines += [line.strip()[:_MOST_DETAIL] for line in group.detail.strip().splitlines()[-1:]]
+        lines += _wrapped(group.command, width - 2)
         yield Padding(Text("\n").join(map(plain, lines)), (0, 0, 0, 2), expand=False)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -106,9 +106,9 @@ def _cross_cell(score: float | None) -> Text:
 
 
 def _shortened(name: str, width: int) -> Text:
-    """The rank beside it tells apart names that begin alike."""
-    text = plain(name)
-    if text.cell_len > width:
-        text.truncate(width - 2)
-        text.append("..")
-    return text
+    """Without its middle, since names that begin alike tend to end in a version or a parameter."""
+    name = printable(name)
+    if cell_len(name) > width:
+        end = set_cell_size(name[::-1], width // 3).rstrip()[::-1]
+        name = f"{set_cell_size(name, width - 2 - cell_len(end)).rstrip()}..{end}"
+    return Text(name)

@@ -1,0 +1,164 @@
+"""Kills, full disks, rival writers and bad files, on real processes and real files."""
+
+import json
+import os
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+
+from koikoi import InputError, Standings
+from koikoi.cli import main
+from koikoi.tournament.store import STORE_FILE, Forfeit, Store
+from tests.conftest import ROOT
+from tests.tournament.runs import describe, finish, stored_run, untimed
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
+PRELUDE = "import os, sys, koikoi\nfrom tests.tournament.runs import *\nfolder = sys.argv[1]\n"
+WRITER = """
+store = Store.create(folder, describe(pairs=3000))
+for span in cut(store.missing()[:1], 1)[:2500]:
+    store.add(batch_of(store.description, span))
+    if span.first_pair == 50:
+        print(flush=True)
+sys.stdin.read()
+"""
+
+
+@contextmanager
+def script(code, folder):
+    command = [sys.executable, "-c", PRELUDE + code, str(folder)]
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def assert_resumes_to_an_unbroken_run(tmp_path):
+    with Store.open(tmp_path / "broken", write=True) as store:
+        assert store.missing()
+        finish(store)
+    unbroken = stored_run(tmp_path / "unbroken", describe(pairs=3000))
+    assert untimed(Standings.load(tmp_path / "broken")) == untimed(Standings.load(unbroken))
+
+
+def test_a_writer_excludes_writers_admits_readers_and_may_be_killed(tmp_path):
+    with script(WRITER, tmp_path / "broken") as writer:
+        writer.stdout.readline()
+        seen = Standings.load(tmp_path / "broken").matches
+    assert Standings.load(tmp_path / "broken").matches >= seen > 100
+    assert_resumes_to_an_unbroken_run(tmp_path)
+    with script("store = Store.open(folder, write=True); print(flush=True); input()", tmp_path / "broken") as writer:
+        writer.stdout.readline()
+        with pytest.raises(InputError, match="another process holds the run"):
+            Store.open(tmp_path / "broken", write=True)
+
+
+@posix_only
+def test_a_full_disk_is_explained_and_loses_nothing(tmp_path):
+    code = """
+import resource
+description, stored = describe(pairs=3000), 0
+batches = [batch_of(description, span) for span in cut(description.spans, 50)]
+resource.setrlimit(resource.RLIMIT_FSIZE, (150_001, 150_001))
+try:
+    with Store.create(folder, description) as store:
+        for batch in batches:
+            store.add(batch)
+            stored += 2 * batch.pairs
+except koikoi.InputError as error:
+    print(stored, error)
+"""
+    with script(code, tmp_path / "broken") as writer:
+        stored, message = writer.stdout.read().split(" ", 1)
+    assert "disk is not full" in message
+    assert "koikoi resume" in message
+    assert Standings.load(tmp_path / "broken").matches == int(stored) > 0
+    assert_resumes_to_an_unbroken_run(tmp_path)
+
+
+@posix_only
+def test_reading_from_a_read_only_folder():
+    code = """
+if os.getuid() == 0:
+    os.setuid(65534)  # permissions do not bind root
+for name in ("closed", "logged", "shared"):
+    with Store.open(f"{folder}/{name}") as store:
+        print(len(store.pair_results(0)))
+try:
+    Store.open(f"{folder}/closed", write=True)
+except koikoi.InputError as error:
+    print(error)
+"""
+    with tempfile.TemporaryDirectory() as name:
+        root = Path(name)
+        with Store.create(root / "closed", describe()) as store:
+            finish(store)
+            shutil.copytree(root / "closed", root / "shared")  # as a killed run leaves it
+            shutil.copytree(root / "closed", root / "logged", ignore=shutil.ignore_patterns("*-shm"))
+        for path in [*root.rglob("*"), root]:
+            path.chmod(0o555)
+        with script(f"import filelock\n{code}", root) as reader:
+            *counts, refusal = reader.stdout.read().splitlines()
+    assert counts == ["10"] * 3
+    assert "cannot write" in refusal
+
+
+def execute(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(statement)
+
+
+def replace_by_another_database(path):
+    path.unlink()
+    execute(path, "CREATE TABLE recipes (name)")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: shutil.rmtree(path.parent), "does not exist"),
+        (lambda path: path.unlink(), "run.sqlite, is missing"),
+        (lambda path: os.truncate(path, 0), "truncated"),
+        (lambda path: os.truncate(path, 50), "truncated"),
+        (lambda path: os.truncate(path, 8192), "truncated"),
+        (lambda path: os.truncate(path, path.stat().st_size - 1), "truncated"),
+        (lambda path: path.write_text("name,elo\n" * 100), "not an SQLite file"),
+        (replace_by_another_database, "another program's database"),
+        (lambda path: execute(path, "PRAGMA user_version = 2"), "newer koikoi"),
+        (lambda path: execute(path, "UPDATE batches SET leads = zeroblob(length(leads))"), "damaged"),
+        (lambda path: execute(path, "UPDATE styles SET totals = x'00'"), "damaged"),
+        (lambda path: execute(path, "UPDATE run SET description = '{}'"), "damaged"),
+        (lambda path: execute(path, "UPDATE forfeits SET player = 7"), "damaged"),
+        (lambda path: execute(path, "UPDATE batches SET pairs = 'x'"), "damaged"),
+        (lambda path: execute(path, "DROP TABLE batches"), "damaged"),
+    ],
+)
+def test_a_bad_store_says_what_is_wrong(tmp_path, spoil, message):
+    folder = stored_run(tmp_path / "run", describe(pairs=200), forfeits=[Forfeit(1, 0, 1, "exit")])
+    spoil(folder / STORE_FILE)
+    with pytest.raises(InputError, match=message):
+        Standings.load(folder)
+
+
+def test_flipped_bytes_never_end_in_a_traceback_or_in_other_results(tmp_path, capsys):
+    folder = stored_run(tmp_path / "run", describe(pairs=30), 5, [Forfeit(1, 0, 1, "exit")])
+    whole, rng, statuses = (folder / STORE_FILE).read_bytes(), random.Random(3), set()
+    wins = Standings.load(folder).pairings[0].wins
+    for place in rng.sample([index for index, byte in enumerate(whole) if byte], 100):
+        spoiled = bytearray(whole)
+        spoiled[place] ^= 1 << rng.randrange(8)
+        (folder / STORE_FILE).write_bytes(spoiled)
+        statuses |= {main(["verify", str(folder)]), main(["export", str(folder), "--format", "csv"])}
+        capsys.readouterr()
+        if main(["report", str(folder), "--json"]) == 0:
+            report = json.loads(capsys.readouterr().out)
+            assert report["pairings"][0]["wins"] == wins or report["matches"] < 60
+    assert statuses == {0, 1, 2}
