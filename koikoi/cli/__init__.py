@@ -25,6 +25,7 @@ _COMMANDS = {
     "score": "the yaku of a pile",
     "list": "strategies with their parameters, and rule presets",
     "new": "write a working strategy file",
+    "check": "test that a strategy is fit to enter",
     "play": "play a match against a strategy in the terminal",
 }
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141

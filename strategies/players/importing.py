@@ -73,7 +73,11 @@ class _Loader(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         # Never cached bytecode: it can outlive a quick edit, and then what plays is not what was fingerprinted.
-        return compile(read_source(Path(self.path)), self.path, "exec", dont_inherit=True)
+        source = read_source(Path(self.path))
+        if "\0" in source:  # Python's own error names no file
+            line = source.count("\n", 0, source.index("\0")) + 1
+            raise SyntaxError("a NUL character; save the file as UTF-8", (self.path, line, None, None))
+        return compile(source, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._namespace.builtins

@@ -20,8 +20,14 @@ from koikoi.strategies.players.protocol import CommandBot, Connection
 from koikoi.strategies.players.spec import Form, PlayerSpec
 
 HOOKS = ("start_match", "start_round", "end_round", "end_match")
+BAD_PARAMETER = "bad parameter for"
+"""How a load error begins if the fault is in what was typed, and not in the bot."""
 
 _prepared: WeakSet[type[Strategy]] = WeakSet()
+
+
+class _ParameterError(InputError):
+    pass
 
 
 class LoadedPlayer:
@@ -73,13 +79,18 @@ def load_player(spec: PlayerSpec) -> LoadedPlayer:
         with visit(directory_to_visit(spec)):
             make = _maker(spec)
         return LoadedPlayer(spec, make)
+    except _ParameterError as error:
+        raise InputError(str(error)) from None
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
 
 
 def _maker(spec: PlayerSpec) -> Callable[[], Strategy]:
     strategy = class_of(spec)
-    arguments = convert_parameters(strategy, spec.parameters, Path(spec.directory))
+    try:
+        arguments = convert_parameters(strategy, spec.parameters, Path(spec.directory))
+    except InputError as error:
+        raise _ParameterError(f"{BAD_PARAMETER} {spec.name}: {error}") from None
     if strategy not in _prepared:
         if inspect.isfunction(inspect.getattr_static(strategy, "load")):
             raise InputError(f"{strategy.__name__}.load must be a @classmethod: it runs once, before any instance")

@@ -101,6 +101,7 @@ def test_only_a_purely_compiled_strategy_has_a_policy():
     ("parts", "suffix", "message"),
     [
         ({"top": "def ("}, "", r"bot\.py, line 2: SyntaxError"),
+        ({"top": "\0"}, "", r"bot\.py, line 2: SyntaxError: a NUL"),
         ({"top": "import absent"}, "", r"bot\.py, line 2: ModuleNotFoundError: No module named 'absent'"),
         ({"top": "import broken"}, "", r"broken\.py, line 3: ZeroDivisionError"),
         ({"top": "import json; json.loads('')"}, "", r"bot\.py, line 2: JSONDecodeError"),
@@ -119,7 +120,7 @@ def test_only_a_purely_compiled_strategy_has_a_policy():
 def test_load_errors(parts, suffix, message):
     write("broken.py", "\n\n1 / 0")
     write_bot("bot.py", **parts)
-    with pytest.raises(InputError, match=f"^cannot load mine: .*{message}"):
+    with pytest.raises(InputError, match=f"^(cannot load|bad parameter for) mine: .*{message}"):
         create(f"mine=bot.py{suffix}")
 
 

@@ -1,0 +1,32 @@
+"""`koikoi check`."""
+
+import argparse
+
+from koikoi.cli.output import notice, print_json
+from koikoi.cli.run_flags import PLAYER_HELP
+from koikoi.engine.text import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("player", metavar="PLAYER", help=PLAYER_HELP)
+    add("--matches", type=int, metavar="N", help="for each rule set (default: 20, or fewer for a slow bot)")
+    add("--rules", metavar="PRESET_OR_FILE", help="rules to check first, besides the usual ones")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add("--move-time", type=float, metavar="SECONDS", help="the limit on a decision (default: a tournament's)")
+    add("--memory", type=int, metavar="MB", help="the limit on memory (default: a tournament's)")
+    add("--debug", action="store_true", help="play in this process with no limits, so that breakpoints work")
+    add("--json", action="store_true", help="print one JSON document")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from koikoi.tournament.checking import check_player
+    from koikoi.tournament.running.terms import Terms
+
+    terms = Terms(**{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory")})
+    findings = check_player(arguments.player, terms, debug=arguments.debug, notify=notice)
+    if arguments.json:
+        print_json(findings.to_json())
+    else:
+        print("\n".join(map(printable, str(findings).split("\n"))))
+    return 0 if findings.passed else 1

@@ -1,0 +1,78 @@
+import json
+import shlex
+import sys
+
+import pytest
+
+from koikoi.cli import main
+from tests.strategies.players.bots import write, write_bot
+
+FIRST = "obs.legal_actions[0]"
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+
+
+def check(capsys, *words):
+    status = main(["check", *words, "--json"])
+    findings = json.loads(capsys.readouterr().out)
+    assert status == (0 if findings["passed"] else 1)
+    return findings
+
+
+def test_a_new_bot_is_fit_and_meets_every_kind_of_decision(capsys):
+    main(["new", "bot.py"])
+    capsys.readouterr()
+    findings = check(capsys, "bot.py", "--matches", "4")
+    assert (findings["problems"], findings["warnings"]) == ([], [])
+    assert len(findings["decisions"]) == 5
+    assert all(findings["decisions"].values())
+    assert findings["repeated"] > 0
+
+
+@pytest.mark.parametrize(
+    ("top", "act", "reason", "words"),
+    [
+        ("def (", "pass", "cannot load", "bot.py, line 2: SyntaxError"),
+        ("import os; os.abort()", "pass", "cannot load", "SIGABRT"),
+        ("", "return None", "illegal action", "act returned None"),
+        ("", f"return 1 / 0 if obs.phase == 'keep-or-leave' else {FIRST}", "exception: ZeroDivisionError", "line 6"),
+        ("import os", "os.abort()", "crash", "line 6 in act"),
+        ("import os", "os._exit(3)", "exit", "status 3"),
+        ("", "while True: pass", "timeout", "within 1 s"),
+        ("import random", "return random.choice(obs.legal_actions)", "not reproducible", "same process"),
+        ("", "return min(obs.legal_actions, key=lambda a: hash(str(a)))", "not reproducible", "new process"),
+    ],
+)
+def test_faults(capsys, top, act, reason, words):
+    write_bot("bot.py", top, act=act)
+    (problem,) = check(capsys, "bot.py", "--matches", "4", "--move-time", "1")["problems"]
+    assert problem["reason"] == reason
+    assert words in problem["detail"]
+
+
+def test_remembering_cards_for_the_mirrored_match_is_caught(capsys):
+    members = """
+        def start_match(self, obs):
+            self.knows = seen.setdefault(obs.field, obs.seat) != obs.seat
+        """
+    write_bot("bot.py", "seen = {}", members, "return obs.legal_actions[-self.knows]")
+    (problem,) = check(capsys, "bot.py", "--matches", "2")["problems"]
+    assert problem["reason"] == "not reproducible"
+
+
+def test_a_command_that_cannot_start_shows_what_it_printed(capsys):
+    write("bot.py", "raise SystemExit('no model')")
+    assert main(["check", f"cmd:{shlex.quote(sys.executable)} bot.py"]) == 1
+    report = capsys.readouterr().out
+    assert "no model" in report
+    assert "is not fit to enter" in report
+
+
+@pytest.mark.parametrize("words", [["absent.py"], ["bot.py:depth=1"], ["bot.py", "--matches", "0"]])
+def test_bad_input_is_not_a_failed_check(words):
+    write_bot("bot.py")
+    assert main(["check", *words]) == 2
