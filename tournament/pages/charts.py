@@ -14,8 +14,10 @@ from koikoi.tournament.ratings import Checkpoint
 from koikoi.tournament.standings import PairingStanding, PlayerStanding
 
 COLOURS = 10  # as many as report.css has; the players after these are grey
-_ROW_HEIGHT = 26
-_LABEL_CELLS = 18
+_ROW_HEIGHT = 22
+_FULL_HEIGHT = 280  # that of the history with its legend, which stands beside the ranking
+_LABEL_CELLS = 20
+_MOST_BANDS = 8
 _BARS_A_SIDE = 16
 _SHOWN_SHARE = 0.99  # of the leads; the rest go into the outermost bars
 
@@ -48,7 +50,7 @@ def ranking_chart(players: Sequence[PlayerStanding]) -> Markup | None:
         y=[(-row, _label(player.name)) for row, (_, player) in enumerate(rows)],
         xrange=(low, high),
         range=(0.5 - len(rows), 0.5),
-        height=50 + _ROW_HEIGHT * len(rows),
+        height=max(50 + _ROW_HEIGHT * len(rows), min(_FULL_HEIGHT, 50 + 2 * _ROW_HEIGHT * len(rows))),
         x_title="Elo",
     )
 
@@ -62,14 +64,14 @@ def history_chart(players: Sequence[PlayerStanding], history: Sequence[Checkpoin
     drawn = [(place, track) for place, track in enumerate(tracks.values()) if len(track) > 1]
     if not drawn:
         return None
-    # The first estimates are wild: the scale is that of the later ones, and what lies beyond is cut off.
-    later = [point[1] for _, track in drawn for point in track[len(track) // 4 :]]
-    low, high = _padded(later + [bound for _, track in drawn for bound in track[-1][2:]], 0.12)
+    # The first intervals are vast, so they do not set the scale, and are cut off at its ends.
+    estimates = [point[1] for _, track in drawn for point in track]
+    low, high = _padded(estimates + [bound for _, track in drawn for bound in track[-1][2:]], 0.08)
     bands, lines = [], []
     for place, track in reversed(drawn):
         elos, lows, highs = ([(point[0], min(max(point[n], low), high)) for point in track] for n in (1, 2, 3))
         lines.append(Series(f"track {colour_of(place)}", elos))
-        if len(drawn) <= COLOURS:
+        if len(drawn) <= _MOST_BANDS:
             bands.append(Series(f"band {colour_of(place)}", lows + highs[::-1]))
     return plot(
         "XY",
@@ -78,7 +80,7 @@ def history_chart(players: Sequence[PlayerStanding], history: Sequence[Checkpoin
         x=_count_ticks(history[0].matches, history[-1].matches),
         y=signed_ticks(low, high, 7),
         range=(low, high),
-        height=290,
+        height=250,
         x_title="matches played, on a log scale",
     )
 
@@ -88,9 +90,11 @@ def lead_charts(names: Sequence[str], pairings: Iterable[PairingStanding]) -> li
     leads: dict[str, Counter[int]] = {name: Counter() for name in names}
     for pairing in pairings:
         for side in (pairing, pairing.reversed()):
-            leads.get(side.players[0], Counter()).update(side.leads)
-    width = round_step(_reach(sum(leads.values(), Counter())) / _BARS_A_SIDE)
-    bars = max(2, math.ceil(_reach(sum(leads.values(), Counter())) / width))
+            if side.players[0] in leads:
+                leads[side.players[0]].update(side.leads)
+    reach = _reach(sum(leads.values(), Counter()))
+    width = round_step(reach / _BARS_A_SIDE)
+    bars = max(2, math.ceil(reach / width))
     return [
         LeadChart(name, sum(lead * n for lead, n in counts.items()) / counts.total(), _histogram(counts, width, bars))
         for name, counts in leads.items()

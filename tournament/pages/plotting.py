@@ -10,8 +10,8 @@ import pygal
 from markupsafe import Markup
 from pygal.style import Style
 
-WIDTH = 400  # near a phone's own, so that the labels keep their size on one
-_FONT_SIZE = 12
+_WIDTH = 370  # near a phone's own, so that the labels keep their size on one
+_FONT_SIZE = 11
 _DRAWN_TAGS = {"svg", "g", "path", "rect", "circle", "text"}
 _UNUSED_CLASSES = {"background", "tooltip-overlay", "text-overlay"}
 _SURPLUS_DIGITS = re.compile(r"(?<=\.\d)\d+")
@@ -39,11 +39,11 @@ def plot(kind: str, series: Sequence[Series], description: str, *, x: Ticks, y: 
         dots_size=4,
         x_labels=[{"value": value, "label": label} for value, label in x],
         y_labels=[{"value": value, "label": label} for value, label in y],
-        **{"width": WIDTH, "show_x_guides": True, **options},
+        **{"width": _WIDTH, "show_x_guides": True, **options},
     )
     for each in series:
         chart.add("", list(each.values), show_dots=each.dots)
-    classes = {f"serie-{index}": each.css_class for index, each in enumerate(series)}
+    classes = {f"serie-{index}": each.css_class for index, each in enumerate(series)} | {"x": "x-axis", "y": "y-axis"}
     svg = _bare(chart.render_tree(), classes)
     svg.attrib = {"viewBox": svg.attrib["viewBox"], "class": "plot", "role": "img", "aria-label": description}
     return Markup(tostring(svg, encoding="unicode"))
@@ -64,9 +64,8 @@ def signed_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
 def _bare(node: Element, classes: dict[str, str]) -> Element:
     """A copy without pygal's scripts, styles, tooltips, random ids and date, and with our classes on the series."""
     copy = Element(node.tag, {name: _SURPLUS_DIGITS.sub("", value) for name, value in node.attrib.items()})
-    names = copy.attrib.pop("class", "").split()
-    if kept := [classes[name] for name in names if name in classes] or [name for name in names if name == "axis"]:
-        copy.set("class", " ".join(kept) + (f" {names[1]}" if kept == ["axis"] else ""))
+    if kept := [classes[name] for name in copy.attrib.pop("class", "").split() if name in classes]:
+        copy.set("class", " ".join(kept))
     copy.text = node.text
     for child in node:
         if child.tag in _DRAWN_TAGS and _UNUSED_CLASSES.isdisjoint(child.get("class", "").split()):

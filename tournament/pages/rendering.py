@@ -43,7 +43,7 @@ def _environment() -> Environment:
         "thousands": _figure(",d"),
         "percent": _figure(".1%"),
         "decimal": _figure(",.2f"),
-        "signed": _figure("+z.0f"),
+        "signed": lambda value: _figure("+.0f")(value) if round(value) else "0",
         "signed_decimal": _figure("+z.2f"),
         "duration": _duration,
     }

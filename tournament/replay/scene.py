@@ -1,13 +1,16 @@
 """Where the cards lie at one moment, which may be in the middle of a turn."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeVar
 
 from koikoi.engine.cards import CARDS, Card, Cards
 from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
+from koikoi.engine.yaku import held_yaku
 
 _T = TypeVar("_T")
+_held_yaku = lru_cache(8)(held_yaku)  # scoring is most of a scene's cost, and most moves leave a pile as it was
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,19 @@ class Scene:
 
     @staticmethod
     def of(position: Round) -> "Scene":
-        outcome = position.outcome
+        outcome, piles, calls = position.outcome, position.piles, position.calls
+        first, second = (_held_yaku(piles[seat].bits, position.month, calls[seat], position.rules) for seat in (0, 1))
         return Scene(
             month=position.month,
             dealer=position.dealer,
             player=None if outcome else position.player,
             hands=position.hands,
-            piles=position.piles,
+            piles=piles,
             field=position.field,
             pending=position.pending,
             stock_size=len(position.stock),
-            yaku=outcome.yaku if outcome and outcome.ending == "lucky" else position.yaku,
-            calls=position.calls,
+            yaku=outcome.yaku if outcome and outcome.ending == "lucky" else (first, second),
+            calls=calls,
             score=outcome.score if outcome else position.score,
             multiplier=position.multiplier,
         )

@@ -44,7 +44,7 @@ def list_pile(pile: Cards) -> list[Text]:
 
 
 def _face(card: Card, size: int, marked: bool) -> tuple[Text, Text, Text]:
-    top_left, edge, top_right, side, bottom_left, bottom_right = _FRAMES[card.kind]
+    top_left, edge, top_right, side, bottom_left, bottom_right = tuple(_FRAMES[card.kind])
     inner, frame = size - 2, f"color({_MONTH_COLOURS[card.month - 1]})"
     title = _SHORT_TITLES.get(card.title, card.title)[:inner]
     title = title.upper() if card.kind is Kind.BRIGHT else title

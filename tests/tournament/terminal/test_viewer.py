@@ -51,7 +51,8 @@ def test_control_c_interrupts(story):
 
 def test_every_step_fits_80_by_24():
     viewer = Viewer(Story(*annotated_record(names=HOSTILE_NAMES[4:7:2])))
-    for viewer.index in range(len(viewer.story.steps)):
+    for index in range(len(viewer.story.steps)):
+        viewer.index = index
         lines = f"{viewer.body(80)}\n{viewer.footer(80)}".split("\n")
         assert len(lines) <= 24
         assert all(line.isprintable() and cell_len(line.rstrip()) <= 80 for line in lines)

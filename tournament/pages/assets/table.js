@@ -16,8 +16,11 @@ function assignSlots(steps) {
   }
 }
 
+// Cards that stay are not touched: a browser builds a picture afresh each time that it is inserted.
 function dealTo(place, names) {
-  place.replaceChildren(...names.map(name => deck.get(name)));
+  const cards = names.map(name => deck.get(name));
+  for (const card of [...place.children]) if (!cards.includes(card)) card.remove();
+  cards.forEach((card, index) => card === place.children[index] || place.insertBefore(card, place.children[index] ?? null));
 }
 
 function laySeat(step, seat) {

@@ -30,13 +30,13 @@ function roundButton({ start, winner, points, summary }, round) {
 }
 
 function mistakeButton(index) {
-  const step = match.steps[index], made = step.chances.find(choice => choice.made);
-  const words = `, round ${step.round + 1}: ${made.action}; best ${step.chances[0].action}`;
+  const step = match.steps[index], made = step.chances.find(choice => choice.made), [best] = step.chances;
+  const words = `, round ${step.round + 1}: ${made.action}; best ${best.card ?? best.action}`;
   return jumpButton(index, element("span", {}, nameOf(step.seat), words), element("b", {}, `−${percent(step.loss)}`));
 }
 
 function chanceRow({ action, chance, made }) {
-  const cells = [element("span", {}, made ? `${action} ✓` : action), element("span", {}, percent(chance))];
+  const cells = [element("span", {}, made ? `▸ ${action}` : action), element("span", {}, percent(chance))];
   const row = element("li", { className: made ? "made" : "" }, ...cells);
   row.style.setProperty("--chance", percent(chance));
   return row;
@@ -61,7 +61,6 @@ function show(index) {
   find("#where").textContent = step.where;
   find("#caption").replaceChildren(...sentence(step), ...verdict(step));
   find("#scrub").value = at;
-  find("#chances").hidden = !step.chances.length;
   find("#chances ol").replaceChildren(...step.chances.map(chanceRow));
   markCurrent("#sheet", step.round);
   markCurrent("#mistakes", match.mistakes.indexOf(at));
@@ -97,20 +96,23 @@ function open(unpacked) {
   find("#sheet ol").replaceChildren(...match.rounds.map(roundButton));
   find("#mistakes ol").replaceChildren(...match.mistakes.map(mistakeButton));
   find("#mistakes").hidden = find("#mistake-key").hidden = !match.mistakes.length;
+  find("#chances").hidden = !match.steps.some(step => step.chances.length);
   find("#scrub").max = match.steps.length - 1;
   show((at = 0));
 }
 
 // In a report the address names the open match, so links to it and the browser's Back button work.
-async function route() {
+async function route(event) {
   const key = report ? location.hash.slice(1) : Object.keys(packedMatches)[0];
   const opening = Object.hasOwn(packedMatches, key), closing = !opening && !viewer.hidden;
   if (opening) open(await unpack(packedMatches[key]));
-  if (opening && viewer.hidden) reportScroll = scrollY;
+  if (opening && viewer.hidden && event) reportScroll = scrollY;
   viewer.hidden = !opening;
   if (report) report.hidden = opening;
   if (opening) viewer.focus({ preventScroll: true });
-  if (opening || closing) scrollTo(0, opening ? 0 : reportScroll);
+  if (opening) scrollTo(0, 0);
+  else if (closing && reportScroll !== null) scrollTo(0, reportScroll);
+  else if (closing) document.getElementById(key)?.scrollIntoView();
 }
 
 addEventListener("hashchange", route);
