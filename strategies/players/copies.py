@@ -98,17 +98,21 @@ def _moved(spec: PlayerSpec, home: Path) -> PlayerSpec:
     def follow(text: str) -> str:
         return str(places.get(named_path(text, directory), text)) if text.strip("./") else text
 
+    def follow_value(text: str) -> str:
+        is_coincidence = text.isidentifier() and named_path(text, directory) in Path(spec.files[0].path).parents
+        return text if is_coincidence else follow(text)
+
     def follow_word(word: str) -> str:
         option, equals, value = word.partition("=")
         if word.startswith("-") and equals:
-            return f"{option}={follow(value)}"
+            return f"{option}={follow_value(value)}"
         return follow(word) if any(str(named_path(word, directory)) == file.path for file in spec.files) else word
 
     return dataclasses.replace(
         spec,
         target=follow(spec.target) if spec.form == Form.FILE else spec.target,
         import_root=follow(spec.import_root),
-        parameters=tuple((key, follow(value)) for key, value in spec.parameters),
+        parameters=tuple((key, follow_value(value)) for key, value in spec.parameters),
         command=tuple(map(follow_word, spec.command)),
         directory=str(places.get(directory, directory)),
         files=tuple(file._replace(path=str(home / file.place)) for file in spec.files),

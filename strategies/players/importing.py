@@ -16,6 +16,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+import numba
+
+from koikoi.engine.machine.cache import cache_folder
 from koikoi.strategies.players.modules import neighbour_folder, read_source, search_path
 
 PRIVATE_PREFIX = "_koikoi_bot_"
@@ -81,7 +84,13 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._namespace.builtins
-        super().exec_module(module)
+        # numba's cache names the modules in it, so code cached under this private name is of no use to any other.
+        theirs, ours = numba.config.CACHE_DIR, cache_folder("engine")
+        numba.config.CACHE_DIR = str(ours / self._namespace.name) if ours else theirs
+        try:
+            super().exec_module(module)
+        finally:
+            numba.config.CACHE_DIR = theirs
 
 
 _namespaces: dict[Path, _Namespace] = {}

@@ -2,20 +2,24 @@
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
+from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.players.mentions import Import, foreign_mentions, python_mentions
 from koikoi.strategies.players.modules import is_file, is_folder, module_files, neighbour_folder, search_path
+from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
 MAX_FILES = 1000
 MAX_BYTES = 2**30
 
 _OUTPUT_SUFFIXES = (".log", ".out", ".err", ".tmp", ".lock", ".pyc")
+_OUTPUT_KEY = re.compile(r"(?i)(^|[_-])(log|out|output|trace|debug|cache)(s|file|dir|path)?($|[_-])")
 _SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".rb", ".lua", ".pl", ".php", ".jl", ".r", ".sh")
 
 
@@ -38,8 +42,12 @@ def files_of(spec: PlayerSpec, directory: Path) -> tuple[PlayerFile, ...]:
         inventory.add_module(spec.target, Path(spec.import_root))
     elif spec.command:
         inventory.add_command(spec.command)
-    for _, value in spec.parameters:
-        inventory.add_named(value)
+    parameters = spec.parameters
+    if spec.form == Form.BUILTIN:  # the one form whose types are known without running a stranger's code
+        arguments = convert_parameters(builtin_class(spec.target), parameters, directory)
+        parameters = tuple((key, str(value)) for key, value in arguments.items() if isinstance(value, Path))
+    for key, value in parameters:
+        inventory.add_parameter(key, value)
     return inventory.files()
 
 
@@ -48,6 +56,7 @@ class _Inventory:
         self._directory = directory
         self._files: dict[Path, bool] = {}  # whether a copy must keep its position relative to the source
         self._folders: list[Path] = []  # that relative paths and imports start from
+        self._texts: set[str] = set()
         self._bytes = 0
 
     def add_python(self, files: Iterable[Path], folders: Sequence[Path], package: str | None = None) -> None:
@@ -58,6 +67,7 @@ class _Inventory:
             if self._add(file) and file.suffix.lower() in (".py", ""):
                 imports, texts = python_mentions(file)
                 waiting += [found for each in imports for found in _imported(each, file, folders, package)]
+                self._texts.update(texts)
                 self._add_data(file, texts)
 
     def add_module(self, name: str, root: Path) -> None:
@@ -70,7 +80,9 @@ class _Inventory:
             if previous == "-m" and all(part.isidentifier() for part in word.split(".")):  # python -m bot
                 self.add_module(f"{word}.__main__", self._directory)
             elif word.startswith("-"):
-                self.add_named(word.partition("=")[2])
+                self.add_parameter(*word.partition("=")[::2])
+            elif previous.startswith("-") and "=" not in previous and _OUTPUT_KEY.search(previous):
+                continue
             elif _is_input(file) and (previous or not _is_interpreter(word, file)):
                 self._add_script(file)
 
@@ -84,8 +96,11 @@ class _Inventory:
             for found in self._mentioned_files(file, texts + modules):
                 self._add_script(found)
 
-    def add_named(self, text: str) -> None:
+    def add_parameter(self, key: str, text: str) -> None:
         """The file that a parameter names, or all the files of a folder."""
+        is_choice = text.isdecimal() or (text.isidentifier() and text in self._texts)  # style=bold beside bold/
+        if is_choice or _OUTPUT_KEY.search(key):
+            return
         path = named_path(text, self._directory)
         holds_the_bot = any(each.is_relative_to(path) for each in (self._directory, *self._folders))
         for file in _walk(path) if is_folder(path) and not holds_the_bot else [path]:

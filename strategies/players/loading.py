@@ -61,7 +61,7 @@ class LoadedPlayer:
                     policy = self._specimen.policy(rules)
                 _ = policy.address
             except Exception as error:
-                raise _load_error(self.spec, error) from error
+                raise _load_error(self.spec, error, "while compiling its policy: ") from error
             self._policies[rules] = policy
         return self._policies[rules]
 
@@ -99,5 +99,5 @@ def _maker(spec: PlayerSpec) -> Callable[[], Strategy]:
     return partial(strategy, **arguments)
 
 
-def _load_error(spec: PlayerSpec, error: BaseException) -> InputError:
-    return InputError(f"cannot load {spec.name}: {describe_fault(error, {file.path for file in spec.files})}")
+def _load_error(spec: PlayerSpec, error: BaseException, when: str = "") -> InputError:
+    return InputError(f"cannot load {spec.name}: {when}{describe_fault(error, {file.path for file in spec.files})}")

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import sys
 
@@ -62,6 +63,11 @@ def test_remembering_cards_for_the_mirrored_match_is_caught(capsys):
     write_bot("bot.py", "seen = {}", members, "return obs.legal_actions[-self.knows]")
     (problem,) = check(capsys, "bot.py", "--matches", "2")["problems"]
     assert problem["reason"] == "not reproducible"
+
+
+def test_debug_plays_in_this_process(capsys):
+    write_bot("bot.py", "import os", act=f"assert os.getpid() == {os.getpid()}; return {FIRST}")
+    assert check(capsys, "bot.py", "--matches", "2", "--debug")["passed"]
 
 
 def test_a_command_that_cannot_start_shows_what_it_printed(capsys):

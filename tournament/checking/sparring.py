@@ -50,7 +50,7 @@ class Sparring:
         self._pool: Pool = LocalPool(setup, 1, self._listen) if start_method else DebugPool(setup)
 
     def load(self) -> Failure | None:
-        failure: Failure | None = self._perform(Tryout(0))
+        failure: Failure | None = self._perform(Tryout(0)) or self._perform(Tryout(1))
         return failure
 
     def play(self, index: int) -> Bout:

@@ -82,6 +82,16 @@ def test_a_parameter_may_name_a_folder_but_not_the_bots_own():
     assert places("bots/bot.py:m=model,here=.,own=bots") == {"bot.py", "elsewhere/0/a", "elsewhere/0/inner/b"}
 
 
+def test_parameters_that_only_happen_to_name_files():
+    write("bots/bot.py", "STYLES = 'bold', 'bots'")
+    for name in ("bold/x", "3", "greedy/x", "moves.txt"):
+        write(name)
+    player = "bots/bot.py:style=bold,other=bots,depth=3,log_file=moves.txt"
+    assert places(player) == {"bot.py"}
+    assert snapshot(spec_of(player), Path("copy")).parameters == spec_of(player).parameters
+    assert places("ismcts:playout=greedy") == places("cmd:sh --trace moves.txt --out=moves.txt") == set()
+
+
 def test_a_commands_files():
     write("js/bot.js", "const aid = require('./aid');\nfs.appendFileSync('notes.txt', 'x')")
     write("js/aid.js", 'read("book.json")')

@@ -1,6 +1,8 @@
 import dataclasses
 import pickle
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +49,13 @@ def test_a_file_inside_a_package_imports_that_package():
     write("pack/util.py", "X = 4")
     write_bot("pack/bot.py", "from pack.util import X", act="return X")
     assert create("pack/bot.py").act(None) == 4
+
+
+def test_cached_numba_code_does_not_spoil_a_plain_import():
+    write("aid.py", "import numba\nnext_of = numba.njit(cache=True)(lambda n: n + 1)")
+    write_bot("bot.py", "import aid", act="return aid.next_of(1)")
+    assert create("bot.py").act(None) == 2
+    subprocess.run([sys.executable, "-c", "import aid; assert aid.next_of(2) == 3"], check=True)
 
 
 def test_an_edit_takes_effect_in_the_same_process():

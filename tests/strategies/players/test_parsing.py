@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from koikoi import InputError, Strategy
-from koikoi.strategies.greedy import Greedy
-from koikoi.strategies.players import PlayerSpec, parse_players, parsing, syntax
+from koikoi.strategies.players import PlayerSpec, parse_players, syntax
 from tests.strategies.players.bots import spec_of, write, write_bot
 
 
@@ -61,6 +60,9 @@ class Instance(Strategy):
         ("gredy", "did you mean 'greedy'"),
         ("mine", "did you mean 'mine.py'"),
         ("greedy:depth=2", "unknown parameter 'depth'"),
+        ("ismcts:sim=2", "did you mean 'sims'"),
+        ("ismcts:sims=many", "sims must be a whole number"),
+        ("ismcts:sims=0", "ismcts:sims=0: sims must be .* from 1"),
         ("greedy:fast", "write key=value"),
         ("mine.py:a=1,a=2", "given twice"),
         ("absent.py", "no file absent.py"),
@@ -85,15 +87,3 @@ def test_bad_players(typed, message):
     write("bot.js")
     with pytest.raises(InputError, match=message):
         spec_of(typed)
-
-
-def test_a_builtin_checks_its_ranges_at_once(monkeypatch):
-    class Picky(Greedy):
-        def __init__(self, sims: int = 1):
-            if sims < 1:
-                raise InputError("sims must be positive")
-
-    monkeypatch.setattr(parsing, "builtin_class", lambda name: Picky)
-    assert spec_of("greedy:sims=2").name == "greedy:sims=2"
-    with pytest.raises(InputError, match="greedy:sims=0: sims must be positive"):
-        spec_of("greedy:sims=0")
