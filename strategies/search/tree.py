@@ -44,6 +44,8 @@ class TreeSettings(Record):
     evaluator: Evaluator
     simulations: int
     exploration: float  # in the evaluator's units
+    damping: float  # a value v counts as v / (1 + damping * |v|)
+    deal_worth: float  # and this much more, since the winner deals next
     when_forced: bool  # search even if there is one legal action
     root: Annotated[Array, Edge, HAND_SIZE]  # the result, in the order of the legal actions
 
@@ -142,9 +144,10 @@ def _choose_leaves(search: Search, edges: Array, view: State, stream: Stream, ru
 
 
 @kernel
-def _back_up(search: Search, edges: Array) -> None:
+def _back_up(search: Search, edges: Array, settings: TreeSettings) -> None:
     for lane in range(LANES):
         value = search.worlds.values[lane]
+        value = value / (1 + settings.damping * abs(value)) + settings.deal_worth * np.sign(value)
         for depth in range(search.depths[lane]):
             step = search.paths[lane, depth]
             edges[np.uint64(abs(step))].total += where(step > 0, value, -value)
@@ -159,7 +162,7 @@ def _simulate(edges: Array, view: State, settings: TreeSettings, stream: Stream,
     for _ in range(0, settings.simulations, LANES):
         _choose_leaves(search, edges, view, stream, rules)
         evaluate(search.worlds, next_word(stream), rules, settings.evaluator)
-        _back_up(search, edges)
+        _back_up(search, edges, settings)
 
 
 @entry

@@ -1,0 +1,176 @@
+"""Search guided by the network: each action is tried in likely worlds, with the network playing both sides."""
+
+import math
+from typing import Annotated
+
+from koikoi.engine.core.chance import Stream, below, next_word
+from koikoi.engine.core.dealing import prevents_play
+from koikoi.engine.core.moves import apply
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import DRAW, OVER, PICK_FOR_PLAYED, PLAY, State, scratch_state
+from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
+from koikoi.engine.core.views import hidden_count, imagine
+from koikoi.engine.machine.bits import count, first_index, nth
+from koikoi.engine.machine.jit import entry, kernel, routine
+from koikoi.engine.machine.records import Array, Record, clear, scratch
+from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
+from koikoi.strategies.learning.brain import Brain
+from koikoi.strategies.learning.equity import final_worth, point_worth
+from koikoi.strategies.learning.judging import Judge, action_value, best_action, best_of, brief, distinct
+from koikoi.engine.core.moves import legal_actions
+
+_WORLDS_PER_REVIEW = 8
+_MOST_ENUMERATED_DRAWS = 3
+# Steps that spread a sequence evenly over two dimensions: 2**32 over the plastic number, and over its square.
+_EVEN_STEPS = (3242174889, 2447445414)
+
+
+class Lookahead(Record):
+    brain: Brain
+    simulations: int
+    depth: int
+    prior_worlds: float
+    confidence: float
+    spread: float
+    infers: bool
+    enumerates: bool
+    values_all: bool  # for analysis: drop no action, and search even if there is only one
+    values: Annotated[Array, "f8", HAND_SIZE]  # the result, in the order of the distinct legal actions
+
+
+class _Trials(Record):
+    """Arrays are indexed by an action's rank."""
+
+    priors: Annotated[Array, "f8", HAND_SIZE]
+    latest: Annotated[Array, "f8", HAND_SIZE]
+    sums: Annotated[Array, "f8", HAND_SIZE]
+    squared_gaps: Annotated[Array, "f8", HAND_SIZE, HAND_SIZE]
+
+
+class _Desk(Record):
+    judges: Annotated[Array, Judge, 2]
+    belief: Belief
+    trials: _Trials
+    draws: Annotated[Array, "i8", STOCK_SIZE]  # for each coming draw, the card's rank in the stock
+
+
+_scratch_desk = scratch(_Desk)
+
+
+@routine
+def _try_action(desk: _Desk, view: State, hidden: int, action: int, depth: int, brain: Brain, rules: Options) -> float:
+    """The mover's value after an action in one world, once `depth` more of their turns have come or the round ends."""
+    world, seat, drawn = scratch_state(), view.player, 0
+    imagine(world, view, 1 - seat, hidden)
+    while True:
+        apply(world, action, rules)
+        judge = desk.judges[world.player]
+        if world.phase == OVER:
+            return final_worth(brain.equity, world, seat, rules)
+        if world.phase == DRAW:
+            action, drawn = first_index(nth(world.stock, desk.draws[drawn])), drawn + 1
+            continue
+        if world.phase == PLAY and world.player == seat:
+            depth -= 1
+            if depth == 0:
+                actions = distinct(legal_actions(world, rules))
+                return best_of(judge, world, actions, brain.network, brain.equity, rules)[1]
+        action = best_action(judge, world, brain.network, brain.equity, rules)
+
+
+@kernel
+def _draws_left(view: State, rules: Options) -> int:
+    """The most cards that can still turn up."""
+    this_turn = view.phase == PICK_FOR_PLAYED
+    return STOCK_SIZE if rules.blind_match else int(view.hand_size[0] + view.hand_size[1] + this_turn)
+
+
+@routine
+def _enumerate(desk: _Desk, view: State, actions: int, settings: Lookahead, rules: Options) -> None:
+    """Near the end, go through every card that the opponent may hold and every order of the draws."""
+    opponent, total_weight = 1 - view.player, 0.0
+    holds, orders = hidden_count(view, opponent), 1
+    stock_size, draws = count(view.stock) - holds, _draws_left(view, rules)
+    for draw in range(draws):
+        orders *= stock_size - draw
+    for card in range(48 if holds else 1):
+        hidden, weight = holds << card, desk.belief.odds[card] if holds else 1.0
+        if weight == 0 or prevents_play(hidden | view.spent[opponent], rules):
+            continue
+        total_weight += weight * orders
+        for order in range(orders):
+            for draw in range(draws):
+                order, desk.draws[draw] = divmod(order, stock_size - draw)
+            for rank in range(count(actions)):
+                action = first_index(nth(actions, rank))
+                desk.trials.sums[rank] += weight * _try_action(desk, view, hidden, action, -1, settings.brain, rules)
+    for rank in range(count(actions)):
+        settings.values[rank] = desk.trials.sums[rank] / total_weight
+
+
+@kernel
+def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Lookahead) -> int:
+    """Update the values of the `live` ranks, and return those that may still be the best."""
+    evidence, leader = settings.prior_worlds + worlds, first_index(live)
+    for rank in range(HAND_SIZE):
+        if live >> rank & 1:
+            settings.values[rank] = (settings.prior_worlds * trials.priors[rank] + trials.sums[rank]) / evidence
+            leader = rank if settings.values[rank] > settings.values[leader] else leader
+    for rank in range(HAND_SIZE):
+        if live >> rank & 1 and not settings.values_all:
+            variance = (_WORLDS_PER_REVIEW * (settings.spread * unit) ** 2 + trials.squared_gaps[rank, leader]) / (_WORLDS_PER_REVIEW + worlds)
+            if settings.values[leader] - settings.values[rank] > settings.confidence * math.sqrt(variance / evidence):
+                live, settings.values[rank] = live ^ 1 << rank, -math.inf
+    return live
+
+
+@routine
+def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream: Stream, rules: Options) -> None:
+    """Try the actions in the same worlds, and drop each as soon as it is clearly not the best."""
+    trials, judge, brain = desk.trials, desk.judges[view.player], settings.brain
+    for rank in range(count(actions)):
+        action = first_index(nth(actions, rank))
+        trials.priors[rank] = action_value(judge, view, action, brain.network, brain.equity, rules)
+    stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(judge.worths)
+    live, worlds, spent, offsets = (1 << count(actions)) - 1, 0, 0, next_word(stream)
+    while True:
+        live = _review(trials, live, worlds, unit, settings)
+        if spent >= settings.simulations or (count(live) == 1 and not settings.values_all):
+            return
+        for _ in range(_WORLDS_PER_REVIEW):
+            hidden = sample_hand(desk.belief, view, stream, rules)
+            for draw in range(min(stock_size, STOCK_SIZE, 2 * settings.depth + 1)):
+                # The first two draws matter most, so they cover the stock evenly and not at random.
+                word = (offsets >> 32 * draw & 0xFFFF_FFFF) + worlds * _EVEN_STEPS[draw] if draw < 2 else next_word(stream)
+                desk.draws[draw] = below(stock_size - draw, word)
+            for rank in range(count(actions)):
+                if live >> rank & 1:
+                    action = first_index(nth(actions, rank))
+                    trials.latest[rank] = _try_action(desk, view, hidden, action, settings.depth, brain, rules)
+                    trials.sums[rank] += trials.latest[rank]
+            for rank in range(count(actions)):
+                for other in range(count(actions)):
+                    trials.squared_gaps[rank, other] += (trials.latest[rank] - trials.latest[other]) ** 2
+            worlds, spent = worlds + 1, spent + count(live)
+
+
+@entry
+def look_ahead(view: State, legal: int, rules: Options, stream: Stream, settings: Lookahead) -> int:
+    """Fill `settings.values`, and return the best action."""
+    actions, brain = distinct(legal), settings.brain
+    if count(actions) == 1 and not settings.values_all:
+        return first_index(actions)
+    desk = _scratch_desk()
+    clear(desk.trials)
+    for seat in range(2):
+        brief(desk.judges[seat], view, seat, brain.network, brain.equity, rules)
+    form_belief(desk.belief, view, desk.judges[view.player].setting, settings.infers, brain.network, rules)
+    near_end = _draws_left(view, rules) <= _MOST_ENUMERATED_DRAWS - 1 and hidden_count(view, 1 - view.player) <= 1
+    if settings.enumerates and near_end:
+        _enumerate(desk, view, actions, settings, rules)
+    else:
+        _sample(desk, view, actions, settings, stream, rules)
+    best = 0
+    for rank in range(count(actions)):
+        best = rank if settings.values[rank] > settings.values[best] else best
+    return first_index(nth(actions, best))
