@@ -1,6 +1,7 @@
 """The public names. Import them from `koikoi`."""
 
 from koikoi.engine.actions import Action, Phase
+from koikoi.engine.batch import Deals, RandomRounds, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.cards import Card, Cards, Kind
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.match import Match
@@ -20,6 +21,7 @@ __all__ = [
     "Action",
     "Card",
     "Cards",
+    "Deals",
     "Event",
     "IllegalActionError",
     "InputError",
@@ -30,19 +32,24 @@ __all__ = [
     "Outcome",
     "Phase",
     "Progress",
+    "RandomRounds",
     "Round",
     "Rules",
     "Score",
     "SearchResult",
     "Standings",
     "Strategy",
+    "deal_many",
     "load_match",
     "load_rules",
+    "playable_cards",
     "playout_values",
+    "random_rounds",
     "resume",
     "run_duel",
     "run_tournament",
     "sample_worlds",
     "score_pile",
     "tree_search",
+    "yaku_totals",
 ]

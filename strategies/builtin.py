@@ -11,6 +11,7 @@ _CLASSES = {
     "montecarlo": "montecarlo.MonteCarlo",
     "ismcts": "ismcts.Ismcts",
     "learned": "learned.Learned",
+    "champion": "champion.Champion",
 }
 BUILTIN_NAMES = tuple(_CLASSES)
 

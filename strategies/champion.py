@@ -2,11 +2,16 @@
 
 from pathlib import Path
 
+from koikoi.engine.actions import Action
+from koikoi.engine.core.options import options_of
+from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.records import new
+from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules, check_range
-from koikoi.strategies.base import CompiledStrategy
+from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.learning.brain import load_brain
+from koikoi.strategies.learning.judging import distinct
 from koikoi.strategies.learning.lookahead import Lookahead, look_ahead
 
 
@@ -18,8 +23,21 @@ class Champion(CompiledStrategy):
         self._infer, self._exact = infer, exact
 
     def policy(self, rules: Rules) -> Policy:
+        return Policy(look_ahead, self._settings(rules))
+
+    def _settings(self, rules: Rules) -> Lookahead:
         settings = new(Lookahead)
         settings.brain, settings.simulations = load_brain(self._weights, rules), self._sims
         settings.infers, settings.enumerates = self._infer, self._exact
         settings.depth, settings.prior_worlds, settings.confidence, settings.spread = 1, 30, 2, 2.5
-        return Policy(look_ahead, settings)
+        return settings
+
+    def winning_chances(self, obs: Observation) -> dict[Action, float]:
+        """The observer's chance to win the match after each legal action, a draw counting a half."""
+        view, legal = view_of(obs), sum(1 << action.code for action in obs.legal_actions)
+        settings = self._settings(obs.rules)
+        settings.values_all = True
+        look_ahead(view, legal, options_of(obs.rules), stream_from(self.rng), settings)
+        # An action that the search skips as a repeat has the value of its twin, the one before it.
+        ranks = [count(distinct(legal) & ((2 << action.code) - 1)) - 1 for action in obs.legal_actions]
+        return dict(zip(obs.legal_actions, settings.values[ranks].clip(0, 1).tolist(), strict=True))

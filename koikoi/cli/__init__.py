@@ -22,6 +22,8 @@ _COMMANDS = {
     "export": "a run as CSV, or as full records in JSON lines",
     "verify": "replay runs or record files and compare every result",
     "replay": "show one match of a run or a record file",
+    "analyze": "the value of each move of a match, and the costliest mistakes",
+    "train": "learn weights by self-play",
     "score": "the yaku of a pile",
     "list": "strategies with their parameters, and rule presets",
     "new": "write a working strategy file",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from koikoi.engine.core.chance import Stream, below, next_word
 from koikoi.engine.core.dealing import prevents_play
-from koikoi.engine.core.moves import apply
+from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, OVER, PICK_FOR_PLAYED, PLAY, State, scratch_state
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
@@ -17,7 +17,6 @@ from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
 from koikoi.strategies.learning.brain import Brain
 from koikoi.strategies.learning.equity import final_worth, point_worth
 from koikoi.strategies.learning.judging import Judge, action_value, best_action, best_of, brief, distinct
-from koikoi.engine.core.moves import legal_actions
 
 _WORLDS_PER_REVIEW = 8
 _MOST_ENUMERATED_DRAWS = 3
@@ -118,7 +117,9 @@ def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Look
             leader = rank if settings.values[rank] > settings.values[leader] else leader
     for rank in range(HAND_SIZE):
         if live >> rank & 1 and not settings.values_all:
-            variance = (_WORLDS_PER_REVIEW * (settings.spread * unit) ** 2 + trials.squared_gaps[rank, leader]) / (_WORLDS_PER_REVIEW + worlds)
+            variance = (_WORLDS_PER_REVIEW * (settings.spread * unit) ** 2 + trials.squared_gaps[rank, leader]) / (
+                _WORLDS_PER_REVIEW + worlds
+            )
             if settings.values[leader] - settings.values[rank] > settings.confidence * math.sqrt(variance / evidence):
                 live, settings.values[rank] = live ^ 1 << rank, -math.inf
     return live
@@ -141,7 +142,9 @@ def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream:
             hidden = sample_hand(desk.belief, view, stream, rules)
             for draw in range(min(stock_size, STOCK_SIZE, 2 * settings.depth + 1)):
                 # The first two draws matter most, so they cover the stock evenly and not at random.
-                word = (offsets >> 32 * draw & 0xFFFF_FFFF) + worlds * _EVEN_STEPS[draw] if draw < 2 else next_word(stream)
+                word = (
+                    (offsets >> 32 * draw & 0xFFFF_FFFF) + worlds * _EVEN_STEPS[draw] if draw < 2 else next_word(stream)
+                )
                 desk.draws[draw] = below(stock_size - draw, word)
             for rank in range(count(actions)):
                 if live >> rank & 1:

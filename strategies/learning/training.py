@@ -10,7 +10,7 @@ import numpy as np
 from koikoi.engine.core.options import options_of
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import Array, new_array
-from koikoi.engine.rules import Rules
+from koikoi.engine.rules import Rules, check_range
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.learning.equity import Equity, fill_equity, rough_tally
 from koikoi.strategies.learning.gradient import adam_step
@@ -18,6 +18,8 @@ from koikoi.strategies.learning.network import FIRST, SECOND, Network
 from koikoi.strategies.learning.selfplay import Workbench, learn_from_match
 from koikoi.strategies.learning.weights import load_weights, read_archive, save_weights, write_archive
 
+MAX_RULE_SETS = 256
+_LEAST_ROUNDS, _MOST_ROUNDS, _HIGHEST_RATE = 5_000, 10**11, 0.01
 _ROUNDS_PER_STEP = 128
 _STEPS_PER_EQUITY = 1024  # the match equity follows the improving play at this pace
 _WARM_UP_STEPS = 300
@@ -32,6 +34,12 @@ class Plan:
     rounds: int
     seed: int
     rate: float
+
+    def __post_init__(self) -> None:
+        check_range("rounds", self.rounds, _LEAST_ROUNDS, _MOST_ROUNDS)
+        check_range("the number of rule sets", len(self.rule_sets), 1, MAX_RULE_SETS)
+        if not 0 < self.rate <= _HIGHEST_RATE:
+            raise InputError(f"rate must be above 0 and at most {_HIGHEST_RATE}, not {self.rate}")
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"rule_sets": [rules.to_dict() for rules in self.rule_sets]}
@@ -54,7 +62,7 @@ class Training:
         self.network: Network = networks[0]
         self.rounds = self._steps = self._matches = 0
         self.curve: list[dict[str, float]] = []
-        """Whatever the caller measures along the way. It is kept in checkpoints and weights."""
+        """Whatever the caller measures along the way. It is kept in checkpoints."""
         self._bench: Workbench = self._benches[0]
         self._equities = new_array(Equity, len(plan.rule_sets))
         self._arrays = {
@@ -90,7 +98,7 @@ class Training:
             adam_step(weights, gradient, self._arrays["mean"], self._arrays["square"], self._rate())
 
     def save_weights(self, path: Path) -> None:
-        save_weights(path, self.network, {"plan": self.plan.to_dict(), "rounds": self.rounds, "curve": self.curve})
+        save_weights(path, self.network, {"plan": self.plan.to_dict(), "rounds": self.rounds})
 
     def save_checkpoint(self, path: Path) -> None:
         counters = [self.rounds, self._steps, self._matches]

@@ -24,7 +24,7 @@ from koikoi.engine.rules import check_range
 from koikoi.strategies.search.playouts import Evaluator, Worlds, evaluate
 
 MAX_SIMULATIONS = 100_000_000
-EXPLORATION = 12.0
+EXPLORATION = 10.0
 _MAX_EDGES = 1 << 22  # 64 MB; a full tree stops growing, and the search goes on
 _MAX_DEPTH = 48
 _WIDEST_NODE = 48
