@@ -111,6 +111,7 @@ def _histogram(leads: Counter[int], width: int, bars: int) -> Markup:
     edge, top = width / 4, max(shares.values())
     spans = {bar: (max((bar - 1) * width, edge), bar * width) for bar in range(1, bars + 1)}
     series = [
+        Series("span", [(0, -bars * width, bars * width)]),  # pygal's histogram takes its range from its bars
         Series("lost", [(shares[-bar], -end, -start) for bar, (start, end) in spans.items() if shares[-bar]]),
         Series("drawn", [(shares[0], -edge, edge)]),
         Series("won", [(shares[bar], start, end) for bar, (start, end) in spans.items() if shares[bar]]),
@@ -121,7 +122,6 @@ def _histogram(leads: Counter[int], width: int, bars: int) -> Markup:
         "How often a match ended with each lead",
         x=signed_ticks(-bars * width, bars * width, 7),
         y=[(share, f"{share}%") for share in range(0, math.floor(top) + 1, round_step(top / 4))],
-        xrange=(-bars * width, bars * width),
         range=(0, top),
         width=340,
         height=140,

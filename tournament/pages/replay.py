@@ -25,9 +25,9 @@ def write_replay(
 
 
 def packed(story: Story) -> str:
-    """JSON, deflated and in base 64. A step is much like the last, so this takes a twentieth of the room."""
+    """JSON, deflated and in base 64. A step is much like the last, so this takes a small part of the room."""
     match = {
-        "title": f"Match {story.number:,}",
+        "title": f"Match {story.number}",
         "names": story.names,
         "rules": str(story.rules),
         "steps": [_step(step) for step in story.steps],

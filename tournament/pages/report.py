@@ -21,6 +21,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Standing
     """
     standings = standings or Standings(store)
     names, records = [player.name for player in standings.players], StoredRecords(store)
+    rated = {player.name for player in standings.players if player.connected}
     sides = (side for pairing in standings.pairings for side in (pairing, pairing.reversed()))
     write_page(
         "report.html",
@@ -29,6 +30,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Standing
         run=standings.description,
         places={name: place for place, name in enumerate(names)},
         meetings={side.players: side for side in sides if side.matches},
+        gaps=[gap for gap in standings.gaps if {gap.better, gap.worse} <= rated],
         colour_of=charts.colour_of,
         colours=charts.COLOURS,
         ranking_chart=charts.ranking_chart(standings.players),

@@ -32,6 +32,7 @@ def test_it_states_the_run_and_its_results(report):
         ("empty", "No match has been played yet"),
         ("unfinished", "Unfinished: 58 matches are still to be played"),
         ("unfinished", "not rated"),
+        ("unfinished", "do not yet tell who leads"),
         ("duel", "greedy is stronger than random"),
         ("twins", "cannot be told apart"),
         ("forfeited", "2 matches: crashed"),
@@ -92,3 +93,9 @@ def test_the_bars_of_a_lead_plot_share_out_wins_and_losses(report):
     )
     assert won / (won + drawn + lost) == pytest.approx(standings["random"].wins / 100, abs=0.005)
     assert chart.mean == pytest.approx(standings.pairing("random", "greedy").mean_lead)
+
+
+def test_lead_plots_share_their_axis(report):
+    plots = charts.lead_charts(["a", "b"], report("unfinished")[1].pairings)
+    first, second = (ElementTree.fromstring(each.svg).findall(".//g[@class='x-axis']//text") for each in plots)
+    assert [label.attrib for label in first] == [label.attrib for label in second]
