@@ -32,7 +32,7 @@ def crowd(folder):
 def hostile(folder):
     store = Store.create(folder, field(HOSTILE_NAMES, pairs=6, months=2, command=f"koikoi {ERROR} {'x' * 300}"))
     finish(store, forfeits=[Forfeit(pair, 0, 1, ERROR, f"Traceback\n  {ERROR}{'y' * 300}", ERROR) for pair in (1, 2)])
-    store.withdraw(Withdrawal(1, ERROR))
+    store.withdraw(Withdrawal(1, ERROR, kept={0: 6}))
     return store
 
 
