@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
             from koikoi.tournament.pages import write_report
 
             refuse_overwriting(arguments.html)
-            write_report(store, arguments.html)
+            write_report(store, arguments.html, standings)
             notice(f"Wrote {arguments.html}")
     if arguments.json:
         print_json(standings.to_json())

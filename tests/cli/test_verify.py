@@ -119,6 +119,21 @@ def test_a_run_whose_rated_results_were_changed(tmp_path, capsys):
     assert errors.endswith(" more\n")
 
 
+def test_a_forfeit_at_a_forced_move_is_not_replayed_past(tmp_path):
+    whole = load_match(stored_run(tmp_path / "whole", describe(pairs=5)), 4)
+    decisions = list(whole.decisions())
+    choices = [len(each.observation.legal_actions) for each in decisions]
+    failed = choices.index(1)
+
+    def break_off(results):
+        results["bits"][3] = sum((count - 1).bit_length() for count in choices[:failed])
+        results["rounds"][3] = decisions[failed].round - 1
+
+    forfeit = Forfeit(1, 1, decisions[failed].seat ^ 1, "exit")
+    record = load_match(store_changed(tmp_path / "cut", break_off, [forfeit]), 4)
+    assert str(record.observation()) == str(decisions[failed].observation)
+
+
 def test_forfeited_matches_may_break_off(tmp_path, capsys):
     def break_off(results):
         results[0] = new_array(Result, 1)[0]  # this deal's first round is a lucky hand

@@ -1,6 +1,6 @@
 """The records of KoiKoi-AI (github.com/guansanghai/KoiKoi-AI): a match to a file, under `koikoi-japan`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from koikoi.engine.actions import Action, Phase
@@ -69,16 +69,14 @@ def _rebuild_turn(rebuilder: Rebuilder, turn: Fields) -> None:
     if played.is_over:
         raise rebuilder.mismatch("the round is over before this turn")
     rebuilder.expect("the player in turn", turn.seat("playerInTurn", 1) + 1, played.player + 1)
-    start = len(played.history)
     taken, drawn_taken = (Cards(set(_cards(turn, key))) for key in ("collectCard", "collectCard2"))
     rebuilder.apply(Action(f"play {_card(turn.get('discardCard', list))}"))
     _pick(rebuilder, Phase.PICK_FOR_PLAYED, taken)
-    events = played.history[start:]
-    draw = [event.action for event in events].index(None)
-    rebuilder.expect("the played card's capture", taken, _captured(events[:draw]))
-    rebuilder.expect("the card drawn", _card(turn.get("drawCard", list)), events[draw].card)
     _pick(rebuilder, Phase.PICK_FOR_DRAWN, drawn_taken)
-    rebuilder.expect("the drawn card's capture", drawn_taken, _captured(played.history[start + draw :]))
+    from_hand, from_stock = _last_turn(played.history)
+    rebuilder.expect("the played card's capture", taken, _captured(from_hand))
+    rebuilder.expect("the card drawn", _card(turn.get("drawCard", list)), from_stock[0].card)
+    rebuilder.expect("the drawn card's capture", drawn_taken, _captured(from_stock))
     _stop_or_call(rebuilder, _CHOICES[turn.optional("isKoiKoi", bool)])
 
 
@@ -97,6 +95,13 @@ def _stop_or_call(rebuilder: Rebuilder, choice: str | None) -> None:
         rebuilder.apply(Action(choice))
     else:
         raise rebuilder.mismatch("the player must stop or call koi-koi, and the record has neither")
+
+
+def _last_turn(history: Sequence[Event]) -> tuple[Sequence[Event], Sequence[Event]]:
+    """Its events up to the draw, and from the draw on."""
+    kinds = [event.action.kind if event.action else "draw" for event in reversed(history)]
+    play, draw = (len(history) - 1 - kinds.index(kind) for kind in ("play", "draw"))
+    return history[play:draw], history[draw:]
 
 
 def _captured(events: Iterable[Event]) -> Cards:
