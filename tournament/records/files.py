@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from types import ModuleType
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.rules import check_range
+from koikoi.tournament.description import MAX_MATCHES
 from koikoi.tournament.records import jsonl, koikoi_ai
 from koikoi.tournament.records.fields import Fields
 from koikoi.tournament.records.record import MatchRecord
@@ -54,15 +56,15 @@ def record_files(folder: Path) -> list[Path]:
 
 def written_matches(path: Path) -> Iterator[WrittenMatch]:
     lines = _lines(path)
-    first = next(lines, None)
-    if first is None:
+    head = list(islice(lines, 2))
+    if not head:
         raise InputError(f"{path} is empty: it holds no match record")
-    if not first[1].lstrip().startswith("{"):
+    if not head[0][1].startswith("{"):
         raise _foreign(path)
-    if not first[1].rstrip().endswith("}") and jsonl.FORMAT not in first[1]:  # one match, laid out over lines
-        yield _written(path, None, 1, _joined(path, chain([first], lines)))
+    if not head[0][1].endswith("}") and not head[-1][1].startswith("{"):  # one match, laid out over lines
+        yield _written(path, None, 1, _joined(path, chain(head, lines)))
         return
-    for position, (line, text) in enumerate(chain([first], lines), 1):
+    for position, (line, text) in enumerate(chain(head, lines), 1):
         yield _written(path, line, position, text)
 
 
@@ -98,14 +100,16 @@ def _written(path: Path, line: int | None, position: int, text: str) -> WrittenM
     if values.get("format") != jsonl.FORMAT:
         return WrittenMatch(path, None, position, document, koikoi_ai)
     with _damage(path, line):
-        version, number = document.get("version", int), values.get("match", position)
-        if version <= jsonl.FORMAT_VERSION and (version < 1 or type(number) is not int or number < 1):
-            raise InputError("'version' and 'match' count from 1")
+        if (version := document.get("version", int)) < 1:
+            raise InputError(f"there is no version {version} of the format")
     if version > jsonl.FORMAT_VERSION:
         raise InputError(
             f"{_place(path, line)} is from a newer koikoi: its format is version {version}, and this one reads up "
             f"to {jsonl.FORMAT_VERSION}. Upgrade koikoi"
         )
+    with _damage(path, line):
+        number = document.optional("match", int)
+        number = position if number is None else check_range("match", number, 1, MAX_MATCHES)
     return WrittenMatch(path, line, number, document, jsonl)
 
 

@@ -54,7 +54,7 @@ def withdrawal_notes(standings: Standings) -> list[str]:
 
 def neighbour_notes(standings: Standings) -> list[str]:
     close = [gap for gap in standings.gaps if is_close(standings, gap)]
-    return _capped([_neighbour_note(gap) for gap in close], "pairs of neighbours cannot be told apart")
+    return _capped([_neighbour_note(standings, gap) for gap in close], "pairs of neighbours cannot be told apart")
 
 
 def is_close(standings: Standings, gap: Gap) -> bool:
@@ -68,12 +68,17 @@ def transitivity_notes(standings: Standings) -> list[str]:
         f"{each.player} does better against {each.opponent} than the ratings predict: "
         f"{round(each.elo):+} Elo, not {round(each.predicted_elo):+}."
         for each in standings.misfits
+        if each.predicted_elo < standings.pairing(each.player, each.opponent).elo_low
     ]
+    if standings.misfits and not misfits:  # significant together, but no single pairing would show it to a reader
+        misfits = ["The pairings do not fit one scale exactly; --json lists the misfits."]
     return _capped(cycles, "rings are not transitive") + _capped(misfits, "pairings do not fit the ratings")
 
 
-def _neighbour_note(gap: Gap) -> str:
+def _neighbour_note(standings: Standings, gap: Gap) -> str:
     remedy = f"about {gap.more_matches:,} more matches a pairing may do it" if gap.more_matches else "they are level"
+    if standings[gap.better].withdrawn or standings[gap.worse].withdrawn:
+        remedy = "a withdrawal left too few matches"
     return f"{gap.better} and {gap.worse} cannot be told apart: {remedy}."
 
 

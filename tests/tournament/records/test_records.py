@@ -70,7 +70,9 @@ def test_a_saved_match_keeps_its_number(tmp_path, run):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", "\n \n"])
 def test_files_as_people_save_them(tmp_path, lines, encoding, line_end):
-    text = "\n" + lines.replace("play 1", "PLAY 1").replace("\\u00fc", "ü").rstrip()
+    text = (
+        "\n" + lines.replace("play 1", "PLAY 1").replace("\\u00fc", "ü").replace('"dealer":1', '"dealer":1.0').rstrip()
+    )
     (path := tmp_path / "saved.txt").write_bytes(text.replace("\n", line_end).encode(encoding))
     assert read_back(path) == lines
 

@@ -39,12 +39,16 @@ def test_the_figures_are_those_of_the_standings(tmp_path):
 
 def test_it_says_what_the_ratings_cannot(tmp_path):
     standings = Standings.load(stored_run(tmp_path, describe("a=random", "b=random", "c=random")))
-    standings.cycles, standings.misfits = (("a", "b", "c"),), (Misfit("c", "a", 80.2, -3.0),)
+    standings.cycles, standings.misfits = (
+        (("a", "b", "c"),),
+        (Misfit("c", "a", 80.2, -900.0), Misfit("a", "b", 500, 490)),
+    )
     text = standings_text(standings, 200)
     assert "anchored with the mean at 0" in text
     assert "cannot be told apart: about" in text
     assert "not transitive: a beats b beats c beats a." in text
-    assert "c does better against a than the ratings predict: +80 Elo, not -3." in text
+    assert "c does better against a than the ratings predict: +80 Elo, not -900." in text
+    assert "a does better against b" not in text  # its own interval allows the prediction
 
 
 def test_a_bots_text_stays_text_and_its_command_can_be_pasted(tmp_path):
