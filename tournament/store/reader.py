@@ -131,8 +131,9 @@ class Reader:
     def _batches(self, columns: str, span: Span) -> Iterator[Any]:
         """The rows that overlap a span, in order."""
         query = f"""SELECT {columns} FROM batches
-            WHERE pairing = :pairing AND first_pair < :stop AND first_pair + pairs > :start AND first_pair >=
+            WHERE pairing = :pairing AND first_pair < :stop AND first_pair >=
                 (SELECT ifnull(max(first_pair), 0) FROM batches WHERE pairing = :pairing AND first_pair <= :start)
+                AND (first_pair >= :start OR first_pair + pairs > :start)
             ORDER BY first_pair"""
         if span.pairs > 0:
             with database.reading(self.path):

@@ -20,7 +20,7 @@ from tests.conftest import ROOT
 from tests.tournament.runs import describe, finish, stored_run, untimed
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
-PRELUDE = "import os, sys, koikoi\nfrom tests.tournament.runs import *\nfolder = sys.argv[1]\n"
+PRELUDE = "import os, sys\nfrom koikoi import InputError\nfrom tests.tournament.runs import *\nfolder = sys.argv[1]\n"
 WRITER = """
 store = Store.create(folder, describe(pairs=3000))
 for span in cut(store.missing()[:1], 1)[:2500]:
@@ -73,7 +73,7 @@ try:
         for batch in batches:
             store.add(batch)
             stored += 2 * batch.pairs
-except koikoi.InputError as error:
+except InputError as error:
     print(stored, error)
 """
     with script(code, tmp_path / "broken") as writer:
@@ -94,7 +94,7 @@ for name in ("closed", "logged", "shared"):
         print(len(store.pair_results(0)))
 try:
     Store.open(f"{folder}/closed", write=True)
-except koikoi.InputError as error:
+except InputError as error:
     print(error)
 """
     with tempfile.TemporaryDirectory() as name:
