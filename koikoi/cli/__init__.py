@@ -23,6 +23,7 @@ _COMMANDS = {
     "verify": "replay runs or record files and compare every result",
     "replay": "show one match of a run or a record file",
     "analyze": "the value of each move of a match, and the costliest mistakes",
+    "bench": "throughput on this machine",
     "train": "learn weights by self-play",
     "score": "the yaku of a pile",
     "list": "strategies with their parameters, and rule presets",

@@ -29,12 +29,10 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.interactive.bot import Bot
     from koikoi.interactive.saving import HUMAN_NAME, claim, reopen, save
     from koikoi.interactive.sitting import Sitting
-    from koikoi.strategies.builtin import BUILTIN_NAMES
     from koikoi.strategies.players import parse_players
 
-    default = _STRONGEST if _STRONGEST in BUILTIN_NAMES else "greedy"
-    (rival,) = parse_players([arguments.player or default], taken=[HUMAN_NAME])
-    (helper,) = parse_players([arguments.hints or default])
+    (rival,) = parse_players([arguments.player or _STRONGEST], taken=[HUMAN_NAME])
+    (helper,) = parse_players([arguments.hints or _STRONGEST])
     if arguments.resume:
         _refuse_new_settings(arguments)
         match = reopen(arguments.resume, rival.name)

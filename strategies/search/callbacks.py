@@ -40,9 +40,8 @@ def python_evaluator(value: Callable[[State, int], float]) -> Iterator[Evaluator
 
     def fill_values(address: int) -> int:
         try:
-            worlds = np.frombuffer((ctypes.c_char * dtype_of(Worlds).itemsize).from_address(address), dtype_of(Worlds))[
-                0
-            ]
+            memory = np.ctypeslib.as_array((ctypes.c_uint8 * _WORLDS.itemsize).from_address(address))
+            worlds = memory.view(_WORLDS)[0]
             seat = int(worlds.seat)
             for lane, state in enumerate(worlds.states):
                 worth = value(state, seat)

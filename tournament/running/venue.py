@@ -56,8 +56,8 @@ class Venue:
             from koikoi.tournament.running.cluster import ClusterPool
 
             return ClusterPool(setup, self.scheduler, sink, notify)
-        return LocalPool(setup, min(self.workers or _processors(), pairs, MAX_WORKERS), sink)
+        return LocalPool(setup, min(self.workers or processors(), pairs, MAX_WORKERS), sink)
 
 
-def _processors() -> int:
+def processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

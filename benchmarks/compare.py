@@ -1,0 +1,101 @@
+"""Every speed figure of docs/performance.md, side by side in one run: `python -m benchmarks.compare`."""
+
+import argparse
+import multiprocessing
+import statistics
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from benchmarks import rivals
+from benchmarks.commands import koikoi
+from koikoi.bench import timing, workloads
+from koikoi.bench.results import describe_machine
+
+_REPEATS = 3
+_MANY_MATCHES = 4_000_000
+_SEARCHERS, _SEARCH_MATCHES = ("ismcts:sims=1000", "montecarlo:sims=1000"), 1_000
+
+
+def show(what: str, figure: str) -> None:
+    print(f"{what:<54} {figure}", flush=True)
+
+
+def side_by_side(what: str, ours: Callable[[], float], theirs: Callable[[], float], repeats: int = _REPEATS) -> None:
+    """The two take turns, so that a change in the machine's pace falls on both."""
+    turns = [(ours(), theirs()) for _ in range(repeats)]
+    our_rate, their_rate = (statistics.median(rates) for rates in zip(*turns, strict=True))
+    show(what, f"{our_rate / their_rate:.2f}×  ({our_rate:,.0f} to {their_rate:,.0f} a second)")
+
+
+def engine() -> None:
+    def rounds() -> float:
+        return timing.rate(workloads.rounds)
+
+    def simulations() -> float:
+        return timing.rate(workloads.simulations)
+
+    with tempfile.TemporaryDirectory() as folder:
+        if program := rivals.build_baseline(Path(folder)):
+            baseline = partial(rivals.baseline_rate, program)
+            side_by_side("random rounds, to the C baseline", rounds, baseline)
+            side_by_side("ismcts simulations, to the C baseline's rounds", simulations, baseline)
+        else:
+            show("the C baseline", "skipped: it needs cc and a processor with BMI2")
+    side_by_side("random rounds, to the plain reference engine", rounds, lambda: timing.rate(rivals.reference_rounds))
+    if spiel := rivals.open_spiel_simulations():
+        side_by_side("ismcts simulations, to OpenSpiel's (different work)", simulations, lambda: timing.rate(spiel))
+    else:
+        show("OpenSpiel", "skipped: install the extra `bench`")
+    show("a trivial Python bot, limits on", f"{timing.plugin_decisions_per_second(20_000):,.0f} decisions a second")
+
+
+def _bare_kernel_rate() -> float:
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        return sum(pool.starmap(timing.rate, [(workloads.matches, 6.0)] * 2, chunksize=1))
+
+
+def workers() -> None:
+    def command_rate() -> float:
+        cost = koikoi("tournament", "greedy", "random", "--matches", _MANY_MATCHES, "--workers", 2)
+        return _MANY_MATCHES / cost.seconds
+
+    def search_rate(count: int) -> float:
+        return _SEARCH_MATCHES / timing.timed_tournament(_SEARCHERS, _SEARCH_MATCHES, count)[1]
+
+    koikoi("tournament", "greedy", "random", "--matches", 2)
+    side_by_side("greedy v random, whole command, to the bare kernel", command_rate, _bare_kernel_rate, repeats=1)
+    side_by_side("search strategies on 2 workers, to 1", lambda: search_rate(2), lambda: search_rate(1), repeats=1)
+
+
+def scale() -> None:
+    small, large = (koikoi("tournament", "greedy", "random", "--matches", count) for count in (100_000, 1_000_000))
+    show("100,000 and 1,000,000 matches: time", f"{small.seconds:.1f} s, {large.seconds:.1f} s")
+    show("  the runner's peak memory", f"{small.runner_mb:.0f} MB, {large.runner_mb:.0f} MB")
+    show("  a worker's peak memory", f"{small.worker_mb:.0f} MB, {large.worker_mb:.0f} MB")
+    show("  stored for each match", f"{large.store_bytes / 1e6:.0f} bytes")
+
+
+def start_up() -> None:
+    def seconds(*words: object) -> str:
+        return f"{statistics.median(koikoi(*words).seconds for _ in range(_REPEATS)):.2f} s"
+
+    koikoi("tournament", "--matches", 2)
+    show("koikoi --help", seconds("--help"))
+    show("a tournament of 100 matches, start to exit", seconds("tournament", "greedy", "random", "--matches", 100))
+    with tempfile.TemporaryDirectory() as cache:
+        cold = koikoi("tournament", "--matches", 2, environment={"KOIKOI_CACHE_DIR": cache})
+    warm = koikoi("tournament", "--matches", 2)
+    show("the first compilation, of every built-in", f"{cold.seconds - warm.seconds:.0f} s")
+    show("a worker that plays every built-in", f"{warm.worker_mb:.0f} MB; {cold.worker_mb:.0f} MB after compiling")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (engine, workers, scale, start_up)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=parts)
+    chosen = parser.parse_args().only or parts
+    print(describe_machine())
+    for name in chosen:
+        parts[name]()

@@ -1,0 +1,1 @@
+"""Throughput on this machine, for `koikoi bench` and benchmarks/."""

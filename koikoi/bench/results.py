@@ -1,0 +1,94 @@
+"""A benchmark's result: measuring one, reading a saved one, and showing the two together."""
+
+import json
+import math
+import platform
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from koikoi.bench import timing, workloads
+from koikoi.engine.errors import InputError
+from koikoi.engine.machine import processor
+from koikoi.engine.text import printable, read_text
+from koikoi.engine.version import VERSION
+
+FORMAT_VERSION = 1
+_MAX_FILE_BYTES = 65_536
+_MATCH_RATES = "matches_per_s"
+_ON_ONE_CORE: dict[str, tuple[str, Callable[[], float]]] = {
+    "deals_per_s": ("deals", lambda: timing.rate(workloads.deals)),
+    "move_generations_per_s": ("move generations", lambda: timing.rate(workloads.move_generations)),
+    "yaku_scorings_per_s": ("yaku scorings", lambda: timing.rate(workloads.yaku_scorings)),
+    "random_rounds_per_s": ("random rounds", lambda: timing.rate(workloads.rounds)),
+    "ismcts_sims_per_s": ("ismcts simulations", lambda: timing.rate(workloads.simulations)),
+    "plugin_decisions_per_s": ("Python plug-in decisions", timing.plugin_decisions_per_second),
+}
+
+
+def describe_machine() -> dict[str, Any]:
+    return {
+        "processor": _processor_name(),
+        "target": processor.target_name(),
+        "instructions": processor.instructions_in_use(),
+        "python": platform.python_version(),
+        "numba": numba.__version__,
+    }
+
+
+def _processor_name() -> str:
+    try:
+        with Path("/proc/cpuinfo").open(encoding="utf-8") as lines:
+            return next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    except (OSError, StopIteration):
+        return platform.processor() or platform.machine()
+
+
+def measure(most_workers: int, announce: Callable[[str], None]) -> dict[str, Any]:
+    result = {"format": "koikoi bench", "version": FORMAT_VERSION, "koikoi": VERSION, **describe_machine()}
+    for key, (label, take) in _ON_ONE_CORE.items():
+        announce(f"Timing {label}")
+        result[key] = round(take())
+    announce("Timing tournaments")
+    # Doubling keeps the whole within a minute on a large machine.
+    counts = sorted({min(2**power, most_workers) for power in range(most_workers.bit_length() + 1)})
+    return result | {_MATCH_RATES: {str(workers): round(timing.matches_per_second(workers)) for workers in counts}}
+
+
+def read_result(path: Path) -> dict[str, Any]:
+    text = read_text(path, "saved benchmark", _MAX_FILE_BYTES)
+    try:
+        saved = json.loads(text)
+        known = saved["format"] == "koikoi bench" and saved["version"] <= FORMAT_VERSION
+        if known and all(0 < rate < math.inf for rate in _rates(saved).values()):
+            return dict(saved)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        pass
+    raise InputError(f"{path} is not a result that this koikoi can read; save one with: koikoi bench --json > FILE")
+
+
+def _rates(result: Mapping[str, Any]) -> dict[str, float]:
+    rates = {label: result[key] for key, (label, _) in _ON_ONE_CORE.items()}
+    for workers, rate in result[_MATCH_RATES].items():
+        rates[f"matches on {workers} worker{'s' * (workers != '1')}"] = rate
+    return rates
+
+
+def ratios(result: Mapping[str, Any], saved: Mapping[str, Any]) -> dict[str, float]:
+    before = _rates(saved)
+    return {label: round(rate / before[label], 2) for label, rate in _rates(result).items() if label in before}
+
+
+def result_lines(result: Mapping[str, Any], saved: Mapping[str, Any] | None) -> Iterator[str]:
+    yield f"{result['processor']} ({result['target']}), Python {result['python']}, numba {result['numba']}"
+    yield f"Instructions: {', '.join(result['instructions']) or 'portable only'}"
+    if saved:
+        yield printable(f"Saved: {saved.get('processor')}, koikoi {saved.get('koikoi')}")
+    yield f"\n{'':<26}{'a second':>14}" + (f"{'saved':>14}{'ratio':>8}" if saved else "")
+    before, changes = (_rates(saved), ratios(result, saved)) if saved else ({}, {})
+    for label, rate in _rates(result).items():
+        compared = f"{before[label]:>14,.0f}{changes[label]:>7.2f}×" if label in before else ""
+        yield f"{label:<26}{rate:>14,}{compared}"
+    yield "\nOn one core under classic, except the matches: greedy against random, stored."

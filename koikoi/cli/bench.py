@@ -1,0 +1,30 @@
+"""`koikoi bench`."""
+
+import argparse
+from pathlib import Path
+
+from koikoi.cli.output import notice, print_json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--compare", type=Path, metavar="FILE", help="a result saved from --json")
+    parser.add_argument("--workers", type=int, metavar="N", help="the most workers to try; default: all cores")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from koikoi.bench.results import measure, ratios, read_result, result_lines
+    from koikoi.bench.workloads import WrongResultError
+    from koikoi.tournament.running.venue import Venue, processors
+
+    saved = read_result(arguments.compare) if arguments.compare else None
+    try:
+        result = measure(Venue(arguments.workers).workers or processors(), notice)
+    except WrongResultError as error:
+        notice(f"koikoi: {error}")
+        return 1
+    if arguments.json:
+        print_json(result | ({"ratios": ratios(result, saved)} if saved else {}))
+    else:
+        print("\n".join(result_lines(result, saved)))
+    return 0
