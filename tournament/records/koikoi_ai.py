@@ -118,6 +118,6 @@ def _cards(written: Fields, key: str) -> list[Card]:
 
 def _card(written: list[Any]) -> Card:
     match written:
-        case [int(month), int(rank)] if 1 <= month <= 12 and 1 <= rank <= 4:
-            return Card(f"{month}{'abcd'[rank - 1]}")
+        case [month, rank] if month in range(1, 13) and rank in range(1, 5):
+            return Card(f"{int(month)}{'abcd'[int(rank) - 1]}")
     raise InputError(f"{written!r:.40} is not a card, which is [month, 1 to 4]")
