@@ -25,13 +25,13 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("file", sorted(EXAMPLES.glob("*.[pj][ys]")), ids=lambda file: file.name)
-def test_an_example_beats_random(capsys, file):
-    if file.suffix == ".js" and not shutil.which("node") and not os.environ.get("CI"):
-        pytest.skip("node is not installed")
-    player = f"cmd:node {shlex.quote(str(file))}" if file.suffix == ".js" else str(file)
-    best, _ = tournament(capsys, f"example={player}", "random", "--matches", "30")["players"]
-    assert (best["name"], best["forfeits"], best["matches"]) == ("example", 0, 30)
+def test_the_examples_play_one_another_and_beat_random(capsys):
+    players = [str(file) for file in sorted(EXAMPLES.glob("*.py"))]
+    if shutil.which("node") or os.environ.get("CI"):
+        players += [f"cmd:node {shlex.quote(str(file))}" for file in EXAMPLES.glob("*.js")]
+    ranking = tournament(capsys, *players, "random", "--matches", "10")["players"]
+    assert [player["forfeits"] for player in ranking] == [0] * (len(players) + 1)
+    assert ranking[-1]["name"] == "random"
 
 
 def test_the_manuals_python():

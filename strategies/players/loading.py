@@ -61,7 +61,8 @@ class LoadedPlayer:
                     policy = self._specimen.policy(rules)
                 _ = policy.address
             except Exception as error:
-                raise _load_error(self.spec, error, "while compiling its policy: ") from error
+                when = "" if isinstance(error, InputError) else "while compiling its policy: "
+                raise _load_error(self.spec, error, when) from error
             self._policies[rules] = policy
         return self._policies[rules]
 
