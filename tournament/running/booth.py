@@ -23,7 +23,7 @@ from koikoi.tournament.running.ledger import Ledger
 from koikoi.tournament.running.processes import Line
 from koikoi.tournament.running.referee import Referee, Stint, Traits
 
-_FAMILY_SECONDS = 0.25  # between searches for a bot's own processes, each of which reads the whole process table
+_FAMILY_SECONDS = 0.25  # between searches for a bot's own processes, each of which looks at every process
 
 
 class Load(NamedTuple):
@@ -85,12 +85,15 @@ class Booth:
 
     def resident_bytes(self) -> int:
         if self.plug_ins and self.process.pid and time.monotonic() > self._searched + _FAMILY_SECONDS:
-            self._members[1:], self._searched = processes.family(self.process.pid), time.monotonic()
+            self._members[1:], self._searched = processes.followers(self.process.pid), time.monotonic()
         total = 0
         for member in self._members:
             with suppress(psutil.Error):
                 total += member.memory_info().rss
         return total
+
+    def exceeds(self, megabytes: int | None) -> bool:
+        return megabytes is not None and self.resident_bytes() - self.own_bytes > megabytes << 20
 
     def drain(self) -> None:
         """Pass on what has been printed."""

@@ -8,9 +8,9 @@ import socket
 import struct
 
 from koikoi.engine.actions import actions_of
-from koikoi.engine.core.state import State
-from koikoi.engine.machine.records import Array, dtype_of, to_bytes
-from koikoi.engine.observation import Observation, view_of
+from koikoi.engine.core.state import PICK_FOR_PLAYED, PLAY, State
+from koikoi.engine.machine.records import Array, dtype_of
+from koikoi.engine.observation import Observation
 from koikoi.tournament.description import Description
 from koikoi.tournament.running.failures import FailedError
 from koikoi.tournament.running.seats import HOOKS, LocalSeat
@@ -31,11 +31,12 @@ class GuestSeat:
         self._ask(_REQUEST.pack(_BEGIN, side, 0, pair, b""))
 
     def decide(self, obs: Observation) -> int:
-        view, legal = view_of(obs), sum([1 << action.code for action in obs.legal_actions])
-        return self._ask(_REQUEST.pack(_ACT, obs.seat, view.phase, legal, to_bytes(view)))
+        legal = sum([1 << action.code for action in obs.legal_actions])
+        phase = PICK_FOR_PLAYED if obs.legal_actions[0].kind == "pick" else PLAY  # all that `actions_of` asks of it
+        return self._ask(_REQUEST.pack(_ACT, obs.seat, phase, legal, obs._view))
 
     def tell(self, hook: str, obs: Observation) -> None:
-        self._ask(_REQUEST.pack(HOOKS.index(hook), obs.seat, 0, 0, to_bytes(view_of(obs))))
+        self._ask(_REQUEST.pack(HOOKS.index(hook), obs.seat, 0, 0, obs._view))
 
     def dismiss(self) -> None:
         self._channel.sendall(_REQUEST.pack(_LEAVE, 0, 0, 0, b""))

@@ -4,6 +4,7 @@ It outlasts any of them: after a crash it still holds the finished matches, and 
 """
 
 import ctypes
+import mmap
 from multiprocessing.sharedctypes import RawArray
 from typing import Any
 
@@ -31,13 +32,19 @@ _LAYOUT = np.dtype(
 class Ledger:
     """The matches of the job in hand. `pulse` is as `Table` describes it; Python's players beat it too."""
 
-    def __init__(self, memory: Any = None) -> None:
-        self._memory = RawArray(ctypes.c_char, _LAYOUT.itemsize) if memory is None else memory
-        fields = np.frombuffer(self._memory, _LAYOUT)
+    def __init__(self, memory: Any) -> None:
+        self._memory = memory
+        fields = np.frombuffer(memory, _LAYOUT)
         self.pulse: Array = fields["pulse"][0]
         self.compiling: Array = fields["compiling"][0]
         self.batching: Array = fields["batching"][0]
         self._tip, self._styles, self._results = fields["tip"][0], fields["styles"][0], fields["results"][0]
+
+    @staticmethod
+    def new(start_method: str = "fork") -> "Ledger":
+        """Only a spawned process needs memory with a file behind it, which a full disk could refuse."""
+        size = _LAYOUT.itemsize
+        return Ledger(mmap.mmap(-1, size) if start_method == "fork" else RawArray(ctypes.c_char, size))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ledger, (self._memory,)

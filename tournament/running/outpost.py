@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import multiprocessing
 import pickle
 import shutil
 import tempfile
@@ -37,8 +36,6 @@ class _Outpost:
     def borrow(self) -> Worker:
         if self._idle:
             return self._idle.pop()
-        # Dask's workers are daemons, which may start no process lest it be orphaned. Ours follow their parent.
-        multiprocessing.current_process().daemon = False
         self._all.append(Worker(self._setup, self.records.append))
         return self._all[-1]
 

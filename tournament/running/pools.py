@@ -109,7 +109,7 @@ class DebugPool:
     workers = 1
 
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._ledger = setup, Ledger()
+        self._setup, self._ledger = setup, Ledger.new()
         self._referee = Referee(setup.description, self._ledger, contained=False)
         self._waiting: list[Task] = []
 

@@ -10,8 +10,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, NoReturn, TypeAlias
@@ -41,12 +42,30 @@ def choose_start_method() -> str:
 def start(method: str, target: Callable[..., None], *arguments: object) -> tuple[BaseProcess, Line]:
     """Run `target(line, *arguments)` in a new process. Returns the process and the other end of its line."""
     context: Any = multiprocessing.get_context(method)
-    with _starting:  # or a fork in another thread would inherit the far end, and hide this process's death
+    # Daemons, such as Dask's workers, may start no process lest it be orphaned. Ours follow their parent.
+    multiprocessing.current_process().daemon = False
+    # One at a time, or a fork in another thread would inherit the far end, and hide this process's death.
+    with _starting, _holding_interrupts(method):
         near, far = context.Pipe()
-        process = context.Process(target=_enter, args=(target, far, *arguments), name="koikoi")
+        process = context.Process(target=_enter, args=(target, far, *arguments), name="koikoi", daemon=True)
         process.start()
         far.close()
     return process, near
+
+
+@contextmanager
+def _holding_interrupts(method: str) -> Iterator[None]:
+    """A new process inherits the mask, so that Ctrl-C cannot make it print a traceback while it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    if method == "spawn":
+        resource_tracker.ensure_running()  # its first start clears the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _enter(target: Callable[..., None], *arguments: object) -> None:
@@ -54,6 +73,9 @@ def _enter(target: Callable[..., None], *arguments: object) -> None:
     _starting = threading.Lock()  # a fork copies it held
     signal.signal(signal.SIGINT, signal.SIG_IGN if sys.platform == "win32" else signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    multiprocessing.current_process().daemon = False  # a bot may start processes of its own
     target(*arguments)
 
 
@@ -78,7 +100,7 @@ def _follow_parent() -> None:
 
 
 def end_session() -> NoReturn:
-    _kill(family(os.getpid()))
+    _kill(_descendants(os.getpid()) + followers(os.getpid()))
     os._exit(0)
 
 
@@ -93,27 +115,33 @@ def lead_group() -> None:
         os._exit(0)
 
 
-def family(leader: int) -> list[psutil.Process]:
-    """The processes that `leader` started. On POSIX they are found even after its death."""
-    members: dict[int, psutil.Process] = {}
-    with suppress(psutil.Error):
-        members = {child.pid: child for child in psutil.Process(leader).children(recursive=True)}
-    if sys.platform != "win32":
-        for pid in psutil.pids():
-            with suppress(OSError, psutil.Error):
-                if pid != leader and leader in (os.getpgid(pid), os.getsid(pid)):
-                    members[pid] = psutil.Process(pid)
-    return list(members.values())
+def followers(leader: int) -> list[psutil.Process]:
+    """The rest of a group or a session, found even after its leader's death. Windows has only descendants."""
+    if sys.platform == "win32":
+        return _descendants(leader)
+    members = []
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if pid != leader and leader in (os.getpgid(pid), os.getsid(pid)):
+                members.append(psutil.Process(pid))
+    return members
+
+
+def _descendants(pid: int) -> list[psutil.Process]:
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except psutil.Error:
+        return []
 
 
 def kill(process: BaseProcess) -> None:
     """End a process and its family at once."""
     assert process.pid
-    members = family(process.pid)
+    descendants = _descendants(process.pid) if process.is_alive() else []  # some may have left its group
     process.kill()
-    _kill(members)
+    _kill(descendants)
     process.join()
-    _kill(family(process.pid))  # any that were being started
+    _kill(followers(process.pid))
 
 
 def _kill(members: list[psutil.Process]) -> None:

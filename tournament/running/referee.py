@@ -103,7 +103,7 @@ class Referee:
                 if seat:
                     styles["nanoseconds"][chair] = seat.nanoseconds
                     styles["timed_decisions"][chair] = styles["decisions"][chair]
-            self._ledger.add(np.atleast_1d(table.result), styles)
+            self._ledger.add(np.array(table.result, ndmin=1), styles)
 
 
 def _play_match(table: Table, seats: Sequence[Seat | None], pair: int, side: int) -> int:

@@ -57,7 +57,7 @@ class Setup:
 
 class Supervisor:
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._description, self._ledger = setup, setup.description, Ledger()
+        self._setup, self._description, self._ledger = setup, setup.description, Ledger.new(setup.start_method)
         self._fittings = Fittings(setup.description, self._ledger, *socket.socketpair())
         self._booths: dict[tuple[int, ...], Booth] = {}  # by their plug-ins, the least recently used first
         self._watchdog = Watchdog(self._ledger, self._booths.values)
@@ -90,9 +90,16 @@ class Supervisor:
 
     def _play(self, job: Job) -> Played:
         self._loading_seconds = self._reloading_seconds = 0.0
+        self._sweep(self._description.pairings[job.span.pairing][:2])
         played = play_job(self._description, job, self._ledger, self._attempt)
         loading = self._reloading_seconds if played.batch.forfeits else self._loading_seconds
         return Played(played.batch, played.seconds - loading, self._reloading_seconds)
+
+    def _sweep(self, players: Sequence[int]) -> None:
+        """A bot's threads may eat memory while others play. That forfeits nothing, but costs it its process."""
+        for booth in list(self._booths.values()):
+            if booth.plug_ins and set(booth.plug_ins).isdisjoint(players) and booth.exceeds(self._description.memory):
+                self._discard(booth)
 
     def _attempt(self, stint: Stint) -> Failure | None:
         description = self._description

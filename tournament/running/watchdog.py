@@ -67,7 +67,7 @@ class Watchdog:
     def _check(self, booth: Booth, watch: Watch, has_answered: bool) -> None:
         if not (has_answered or booth.process.is_alive()):  # its children may be holding its line open
             raise FailedError(self._death(booth, watch))
-        if watch.megabytes and booth.resident_bytes() - booth.own_bytes > watch.megabytes << 20:
+        if booth.exceeds(watch.megabytes):
             detail = f"it used more than {watch.megabytes:,} MB"
             raise FailedError(Failure(self._occupant(booth, watch), failures.OUT_OF_MEMORY, detail))
 

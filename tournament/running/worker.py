@@ -3,8 +3,11 @@
 import logging
 import os
 import threading
+import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple
 
@@ -32,13 +35,14 @@ class Worker:
     def __init__(self, setup: Setup, sink: Sink) -> None:
         self._setup, self._sink = setup, sink
         self._lock, self._is_busy = threading.Lock(), False
+        self._leaves_by: float | None = None
         self._life: _Life | None = self._start()
 
     def perform(self, task: Job | Tryout) -> Any:
         """What `Supervisor.perform` returns or raises."""
         for _ in range(_DEATHS_IN_ONE_TASK):
             with self._lock:
-                if not (life := self._life):
+                if not (life := self._life) or self._leaves_by:
                     raise RuntimeError("the worker is closed")
                 self._is_busy = True
             try:
@@ -59,16 +63,16 @@ class Worker:
         with self._lock, suppress(OSError):
             if self._life and not self._is_busy:
                 self._life.line.send(None)
+                self._leaves_by = time.monotonic() + _SECONDS_TO_CLOSE
 
     def close(self) -> None:
         with self._lock:
             life, self._life = self._life, None
         if life:
-            if not self._is_busy:
-                with suppress(EOFError, OSError):
-                    while life.line.poll(_SECONDS_TO_CLOSE):
-                        self._sink(life.line.recv())
-            _end(life, is_intact=not self._is_busy)
+            with suppress(EOFError, OSError):
+                while self._leaves_by and life.line.poll(max(self._leaves_by - time.monotonic(), 0)):
+                    self._sink(life.line.recv())
+            _end(life, is_intact=bool(self._leaves_by))
 
     def _start(self) -> _Life:
         log = ForkedLog(self._sink) if self._setup.start_method == "fork" else None
@@ -108,10 +112,10 @@ def _main(line: Line, setup: Setup, log: ForkedLog | None) -> None:
         logger.setLevel(logging.INFO)
     try:
         LOG.info("worker started by %s", setup.start_method)
-        supervisor = Supervisor(setup)
+        supervisor = cache(lambda: Supervisor(setup))  # made under `_answer`, which reports a failure to make it
         while task := line.recv():
             line.send(_answer(supervisor, task))
-        supervisor.close()
+        supervisor().close()
         if log:
             log.flush_in_worker()
     except (EOFError, OSError):
@@ -119,12 +123,12 @@ def _main(line: Line, setup: Setup, log: ForkedLog | None) -> None:
     processes.end_session()
 
 
-def _answer(supervisor: Supervisor, task: Job | Tryout) -> object:
+def _answer(supervisor: Callable[[], Supervisor], task: Job | Tryout) -> object:
     try:
-        return supervisor.perform(task)
+        return supervisor().perform(task)
     except InputError as error:
         return InputError(str(error))
     except OSError as error:
-        return InputError(f"a worker cannot go on: {error}. Try fewer workers")
+        return InputError(f"a worker cannot go on: {error}. Free some memory or disk, or use fewer workers")
     except Exception:
         return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")

@@ -1,0 +1,84 @@
+"""`koikoi tournament`, `duel` and `resume`. tests/tournament/running has what goes on behind them."""
+
+import json
+import os
+import pty
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from koikoi.cli import main
+from koikoi.tournament.running.terms import Terms
+from tests.tournament.running.support import Command, bot
+
+
+@pytest.fixture(autouse=True)
+def _scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_json_is_alone_on_standard_output_whatever_a_bot_prints():
+    with Command("tournament", bot("Noisy"), "greedy", "--matches", 5, "--json") as command:
+        printed, said = command.communicate()
+    document = json.loads(printed)
+    assert (command.returncode, document["complete"], document["matches"]) == (0, True, 6)
+    assert document["pairings"][0]["players"] == ["bot", "greedy"]
+    assert all(player["ms_per_decision"] > 0 for player in document["players"])
+    assert "5 is rounded up to 6" in said
+    assert "6/6 matches" in said
+    assert "\x1b" not in said
+    assert Path(document["run"]).parent == Path("results")
+    assert "greedy" in Path(document["run"], "report.html").read_text()
+
+
+def test_a_terminal_gets_a_bar_with_the_rate(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = pty.openpty()
+    with Command("tournament", "greedy", "random", "--out", "[red]run", stderr=terminal) as command:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while part := os.read(screen, 4096):
+                shown += part
+        assert "greedy" in command.stdout.read()
+    os.close(screen)
+    assert re.search(r"(?s)\[red\]run: 2 players.*━.*1,000/1,000 matches, [\d,]+/s", shown.decode())
+
+
+def test_a_duel_shows_its_test_and_resume_gives_the_same_document(capsys):
+    assert main(["duel", "greedy", "random", "--elo0", "-5", "--elo1", "20", "--out", "run", "--json"]) == 0
+    printed, said = capsys.readouterr()
+    document = json.loads(printed)
+    assert (document["verdict"], document["sprt"]["elo0"], document["sprt"]["elo1"]) == ("stronger", -5, 20)
+    assert re.search(r"LLR \+\d.\d\d \(-2.94, \+2.94\)", said)
+    assert main(["resume", "run", "--workers", "1", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == document
+
+
+def test_the_default_field_plays_at_least_2000_matches():
+    run = Terms().describe(print)
+    assert len(run.players) > 2
+    assert 2000 <= run.matches < 5000
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("tournament greedy gredy", "did you mean 'greedy'"),
+        ("tournament greedy random --rules nowhere.toml", "nowhere.toml"),
+        ("tournament greedy random --months 13", "months"),
+        ("tournament greedy random --out file/run", "file/run"),
+        ("duel greedy", "takes 2 players"),
+        ("duel greedy random --elo0 20", "less than elo1"),
+        ("resume nowhere", "nowhere"),
+        ("rematch nowhere --match 1", "nowhere"),
+    ],
+)
+def test_bad_input_gets_a_message_and_status_2(words, message, capsys):
+    Path("file").touch()
+    assert main(words.split()) == 2
+    printed, said = capsys.readouterr()
+    assert (printed, message in said) == ("", True)
+    assert list(Path().iterdir()) == [Path("file")]

@@ -1,0 +1,163 @@
+"""Bots that misbehave on purpose. Each plays the first legal action when it behaves."""
+
+import ctypes
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numba
+
+from koikoi import Strategy
+
+
+def hang_in_compiled_code():
+    ctypes.PyDLL(None).sleep(1000)  # keeps the interpreter's lock, so no thread or signal handler can run
+
+
+def hog_memory():
+    hoard = [b"x" * (16 << 20) for _ in range(25)]
+    time.sleep(1000)
+    return hoard
+
+
+DEEDS = {
+    "raise": lambda: 1 / 0,
+    "interrupt": lambda: signal.default_int_handler(signal.SIGINT, None),
+    "illegal": lambda: "pass",
+    "slow": lambda: time.sleep(0.55),
+    "hang": lambda: time.sleep(1000),
+    "hang-compiled": hang_in_compiled_code,
+    "sys-exit": sys.exit,
+    "exit": lambda: os._exit(3),
+    "segfault": lambda: ctypes.string_at(0),
+    "suicide": lambda: os.kill(os.getpid(), signal.SIGKILL),
+    "memory": hog_memory,
+}
+
+
+class First(Strategy):
+    def act(self, obs):
+        return obs.legal_actions[0]
+
+
+class Dice(Strategy):
+    def __init__(self, pause: float = 0.0):
+        self.pause = pause
+
+    def start_match(self, obs):
+        time.sleep(self.pause)
+
+    def act(self, obs):
+        return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]
+
+
+class Faulty(Strategy):
+    """Does its deed in the matches in which it has seat 0, with the chance `rate`."""
+
+    def __init__(self, deed: str, when: str = "act", rate: float = 1.0):
+        self.deed, self.when, self.rate, self.is_due = DEEDS[deed], when, rate, False
+
+    def start_match(self, obs):
+        self.is_due = obs.seat == 0 and self.rng.random() < self.rate
+
+    def act(self, obs):
+        return (self.when == "act" and self.is_due and self.deed()) or obs.legal_actions[0]
+
+    def end_match(self, obs):
+        if self.when == "end_match" and self.is_due:
+            self.deed()
+
+
+class BadConstructor(First):
+    made = 0
+
+    def __init__(self):
+        BadConstructor.made += 1
+        if BadConstructor.made > 1:  # loading makes the first
+            time.sleep(1000)
+
+
+class AlwaysHangs(Strategy):
+    def act(self, obs):
+        time.sleep(1000)
+
+
+class Saboteur(First):
+    """Leaves a thread that does the deed once a `Victim` is thinking."""
+
+    def __init__(self, deed: str):
+        self.deed = DEEDS[deed]
+
+    def start_match(self, obs):
+        if obs.seat == 0:
+            threading.Thread(target=self.lurk, daemon=True).start()
+
+    def lurk(self):
+        while not Path("victim-thinks").exists():
+            time.sleep(0.01)
+        Path("victim-thinks").unlink()
+        self.deed()
+
+
+class Victim(First):
+    def start_round(self, obs):
+        if obs.seat == 1 and obs.month == 2:
+            Path("victim-thinks").touch()
+            time.sleep(20)
+
+
+class Thinker(Dice):
+    """While the file `hold` exists, the tenth match of a process waits, with a child, and says so in a file."""
+
+    matches = 0
+
+    def start_round(self, obs):
+        Thinker.matches += obs.month == 1
+        if Thinker.matches == 10 and Path("hold").exists():
+            child = subprocess.Popen(["sleep", "1000"])
+            Path(f"thinking-{os.getppid()}-{os.getpid()}-{child.pid}").touch()
+            hang_in_compiled_code()
+
+
+class Noisy(First):
+    def start_match(self, obs):
+        print("to stdout \x1b[31m")
+        os.write(2, b"to descriptor 2\n")
+        logging.getLogger("bot").warning("to a logger")
+        os.write(1, b"spam\n" * 200_000)
+
+
+class SlowStarter(First):
+    @classmethod
+    def load(cls):
+        time.sleep(1.0)
+
+
+class LateCompiler(First):
+    function = None
+
+    def act(self, obs):
+        if LateCompiler.function is None:
+            LateCompiler.function = numba.njit(lambda values: sorted(values)[0])
+        return obs.legal_actions[LateCompiler.function((2, 0, 1))]
+
+
+class Diarist(First):
+    """Prints the calls that it gets."""
+
+    def start_match(self, obs):
+        self.calls = ["start_match"]
+
+    def start_round(self, obs):
+        self.calls.append(f"start_round:{obs.month}")
+
+    def end_round(self, obs):
+        self.calls.append(f"end_round:{obs.month}")
+
+    def end_match(self, obs):
+        print(*self.calls, f"end_match:{obs.seat}:{obs.outcome.score}:{obs.time_limit}")

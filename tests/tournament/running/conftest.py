@@ -1,0 +1,21 @@
+import pytest
+
+from koikoi.tournament import pages
+
+
+@pytest.fixture(autouse=True)
+def _scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("KOIKOI_START_METHOD", "fork")
+
+
+@pytest.fixture(autouse=True)
+def _no_report(monkeypatch):
+    """It would take longer than most of these runs. Those started as commands still write one."""
+    monkeypatch.setattr(pages, "write_report", lambda store, path: None)
+
+
+@pytest.fixture(params=["fork", "spawn"])
+def start_method(request, monkeypatch, _scratch_folder):
+    monkeypatch.setenv("KOIKOI_START_METHOD", request.param)
+    return request.param

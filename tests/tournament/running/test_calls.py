@@ -1,0 +1,109 @@
+"""Runs from Python."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from koikoi import InputError, Standings, Strategy, resume, run_tournament
+from koikoi.tournament import pages
+from tests.tournament.running.support import Command, bot, contents
+
+SCRIPT = """
+import koikoi
+
+class Mine(koikoi.Strategy):
+    def act(self, obs):
+        return obs.legal_actions[0]
+
+{}
+    print(koikoi.run_tournament([Mine, "greedy"], matches=4, workers=1)["Mine"].matches)
+"""
+
+
+def notebook_class(act):
+    return type("Typed", (Strategy,), {"__module__": "__main__", "act": act})
+
+
+def test_a_class_of_a_script_plays(start_method):
+    Path("script.py").write_text(SCRIPT.format('if __name__ == "__main__":'))
+    with Command(module="script") as script:
+        assert script.communicate()[0] == "4\n"
+
+
+def test_a_spawning_script_without_a_guard_is_told_so(monkeypatch):
+    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
+    Path("script.py").write_text(SCRIPT.format("if True:"))
+    with Command(module="script") as script:
+        assert 'under `if __name__ == "__main__":`' in script.communicate()[1].splitlines()[-1]
+
+
+def test_a_class_with_no_file_plays_where_forked_and_is_refused_where_spawned(monkeypatch):
+    class Local(Strategy):
+        def act(self, obs):
+            return obs.legal_actions[0]
+
+    assert run_tournament([Local, "greedy"], matches=2)["Local"].matches == 2
+    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
+    with pytest.raises(InputError, match="top level"):
+        run_tournament([Local, "greedy"], matches=2, workers=1)
+
+
+def test_debug_plays_in_this_process_with_no_limits(capfd):
+    seen = set()
+
+    def act(self, obs):
+        seen.add((os.getpid(), obs.time_limit))
+        print("thinking")
+        return obs.legal_actions[0]
+
+    standings = run_tournament([notebook_class(act), bot("Dice:pause=0.05")], matches=2, move_time=0.01, debug=True)
+    assert (seen, standings.forfeits) == ({(os.getpid(), None)}, ())
+    assert capfd.readouterr().out == ""
+
+
+def test_an_interrupted_debug_run_scores_nothing_of_the_broken_match():
+    def act(self, obs):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_tournament([notebook_class(act), "greedy"], debug=True, out="run")
+    assert Standings.load("run").matches == 0
+
+
+def test_a_failed_report_loses_no_results(monkeypatch, caplog):
+    monkeypatch.setattr(pages, "write_report", lambda store, path: 1 / 0)
+    assert run_tournament(["greedy", "random"], matches=4, out="run").matches == 4
+    assert "Could not write report.html" in caplog.text
+    assert "ZeroDivisionError" in Path("run/run.log").read_text()
+
+
+def test_a_run_is_never_overwritten_and_resuming_a_finished_one_plays_nothing():
+    before = contents(run_tournament(["greedy", "random"], matches=4, out="run").run)
+    with pytest.raises(InputError, match="holds a run already"):
+        run_tournament(["random", "random"], out="run")
+    assert contents(resume("run").run) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"players": "greedy"}, "a list of players"),
+        ({"players": ["greedy"]}, "2 to 100 players"),
+        ({"players": ["greedy"] * 100_000}, "2 to 100 players"),
+        ({"matches": 0}, "number of matches"),
+        ({"matches": 10**12}, "number of matches"),
+        ({"workers": 0}, "number of workers"),
+        ({"seed": -1}, "seed"),
+        ({"move_time": float("nan")}, "move time"),
+        ({"move_time": 0}, "move time"),
+        ({"memory": 1}, "memory limit"),
+        ({"debug": True, "scheduler": "unused"}, "choose one"),
+        ({"out": ""}, "needs a name"),
+        ({"extend": "nowhere"}, "nowhere"),
+    ],
+)
+def test_bad_input_is_refused_and_leaves_nothing(options, message):
+    with pytest.raises(InputError, match=message):
+        run_tournament(**{"players": ["greedy", "random"]} | options)
+    assert not list(Path().iterdir())

@@ -1,0 +1,92 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import json
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+
+from koikoi import InputError, run_tournament
+from koikoi.tournament.running import cluster
+from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, wait_for, wait_for_thinker
+
+pytest.importorskip("distributed")
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+TERMS = {"months": 2, "seed": 4}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The cluster's own working folder, in which no bot's file lies."""
+    return tmp_path_factory.mktemp("cluster")
+
+
+@pytest.fixture(scope="module")
+def address(site):
+    def dask(*words):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        return Command(*words, *LOOPBACK, "--scheduler-file", "scheduler.json", module="dask", cwd=site, **quiet)
+
+    with ExitStack() as running:
+        running.enter_context(dask("scheduler", "--port", 0))
+        workers = running.enter_context(dask("worker", "--nworkers", 2, "--nthreads", 1, "--local-directory", site))
+        file = site / "scheduler.json"
+        yield json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+        family = workers.family()
+    wait_for(lambda: are_gone(family), 20)
+
+
+def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
+    players = ["greedy", bot("Faulty:deed=hang,rate=0.2", "hangs"), bot("Faulty:deed=segfault,rate=0.2", "crashes")]
+    terms = TERMS | {"matches": 6, "move_time": 0.5}
+    remote = run_tournament(players, **terms, scheduler=address)
+    assert {group.reason for group in remote.forfeits} == {"timeout", "crash"}
+    assert contents(remote.run) == contents(run_tournament(players, **terms).run)
+    assert "Segmentation fault" in (remote.run / "run.log").read_text()
+
+
+def test_a_shipped_bot_plays_on_when_a_worker_is_killed(address, site, monkeypatch):
+    Path("mine.py").write_text((HERE / "bots.py").read_text())
+    players, terms = ["greedy", f"{Path.cwd()}/mine.py:Thinker"], TERMS | {"matches": 60, "move_time": 500}
+    expected = contents(run_tournament(players, **terms, debug=True).run)
+    (site / "hold").touch()
+    monkeypatch.chdir(site)
+    with ThreadPoolExecutor(1) as threads:
+        running = threads.submit(run_tournament, players, **terms, scheduler=address)
+        wait_for_thinker()
+        Path(players[1].partition(":")[0]).unlink()
+        Path("hold").unlink()
+        ended = []
+        while not running.done():  # the other worker may have been held too
+            for file in site.glob("thinking-*"):
+                ended += [psutil.Process(int(pid)) for pid in file.name.split("-")[1:]]
+                ended[-3].parent().kill()
+                file.unlink()
+            wait_for(lambda: running.done() or any(site.glob("thinking-*")))
+    assert contents(running.result().run) == expected
+    wait_for(lambda: are_gone(ended), 10)
+
+
+def test_a_bot_that_cannot_load_there_stops_the_run(address):
+    Path("broken.py").write_text("import nowhere")
+    with pytest.raises(InputError, match=r"broken.py, line 1"):
+        run_tournament(["broken.py", "greedy"], scheduler=address)
+
+
+def test_another_version_on_the_workers_is_refused(address, monkeypatch):
+    monkeypatch.setattr(cluster, "VERSION", "0.0.0")
+    with pytest.raises(InputError, match=r"install koikoi 0.0.0 on every worker"):
+        run_tournament(["random", "greedy"], scheduler=address)
+
+
+def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
+    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="cannot reach a scheduler"):
+            run_tournament(["random", "greedy"], scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
