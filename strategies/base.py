@@ -9,7 +9,7 @@ import numpy as np
 from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.options import options_of
-from koikoi.engine.errors import IllegalActionError
+from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.machine.records import clone, new
 from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy, decide
@@ -73,6 +73,8 @@ class CompiledStrategy(Strategy):
 
 
 def stream_from(rng: np.random.Generator) -> Stream:
+    if not isinstance(rng, np.random.Generator):
+        raise InputError(f"rng must be a numpy Generator, such as a strategy's self.rng, not {rng!r}")
     stream = new(Stream)
     stream.key = int(rng.integers(2**63))
     return stream

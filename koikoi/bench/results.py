@@ -89,6 +89,6 @@ def result_lines(result: Mapping[str, Any], saved: Mapping[str, Any] | None) -> 
     yield f"\n{'':<26}{'a second':>14}" + (f"{'saved':>14}{'ratio':>8}" if saved else "")
     before, changes = (_rates(saved), ratios(result, saved)) if saved else ({}, {})
     for label, rate in _rates(result).items():
-        compared = f"{before[label]:>14,.0f}{changes[label]:>7.2f}×" if label in before else ""
+        compared = f"{before[label]:>14,.0f} {changes[label]:>6.2f}×" if label in before else ""
         yield f"{label:<26}{rate:>14,}{compared}"
     yield "\nOn one core under classic, except the matches: greedy against random, stored."

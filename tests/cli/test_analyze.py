@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+from koikoi import load_match, run_tournament
+from koikoi.cli import main
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("analyze") / "run"
+    run_tournament(["learned", "[red]=random"], matches=2, months=6, seed=1, out=folder)
+    return str(folder)
+
+
+def analyze(capsys, *words):
+    assert main(["analyze", *words, "--sims", "100"]) == 0
+    return capsys.readouterr().out
+
+
+def test_every_legal_action_gets_a_chance_and_the_weak_player_errs_most(run, capsys):
+    document, decisions = json.loads(analyze(capsys, run, "--json")), list(load_match(run).decisions())
+    for verdict, decision in zip(document["decisions"], decisions, strict=True):
+        assert list(verdict["chances"]) == list(map(str, decision.observation.legal_actions))
+        assert all(0 <= chance <= 1 for chance in verdict["chances"].values())
+    losses = [mistake["loss"] for mistake in document["mistakes"]]
+    assert losses == sorted(losses, reverse=True)
+    assert losses[0] == max(verdict["loss"] for verdict in document["decisions"])
+    assert document["players"][document["mistakes"][0]["seat"]] == "[red]"
+
+
+def test_the_text_and_both_viewers_show_the_mistakes(run, tmp_path, capsys):
+    text = analyze(capsys, run, "--html", str(tmp_path / "page.html"))
+    assert "[red]" in text.partition("Costliest mistakes")[2]
+    assert max(map(len, text.splitlines()[2:])) <= 80
+    assert "ostliest mistakes" in analyze(capsys, run, "--view")
+    assert main(["replay", run, "--html", str(tmp_path / "plain.html")]) == 0
+    assert (tmp_path / "page.html").stat().st_size > (tmp_path / "plain.html").stat().st_size + 1000
+
+
+@pytest.mark.parametrize("name", ["1.json", "unfinished.json"])
+def test_imported_matches(shared_data, capsys, name):
+    assert json.loads(analyze(capsys, str(shared_data / "koikoi-ai" / name), "--json"))["decisions"]

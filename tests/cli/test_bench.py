@@ -1,0 +1,40 @@
+import dataclasses
+import json
+
+import pytest
+
+from koikoi.bench import timing, workloads
+from koikoi.cli import main
+
+
+@pytest.fixture(autouse=True)
+def briefly(monkeypatch):
+    monkeypatch.setattr(timing.rate, "__defaults__", (0,))
+    monkeypatch.setattr(timing.matches_per_second, "__defaults__", (20,))
+    monkeypatch.setattr(timing.plugin_decisions_per_second, "__defaults__", (20,))
+
+
+def test_a_result_can_be_saved_and_compared(tmp_path, capsys):
+    assert main(["bench", "--json", "--workers", "3"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert min(result[f"{key}_per_s"] for key in ("random_rounds", "ismcts_sims", "plugin_decisions")) > 0
+    assert list(result["matches_per_s"]) == ["1", "2", "3"]
+    (tmp_path / "saved.json").write_text(json.dumps(result | {"deals_per_s": 1234}), encoding="utf-16")
+    assert main(["bench", "--compare", str(tmp_path / "saved.json"), "--workers", "1"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert result["processor"] in lines[0]
+    assert next(line for line in lines if line.startswith("deals")).split()[2] == "1,234"
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": "koikoi bench", "version": 1}'])
+def test_a_file_that_is_no_result_is_refused_before_any_timing(tmp_path, capsys, text):
+    (tmp_path / "saved.json").write_text(text)
+    assert main(["bench", "--compare", str(tmp_path / "saved.json")]) == 2
+    assert capsys.readouterr().err.startswith("koikoi: ")
+
+
+def test_a_fast_wrong_engine_fails(monkeypatch, capsys):
+    played = workloads.random_rounds(workloads._BATCH, seed=1)
+    monkeypatch.setattr(workloads, "random_rounds", lambda *_, seed: dataclasses.replace(played, lead=played.lead // 2))
+    assert main(["bench"]) == 1
+    assert "mean points came out wrong" in capsys.readouterr().err

@@ -1,0 +1,66 @@
+import csv
+
+import numpy as np
+import pytest
+
+from koikoi import run_tournament
+from koikoi.cli import main
+from koikoi.tournament import coaching
+
+
+@pytest.fixture(autouse=True)
+def short_curve(monkeypatch):
+    monkeypatch.setattr(coaching, "_CURVE_POINTS", 3)
+
+
+def train(out, *flags):
+    return main(["train", "--out", str(out), *flags])
+
+
+def test_trained_weights_improve_and_can_be_entered(tmp_path, capsys):
+    assert train(tmp_path / "a b" / "w.npz", "--rounds", "60000", "--seed", "1", "--rules", "nintendo") == 0
+    assert "Elo over greedy under nintendo" in capsys.readouterr().out
+    curve = list(csv.DictReader((tmp_path / "a b" / "w.curve.csv").read_text().splitlines()))
+    assert len(curve) == 3
+    assert float(curve[-1]["elo_low"]) > 0
+    players = [f"mine=learned:weights={tmp_path / 'a b' / 'w.npz'}", "random"]
+    assert run_tournament(players, matches=40, seed=1, out=tmp_path / "run")["mine"].wins > 30
+
+
+def test_a_resumed_training_ends_with_the_same_weights(tmp_path, monkeypatch, capsys):
+    flags = "--rounds", "6000", "--seed", "1", "--variants", "2"
+    assert train(tmp_path / "whole.npz", *flags) == 0
+    measure = coaching._measure
+
+    def interrupt_the_second(training, files):
+        if training.curve:
+            raise KeyboardInterrupt
+        measure(training, files)
+
+    monkeypatch.setattr(coaching, "_measure", interrupt_the_second)
+    assert train(tmp_path / "broken.npz", *flags) == 130
+    monkeypatch.setattr(coaching, "_measure", measure)
+    assert train(tmp_path / "broken.npz", *flags) == 2
+    assert "--resume" in capsys.readouterr().err.splitlines()[-1]
+    assert train(tmp_path / "broken.npz", "--resume") == 0
+    whole, broken = (np.load(tmp_path / f"{name}.npz") for name in ("whole", "broken"))
+    assert all(np.array_equal(whole[name], broken[name]) for name in whole)
+    assert (tmp_path / "whole.curve.csv").read_text() == (tmp_path / "broken.curve.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--rounds 1", "rounds"),
+        ("--rate nan", "rate"),
+        ("--variants 100000", "--variants"),
+        ("--rules clasic", "classic"),
+        ("--start missing.npz", "cannot read"),
+        ("--resume", "cannot read"),
+        ("--resume --seed 1", "leave out --seed"),
+    ],
+)
+def test_bad_input_writes_nothing(tmp_path, capsys, flags, cause):
+    assert train(tmp_path / "w.npz", *flags.split()) == 2
+    assert cause in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())

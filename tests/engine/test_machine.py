@@ -1,0 +1,79 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+import koikoi.engine
+from koikoi.engine.core.chance import LANES, lane_words, noise
+from koikoi.engine.machine import bits
+from koikoi.engine.machine.cache import sources_digest
+from koikoi.engine.machine.vectors import load, store
+
+DEAL = "import logging, koikoi; logging.basicConfig(level='INFO'); print(koikoi.playable_cards([3], [4])[1])"
+
+
+@numba.njit
+def nth_in_lanes(words, ranks):
+    left, right = lane_words(), lane_words()
+    left.words[:], right.words[:] = words, ranks
+    store(bits.nth(load(left.words), load(right.words)), left.words)
+    return left.words.copy()
+
+
+def test_every_form_of_nth_finds_the_same_bit():
+    deposit, search = numba.njit(lambda word, rank: bits.nth(word, rank)), numba.njit(bits._search_nth)
+    words = np.random.default_rng(1).integers(0, 2**52, LANES)
+    words[:3] = 0, 1, 2**52 - 1
+    for rank in range(53):
+        places = [[place for place in range(64) if word >> place & 1] for word in words.tolist()]
+        expected = [1 << each[rank] if rank < len(each) else 0 for each in places]
+        for form in (deposit, search, bits.nth):
+            assert [form(word, rank) for word in words.tolist()] == expected
+        assert nth_in_lanes(words, np.full(LANES, rank)).tolist() == expected
+
+
+def test_noise_is_splitmix64_compiled_or_not():
+    published = [6457827717110365317, 3203168211198807973, 9817491932198370423]
+    for form in (noise, numba.njit(lambda key, index: noise(key, index))):
+        assert [form(1234567, index) % 2**64 for index in range(3)] == published
+
+
+@pytest.mark.parametrize(
+    ("changed", "stale"),
+    [
+        ("engine/core/deck.py", {"engine", "strategies"}),
+        ("strategies/greedy.py", {"strategies"}),
+        ("engine/match.py", set()),
+    ],
+)
+def test_a_change_to_any_kernel_source_changes_the_cache_key(tmp_path, changed, stale):
+    layers = ("engine", "strategies")
+    for layer in layers:
+        shutil.copytree(Path(koikoi.engine.__file__).parents[1] / layer, tmp_path / layer)
+    before = {layer: sources_digest(tmp_path, layer) for layer in layers}
+    with (tmp_path / changed).open("a") as file:
+        file.write("CHANGED = 1\n")
+    assert {layer for layer in layers if sources_digest(tmp_path, layer) != before[layer]} == stale
+
+
+def start(cache):
+    environment = os.environ | {"KOIKOI_CACHE_DIR": str(cache)}
+    return subprocess.Popen([sys.executable, "-c", DEAL], env=environment, text=True, stdout=-1, stderr=-1)
+
+
+def test_processes_that_meet_a_cold_cache_compile_once_between_them(tmp_path):
+    outputs = [process.communicate() for process in [start(tmp_path), start(tmp_path)]]
+    assert [output for output, _ in outputs] == ["[3]\n"] * 2
+    assert sorted("Compiling" in errors for _, errors in outputs) == [False, True]
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    output, errors = start(tmp_path / "file" / "cache").communicate()
+    assert output == "[3]\n"
+    assert "KOIKOI_CACHE_DIR" in errors

@@ -1,0 +1,53 @@
+import pytest
+
+from koikoi import Action, InputError, Round, Rules
+from koikoi.strategies.builtin import builtin_class
+from koikoi.tournament.sparring import spar
+from tests.strategies.positions import RULE_SETS
+
+LIGHT = {"heuristic": {}, "montecarlo": {"sims": 200}, "ismcts": {"sims": 200}, "learned": {}, "champion": {"sims": 16}}
+
+
+def policy(name, rules):
+    return builtin_class(name)(**LIGHT.get(name, {})).policy(rules)
+
+
+@pytest.mark.parametrize("name", LIGHT)
+@pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
+def test_each_beats_random_under_every_rule_set(name, rules):
+    assert spar(policy(name, rules), policy("random", rules), rules, seed=1, pairs=25).elo_low > 0
+
+
+@pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
+def test_the_shipped_weights_beat_the_heuristic_under_every_rule_set(rules):
+    assert spar(policy("learned", rules), policy("heuristic", rules), rules, seed=1, pairs=500).elo_low > 20
+
+
+@pytest.mark.parametrize(("name", "least"), [("heuristic", 60), ("learned", 170)])
+def test_strength_over_greedy(name, least):
+    assert spar(policy(name, Rules()), policy("greedy", Rules()), Rules(), seed=1, pairs=4000).elo_low > least
+
+
+@pytest.mark.parametrize("name", ["learned", "champion"])
+@pytest.mark.parametrize(("score", "choice"), [((20, 20), "stop"), ((20, 27), "koikoi")])
+def test_the_networks_play_for_the_match(name, score, choice):
+    """In the last month, five points win a level match, and lose one that is seven behind."""
+    position = Round.from_cards(
+        ["3c 4c 7c", "5c 6c 10c"], "3a 1c", piles=["9a 9c", ""], stock="12c", month=12, score=score
+    )
+    position.apply("play 3c")
+    assert builtin_class(name)().act(position.observe()) == Action(choice)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("ismcts", {"sims": 0}),
+        ("ismcts", {"exploration": -1}),
+        ("montecarlo", {"playout": "x"}),
+        ("champion", {"sims": -1}),
+    ],
+)
+def test_parameters_out_of_range(name, parameters):
+    with pytest.raises(InputError, match=next(iter(parameters))):
+        builtin_class(name)(**parameters)
