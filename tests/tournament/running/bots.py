@@ -112,15 +112,16 @@ class Victim(First):
 
 
 class Thinker(Dice):
-    """While the file `hold` exists, the tenth match of a process waits, with a child, and says so in a file."""
+    """While HOLD_FILE exists, the tenth match of a process waits, with a child, and says so in a file."""
 
     matches = 0
 
     def start_round(self, obs):
         Thinker.matches += obs.month == 1
-        if Thinker.matches == 10 and Path("hold").exists():
+        hold = Path(os.environ["HOLD_FILE"])
+        if Thinker.matches == 10 and hold.exists():
             child = subprocess.Popen(["sleep", "1000"])
-            Path(f"thinking-{os.getppid()}-{os.getpid()}-{child.pid}").touch()
+            hold.with_name(f"thinking-{os.getppid()}-{os.getpid()}-{child.pid}").touch()
             hang_in_compiled_code()
 
 

@@ -7,6 +7,7 @@ from koikoi.tournament import pages
 def _scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KOIKOI_START_METHOD", "fork")
+    monkeypatch.setenv("HOLD_FILE", str(tmp_path / "hold"))  # a file that a bot's source names is part of the bot
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ for line in sys.stdin:
             sys.exit(4)
         elif deed == "flood":
             sys.stderr.write("x" * 100_000)
-        elif deed == "hold" and Path("hold").exists():
+        elif deed == "hold" and Path(os.environ["HOLD_FILE"]).exists():
             Path(f"thinking-{os.getpid()}").touch()
             time.sleep(1000)
     print(json.dumps(reply), flush=True)

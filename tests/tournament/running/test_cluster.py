@@ -33,6 +33,7 @@ def address(site):
         return Command(*words, *LOOPBACK, "--scheduler-file", "scheduler.json", module="dask", cwd=site, **quiet)
 
     with ExitStack() as running:
+        running.enter_context(pytest.MonkeyPatch.context()).setenv("HOLD_FILE", str(site / "hold"))
         running.enter_context(dask("scheduler", "--port", 0))
         workers = running.enter_context(dask("worker", "--nworkers", 2, "--nthreads", 1, "--local-directory", site))
         file = site / "scheduler.json"
@@ -52,7 +53,7 @@ def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
 
 def test_a_shipped_bot_plays_on_when_a_worker_is_killed(address, site, monkeypatch):
     Path("mine.py").write_text((HERE / "bots.py").read_text())
-    players, terms = ["greedy", f"{Path.cwd()}/mine.py:Thinker"], TERMS | {"matches": 60, "move_time": 500}
+    players, terms = ["greedy", f"{Path.cwd()}/mine.py:Thinker"], TERMS | {"matches": 60, "move_time": 30}
     expected = contents(run_tournament(players, **terms, debug=True).run)
     (site / "hold").touch()
     monkeypatch.chdir(site)

@@ -13,8 +13,8 @@ from koikoi import InputError, Standings, resume, run_tournament
 from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, program, wait_for, wait_for_thinker
 
 FIELD = ["greedy", "random", bot("Thinker")]
-TERMS = {"matches": 60, "months": 2, "seed": 3, "move_time": 500}
-FLAGS = ["--matches", 60, "--months", 2, "--seed", 3, "--move-time", 500, "--out", "run", "--workers", 1]
+TERMS = {"matches": 60, "months": 2, "seed": 3, "move_time": 40}
+FLAGS = ["--matches", 60, "--months", 2, "--seed", 3, "--move-time", 40, "--out", "run", "--workers", 1]
 
 
 def unbroken(players=FIELD, **terms):
@@ -30,7 +30,7 @@ def test_a_stopped_runner_leaves_no_process_and_resumes(blow, start_method, monk
         with pytest.raises(InputError, match="another process holds"):
             resume("run")
         os.killpg(runner.pid, blow)  # as a terminal does
-        printed, said = runner.communicate(timeout=30)  # the move that it must not wait out takes 500 s
+        printed, said = runner.communicate(timeout=20)  # the move that it must not wait out has 40 s
     wait_for(lambda: are_gone(family), 10)
     assert len(family) >= 3
     assert (runner.returncode, printed) == (130 if blow == signal.SIGINT else -9, "")
