@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 import numba
@@ -38,6 +39,7 @@ DEEDS = {
     "suicide": lambda: os.kill(os.getpid(), signal.SIGKILL),
     "memory": hog_memory,
 }
+MATCHES = Counter()  # by process, since a fork inherits it from a debug run
 
 
 class First(Strategy):
@@ -114,12 +116,10 @@ class Victim(First):
 class Thinker(Dice):
     """While HOLD_FILE exists, the tenth match of a process waits, with a child, and says so in a file."""
 
-    matches = 0
-
     def start_round(self, obs):
-        Thinker.matches += obs.month == 1
+        MATCHES[os.getpid()] += obs.month == 1
         hold = Path(os.environ["HOLD_FILE"])
-        if Thinker.matches == 10 and hold.exists():
+        if MATCHES[os.getpid()] == 10 and hold.exists():
             child = subprocess.Popen(["sleep", "1000"])
             hold.with_name(f"thinking-{os.getppid()}-{os.getpid()}-{child.pid}").touch()
             hang_in_compiled_code()

@@ -7,6 +7,7 @@ import pytest
 
 from koikoi import InputError, Standings, Strategy, resume, run_tournament
 from koikoi.tournament import pages
+from tests.manual import blocks_of
 from tests.tournament.running.support import Command, bot, contents
 
 SCRIPT = """
@@ -23,6 +24,13 @@ class Mine(koikoi.Strategy):
 
 def notebook_class(act):
     return type("Typed", (Strategy,), {"__module__": "__main__", "act": act})
+
+
+def test_the_manuals_example_runs():
+    (example,) = blocks_of("tournaments.md", "python")
+    Path("script.py").write_text(example)
+    with Command(module="script") as script:
+        assert script.communicate()[0].splitlines()[1:] == ["stronger", "True"]
 
 
 def test_a_class_of_a_script_plays(start_method):
