@@ -90,8 +90,8 @@ class ClusterPool:
     def close(self) -> None:
         client = self._client
         with suppress(Exception):  # what is not told ends by itself
-            closing = {"asynchronous": False, "callback_timeout": _SECONDS_TO_CLOSE}
-            client.sync(client._run, self._call, VERSION, "close", self._run, on_error="ignore", **closing)
+            client.cancel(list(self._futures.values()))
+            client.run(self._call, VERSION, "close", self._run, on_error="ignore", callback_timeout=_SECONDS_TO_CLOSE)
         with suppress(Exception):
             client.close(timeout=_SECONDS_TO_CLOSE)
 

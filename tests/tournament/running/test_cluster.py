@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import json
+import re
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -48,7 +49,10 @@ def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
     remote = run_tournament(players, **terms, scheduler=address)
     assert {group.reason for group in remote.forfeits} == {"timeout", "crash"}
     assert contents(remote.run) == contents(run_tournament(players, **terms).run)
-    assert "Segmentation fault" in (remote.run / "run.log").read_text()
+    log = (remote.run / "run.log").read_text()
+    assert "Segmentation fault" in log
+    started = [int(pid) for pid in re.findall(r"\[(\d+)\] worker started", log)]
+    wait_for(lambda: started and not any(map(psutil.pid_exists, started)), 3)
 
 
 def test_a_shipped_bot_plays_on_when_a_worker_is_killed(address, site, monkeypatch):
