@@ -15,7 +15,15 @@ _CLASSES = {
 }
 BUILTIN_NAMES = tuple(_CLASSES)
 
-DEFAULT_FIELD = ("random", "greedy", "heuristic", "montecarlo:sims=1000", "ismcts:sims=1000", "learned")
+DEFAULT_FIELD = (
+    "random",
+    "greedy",
+    "heuristic",
+    "montecarlo:sims=1000",
+    "ismcts:sims=1000",
+    "learned",
+    "champion:sims=100",
+)
 """The players of a tournament that names none. The searches get light budgets, which show in their names."""
 
 

@@ -11,16 +11,21 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules, check_range
 from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.learning.brain import load_brain
+from koikoi.strategies.learning.equity import fill_for_points
 from koikoi.strategies.learning.judging import distinct
 from koikoi.strategies.learning.lookahead import Lookahead, look_ahead
+
+_MOST_SIMS = 10_000_000
 
 
 class Champion(CompiledStrategy):
     """Looks ahead with the network in the opponent's likely hands, and plays to win the match."""
 
-    def __init__(self, sims: int = 1000, weights: Path | None = None, infer: bool = True, exact: bool = True) -> None:
-        self._sims, self._weights = check_range("sims", sims, 0, 10_000_000), None if weights is None else Path(weights)
-        self._infer, self._exact = infer, exact
+    def __init__(
+        self, sims: int = 500, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
+    ) -> None:
+        self._sims, self._weights = check_range("sims", sims, 0, _MOST_SIMS), None if weights is None else Path(weights)
+        self._infer, self._exact, self._equity = infer, exact, equity
 
     def policy(self, rules: Rules) -> Policy:
         return Policy(look_ahead, self._settings(rules))
@@ -28,8 +33,10 @@ class Champion(CompiledStrategy):
     def _settings(self, rules: Rules) -> Lookahead:
         settings = new(Lookahead)
         settings.brain, settings.simulations = load_brain(self._weights, rules), self._sims
+        if not self._equity:
+            fill_for_points(settings.brain.equity)
         settings.infers, settings.enumerates = self._infer, self._exact
-        settings.depth, settings.prior_worlds, settings.confidence, settings.spread = 1, 30, 2, 2.5
+        settings.depth, settings.prior_worlds, settings.confidence, settings.spread = 1, 12, 2, 2.5
         return settings
 
     def winning_chances(self, obs: Observation) -> dict[Action, float]:

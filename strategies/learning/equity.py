@@ -54,6 +54,11 @@ def fill_equity(equity: Equity, tally: Array, rules: Rules) -> None:
         dealing = np.where(decided, final, dealing)
 
 
+def fill_for_points(equity: Equity) -> None:
+    """An equity in which every point is worth the same, and the deal nothing."""
+    equity.chances[..., :_LEADS] = np.linspace(0, 1, _LEADS)
+
+
 @kernel
 def _column(points: int) -> int:
     return min(max(points, -MAX_LEAD), MAX_LEAD) + MAX_LEAD

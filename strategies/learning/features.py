@@ -18,8 +18,9 @@ from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import where
+from koikoi.strategies.learning.threats import outs, wanted_by
 
-PLANES = 21
+PLANES = 25
 INPUTS = 64 * PLANES
 _BLOCKED = 15
 
@@ -42,6 +43,11 @@ def _choices(first: int, second: int, third: int, fourth: int) -> int:
 
 
 @kernel
+def _two_counts(first: int, second: int) -> int:
+    return min(count(first), 3) + 4 * min(count(second), 3)
+
+
+@kernel
 def _race(cards: int, spare: int, pile: int, near: int, opponent_pile: int) -> int:
     """One choice for how a pile stands toward a set: so many held and so many near, or blocked."""
     held = count(pile & cards)
@@ -57,7 +63,7 @@ def _counts(cards: int, mine: int, near: int, theirs: int, exposed: int) -> int:
 
 
 @kernel
-def rules_plane(rules: Options) -> int:
+def _rules_plane(rules: Options) -> int:
     """The ways in which the rules differ from classic, for weights that serve several rule sets."""
     differences = (
         rules.blind_match,
@@ -85,10 +91,10 @@ def rules_plane(rules: Options) -> int:
     return plane
 
 
-@routine
-def encode(inputs: Inputs, state: State, seat: int, setting: int, rules: Options) -> None:
-    """`setting` is the plane that stays the same all round: the rules and the state of the match."""
-    other, planes = seat ^ 1, inputs.planes
+@kernel
+def _encode_cards(planes: Array, state: State, seat: int) -> None:
+    """Planes 0 to 16: the cards by place, and the race for each yaku."""
+    other = seat ^ 1
     hand, field, unseen = state.hand[seat], state.field, unseen_by(state, seat)
     mine, theirs, shown = state.pile[seat], state.pile[other], state.shown[other]
     my_months, field_months, open_months = months_of(hand), months_of(field), months_of(unseen | shown)
@@ -126,21 +132,56 @@ def encode(inputs: Inputs, state: State, seat: int, setting: int, rules: Options
     planes[15] = _counts(deck.RIBBONS, mine, near, theirs, exposed)
     planes[16] = _counts(deck.PLAINS | deck.CUP, mine, near, theirs, exposed)
 
-    total, drawing = total_of(state, seat, rules), state.phase == DRAW
-    stage = drawing + 2 * (state.dealer == seat) + 4 * (total > state.banked[seat]) + 8 * (state.player == seat)
+
+@kernel
+def _encode_situation(planes: Array, state: State, seat: int, rules: Options) -> None:
+    """Planes 17 to 19: the stage of the round, and who can take what."""
+    other, hand, field, month = seat ^ 1, state.hand[seat], state.field, month_cards(state.month)
+    total, field_months = total_of(state, seat, rules), months_of(field)
+    stage = (state.phase == DRAW) + 2 * (state.dealer == seat) + 4 * (total > state.banked[seat])
     calls = min(state.calls[seat], 3) + 4 * min(state.calls[other], 3)
-    planes[17] = _choices(stage, calls, total, state.banked[other])
+    planes[17] = _choices(stage + 8 * (state.player == seat), calls, total, state.banked[other])
     planes[18] = _choices(state.hand_size[seat], state.hand_size[other], state.turn >> 1, count(hand & field_months))
-    month = month_cards(state.month)
     planes[19] = _choices(
-        4 * min(count(hand & month), 3) + count(field & month),
-        count(hand & month) + 5 * (count(month & (mine | theirs)) > 0),
+        _two_counts(field & month, hand & month),
+        count(hand & month) + 5 * (month & (state.pile[0] | state.pile[1]) != 0),
         count(field_months) >> 2,
-        count(unseen & field_months & ~months_of(state.passed[other])),
+        count(unseen_by(state, seat) & field_months & ~months_of(state.passed[other])),
     )
-    planes[20] = setting
+
+
+@kernel
+def _encode_threats(planes: Array, state: State, seat: int, rules: Options) -> None:
+    """Planes 20 to 23: the cards with which either side could make a yaku in its next turn."""
+    other, hand, field, month = seat ^ 1, state.hand[seat], state.field, month_cards(state.month)
+    unseen, shown, my_months = unseen_by(state, seat), state.shown[other], months_of(hand)
+    my_large, my_any = wanted_by(state.pile[seat], month, rules)
+    their_large, their_any = wanted_by(state.pile[other], month, rules)
+
+    threats, large = outs(their_any, field) & (unseen | shown), outs(their_large, field) & (unseen | shown)
+    likely = ~months_of(state.passed[other]) | shown
+    planes[20] = _choices(count(threats), count(large), count(threats & likely), count(large & likely))
+    chances, large, safe = outs(my_any, field), outs(my_large, field), hand & ~months_of(unseen | shown)
+    planes[21] = _choices(
+        count(chances & unseen),
+        count(large & unseen),
+        _two_counts(chances & hand, chances & safe),
+        _two_counts(large & hand, large & safe),
+    )
+    coming = my_large & unseen
+    planes[22] = (my_large & (hand | field)) | _choice(count(coming) + 4 * min(count(coming & my_months), 3), 3)
+    planes[23] = (their_large & (hand | field)) | _choice(count(their_large & unseen), 3)
+
+
+@routine
+def encode(inputs: Inputs, state: State, seat: int, setting: int, rules: Options) -> None:
+    """`setting` is the plane that stays the same all round: the rules and the state of the match."""
+    _encode_cards(inputs.planes, state, seat)
+    _encode_situation(inputs.planes, state, seat, rules)
+    _encode_threats(inputs.planes, state, seat, rules)
+    inputs.planes[24] = setting
 
 
 @kernel
 def setting_plane(winning_chance: float, months_left: int, rules: Options) -> int:
-    return rules_plane(rules) | _choice(int(16 * winning_chance), 2) | _choice(months_left, 3)
+    return _rules_plane(rules) | _choice(int(16 * winning_chance), 2) | _choice(months_left, 3)

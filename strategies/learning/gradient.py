@@ -21,7 +21,7 @@ from koikoi.strategies.learning.network import (
     weighted_rows,
 )
 
-_LAMBDA = 0.6  # how much of a target is what happened later, and not the next position's estimate
+_LAMBDA = 0.4  # how much of a target is what happened later, and not the next position's estimate
 _MOST_POSITIONS = 24  # two in each of a player's turns
 
 

@@ -19,7 +19,7 @@ from koikoi.strategies.learning.judging import Judge, best_action, brief, positi
 from koikoi.strategies.learning.network import Network
 
 # The chance of a random action. Calls are rare, so they are tried more often.
-_STRAY_CHANCE, _STRAY_CHANCE_FOR_CALLS = 0.02, 0.12
+_STRAY_CHANCE, _STRAY_CHANCE_FOR_CALLS = 0.04, 0.15
 _DECISIONS_PER_TELL = 6
 
 

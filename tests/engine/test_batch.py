@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from koikoi import Cards, InputError, Rules, deal_many, playable_cards, random_rounds, score_pile, yaku_totals
+from tests.manual import run_examples
 
 
 def names(bits):
@@ -59,3 +60,7 @@ def test_empty_batches():
 def test_bad_input(call):
     with pytest.raises(InputError):
         call()
+
+
+def test_the_manual():
+    run_examples("batch.md")

@@ -48,7 +48,7 @@ def test_gradient(case):
 
     chances, targets = trace.steps["chances"][:3], [np.eye(32)[5]]
     for later in (2, 1):
-        targets.insert(0, 0.6 * targets[0] + 0.4 * chances[later])
+        targets.insert(0, 0.4 * targets[0] + 0.6 * chances[later])
     at_last = chances - targets
     at_second = at_last @ network.last.T * (second > 0)
     at_first = at_second @ network.second.T * (first > 0)
