@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 from filelock import FileLock
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from koikoi.engine.machine.cache import cache_folder
@@ -43,9 +44,10 @@ def entry(function: Function) -> Function:
     compile_unguarded = dispatcher.compile
 
     def compile_guarded(signature: Any) -> Any:
-        # Processes that fill a cold cache at the same time can corrupt it.
+        # Processes that fill a cold cache at the same time can corrupt it. numba's lock comes first, so that
+        # waiting for another process counts as compiling, and not as a player's thinking.
         lock = FileLock(folder / f"{function.__name__}.lock") if folder else nullcontext()
-        with lock, event.install_listener("numba:compile", _CompileNotice()):
+        with global_compiler_lock, lock, event.install_listener("numba:compile", _CompileNotice()):
             return compile_unguarded(signature)
 
     dispatcher.compile = compile_guarded

@@ -76,7 +76,7 @@ def yaku_scorings() -> int:
 def rounds() -> int:
     """Random rounds, each with its deal. They must give the known figures of `classic`."""
     played = random_rounds(_BATCH, seed=1)
-    others = _BATCH - np.count_nonzero(played.lucky)
+    others = _BATCH - int(np.count_nonzero(played.lucky))
     points = int(abs(played.lead).sum()) - int(abs(played.lead[played.lucky]).sum())
     _require_near(1 - others / _BATCH, 0.0119, 0.11, _BATCH, "share of lucky hands")
     _require_near(np.count_nonzero(played.exhausted) / others, 0.0396, 0.2, others, "share of exhausted rounds")

@@ -19,7 +19,7 @@ from koikoi.strategies.learning.equity import final_worth, point_worth
 from koikoi.strategies.learning.judging import Judge, action_value, best_action, best_of, brief, distinct
 
 _WORLDS_PER_REVIEW = 8
-_MOST_ENUMERATED_DRAWS = 3
+_MOST_ENUMERATED_DRAWS = 2
 # Steps that spread a sequence evenly over two dimensions: 2**32 over the plastic number, and over its square.
 _EVEN_STEPS = (3242174889, 2447445414)
 
@@ -168,7 +168,7 @@ def look_ahead(view: State, legal: int, rules: Options, stream: Stream, settings
     for seat in range(2):
         brief(desk.judges[seat], view, seat, brain.network, brain.equity, rules)
     form_belief(desk.belief, view, desk.judges[view.player].setting, settings.infers, brain.network, rules)
-    near_end = _draws_left(view, rules) <= _MOST_ENUMERATED_DRAWS - 1 and hidden_count(view, 1 - view.player) <= 1
+    near_end = _draws_left(view, rules) <= _MOST_ENUMERATED_DRAWS and hidden_count(view, 1 - view.player) <= 1
     if settings.enumerates and near_end:
         _enumerate(desk, view, actions, settings, rules)
     else:

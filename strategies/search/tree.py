@@ -23,7 +23,7 @@ from koikoi.engine.machine.vectors import store, where
 from koikoi.engine.rules import check_range
 from koikoi.strategies.search.playouts import Evaluator, Worlds, evaluate
 
-MAX_SIMULATIONS = 100_000_000
+MAX_SIMULATIONS = 10_000_000  # an edge's total is a 32-bit float
 EXPLORATION = 10.0
 _MAX_EDGES = 1 << 22  # 64 MB; a full tree stops growing, and the search goes on
 _MAX_DEPTH = 48

@@ -2,16 +2,10 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 
-from filelock import FileLock
 from numba.core import event
-from numba.core.compiler_lock import global_compiler_lock
 
-from koikoi.engine.machine import jit
 from koikoi.engine.machine.records import Array
 from koikoi.engine.rules import Rules
 from koikoi.engine.table import Table
@@ -34,14 +28,6 @@ def compile_referee(rules: Rules, *, stepping: bool) -> None:
 def report_compilations(flag: Array) -> None:
     """From now on, set `flag[0]` while numba compiles in this process."""
     event.register("numba:compiler_lock", _Listener(flag))
-    vars(jit)["FileLock"] = _cache_lock
-
-
-@contextmanager
-def _cache_lock(path: Path) -> Iterator[None]:
-    """Waiting while another worker compiles the same kernel is compiling too."""
-    with global_compiler_lock, FileLock(path):
-        yield
 
 
 def compiling_since(began: int) -> int:
