@@ -5,10 +5,8 @@ from functools import cache
 
 from koikoi.engine.actions import action_of
 from koikoi.engine.cards import CARDS
-from koikoi.engine.core.entries import stock_order
 from koikoi.engine.core.state import DRAW, LOG_PHASE, LOG_SEAT
-from koikoi.engine.machine.records import Array
-from koikoi.engine.table import ROUND_START, Replayer
+from koikoi.engine.table import PlainRound, Replayer
 from koikoi.tournament.description import Description
 from koikoi.tournament.records.jsonl import WrittenRound, line_of, to_line
 from koikoi.tournament.records.stored import StoredRecords
@@ -18,55 +16,44 @@ _NAMES = [card.name for card in CARDS]
 
 
 def stored_lines(store: Store) -> Iterator[str]:
-    records, scribe = StoredRecords(store), _Scribe(store.description)
-    for span in store.description.spans:
+    description = store.description
+    records, replayer = StoredRecords(store), Replayer(description.rules, description.seed)
+    for span in description.spans:
         for matches in store.matches(span):
             for index in range(len(matches.results)):
-                yield (
-                    to_line(records.record(matches, index))
-                    if index in matches.forfeits
-                    else scribe.line(matches, index)
-                )
+                if index in matches.forfeits:
+                    yield to_line(records.record(matches, index))
+                else:
+                    yield _finished_line(description, replayer, matches, index)
 
 
-class _Scribe(Replayer):
-    """Writes down matches that were played to the end."""
+def _finished_line(description: Description, replayer: Replayer, matches: Matches, index: int) -> str:
+    pairing, result = matches.span.pairing, matches.results[index]
+    pair, side = matches.span.first_pair + index // 2, index % 2
+    names, (first, second) = description.names_of(pairing), result["score"].tolist()
+    return line_of(
+        match=description.number_of(pairing, pair, side),
+        players=(names[side], names[1 - side]),
+        finished=True,
+        score=(first, second),
+        winner=None if first == second else int(second > first),
+        forfeit=None,
+        seed=description.seed,
+        pair=pair,
+        rules=description.rules,
+        rounds=list(map(_written_round, replayer.plain_rounds(pair, result), result["points"].tolist())),
+    )
 
-    def __init__(self, description: Description) -> None:
-        super().__init__(description.rules, description.seed)
-        self._description = description
-        self._state = {name: self._boards["state"][name] for name in self._boards["state"].dtype.names}
 
-    def line(self, matches: Matches, index: int) -> str:
-        description, pairing, result = self._description, matches.span.pairing, matches.results[index]
-        pair, side = matches.span.first_pair + index // 2, index % 2
-        names, (first, second) = description.names_of(pairing), result["score"].tolist()
-        return line_of(
-            match=description.number_of(pairing, pair, side),
-            players=(names[side], names[1 - side]),
-            finished=True,
-            score=(first, second),
-            winner=None if first == second else int(second > first),
-            forfeit=None,
-            seed=description.seed,
-            pair=pair,
-            rules=description.rules,
-            rounds=list(self._written_rounds(pair, result)),
-        )
-
-    def _written_rounds(self, pair: int, result: Array) -> Iterator[WrittenRound]:
-        self._scripts["result"], self._scripts["position"] = result, 0
-        self.start(pair, 0, pauses=True)
-        state, keys = self._state, self._boards["round_key"]
-        for points in result["points"][: result["rounds"]].tolist():
-            if self.advance() != ROUND_START:
-                return
-            hands, field = list(map(_names, state["hand"][0].tolist())), _names(state["field"].item())
-            stock = " ".join([_NAMES[card] for card in stock_order(state["stock"].item(), keys.item())])
-            self.advance()
-            moves = list(filter(None, map(_move, state["log"][0, : state["log_length"].item()].tolist())))
-            dealer = state["dealer"].item()
-            yield WrittenRound(dealer=dealer, hands=hands, field=field, stock=stock, moves=moves, points=points)
+def _written_round(played: PlainRound, points: tuple[int, int]) -> WrittenRound:
+    return {
+        "dealer": played.dealer,
+        "hands": list(map(_names, played.hands)),
+        "field": _names(played.field),
+        "stock": " ".join([_NAMES[card] for card in played.stock]),
+        "moves": list(filter(None, map(_move, played.log))),
+        "points": points,
+    }
 
 
 def _names(cards: int) -> str:

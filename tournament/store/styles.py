@@ -47,7 +47,7 @@ def clocks_of(rows: Ints) -> Ints:
 
 def replayed_styles(rules: Rules, seed: int, first_pair: int, results: Array, skipped: Collection[int]) -> Ints:
     """The styles of `results`, less those at the `skipped` indices, without timings."""
-    counter, start = _StyleCounter(rules, seed), 0
+    counter, start = Replayer(rules, seed), 0
     for pair in [*sorted({index // 2 for index in skipped}), len(results) // 2]:
         counter.count_pairs(first_pair + start, results[2 * start : 2 * pair])
         for index in range(2 * pair, min(2 * pair + 2, len(results))):
@@ -56,13 +56,3 @@ def replayed_styles(rules: Rules, seed: int, first_pair: int, results: Array, sk
         start = pair + 1
     rows = as_rows(counter.take_styles())
     return rows - clocks_of(rows)
-
-
-class _StyleCounter(Replayer):
-    def count_pairs(self, first_pair: int, results: Array) -> None:
-        list(self.differences(first_pair, results))
-
-    def count_match(self, pair: int, side: int, result: Array) -> None:
-        self._scripts["result"], self._scripts["position"] = result, 0
-        self.start(pair, side)
-        self.advance()
