@@ -9,6 +9,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.engine.seeds import derive_key
+from koikoi.strategies.champion import Champion
 from koikoi.strategies.players import PlayerSpec, load_player
 from koikoi.strategies.players.faults import describe_fault
 
@@ -23,6 +24,14 @@ class Bot:
     def act(self, obs: Observation) -> Action:
         with self._blame():
             return require_legal(self._strategy.act(obs), obs.legal_actions)
+
+    def advise(self, obs: Observation) -> tuple[Action, dict[Action, float]]:
+        """Its choice, and each action's chance to win the match, best first. Only `champion` knows the chances."""
+        if type(self._strategy) is not Champion:
+            return self.act(obs), {}
+        with self._blame():
+            ranked = sorted(self._strategy.winning_chances(obs).items(), key=lambda item: -item[1])
+        return ranked[0][0], dict(ranked)
 
     def tell(self, hook: str, obs: Observation) -> None:
         with self._blame():

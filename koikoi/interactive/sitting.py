@@ -58,12 +58,14 @@ class Sitting:
         self._adviser.tell(hook, position.observe(HUMAN))
 
     def _ask(self, obs: Observation) -> Action:
+        hint = ""
         while True:
             reply = self._read(question(obs))
             try:
                 match request_in(reply):
                     case Request.HINT:
-                        self._screen.say(self._hint(obs))
+                        hint = hint or self._hint(obs)  # a second search might contradict the first
+                        self._screen.say(hint)
                     case Request.YAKU:
                         self._screen.show_yaku(obs)
                     case Request.HELP:
@@ -89,9 +91,11 @@ class Sitting:
         return reply
 
     def _hint(self, obs: Observation) -> str:
-        action = self._adviser.act(obs)
+        action, chances = self._adviser.advise(obs)
         advice = f"{action.kind} {card_words(action.card)}" if action.card else action.kind
-        return f"{self._adviser.name} would {advice.replace('koikoi', 'call koi-koi')}."
+        hint = f"{self._adviser.name} would {advice.replace('koikoi', 'call koi-koi')}."
+        figures = ", ".join(f"{each.card or each} {chance:.1%}" for each, chance in chances.items())
+        return f"{hint} Your chance to win the match:\n{figures}" if chances else hint
 
     def _verdict(self) -> str:
         result = {HUMAN: "You win the match", OPPONENT: "You lose the match", None: "The match is drawn"}

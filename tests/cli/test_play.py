@@ -79,6 +79,16 @@ def test_requests_and_mistakes_make_no_move(run):
     assert len(shown) < 10_000
 
 
+def test_champions_hint_gives_every_cards_chance_and_does_not_waver(run):
+    shown = run(["play", "greedy", "--seed", "1", "--out", "game.jsonl"], ["h", "h", "q"]).out
+    first, second = re.findall(r"champion would play (\w+).*win the match:\n([^R]*)", shown)
+    chances = {card: float(chance) for card, chance in re.findall(r"(\d+[a-d])\s([\d.]+)%", first[1])}
+    assert set(chances) == {card.name for card in load_match("game.jsonl").rounds[0].hands[0]}
+    assert list(chances.values()) == sorted(chances.values(), reverse=True)
+    assert first[0] == next(iter(chances))
+    assert first == second
+
+
 @pytest.mark.parametrize("leaving", [["quit"], []], ids=["quit", "end of input"])
 def test_leaving_loses_nothing(run, leaving):
     match, replies = script()
