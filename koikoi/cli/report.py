@@ -16,14 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.standings import Standings
     from koikoi.tournament.store import Store
-    from koikoi.tournament.store.database import refuse_overwriting
 
     with Store.open(arguments.run) as store:
         standings = Standings(store, anchor=arguments.anchor)
         if arguments.html:
             from koikoi.tournament.pages import write_report
 
-            refuse_overwriting(arguments.html)
             write_report(store, arguments.html, standings)
             notice(f"Wrote {arguments.html}")
     if arguments.json:

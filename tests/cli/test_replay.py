@@ -47,6 +47,7 @@ def test_bad_input_names_its_cause_and_loses_nothing(run, record_file, tmp_path,
         ([run, "--match", 5], "from 1 to 4"),
         ([run, "--html", tmp_path], "cannot write the page"),
         ([record_file, "--html", record_file], "would be lost"),
+        ([run, "--html", run / "run.sqlite-wal"], "never overwritten"),
     ):
         assert replay(*words) == 2
         assert cause in capsys.readouterr().err

@@ -13,12 +13,14 @@ from koikoi.engine.cards import CARDS, Kind
 from koikoi.engine.errors import InputError
 from koikoi.engine.text import printable
 from koikoi.engine.version import VERSION
+from koikoi.tournament.store.database import refuse_overwriting
 
 
 def write_page(template: str, path: str | os.PathLike[str], **values: object) -> None:
     page, target = _environment().get_template(template).render(values), Path(path)
+    # A slip of the hand must not put a page in place of the store or the record that it was made from.
+    refuse_overwriting(target)
     try:
-        # A slip of the hand must not put a page in place of the store or the record that it was made from.
         if target.suffix.lower() not in (".html", ".htm") and target.is_file() and target.stat().st_size:
             raise InputError(f"{target} exists, and would be lost: give the page a name that ends in .html")
         target.parent.mkdir(parents=True, exist_ok=True)

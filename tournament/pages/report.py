@@ -8,7 +8,7 @@ from koikoi.tournament.pages.rendering import write_page
 from koikoi.tournament.pages.replay import packed
 from koikoi.tournament.records.stored import StoredRecords
 from koikoi.tournament.replay.story import Story
-from koikoi.tournament.standings import Standings
+from koikoi.tournament.standings import Standings, notes
 from koikoi.tournament.store import Store
 
 _SMALL_FIELD = 10  # in a larger one, best wins would double the page's cost for little
@@ -31,6 +31,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Standing
         places={name: place for place, name in enumerate(names)},
         meetings={side.players: side for side in sides if side.matches},
         gaps=[gap for gap in standings.gaps if {gap.better, gap.worse} <= rated],
+        remedy=notes.remedy,
         colour_of=charts.colour_of,
         colours=charts.COLOURS,
         ranking_chart=charts.ranking_chart(standings.players),

@@ -54,7 +54,15 @@ def withdrawal_notes(standings: Standings) -> list[str]:
 
 def neighbour_notes(standings: Standings) -> list[str]:
     close = [gap for gap in standings.gaps if is_close(standings, gap)]
-    return _capped([_neighbour_note(standings, gap) for gap in close], "pairs of neighbours cannot be told apart")
+    notes = [f"{gap.better} and {gap.worse} cannot be told apart: {remedy(standings, gap)}." for gap in close]
+    return _capped(notes, "pairs of neighbours cannot be told apart")
+
+
+def remedy(standings: Standings, gap: Gap) -> str:
+    """What would tell close neighbours apart, or why nothing will."""
+    if standings[gap.better].withdrawn or standings[gap.worse].withdrawn:
+        return "a withdrawal left too few matches"
+    return f"about {gap.more_matches:,} more matches a pairing may settle it" if gap.more_matches else "they are level"
 
 
 def is_close(standings: Standings, gap: Gap) -> bool:
@@ -73,13 +81,6 @@ def transitivity_notes(standings: Standings) -> list[str]:
     if standings.misfits and not misfits:  # significant together, but no single pairing would show it to a reader
         misfits = ["The pairings do not fit one scale exactly; --json lists the misfits."]
     return _capped(cycles, "rings are not transitive") + _capped(misfits, "pairings do not fit the ratings")
-
-
-def _neighbour_note(standings: Standings, gap: Gap) -> str:
-    remedy = f"about {gap.more_matches:,} more matches a pairing may do it" if gap.more_matches else "they are level"
-    if standings[gap.better].withdrawn or standings[gap.worse].withdrawn:
-        remedy = "a withdrawal left too few matches"
-    return f"{gap.better} and {gap.worse} cannot be told apart: {remedy}."
 
 
 def _capped(notes: list[str], rest: str) -> list[str]:

@@ -35,6 +35,8 @@ def test_it_states_the_run_and_its_results(report):
         ("unfinished", "do not yet tell who leads"),
         ("duel", "greedy is stronger than random"),
         ("twins", "cannot be told apart"),
+        ("twins", "They are level"),
+        ("hostile", "A withdrawal left too few matches"),
         ("forfeited", "2 matches: crashed"),
         ("hostile", "was withdrawn: <img src=x onerror=alert(1)> & \\x1b[31m"),
     ],
@@ -68,7 +70,7 @@ def test_the_same_store_gives_the_same_bytes_and_another_anchor_does_not(report,
 
 def test_a_page_never_replaces_the_store(report):
     folder = report("pair")[0].parent
-    with Store.open(folder) as store, pytest.raises(InputError, match="would be lost"):
+    with Store.open(folder) as store, pytest.raises(InputError, match="never overwritten"):
         write_report(store, folder / STORE_FILE)
     assert Standings.load(folder).matches == 100
 
