@@ -1,54 +1,35 @@
 """What `champion` makes of each decision of a match, from what the deciding player could see."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from koikoi.engine.actions import Action
 from koikoi.strategies.champion import Champion
-from koikoi.tournament.records import MatchRecord
+from koikoi.tournament.records.record import Decision
 from koikoi.tournament.replay.annotations import Annotation
-from koikoi.tournament.replay.story import LEAST_MISTAKE, MOST_MISTAKES
+from koikoi.tournament.replay.story import Choice, Step, Story
 
 
-@dataclass(frozen=True)
-class Verdict(Annotation):
-    turn: int
-    """From 1."""
-    seat: int
-    action: Action
-
-    @property
-    def best(self) -> Action:
-        """The action that was taken, unless another is better."""
-        return max([self.action, *self.chances], key=self.chances.__getitem__)
-
-    @property
-    def loss(self) -> float:
-        return self.chances[self.best] - self.chances[self.action]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "round": self.round + 1,
-            "turn": self.turn,
-            "seat": self.seat,
-            "action": str(self.action),
-            "best": str(self.best),
-            "loss": round(self.loss, 4),
-            "chances": {str(action): round(chance, 4) for action, chance in self.chances.items()},
-        }
+def annotate(decision: Decision, judge: Champion) -> Annotation:
+    event = len(decision.observation.history)
+    judge.rng = np.random.default_rng([decision.round, event])  # the same position always gets the same figures
+    return Annotation(decision.round - 1, event, judge.winning_chances(decision.observation))
 
 
-def analyse(record: MatchRecord, judge: Champion) -> Iterator[Verdict]:
-    for decision in record.decisions():
-        event = len(decision.observation.history)
-        judge.rng = np.random.default_rng([decision.round, event])  # the same position always gets the same verdict
-        chances = judge.winning_chances(decision.observation)
-        yield Verdict(decision.round - 1, event, chances, decision.turn, decision.seat, decision.action)
+def analysis_json(story: Story) -> dict[str, Any]:
+    """The decisions and the costliest mistakes of an annotated story."""
+    decisions = {index: _decision_json(step, step.made) for index, step in enumerate(story.steps) if step.made}
+    return {"decisions": list(decisions.values()), "mistakes": [decisions[index] for index in story.mistakes]}
 
 
-def costliest(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    mistakes = [verdict for verdict in verdicts if verdict.loss >= LEAST_MISTAKE]
-    return sorted(mistakes, key=lambda verdict: -verdict.loss)[:MOST_MISTAKES]
+def _decision_json(step: Step, made: Choice) -> dict[str, Any]:
+    in_legal_order = sorted(step.choices, key=lambda choice: choice.action.code)
+    return {
+        "round": step.round + 1,
+        "turn": step.turn,
+        "seat": step.seat,
+        "action": str(made.action),
+        "best": str(step.choices[0].action),
+        "loss": round(step.loss, 4),
+        "chances": {str(action): round(chance, 4) for action, chance in in_legal_order},
+    }

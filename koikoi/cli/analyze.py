@@ -1,6 +1,7 @@
 """`koikoi analyze`."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from koikoi.cli.output import notice, print_json
@@ -12,7 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", metavar="SOURCE", help="a run's folder, or a record file")
     add("--match", type=int, metavar="N", help="the match's number; default: the first")
-    add("--sims", type=int, default=_DEFAULT_SIMS, metavar="N", help=f"for each decision; default: {_DEFAULT_SIMS}")
+    add(
+        "--sims", type=int, default=_DEFAULT_SIMS, metavar="N", help=f"simulations a decision; default: {_DEFAULT_SIMS}"
+    )
     add("--weights", type=Path, metavar="FILE", help="default: the shipped ones for the match's rules")
     add("--html", type=Path, metavar="FILE", help="also write the replay page, with the analysis")
     shown = parser.add_mutually_exclusive_group()
@@ -21,30 +24,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from rich.console import Console
+    from rich.progress import track
+
     from koikoi.strategies.champion import Champion
-    from koikoi.tournament.analysis import analyse, costliest
+    from koikoi.tournament.analysis import analysis_json, annotate
     from koikoi.tournament.records import load_match
-    from koikoi.tournament.terminal.verdicts import verdict_lines
+    from koikoi.tournament.replay.story import Story
+    from koikoi.tournament.terminal.analysis import analysis_lines
     from koikoi.tournament.terminal.viewer import show_replay
 
     judge, record = Champion(arguments.sims, arguments.weights), load_match(arguments.source, arguments.match)
-    verdicts = list(analyse(record, judge))
+    decisions = track(
+        list(record.decisions()),
+        "Analysing",
+        console=Console(stderr=True),
+        transient=True,
+        disable=not sys.stderr.isatty(),
+    )
+    annotations = [annotate(decision, judge) for decision in decisions]
     if arguments.html:
         from koikoi.tournament.pages import write_replay
 
-        write_replay(record, arguments.html, verdicts)
+        write_replay(record, arguments.html, annotations)
         notice(f"Wrote {arguments.html}")
-    if arguments.json:
-        print_json(
-            {
-                "match": record.number,
-                "players": record.names,
-                "decisions": [verdict.to_json() for verdict in verdicts],
-                "mistakes": [verdict.to_json() for verdict in costliest(verdicts)],
-            }
-        )
-    elif arguments.view:
-        show_replay(record, verdicts)
+    if arguments.view:
+        show_replay(record, annotations)
+    elif arguments.json:
+        print_json({"match": record.number, "players": record.names, **analysis_json(Story(record, annotations))})
     else:
-        print("\n".join(verdict_lines(record, verdicts)))
+        print("\n".join(analysis_lines(Story(record, annotations))))
     return 0

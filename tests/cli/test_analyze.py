@@ -32,10 +32,28 @@ def test_every_legal_action_gets_a_chance_and_the_weak_player_errs_most(run, cap
 def test_the_text_and_both_viewers_show_the_mistakes(run, tmp_path, capsys):
     text = analyze(capsys, run, "--html", str(tmp_path / "page.html"))
     assert "[red]" in text.partition("Costliest mistakes")[2]
-    assert max(map(len, text.splitlines()[2:])) <= 80
+    assert max(map(len, text.splitlines())) <= 80
+    document = json.loads(analyze(capsys, run, "--json"))
+    worst = document["mistakes"][0]
+    assert f"[red], {worst['action']}; best {worst['best']}" in text.partition("Costliest mistakes")[2].splitlines()[1]
+    assert text.count("*") == 1 + len(document["decisions"])
     assert "ostliest mistakes" in analyze(capsys, run, "--view")
     assert main(["replay", run, "--html", str(tmp_path / "plain.html")]) == 0
     assert (tmp_path / "page.html").stat().st_size > (tmp_path / "plain.html").stat().st_size + 1000
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("a-long-beginning-{}", ["a-long-be..ing-1", "a-long-be..ing-2"]),
+        ("a-long-name-{}-in-full", ["seat 0", "seat 1"]),
+    ],
+)
+def test_long_names_stay_distinct(tmp_path, capsys, name, shown):
+    players = [f"{name.format(number)}=random" for number in (1, 2)]
+    run_tournament(players, matches=2, months=1, seed=1, out=tmp_path / "run")
+    text = analyze(capsys, str(tmp_path / "run"))
+    assert all(f"  {each} " in text for each in shown)
 
 
 @pytest.mark.parametrize("name", ["1.json", "unfinished.json"])

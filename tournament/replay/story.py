@@ -15,8 +15,8 @@ from koikoi.tournament.replay.annotations import Annotation
 from koikoi.tournament.replay.scene import Scene
 from koikoi.tournament.replay.words import event_words, outcome_words, yaku_words
 
-LEAST_MISTAKE = 0.005  # of the chance to win
-MOST_MISTAKES = 9  # the terminal viewer has a digit for each
+_LEAST_MISTAKE = 0.005  # of the chance to win
+_MOST_MISTAKES = 9  # the terminal viewer has a digit for each
 
 
 class Choice(NamedTuple):
@@ -59,7 +59,7 @@ class Step:
 
     @property
     def is_mistake(self) -> bool:
-        return self.loss >= LEAST_MISTAKE
+        return self.loss >= _LEAST_MISTAKE
 
 
 class Story:
@@ -77,7 +77,7 @@ class Story:
             self.steps += _round_steps(played, index, chances)
         self.steps.append(_result_step(record))
         mistakes = (index for index, step in enumerate(self.steps) if step.is_mistake)
-        self.mistakes = sorted(mistakes, key=lambda index: -self.steps[index].loss)[:MOST_MISTAKES]
+        self.mistakes = sorted(mistakes, key=lambda index: -self.steps[index].loss)[:_MOST_MISTAKES]
 
     def next_round(self, index: int) -> int:
         return next((start for start in self.starts if start > index), len(self.steps) - 1)

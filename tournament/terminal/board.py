@@ -6,10 +6,10 @@ from rich.text import Text
 
 from koikoi.engine.cards import Card, Cards
 from koikoi.engine.round import Round
-from koikoi.engine.text import printable
 from koikoi.tournament.replay.scene import Scene
 from koikoi.tournament.replay.words import points_words, yaku_words
 from koikoi.tournament.terminal.cards import draw_cards, list_pile
+from koikoi.tournament.terminal.names import shortened
 
 SEAT_STYLES = ("bold cyan", "bold magenta")
 _NAME_WIDTH = 24
@@ -42,9 +42,7 @@ def draw_board(
 
 def name_text(name: str, seat: int, width: int = _NAME_WIDTH) -> Text:
     """A player's name, safe to print and at most `width` cells wide."""
-    text = Text(printable(name))
-    text.truncate(width, overflow="ellipsis")
-    return Text.assemble((text.plain, SEAT_STYLES[seat]))
+    return Text.assemble((shortened(name, width), SEAT_STYLES[seat]))
 
 
 def _status(scene: Scene, seat: int, name: str, width: int) -> Text:

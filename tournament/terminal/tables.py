@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.table import Column, Table
 from rich.text import Text
 
 from koikoi.engine.text import printable
 from koikoi.tournament.standings import PairingStanding, PlayerStanding, Standings, notes
+from koikoi.tournament.terminal.names import shortened
 
 CLOSE_MARK = "~"
 _WIDEST_CROSS_NAME = 20
@@ -53,7 +54,7 @@ def cross_tables(standings: Standings, width: int) -> Iterator[Table]:
         table = _table(Column("#", justify="right"), Column("", width=name_width, no_wrap=True), *ranks, gap=1)
         for rank, name in enumerate(names, 1):
             cells = [_cross_cell(scores.get((name, opponent))) for opponent in opponents]
-            table.add_row(str(rank), _shortened(name, name_width), *cells)
+            table.add_row(str(rank), Text(shortened(name, name_width)), *cells)
         yield table
 
 
@@ -103,12 +104,3 @@ def _cross_cell(score: float | None) -> Text:
     if score is None:
         return Text("-", "dim")
     return Text(f"{100 * score:.0f}", "green" if score > 0.55 else "red" if score < 0.45 else "")
-
-
-def _shortened(name: str, width: int) -> Text:
-    """Without its middle, since names that begin alike tend to end in a version or a parameter."""
-    name = printable(name)
-    if cell_len(name) > width:
-        end = set_cell_size(name[::-1], width // 3).rstrip()[::-1]
-        name = f"{set_cell_size(name, width - 2 - cell_len(end)).rstrip()}..{end}"
-    return Text(name)

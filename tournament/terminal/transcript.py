@@ -7,11 +7,13 @@ from rich.text import Text
 from koikoi.tournament.replay.story import Step, Story
 from koikoi.tournament.terminal.board import name_text
 
+MISTAKES_TITLE = "Costliest mistakes, by the chance to win the match that they gave up"
+SHORT_NAME_WIDTH = 16
+
 
 def transcript(story: Story) -> Iterator[str]:
     """The whole match, with no colour and no drawing."""
-    yield f"Match {story.number}: {story.names[0]} against {story.names[1]}"
-    yield f"Rules: {story.rules}"
+    yield from title_lines(story)
     *steps, result = story.steps
     for index, step in enumerate(steps):
         if index in story.starts:
@@ -20,8 +22,19 @@ def transcript(story: Story) -> Iterator[str]:
     yield ""
     yield sentence(story, result).plain
     if story.mistakes:
-        yield from ("", "Costliest mistakes, by the chance to win the match that they gave up")
+        yield from ("", MISTAKES_TITLE)
         yield from (line.plain for line in mistake_lines(story))
+
+
+def title_lines(story: Story) -> Iterator[str]:
+    yield f"Match {story.number}: {story.names[0]} against {story.names[1]}"
+    yield f"Rules: {story.rules}"
+
+
+def short_name(story: Story, seat: int) -> Text:
+    """A player's name, shortened; or its seat, if that leaves the two alike."""
+    names = [name_text(name, each, SHORT_NAME_WIDTH) for each, name in enumerate(story.names)]
+    return name_text(f"seat {seat}", seat) if names[0].plain == names[1].plain else names[seat]
 
 
 def sentence(story: Story, step: Step) -> Text:
@@ -29,16 +42,17 @@ def sentence(story: Story, step: Step) -> Text:
     return subject.append(f"{step.text}.")
 
 
-def chances_line(step: Step) -> Text:
-    """The move made, then the others from the best down."""
+def chances_lines(step: Step) -> Iterator[Text]:
+    """The move made, then the others from the best down. Those get a line to themselves, which seven fill."""
     if (made := step.made) is None:
-        return Text()
+        return
     line = Text.assemble("Chance to win: ", (f"[{made.action} {made.chance:.1%}]", "bold"))
     if step.is_mistake:
         line.append(f" gives up {step.loss:.1%}", "bold red")
-    if others := [f"{action.card or action} {chance:.1%}" for action, chance in step.choices if action != made.action]:
-        line.append(f"; {', '.join(others)}")
-    return line
+    others = [f"{action.card or action} {chance:.1%}" for action, chance in step.choices if action != made.action]
+    yield line.append("; otherwise" if others else "")
+    if others:
+        yield Text(", ".join(others))
 
 
 def mistake_lines(story: Story) -> Iterator[Text]:
@@ -48,7 +62,7 @@ def mistake_lines(story: Story) -> Iterator[Text]:
                 f"{number}  ",
                 (f"{-step.loss:6.1%}", "bold red"),
                 f"  {step.where}: ",
-                name_text(story.names[step.seat], step.seat, 16),
+                short_name(story, step.seat),
                 f", {step.made.action}; best {step.choices[0].action}",
             )
 
@@ -64,7 +78,6 @@ def _deal_lines(story: Story, step: Step) -> Iterator[str]:
 def _step_lines(story: Story, step: Step) -> Iterator[str]:
     starts_turn = step.event and step.event.action and step.event.action.kind == "play"
     yield f"{step.turn if starts_turn else '':>4}  {sentence(story, step).plain}"
-    if step.choices:
-        yield f"        {chances_line(step).plain}"
+    yield from (f"        {line.plain}" for line in chances_lines(step))
     if step.event is None:
         yield f"  Score: {step.scene.score[0]} to {step.scene.score[1]}."

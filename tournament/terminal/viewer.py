@@ -12,7 +12,7 @@ from koikoi.tournament.records.record import MatchRecord
 from koikoi.tournament.replay.annotations import Annotation
 from koikoi.tournament.replay.story import Story
 from koikoi.tournament.terminal.board import draw_board
-from koikoi.tournament.terminal.transcript import chances_line, mistake_lines, sentence, transcript
+from koikoi.tournament.terminal.transcript import MISTAKES_TITLE, chances_lines, mistake_lines, sentence, transcript
 
 if TYPE_CHECKING:
     from prompt_toolkit.formatted_text import ANSI
@@ -57,7 +57,7 @@ class Viewer:
     def body(self, width: int) -> Text:
         story, step = self.story, self.story.steps[self.index]
         if self.lists_mistakes:
-            title = Text("Costliest mistakes, by the chance to win the match that they gave up\n", "bold")
+            title = Text(f"{MISTAKES_TITLE}\n", "bold")
             return Text("\n").join([title, *mistake_lines(story)])
         title = Text.assemble((step.where, "bold"), (f"  match {story.number}, {story.rules}", "dim"))
         title.truncate(width, overflow="ellipsis")
@@ -68,7 +68,7 @@ class Viewer:
         if self.lists_mistakes:
             caption, keys = [], f"1-{len(self.story.mistakes)} go to a mistake   m back   q quit"
         else:
-            parts = sentence(self.story, step), chances_line(step)
+            parts = sentence(self.story, step), *chances_lines(step)
             caption = [line for part in parts for line in part.wrap(self._console, width)]
             keys = f"←/→ step   ↑/↓ round   Home/End   {'m mistakes   ' * bool(self.story.mistakes)}q quit"
         return Text("\n").join([*(caption + [Text()] * _CAPTION_LINES)[:_CAPTION_LINES], Text(keys, "dim")])

@@ -42,6 +42,8 @@ def test_a_digit_jumps_to_a_listed_mistake(story):
     viewer = after(story, "m1")
     assert viewer.body(80).plain.startswith("Round 3 of 3, turn 1")
     assert "40.0%] gives up 25.0%" in viewer.footer(80).plain
+    others = [choice for choice in story.steps[viewer.index].choices if choice != story.steps[viewer.index].made]
+    assert all(f"{action.card} {chance:.1%}" in viewer.footer(80).plain for action, chance in others)
 
 
 def test_control_c_interrupts(story):

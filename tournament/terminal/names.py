@@ -1,0 +1,14 @@
+"""Players' names in a terminal's narrow columns."""
+
+from rich.cells import cell_len, set_cell_size
+
+from koikoi.engine.text import printable
+
+
+def shortened(name: str, width: int) -> str:
+    """Safe to print, and if too wide, without its middle: names that begin alike tend to end in a parameter."""
+    name = printable(name)
+    if cell_len(name) <= width:
+        return name
+    end = set_cell_size(name[::-1], width // 3).rstrip()[::-1]
+    return f"{set_cell_size(name, width - 2 - cell_len(end)).rstrip()}..{end}"
