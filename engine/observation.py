@@ -176,3 +176,8 @@ def view_of(observation: Observation, *, to_move: bool = True) -> State:
     if to_move and not observation.legal_actions:
         raise InputError("this observation has no decision: the round is over, or it is the other player's move")
     return from_bytes(State, observation._view)
+
+
+def packed_view(observation: Observation) -> bytes:
+    """The view as `Observation` takes it, for another process."""
+    return observation._view

@@ -1,12 +1,13 @@
 """Players: from the text that names one to a loaded strategy, and the record of what it is made of."""
 
-from koikoi.strategies.players.copies import Bundle, bundle, check_unchanged, snapshot, unbundle
-from koikoi.strategies.players.loading import LoadedPlayer, load_player
+from koikoi.strategies.players.copies import Bundle, bundle, check_unchanged, moved_to, snapshot, unbundle
+from koikoi.strategies.players.loading import HOOKS, LoadedPlayer, load_player
 from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.strategies.players.protocol import ProtocolError
 from koikoi.strategies.players.spec import Form, PlayerSpec
 
 __all__ = [
+    "HOOKS",
     "Bundle",
     "Form",
     "LoadedPlayer",
@@ -16,6 +17,7 @@ __all__ = [
     "bundle",
     "check_unchanged",
     "load_player",
+    "moved_to",
     "parse_players",
     "snapshot",
     "unbundle",

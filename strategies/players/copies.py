@@ -40,7 +40,7 @@ def snapshot(spec: PlayerSpec, folder: Path) -> PlayerSpec:
         shutil.copy(file.path, copy)
         if digest_of(copy) != file.digest:
             raise _changed(spec, file, "was edited")
-    return _moved(spec, folder.absolute())
+    return moved_to(spec, folder.absolute())
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def unbundle(packed: Bundle, folder: Path) -> PlayerSpec:
                 partial.write(content)
             Path(partial.name).chmod(0o755 if executable else 0o644)
             Path(partial.name).replace(copy)
-    moved = _moved(packed.spec, home)
+    moved = moved_to(packed.spec, home)
     return moved if Path(moved.directory).is_dir() else dataclasses.replace(moved, directory=str(home))
 
 
@@ -82,7 +82,7 @@ def _changed(spec: PlayerSpec, file: PlayerFile, how: str) -> InputError:
     )
 
 
-def _moved(spec: PlayerSpec, home: Path) -> PlayerSpec:
+def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
     """The same player, with every path that leads to one of its files leading into `home`."""
     if not spec.files:
         return spec

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import Rules
-from koikoi.strategies.players import PlayerSpec, check_unchanged, snapshot
-from koikoi.strategies.players.copies import _moved
+from koikoi.strategies.players import PlayerSpec, check_unchanged, moved_to, snapshot
 from koikoi.tournament.description import Description
 from koikoi.tournament.store import STORE_FILE
 
@@ -50,7 +49,7 @@ def check_free(folder: Path) -> None:
 def copies_in(folder: Path, description: Description) -> dict[int, PlayerSpec]:
     """By player, the spec of the copy that `keep_copies` makes."""
     homes = _homes(folder, description)
-    return {player: _moved(spec, homes[player]) for player, spec in enumerate(description.players) if spec.files}
+    return {player: moved_to(spec, homes[player]) for player, spec in enumerate(description.players) if spec.files}
 
 
 def keep_copies(folder: Path, description: Description, withdrawn: Container[int] = ()) -> None:

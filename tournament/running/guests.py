@@ -10,10 +10,11 @@ import struct
 from koikoi.engine.actions import actions_of
 from koikoi.engine.core.state import PICK_FOR_PLAYED, PLAY, State
 from koikoi.engine.machine.records import Array, dtype_of
-from koikoi.engine.observation import Observation
+from koikoi.engine.observation import Observation, packed_view
+from koikoi.strategies.players import HOOKS
 from koikoi.tournament.description import Description
 from koikoi.tournament.running.failures import FailedError
-from koikoi.tournament.running.seats import HOOKS, LocalSeat
+from koikoi.tournament.running.seats import LocalSeat
 
 _ACT, _BEGIN, _LEAVE = range(len(HOOKS), len(HOOKS) + 3)  # lower numbers are the hooks
 _REQUEST = struct.Struct(f"<BBBQ{dtype_of(State).itemsize}s")  # kind, seat or side, phase, legal actions or pair, view
@@ -33,10 +34,10 @@ class GuestSeat:
     def decide(self, obs: Observation) -> int:
         legal = sum([1 << action.code for action in obs.legal_actions])
         phase = PICK_FOR_PLAYED if obs.legal_actions[0].kind == "pick" else PLAY  # all that `actions_of` asks of it
-        return self._ask(_REQUEST.pack(_ACT, obs.seat, phase, legal, obs._view))
+        return self._ask(_REQUEST.pack(_ACT, obs.seat, phase, legal, packed_view(obs)))
 
     def tell(self, hook: str, obs: Observation) -> None:
-        self._ask(_REQUEST.pack(HOOKS.index(hook), obs.seat, 0, 0, obs._view))
+        self._ask(_REQUEST.pack(HOOKS.index(hook), obs.seat, 0, 0, packed_view(obs)))
 
     def dismiss(self) -> None:
         self._channel.sendall(_REQUEST.pack(_LEAVE, 0, 0, 0, b""))

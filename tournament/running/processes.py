@@ -110,9 +110,25 @@ def lead_group() -> None:
         os.setpgid(0, 0)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        _take_group_along()
     parent = multiprocessing.parent_process()
     if sys.platform != "win32" and parent and os.getppid() != parent.pid:
         os._exit(0)
+
+
+def _take_group_along() -> None:
+    """Have Linux kill this process's group when it dies, for nobody may be left to do so.
+
+    It holds both ends of a pipe. Whichever its death closes first, the other's owner is sent the signal.
+    """
+    if sys.platform == "linux":
+        import fcntl
+
+        for end in os.pipe():
+            fcntl.fcntl(end, fcntl.F_SETOWN, -os.getpid())
+            fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
+            os.register_at_fork(after_in_child=open(end, "rb", 0).close)  # noqa: SIM115 - a fork would hold it open
 
 
 def followers(leader: int) -> list[psutil.Process]:

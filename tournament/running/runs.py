@@ -91,14 +91,15 @@ class Runner:
             self._audience.stop()
 
     def _conclude(self, store: Store) -> Standings:
+        standings = Standings(store)
         try:
             from koikoi.tournament.pages import write_report
 
-            write_report(store, store.folder / folders.REPORT_FILE)
+            write_report(store, store.folder / folders.REPORT_FILE, standings)
         except Exception as error:  # the results are safe, and worth showing
             self._log.write(traceback.format_exc(), logging.ERROR, echo=False)
             self._audience.notice(f"Could not write {folders.REPORT_FILE} ({error}); {LOG_FILE} has more.")
-        return Standings(store)
+        return standings
 
     def _notify(self, text: str) -> None:
         self._log.write(text, echo=False)

@@ -18,8 +18,6 @@ from koikoi.tournament.running import failures
 from koikoi.tournament.running.compiling import compiling_since
 from koikoi.tournament.running.failures import FailedError, Failure
 
-HOOKS = ("start_match", "start_round", "end_round", "end_match")
-
 
 class Seat(Protocol):
     """Each call may raise a `FailedError`."""

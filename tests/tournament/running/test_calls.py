@@ -80,7 +80,7 @@ def test_an_interrupted_debug_run_scores_nothing_of_the_broken_match():
 
 
 def test_a_failed_report_loses_no_results(monkeypatch, caplog):
-    monkeypatch.setattr(pages, "write_report", lambda store, path: 1 / 0)
+    monkeypatch.setattr(pages, "write_report", lambda store, path, standings: 1 / 0)
     assert run_tournament(["greedy", "random"], matches=4, out="run").matches == 4
     assert "Could not write report.html" in caplog.text
     assert "ZeroDivisionError" in Path("run/run.log").read_text()

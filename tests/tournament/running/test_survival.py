@@ -3,7 +3,9 @@
 import os
 import resource
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -50,6 +52,23 @@ def test_a_hanging_program_dies_with_a_killed_runner():
         process = psutil.Process(*wait_for_thinker())
         runner.kill()
     wait_for(lambda: are_gone([process]), 10)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can kill for a process that is dead")
+@pytest.mark.parametrize("wrapper", ["", "sh -c '\"$@\"; exit' sh "])
+def test_a_hanging_program_dies_when_the_runner_and_its_worker_are_killed_at_once(wrapper):
+    Path("hold").touch()
+    with Command("tournament", "greedy", program("hold").replace("cmd:", f"cmd:{wrapper}"), *FLAGS) as runner:
+        process = psutil.Process(*wait_for_thinker())
+        for worker in psutil.Process(runner.pid).children():
+            worker.suspend()
+            runner.kill()
+            worker.kill()
+    try:
+        wait_for(lambda: are_gone([process]), 10)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def play_and_kill(players, choose_victim):
