@@ -2,27 +2,21 @@
 
 import logging
 import math
-import re
 from collections import deque
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from koikoi.engine.table import Replayer
 from koikoi.tournament.description import Description, Span
 from koikoi.tournament.records import Decision, MatchRecord
 from koikoi.tournament.running.failures import Failure
 from koikoi.tournament.running.jobs import Job, Tryout
-from koikoi.tournament.running.pools import DebugPool, LocalPool, Pool
+from koikoi.tournament.running.pools import DebugPool, LocalPool, Pool, perform
 from koikoi.tournament.running.supervisor import Setup
 from koikoi.tournament.store import Batch, Forfeit
 from koikoi.tournament.store.encoding import decode_play
 from koikoi.tournament.store.styles import as_records
 
-_LINES_KEPT = 200
-_LINES_SHOWN = 12
-_DUMPED = re.compile(r'  File ".*", line \d+ in |Extension modules: |  \.\.\.$')
-_POLL_SECONDS = 0.2
+_LINES_KEPT = 12
 
 
 @dataclass(frozen=True)
@@ -50,13 +44,13 @@ class Sparring:
         self._pool: Pool = LocalPool(setup, 1, self._listen) if start_method else DebugPool(setup)
 
     def load(self) -> Failure | None:
-        failure: Failure | None = self._perform(Tryout(0)) or self._perform(Tryout(1))
+        failure: Failure | None = perform(self._pool, Tryout(0)) or perform(self._pool, Tryout(1))
         return failure
 
     def play(self, index: int) -> Bout:
         (pair, side), names = divmod(index, 2), self._description.names
         self._printed.clear()
-        batch: Batch = self._perform(Job(Span(0, pair, 1), math.inf, side)).batch
+        batch: Batch = perform(self._pool, Job(Span(0, pair, 1), math.inf, side)).batch
         rounds = tuple(self._replayer.rounds(pair, decode_play(batch.play, 2)[side]))
         record = MatchRecord(
             names=(names[side], names[1 - side]), rules=self._description.rules, rounds=rounds, points=()
@@ -68,10 +62,7 @@ class Sparring:
     @property
     def printed(self) -> str:
         """The last lines that the player printed in the last match. They are complete only after `close`."""
-        ours = [f'{Path(file.path).name}", line' for file in self._description.players[0].files]
-        # After a crash Python dumps the whole stack, of which only the bot's own frames are of use.
-        lines = [line for line in self._printed if not _DUMPED.match(line) or any(mark in line for mark in ours)]
-        return "\n".join(list(filter(None, lines))[-_LINES_SHOWN:])
+        return "\n".join(self._printed)
 
     def close(self) -> None:
         self._pool.close()
@@ -79,10 +70,4 @@ class Sparring:
     def _listen(self, record: logging.LogRecord) -> None:
         message, prefix = record.getMessage(), f"{self._description.names[0]}: "
         if message.startswith(prefix) and record.levelno == logging.INFO:
-            self._printed.extend(message.removeprefix(prefix).split("\n"))
-
-    def _perform(self, task: Job | Tryout) -> Any:
-        self._pool.submit(task)
-        while not (done := self._pool.collect(_POLL_SECONDS)):
-            pass
-        return done[0][1]
+            self._printed.extend(filter(None, message.removeprefix(prefix).split("\n")))

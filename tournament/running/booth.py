@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import os
+import signal
 import socket
 import sys
 import time
@@ -24,6 +25,7 @@ from koikoi.tournament.running.processes import Line
 from koikoi.tournament.running.referee import Referee, Stint, Traits
 
 _FAMILY_SECONDS = 0.25  # between searches for a bot's own processes, each of which looks at every process
+_SECONDS_TO_DUMP = 0.2
 
 
 class Load(NamedTuple):
@@ -75,8 +77,10 @@ class Booth:
         self.own_bytes = 0
         """The memory that is koikoi's and not the plug-ins'."""
         self.output, far = Pipe(duplex=False)
-        self.process, self.line = processes.start(start_method, _main, fittings, far, bool(plug_ins))
+        self._stacks, far_stacks = Pipe(duplex=False)
+        self.process, self.line = processes.start(start_method, _main, fittings, far, far_stacks, bool(plug_ins))
         far.close()
+        far_stacks.close()
         self._members, self._searched = [psutil.Process(self.process.pid)], 0.0
 
     def send(self, order: Order) -> None:
@@ -100,6 +104,17 @@ class Booth:
         if not self.output.closed and not self.log.drain(self.output):
             self.output.close()
 
+    def last_stack(self) -> str:
+        """Python's dump of where it crashed or, if it still runs, of where it is now; `kill` must follow."""
+        if sys.platform != "win32" and self.process.pid and self.process.is_alive():
+            os.kill(self.process.pid, signal.SIGUSR2)
+            self.process.join(_SECONDS_TO_DUMP)
+        dump = b""
+        with suppress(OSError, EOFError):
+            while self._stacks.poll() and (part := output.read(self._stacks)):
+                dump += part
+        return dump.decode(errors="replace")
+
     def dismiss(self) -> None:
         """Let its players close down; `kill` must follow."""
         with suppress(OSError):
@@ -109,14 +124,14 @@ class Booth:
         processes.kill(self.process)
         self.drain()
         self.log.flush()
-        self.output.close()
-        self.line.close()
+        for pipe in (self.output, self._stacks, self.line):
+            pipe.close()
 
 
-def _main(line: Line, fittings: Fittings, printed: Line, has_plug_ins: bool) -> None:
+def _main(line: Line, fittings: Fittings, printed: Line, stacks: Line, has_plug_ins: bool) -> None:
     processes.lead_group()
     output.redirect(printed)
-    faulthandler.enable(all_threads=False)
+    _dump_stacks_to(output.descriptor_of(stacks))
     for logger in (logging.getLogger("koikoi.compiler"), output.LOG):
         logger.handlers = []
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s", force=True)
@@ -135,6 +150,13 @@ def _main(line: Line, fittings: Fittings, printed: Line, has_plug_ins: bool) -> 
             with suppress(Exception):
                 stream.flush()
         os._exit(0)  # without waiting for a bot's threads
+
+
+def _dump_stacks_to(descriptor: int) -> None:
+    """On a crash, and on the signal of `last_stack`, which then ends the process. Both work in compiled code too."""
+    faulthandler.enable(descriptor, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR2, descriptor, all_threads=False, chain=True)
 
 
 def _obey(order: Order, referee: Referee, fittings: Fittings) -> Answer:

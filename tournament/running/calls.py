@@ -81,14 +81,18 @@ def run_duel(
 
 def resume(run: Folder, *, workers: int | None = None, debug: bool = False, scheduler: str | None = None) -> Standings:
     """Finish an interrupted run."""
-    return Runner(Venue(workers, debug, scheduler), Audience()).resume(Path(run))
+    return Runner(Venue(workers, debug, scheduler), Audience()).resume(_path(run))
 
 
 def play(terms: Terms, venue: Venue, audience: Audience, out: Folder | None, extend: Folder | None) -> Standings:
     if "" in (out, extend):
         raise InputError("a run's folder needs a name, and this one is empty")
     if extend is None:
-        return Runner(venue, audience).begin(terms, None if out is None else Path(out).expanduser())
-    if out is not None and Path(out).resolve() != Path(extend).resolve():
+        return Runner(venue, audience).begin(terms, None if out is None else _path(out))
+    if out is not None and _path(out).resolve() != _path(extend).resolve():
         raise InputError("an extension stays in the run's own folder: leave out --out")
-    return Runner(venue, audience).extend(terms, Path(extend).expanduser())
+    return Runner(venue, audience).extend(terms, _path(extend))
+
+
+def _path(folder: Folder) -> Path:
+    return Path(os.path.expanduser(folder))  # noqa: PTH111 - Path's raises on "~nobody"

@@ -1,19 +1,23 @@
 """The ways in which a player fails."""
 
+import dataclasses
 import re
 import signal
 import traceback
+from bdb import BdbQuit
 from dataclasses import dataclass
 from pathlib import Path
 
 from koikoi.engine.errors import IllegalActionError
-from koikoi.strategies.players import ProtocolError
+from koikoi.strategies.players import PlayerSpec, ProtocolError
 from koikoi.tournament.running.processes import describe_exit, may_be_from_outside
 
-ILLEGAL_ACTION, TIMEOUT, OUT_OF_MEMORY, CANNOT_LOAD = "illegal action", "timeout", "out of memory", "cannot load"
+ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
+OUT_OF_MEMORY, CANNOT_LOAD = "out of memory", "cannot load"
 
 _MAX_DETAIL = 8000
 _OUR_FOLDER = str(Path(__file__).parent)
+_DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ def from_exception(player: int, error: BaseException) -> Failure:
     if isinstance(error, ProtocolError):
         killed = re.match(r"the bot was killed by signal (\d+)", str(error))
         return Failure(player, "protocol error", str(error), bool(killed and may_be_from_outside(-int(killed[1]))))
+    if isinstance(error, BdbQuit):
+        return Failure(player, "exception: BdbQuit", "it reached a breakpoint, which works only with --debug")
     reason = f"exception: {type(error).__name__}"
     for kind, name in ((IllegalActionError, ILLEGAL_ACTION), (MemoryError, OUT_OF_MEMORY), (SystemExit, "exit")):
         reason = name if isinstance(error, kind) else reason
@@ -52,13 +58,24 @@ def from_exception(player: int, error: BaseException) -> Failure:
 
 
 def from_death(player: int, status: int | None) -> Failure:
-    reason = "exit" if status is not None and status >= 0 else "crash"
+    reason = "exit" if status is not None and status >= 0 else CRASH
     hint = ", perhaps for want of memory" if status == -getattr(signal, "SIGKILL", 9) else ""
     return Failure(player, reason, f"its process {describe_exit(status)}{hint}", may_be_from_outside(status))
 
 
 def from_timeout(player: int, limit: float) -> Failure:
     return Failure(player, TIMEOUT, f"no answer within {limit:g} s")
+
+
+def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:
+    """A crash or a hang, with the bot's own frames out of a dump of faulthandler's, which escapes accents."""
+    dumped = _DUMPED_FRAME.findall(dump)[::-1]
+    own = {Path(file.path).name.encode("ascii", "backslashreplace").decode() for file in spec.files}
+    frames = [f'  File "{path}", line {line}, in {name}\n' for path, line, name in dumped if Path(path).name in own]
+    if not frames:
+        return failure
+    detail = f"Traceback (most recent call last):\n{''.join(frames)}{failure.detail}"
+    return dataclasses.replace(failure, detail=_clipped(detail))
 
 
 def _clipped(text: str) -> str:

@@ -18,6 +18,8 @@ RESULTS = Path("results")
 RULES_FILE = "run-rules.toml"
 REPORT_FILE = "report.html"
 
+_COPIES = "players"
+
 
 def new_folder() -> Path:
     """An empty folder under results/, named for the time, that no other run can be given."""
@@ -42,8 +44,9 @@ def check_free(folder: Path) -> None:
         raise InputError(
             f"{folder} holds a run already: choose another folder, or continue it with `koikoi resume` or --extend"
         )
-    if os.path.lexists(folder / REPORT_FILE):
-        raise InputError(f"the run would overwrite {folder / REPORT_FILE}: choose another folder")
+    for name in (REPORT_FILE, RULES_FILE, _COPIES):
+        if os.path.lexists(folder / name):
+            raise InputError(f"the run could overwrite {folder / name}: choose another folder")
 
 
 def copies_in(folder: Path, description: Description) -> dict[int, PlayerSpec]:
@@ -76,7 +79,7 @@ def _homes(folder: Path, description: Description) -> list[Path]:
     for number, name in enumerate(description.names, 1):
         safe = re.sub(r"[^\w-]+", "-", name)[:50].strip("-") or "bot"
         names.append(f"{safe}.{number}" if safe.casefold() in map(str.casefold, names) else safe)
-    return [folder.absolute() / "players" / name for name in names]
+    return [folder.absolute() / _COPIES / name for name in names]
 
 
 def rules_argument(folder: Path, rules: Rules) -> str:

@@ -14,13 +14,22 @@ _CHUNKS_AT_A_TIME = 16  # then the watchdog gets its turn, however fast a bot pr
 _LAST_WORDS = 1000
 
 
-def redirect(pipe: Line) -> None:
-    """Send all that this process and its children print down a pipe, and give them no input."""
-    descriptor = pipe.fileno()
+def descriptor_of(pipe: Line) -> int:
+    """For writing plain bytes, which `read` takes at the other end."""
     if sys.platform == "win32":
         import msvcrt
 
-        descriptor = msvcrt.open_osfhandle(descriptor, os.O_WRONLY)
+        return msvcrt.open_osfhandle(pipe.fileno(), os.O_WRONLY)
+    return pipe.fileno()
+
+
+def read(pipe: Line) -> bytes:
+    return pipe.recv_bytes() if sys.platform == "win32" else os.read(pipe.fileno(), _CHUNK)
+
+
+def redirect(pipe: Line) -> None:
+    """Send all that this process and its children print down a pipe, and give them no input."""
+    descriptor = descriptor_of(pipe)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)
@@ -43,7 +52,7 @@ class Tap:
             for _ in range(_CHUNKS_AT_A_TIME):
                 if not pipe.poll():
                     break
-                if not (data := pipe.recv_bytes() if sys.platform == "win32" else os.read(pipe.fileno(), _CHUNK)):
+                if not (data := read(pipe)):
                     return False
                 self._take(data)
         except (OSError, EOFError):

@@ -23,6 +23,8 @@ Task = Job | Tryout
 Done = tuple[Task, Any]
 """A task, with what `Supervisor.perform` returns for it."""
 
+_POLL_SECONDS = 0.2
+
 
 class Pool(Protocol):
     @property
@@ -35,6 +37,14 @@ class Pool(Protocol):
 
     def close(self) -> None:
         """Abandon what is not done, at once."""
+
+
+def perform(pool: Pool, task: Task) -> Any:
+    """The answer to a task, from a pool that has no other."""
+    pool.submit(task)
+    while not (done := pool.collect(_POLL_SECONDS)):
+        pass
+    return done[0][1]
 
 
 def collect_from(finished: "queue.SimpleQueue[Done]", seconds: float) -> list[Done]:

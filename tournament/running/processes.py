@@ -4,6 +4,7 @@ On POSIX a worker leads a session, and each of its players' processes leads a gr
 """
 
 import ctypes
+import io
 import multiprocessing
 import os
 import signal
@@ -128,7 +129,7 @@ def _take_group_along() -> None:
             fcntl.fcntl(end, fcntl.F_SETOWN, -os.getpid())
             fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
-            os.register_at_fork(after_in_child=open(end, "rb", 0).close)  # noqa: SIM115 - a fork would hold it open
+            os.register_at_fork(after_in_child=io.FileIO(end).close)  # or a fork would hold it open
 
 
 def followers(leader: int) -> list[psutil.Process]:

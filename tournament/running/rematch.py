@@ -8,6 +8,7 @@ from pathlib import Path
 
 from koikoi.tournament.description import Span
 from koikoi.tournament.running.jobs import Job
+from koikoi.tournament.running.pools import perform
 from koikoi.tournament.running.session import try_out
 from koikoi.tournament.running.venue import Venue
 from koikoi.tournament.store import Forfeit, Store, encoding
@@ -34,9 +35,6 @@ def rematch(folder: Path, number: int, venue: Venue, echo: Callable[[str], objec
 
     with closing(venue.open(run, folder, 1, sink, echo)) as pool:
         try_out(pool, run.pairings[pairing][:2])
-        pool.submit(Job(Span(pairing, pair, 1), float("inf"), side))
-        while not (done := pool.collect(1.0)):
-            pass
-    batch = done[0][1].batch
+        batch = perform(pool, Job(Span(pairing, pair, 1), float("inf"), side)).batch
     score = encoding.decode_play(batch.play, 2)["score"][side].tolist()
     return Rematch(run.names_of(pairing), (score[side], score[1 - side]), next(iter(batch.forfeits), None))

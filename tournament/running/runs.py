@@ -80,6 +80,9 @@ class Runner:
         return Session(store, self._log, self._notify)
 
     def _play(self, store: Store, session: Session, pool: Pool) -> None:
+        if not session.pairs_left:
+            self._audience.notice("There is nothing to play: name a new player, or ask for more --matches.")
+            return
         self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.description.command}", echo=False)
         try:
             self._audience.start(store.folder, store.description)

@@ -81,7 +81,8 @@ class LocalSeat:
         if type(action) is Action and action in legal:
             return action.code
         choices = ", ".join(map(str, legal))
-        detail = f"act returned {reprlib.repr(action)}, and must return one of obs.legal_actions: {choices}"
+        what = f"the text {reprlib.repr(action)}, not an Action" if isinstance(action, str) else reprlib.repr(action)
+        detail = f"act returned {what}, and must return one of obs.legal_actions: {choices}"
         raise FailedError(Failure(self._player, failures.ILLEGAL_ACTION, detail))
 
     def _hook(self, told: tuple[str, Observation]) -> None:

@@ -8,7 +8,7 @@ import dataclasses
 import select
 import socket
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from koikoi.engine.errors import InputError
@@ -202,13 +202,21 @@ class Supervisor:
             booth.send(order)
         try:
             return self._watchdog.answers(list(orders), watch)
-        except FailedError:
+        except FailedError as error:
+            failure = self._located(error.failure, orders)
             for booth in orders:
                 self._discard(booth)
             for end in (self._fittings.host_end, self._fittings.guest_end):
                 while select.select([end], [], [], 0)[0]:
                     end.recv(1 << 16)  # so that a late reply is not read as the next move
-            raise
+            raise FailedError(failure) from None
+
+    def _located(self, failure: Failure, booths: Iterable[Booth]) -> Failure:
+        """With the place where the player was. After a crash the log gets the whole stack, libraries and all."""
+        stack = "".join(booth.last_stack() for booth in booths if failure.player in (*booth.plug_ins, *booth.loaded))
+        if stack and failure.reason == failures.CRASH:
+            LOG.warning("%s", stack.strip())
+        return failures.with_stack(failure, stack, self._description.players[failure.player])
 
     def _discard(self, booth: Booth) -> None:
         del self._booths[booth.plug_ins]

@@ -66,7 +66,8 @@ class Terms:
     def extend(self, run: Description, notify: Callable[[str], object]) -> Description:
         """`matches` is the number that each pairing is to have in all."""
         self._check_agrees(run)
-        known = {(spec.name, spec.fingerprint) for spec in run.players}
+        # One that came in as NAME#2 is known as NAME too, so that repeating an extension adds nobody.
+        known = {(name, spec.fingerprint) for spec in run.players for name in (spec.name, spec.name.rsplit("#", 1)[0])}
         newcomers: list[PlayerSpec] = []
         for spec in parse_players(self._listed()):
             if (spec.name, spec.fingerprint) in known:

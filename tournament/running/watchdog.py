@@ -61,7 +61,7 @@ class Watchdog:
             if not booth.plug_ins:
                 raise RuntimeError(f"a worker failed:\n{answer.trace}")
             # A bot can break the code round it, as by raising from a signal handler.
-            raise FailedError(Failure(self._occupant(booth, watch), "crash", answer.trace))
+            raise FailedError(Failure(self._occupant(booth, watch), failures.CRASH, answer.trace))
         return answer
 
     def _check(self, booth: Booth, watch: Watch, has_answered: bool) -> None:

@@ -93,6 +93,29 @@ def test_a_run_is_never_overwritten_and_resuming_a_finished_one_plays_nothing():
     assert contents(resume("run").run) == before
 
 
+@pytest.mark.parametrize("name", ["report.html", "run-rules.toml", "players"])
+def test_a_folder_is_refused_if_the_run_would_write_over_something(name):
+    Path(name).write_text("mine")
+    with pytest.raises(InputError, match=f"overwrite {name}"):
+        run_tournament(["greedy", "random"], out=".")
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [(name, "mine")]
+
+
+def test_a_tilde_is_the_home_folder_or_else_a_letter(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for out, folder in (("~/run", "home/run"), ("~no-such-user", "~no-such-user")):
+        run_tournament(["greedy", "random"], matches=2, out=out)
+        assert resume(out).run.samefile(folder)
+
+
+def test_repeating_an_extension_adds_nobody_and_says_so(caplog):
+    run_tournament(["mine=greedy", "random"], matches=2, out="run")
+    for is_repeat in (False, True):
+        standings = run_tournament(["mine=random"], extend="run")
+        assert standings.description.names == ("mine", "random", "mine#2")
+        assert ("nothing to play" in caplog.text) == is_repeat
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

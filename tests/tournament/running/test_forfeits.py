@@ -42,6 +42,16 @@ def test_each_failure_forfeits_one_match_against_a_built_in_as_host_and_as_guest
     assert standings["bot"].losses >= 3
 
 
+@pytest.mark.parametrize("deed", ["hang", "hang-compiled", "segfault", "memory"])
+def test_a_killed_or_crashed_guest_leaves_a_traceback_of_its_own_lines(deed):
+    Path("bôt.py").write_text((HERE / "bots.py").read_text())
+    (group,) = play(bot("First", "host"), f"bot=bôt.py:Faulty:deed={deed}", **limits_for(deed)).forfeits
+    heading, outermost, *_ = group.detail.splitlines()
+    assert heading == "Traceback (most recent call last):"
+    assert outermost.endswith(", in act")
+    assert ("Segmentation fault" in next(Path().rglob("run.log")).read_text()) == (deed == "segfault")
+
+
 @pytest.mark.parametrize("deed", ["hang-compiled", "segfault", "memory"])
 def test_spawned_bots_are_contained_too(deed, monkeypatch):
     monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
@@ -122,7 +132,7 @@ def test_a_traceback_begins_in_the_bots_own_code():
         ("\nimport nowhere", r"broken.py, line 2: ModuleNotFoundError"),
         ("def (", r"broken.py, line 1: SyntaxError"),
         ("import os\nprint('no licence')\nos._exit(7)", r"(?s)exited with status 7.*no licence"),
-        ("import time\ntime.sleep(1000)", r"cannot load broken: no answer within 0.5 s"),
+        ("import time\ntime.sleep(1000)", r"(?s)cannot load broken: .*line 2.*no answer within 0.5 s"),
     ],
 )
 def test_a_bot_that_cannot_load_stops_the_run_before_it_starts(source, message, monkeypatch):
