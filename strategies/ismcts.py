@@ -6,18 +6,15 @@ from koikoi.strategies.base import CompiledStrategy
 from koikoi.strategies.search.evaluators import PlayoutName, check_playout_name, playouts_by
 from koikoi.strategies.search.tree import EXPLORATION, check_budget, search_tree, tree_settings
 
-# Winning a round keeps the deal, and rare large scores are mostly noise to a search and surplus in a match.
-_DAMPING, _DEAL_WORTH = 1 / 30, 2.5
-
 
 class Ismcts(CompiledStrategy):
-    """Information-set Monte Carlo tree search: plays to win the round, and by as much as it can."""
+    """Information-set Monte Carlo tree search, with an eye on the match's score."""
 
-    def __init__(self, sims: int = 8000, playout: PlayoutName = "greedy", exploration: float = EXPLORATION) -> None:
+    def __init__(self, sims: int = 4000, playout: PlayoutName = "random", exploration: float = EXPLORATION) -> None:
         check_budget(sims, exploration)
         self._sims, self._playout, self._exploration = sims, check_playout_name(playout), exploration
 
     def policy(self, rules: Rules) -> Policy:
         settings = tree_settings(self._sims, self._exploration, playouts_by(self._playout))
-        settings.damping, settings.deal_worth = _DAMPING, _DEAL_WORTH
+        settings.for_match = True
         return Policy(search_tree, settings)

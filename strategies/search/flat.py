@@ -18,7 +18,7 @@ from koikoi.strategies.search.playouts import Evaluator, evaluate, scratch_world
 class FlatSettings(Record):
     evaluator: Evaluator
     simulations: int  # shared among the legal actions
-    when_forced: bool  # search even if there is one legal action
+    in_full: bool  # search even if there is one legal action
     values: Annotated[Array, "f8", HAND_SIZE]  # the result: the mover's mean lead, in the order of the legal actions
 
 
@@ -26,7 +26,7 @@ class FlatSettings(Record):
 def search_flat(view: State, legal: int, rules: Options, stream: Stream, settings: FlatSettings) -> int:
     """Fill `settings.values`, and return the best action."""
     choices = count(legal)
-    if choices == 1 and not settings.when_forced:
+    if choices == 1 and not settings.in_full:
         return first_index(legal)
     worlds, hidden, opponent = scratch_worlds(), lane_words(), 1 - view.player
     worlds.seat = view.player

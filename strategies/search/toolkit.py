@@ -57,7 +57,7 @@ def playout_values(
     check_range("playouts", playouts, 1, 10_000_000)
     with _evaluator(obs.rules, rng, policy, None) as evaluator:
         settings = flat_settings(playouts * len(obs.legal_actions), evaluator)
-        settings.when_forced = True
+        settings.in_full = True
         search_flat(view, _bits(obs), options_of(obs.rules), stream_from(rng), settings)
     return dict(zip(obs.legal_actions, settings.values.tolist(), strict=False))
 
@@ -76,7 +76,7 @@ def tree_search(
     check_budget(sims, exploration)
     with _evaluator(obs.rules, rng, policy, evaluator) as record:
         settings = tree_settings(sims, exploration, record)
-        settings.when_forced = True
+        settings.in_full = True
         code = search_tree(view, _bits(obs), options_of(obs.rules), stream_from(rng), settings)
     edges = dict(zip(obs.legal_actions, settings.root, strict=False))
     return SearchResult(

@@ -22,9 +22,10 @@ from koikoi.engine.machine.records import Array, Record, Small, assign, clear, d
 from koikoi.engine.machine.vectors import store, where
 from koikoi.engine.rules import check_range
 from koikoi.strategies.search.playouts import Evaluator, Worlds, evaluate
+from koikoi.strategies.search.stakes import Stakes, match_value, set_stakes
 
 MAX_SIMULATIONS = 10_000_000  # an edge's total is a 32-bit float
-EXPLORATION = 10.0
+EXPLORATION = 13.0
 _MAX_EDGES = 1 << 22  # 64 MB; a full tree stops growing, and the search goes on
 _MAX_DEPTH = 48
 _WIDEST_NODE = 48
@@ -44,9 +45,8 @@ class TreeSettings(Record):
     evaluator: Evaluator
     simulations: int
     exploration: float  # in the evaluator's units
-    damping: float  # a value v counts as v / (1 + damping * |v|)
-    deal_worth: float  # and this much more, since the winner deals next
-    when_forced: bool  # search even if there is one legal action
+    for_match: bool  # turn leads in the round into values for the match
+    in_full: bool  # use the whole budget, even once the choice is settled
     root: Annotated[Array, Edge, HAND_SIZE]  # the result, in the order of the legal actions
 
 
@@ -57,6 +57,7 @@ class Search(Record):
     used: int  # edges
     exploration: float
     patience: int
+    stakes: Stakes
 
 
 _EDGE = dtype_of(Edge)
@@ -147,19 +148,32 @@ def _choose_leaves(search: Search, edges: Array, view: State, stream: Stream, ru
 def _back_up(search: Search, edges: Array, settings: TreeSettings) -> None:
     for lane in range(LANES):
         value = search.worlds.values[lane]
-        value = value / (1 + settings.damping * abs(value)) + settings.deal_worth * np.sign(value)
+        value = match_value(search.stakes, value) if settings.for_match else value
         for depth in range(search.depths[lane]):
             step = search.paths[lane, depth]
             edges[np.uint64(abs(step))].total += where(step > 0, value, -value)
 
 
+@kernel
+def _lead_in_visits(edges: Array, choices: int) -> int:
+    """How far the root's most visited action is ahead of the next."""
+    most = next_most = 0
+    for rank in range(choices):
+        visits = edges[1 + rank].visits
+        most, next_most = max(most, visits), max(next_most, min(most, visits))
+    return most - next_most
+
+
 @routine
-def _simulate(edges: Array, view: State, settings: TreeSettings, stream: Stream, rules: Options) -> None:
+def _simulate(edges: Array, view: State, choices: int, settings: TreeSettings, stream: Stream, rules: Options) -> None:
     search = _scratch_search()
     search.used, search.exploration, search.worlds.seat = 0, settings.exploration, view.player
     search.patience = settings.evaluator.patience
+    set_stakes(search.stakes, view, rules)
     _add_node(search, edges, 1)
-    for _ in range(0, settings.simulations, LANES):
+    for left in range(settings.simulations, 0, -LANES):
+        if left < settings.simulations and not settings.in_full and _lead_in_visits(edges, choices) > left + LANES:
+            break
         _choose_leaves(search, edges, view, stream, rules)
         evaluate(search.worlds, next_word(stream), rules, settings.evaluator)
         _back_up(search, edges, settings)
@@ -168,10 +182,10 @@ def _simulate(edges: Array, view: State, settings: TreeSettings, stream: Stream,
 @entry
 def search_tree(view: State, legal: int, rules: Options, stream: Stream, settings: TreeSettings) -> int:
     """Search, leave the root's edges in `settings.root`, and return the action that was visited most."""
-    if count(legal) == 1 and not settings.when_forced:
+    if count(legal) == 1 and not settings.in_full:
         return first_index(legal)
     edges = np.empty(_edges_needed(settings.simulations), _EDGE)
-    _simulate(edges, view, settings, stream, rules)
+    _simulate(edges, view, count(legal), settings, stream, rules)
     best = 0
     for rank in range(count(legal)):
         edge, rival = edges[1 + rank], edges[1 + best]

@@ -1,0 +1,25 @@
+import re
+import shlex
+
+from koikoi.cli import main
+from tests.conftest import ROOT
+
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_bot_can_be_entered_as_it_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "grabber.py").write_text(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1])
+    commands = [shlex.split(line, comments=True) for line in re.findall(r"^koikoi (?!play)(.*)", README, re.MULTILINE)]
+    assert [words[0] for words in commands] == ["check", "duel", "tournament", "analyze"]
+    for words in commands:
+        assert main(words + {"tournament": ["--matches", "20"], "analyze": ["--sims", "50"]}.get(words[0], [])) == 0
+    assert "not stronger" in capsys.readouterr().out
+
+
+def test_every_link_leads_somewhere_and_every_page_is_listed():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("results/*.md")]
+    for page in pages:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    assert all(f"docs/{page.name}" in README for page in ROOT.glob("docs/*.md"))
