@@ -22,7 +22,7 @@ class Champion(CompiledStrategy):
     """Looks ahead with the network in the opponent's likely hands, and plays to win the match."""
 
     def __init__(
-        self, sims: int = 500, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
+        self, sims: int = 1500, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
     ) -> None:
         self._sims, self._weights = check_range("sims", sims, 0, _MOST_SIMS), None if weights is None else Path(weights)
         self._infer, self._exact, self._equity = infer, exact, equity
@@ -36,7 +36,6 @@ class Champion(CompiledStrategy):
         if not self._equity:
             fill_for_points(settings.brain.equity)
         settings.infers, settings.enumerates = self._infer, self._exact
-        settings.depth, settings.prior_worlds, settings.confidence, settings.spread = 1, 12, 2, 2.5
         return settings
 
     def winning_chances(self, obs: Observation) -> dict[Action, float]:

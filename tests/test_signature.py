@@ -20,9 +20,9 @@ SIGNATURES = {
     ("greedy", 1): "95dde752aad9be0e",
     ("heuristic", 1): "fbf6f21d5821a930",
     ("montecarlo", 1): "016d0c094d2f5b93",
-    ("ismcts", 1): "4703cf9a7f071f10",
-    ("learned", 1): "d859944e222e91a6",
-    ("champion", 1): "1d9db4a294f6f436",
+    ("ismcts", 1): "1c20d580f12e01fa",
+    ("learned", 1): "7fcfc974bff9372b",
+    ("champion", 1): "f2f2882a105841e8",
 }
 
 

@@ -18,6 +18,10 @@ from koikoi.strategies.learning.brain import Brain
 from koikoi.strategies.learning.equity import final_worth, point_worth
 from koikoi.strategies.learning.judging import Judge, action_value, best_action, best_of, brief, distinct
 
+_PRIOR_WORLDS = 30  # the network's own value of an action counts as this many worlds
+_USUAL_SPREAD = 2.5  # in points: how far two actions differ in one world, until that has been measured
+_DEVIATIONS_TO_DROP = 2.0
+_BUDGET_FOR_TWO_TURNS = 1000  # looking further is truer but noisier
 _WORLDS_PER_REVIEW = 8
 _MOST_ENUMERATED_DRAWS = 2
 # Steps that spread a sequence evenly over two dimensions: 2**32 over the plastic number, and over its square.
@@ -27,10 +31,6 @@ _EVEN_STEPS = (3242174889, 2447445414)
 class Lookahead(Record):
     brain: Brain
     simulations: int
-    depth: int
-    prior_worlds: float
-    confidence: float
-    spread: float
     infers: bool
     enumerates: bool
     values_all: bool  # for analysis: drop no action, and search even if there is only one
@@ -110,17 +110,17 @@ def _enumerate(desk: _Desk, view: State, actions: int, settings: Lookahead, rule
 @kernel
 def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Lookahead) -> int:
     """Update the values of the `live` ranks, and return those that may still be the best."""
-    evidence, leader = settings.prior_worlds + worlds, first_index(live)
+    evidence, leader = _PRIOR_WORLDS + worlds, first_index(live)
     for rank in range(HAND_SIZE):
         if live >> rank & 1:
-            settings.values[rank] = (settings.prior_worlds * trials.priors[rank] + trials.sums[rank]) / evidence
+            settings.values[rank] = (_PRIOR_WORLDS * trials.priors[rank] + trials.sums[rank]) / evidence
             leader = rank if settings.values[rank] > settings.values[leader] else leader
     for rank in range(HAND_SIZE):
         if live >> rank & 1 and not settings.values_all:
-            variance = (_WORLDS_PER_REVIEW * (settings.spread * unit) ** 2 + trials.squared_gaps[rank, leader]) / (
+            variance = (_WORLDS_PER_REVIEW * (_USUAL_SPREAD * unit) ** 2 + trials.squared_gaps[rank, leader]) / (
                 _WORLDS_PER_REVIEW + worlds
             )
-            if settings.values[leader] - settings.values[rank] > settings.confidence * math.sqrt(variance / evidence):
+            if settings.values[leader] - settings.values[rank] > _DEVIATIONS_TO_DROP * math.sqrt(variance / evidence):
                 live, settings.values[rank] = live ^ 1 << rank, -math.inf
     return live
 
@@ -133,6 +133,7 @@ def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream:
         action = first_index(nth(actions, rank))
         trials.priors[rank] = action_value(judge, view, action, brain.network, brain.equity, rules)
     stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(judge.worths)
+    depth = 1 if settings.simulations < _BUDGET_FOR_TWO_TURNS else 2
     live, worlds, spent, offsets = (1 << count(actions)) - 1, 0, 0, next_word(stream)
     while True:
         live = _review(trials, live, worlds, unit, settings)
@@ -140,7 +141,7 @@ def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream:
             return
         for _ in range(_WORLDS_PER_REVIEW):
             hidden = sample_hand(desk.belief, view, stream, rules)
-            for draw in range(min(stock_size, STOCK_SIZE, 2 * settings.depth + 1)):
+            for draw in range(min(stock_size, STOCK_SIZE, 2 * depth + 1)):
                 # The first two draws matter most, so they cover the stock evenly and not at random.
                 word = (
                     (offsets >> 32 * draw & 0xFFFF_FFFF) + worlds * _EVEN_STEPS[draw] if draw < 2 else next_word(stream)
@@ -149,7 +150,7 @@ def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream:
             for rank in range(count(actions)):
                 if live >> rank & 1:
                     action = first_index(nth(actions, rank))
-                    trials.latest[rank] = _try_action(desk, view, hidden, action, settings.depth, brain, rules)
+                    trials.latest[rank] = _try_action(desk, view, hidden, action, depth, brain, rules)
                     trials.sums[rank] += trials.latest[rank]
             for rank in range(count(actions)):
                 for other in range(count(actions)):
