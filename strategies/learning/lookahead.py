@@ -117,12 +117,33 @@ def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Look
             leader = rank if settings.values[rank] > settings.values[leader] else leader
     for rank in range(HAND_SIZE):
         if live >> rank & 1 and not settings.values_all:
-            variance = (_WORLDS_PER_REVIEW * (_USUAL_SPREAD * unit) ** 2 + trials.squared_gaps[rank, leader]) / (
-                _WORLDS_PER_REVIEW + worlds
-            )
+            squares = _WORLDS_PER_REVIEW * (_USUAL_SPREAD * unit) ** 2 + trials.squared_gaps[rank, leader]
+            variance = squares / (_WORLDS_PER_REVIEW + worlds)
             if settings.values[leader] - settings.values[rank] > _DEVIATIONS_TO_DROP * math.sqrt(variance / evidence):
                 live, settings.values[rank] = live ^ 1 << rank, -math.inf
     return live
+
+
+@kernel
+def _choose_draws(desk: _Desk, draws: int, stock_size: int, offsets: int, world: int, stream: Stream) -> None:
+    """The first two draws matter most, so from world to world they cover the stock evenly, and not at random."""
+    for draw in range(draws):
+        word = (offsets >> 32 * draw & 0xFFFF_FFFF) + world * _EVEN_STEPS[draw] if draw < 2 else next_word(stream)
+        desk.draws[draw] = below(stock_size - draw, word)
+
+
+@kernel
+def _try_live_actions(
+    desk: _Desk, view: State, hidden: int, actions: int, live: int, depth: int, brain: Brain, rules: Options
+) -> None:
+    trials = desk.trials
+    for rank in range(count(actions)):
+        if live >> rank & 1:
+            trials.latest[rank] = _try_action(desk, view, hidden, first_index(nth(actions, rank)), depth, brain, rules)
+            trials.sums[rank] += trials.latest[rank]
+    for rank in range(count(actions)):
+        for other in range(count(actions)):
+            trials.squared_gaps[rank, other] += (trials.latest[rank] - trials.latest[other]) ** 2
 
 
 @routine
@@ -141,20 +162,8 @@ def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream:
             return
         for _ in range(_WORLDS_PER_REVIEW):
             hidden = sample_hand(desk.belief, view, stream, rules)
-            for draw in range(min(stock_size, STOCK_SIZE, 2 * depth + 1)):
-                # The first two draws matter most, so they cover the stock evenly and not at random.
-                word = (
-                    (offsets >> 32 * draw & 0xFFFF_FFFF) + worlds * _EVEN_STEPS[draw] if draw < 2 else next_word(stream)
-                )
-                desk.draws[draw] = below(stock_size - draw, word)
-            for rank in range(count(actions)):
-                if live >> rank & 1:
-                    action = first_index(nth(actions, rank))
-                    trials.latest[rank] = _try_action(desk, view, hidden, action, depth, brain, rules)
-                    trials.sums[rank] += trials.latest[rank]
-            for rank in range(count(actions)):
-                for other in range(count(actions)):
-                    trials.squared_gaps[rank, other] += (trials.latest[rank] - trials.latest[other]) ** 2
+            _choose_draws(desk, min(stock_size, 2 * depth + 1), stock_size, offsets, worlds, stream)
+            _try_live_actions(desk, view, hidden, actions, live, depth, brain, rules)
             worlds, spent = worlds + 1, spent + count(live)
 
 

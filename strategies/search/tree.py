@@ -116,9 +116,8 @@ def _descend(search: Search, edges: Array, lane: int, stream: Stream, rules: Opt
         legal = legal_actions(world, rules)
         possible = _possible(world, legal, searcher)
         if not edges[parent].child:
-            if (
-                depth and edges[parent].visits < _VISITS_TO_EXPAND + search.patience * count(possible)
-            ) or search.used + _WIDEST_NODE > len(edges):
+            is_young = edges[parent].visits < _VISITS_TO_EXPAND + search.patience * count(possible)
+            if (depth and is_young) or search.used + _WIDEST_NODE > len(edges):
                 break
             edges[parent].child = _add_node(search, edges, count(possible))
         node = edges[parent].child
