@@ -15,7 +15,7 @@ from koikoi.bench.results import describe_machine
 
 _REPEATS = 3
 _MANY_MATCHES = 4_000_000
-_SEARCHERS, _SEARCH_MATCHES = ("ismcts:sims=1000", "montecarlo:sims=1000"), 1_000
+_SEARCHERS, _SEARCH_MATCHES_PER_WORKER = ("ismcts:sims=1000", "montecarlo:sims=1000"), 250
 
 
 def show(what: str, figure: str) -> None:
@@ -62,11 +62,12 @@ def workers() -> None:
         return _MANY_MATCHES / cost.seconds
 
     def search_rate(count: int) -> float:
-        return _SEARCH_MATCHES / timing.timed_tournament(_SEARCHERS, _SEARCH_MATCHES, count)[1]
+        matches = _SEARCH_MATCHES_PER_WORKER * count
+        return matches / timing.timed_tournament(_SEARCHERS, matches, count)[1]
 
     koikoi("tournament", "greedy", "random", "--matches", 2)
     side_by_side("greedy v random, whole command, to the bare kernel", command_rate, _bare_kernel_rate, repeats=1)
-    side_by_side("search strategies on 2 workers, to 1", lambda: search_rate(2), lambda: search_rate(1), repeats=1)
+    side_by_side("search strategies on 2 workers, to 1", lambda: search_rate(2), lambda: search_rate(1), repeats=7)
 
 
 def scale() -> None:

@@ -19,7 +19,7 @@ from koikoi.tournament.running.folders import rules_argument
 from koikoi.tournament.running.session import command_line
 
 DEFAULT_MATCHES = 1000
-DEFAULT_FIELD_MATCHES = 2000  # in all, at least
+DEFAULT_FIELD_MATCHES = 6000  # in all, at least: about a minute on two cores
 DEFAULT_DUEL_MATCHES = 40_000
 DEFAULT_MOVE_TIME = 10.0
 DEFAULT_MEMORY = 2048
