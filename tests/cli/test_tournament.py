@@ -57,10 +57,10 @@ def test_a_duel_shows_its_test_and_resume_gives_the_same_document(capsys):
     assert json.loads(capsys.readouterr().out) == document
 
 
-def test_the_default_field_plays_at_least_2000_matches():
+def test_the_default_field_plays_as_many_matches_as_the_manual_says():
     run = Terms().describe(print)
     assert len(run.players) > 2
-    assert 2000 <= run.matches < 5000
+    assert run.matches == 6300
 
 
 @pytest.mark.parametrize(
