@@ -80,3 +80,8 @@ def actions_of(phase: int, bits: int) -> tuple[Action, ...]:
         actions.append(known[(bits & -bits).bit_length() - 1])
         bits &= bits - 1
     return tuple(actions)
+
+
+def bits_of(actions: tuple[Action, ...]) -> int:
+    """Actions as a kernel's bit set."""
+    return sum([1 << action.code for action in actions])

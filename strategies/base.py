@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from koikoi.engine.actions import Action
+from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.options import options_of
 from koikoi.engine.errors import IllegalActionError, InputError
@@ -65,7 +65,7 @@ class CompiledStrategy(Strategy):
             policy = self.policy(obs.rules)
             self._policies[obs.rules] = policy, policy.address
         policy, address = self._policies[obs.rules]
-        legal, options = sum(1 << code for code in by_code), clone(options_of(obs.rules))
+        legal, options = bits_of(obs.legal_actions), clone(options_of(obs.rules))
         code = decide(address, view, legal, options, stream_from(self.rng), policy.settings_address)
         if code not in by_code:
             raise IllegalActionError(f"{type(self).__name__} chose action {code}; the legal ones are {list(by_code)}")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from koikoi.engine.actions import Action
+from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core.options import options_of
 from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.records import new
@@ -40,7 +40,7 @@ class Champion(CompiledStrategy):
 
     def winning_chances(self, obs: Observation) -> dict[Action, float]:
         """The observer's chance to win the match after each legal action, a draw counting a half."""
-        view, legal = view_of(obs), sum(1 << action.code for action in obs.legal_actions)
+        view, legal = view_of(obs), bits_of(obs.legal_actions)
         settings = self._settings(obs.rules)
         settings.values_all = True
         look_ahead(view, legal, options_of(obs.rules), stream_from(self.rng), settings)

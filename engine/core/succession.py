@@ -36,6 +36,12 @@ def next_dealer(state: State, rules: Options) -> int:
 
 
 @kernel
+def months_left(state: State, rules: Options) -> int:
+    """The months after this one."""
+    return max(rules.months - state.month, 0)
+
+
+@kernel
 def is_broke(score: int, rules: Options) -> bool:
     return rules.loser_pays and rules.start_points > 0 and score <= 0
 

@@ -7,7 +7,7 @@ import numpy as np
 from koikoi.engine.core.moves import lead
 from koikoi.engine.core.options import NEVER, Options
 from koikoi.engine.core.state import EXHAUSTED, State
-from koikoi.engine.core.succession import dealer_after_exhaustion, next_dealer
+from koikoi.engine.core.succession import dealer_after_exhaustion, months_left, next_dealer
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array, Record
 from koikoi.engine.rules import Rules
@@ -45,8 +45,8 @@ def fill_equity(equity: Equity, tally: Array, rules: Rules) -> None:
     final = (1 + np.sign(leads)) / 2
     decided = (abs(leads) >= 2 * rules.start_points) & (rules.loser_pays and rules.start_points > 0)
     shares, dealing = tally / tally.sum(), final
-    for months_left in range(13):
-        equity.chances[months_left, :, :_LEADS] = 1 - dealing[::-1], dealing
+    for months in range(13):
+        equity.chances[months, :, :_LEADS] = 1 - dealing[::-1], dealing
         after, dealing = (1 - dealing[::-1], dealing), np.zeros(_LEADS)
         for keeps_deal, index in zip(*np.nonzero(shares), strict=True):
             swing = (index - MAX_LEAD) * (2 if rules.loser_pays else 1)
@@ -67,12 +67,6 @@ def _column(points: int) -> int:
 @kernel
 def add_to_tally(tally: Array, state: State, rules: Options) -> None:
     tally[int(next_dealer(state, rules) == state.dealer), _column(lead(state, state.dealer))] += 1
-
-
-@kernel
-def months_left(state: State, rules: Options) -> int:
-    """The months after this one."""
-    return max(rules.months - state.month, 0)
 
 
 @kernel

@@ -6,11 +6,12 @@ from koikoi.engine.core.deck import PLAINS
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import OVER, PICK_FOR_PLAYED, STOP_OR_CALL, State
+from koikoi.engine.core.succession import months_left
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, clone, scratch
 from koikoi.engine.machine.vectors import lane_sum, load
-from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth, months_left
+from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth
 from koikoi.strategies.learning.features import encode, scratch_inputs, setting_plane
 from koikoi.strategies.learning.network import OUTCOMES, Activity, Network, forward, reset
 

@@ -4,6 +4,7 @@ import math
 
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
+from koikoi.engine.core.succession import months_left
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Record
 
@@ -33,10 +34,10 @@ def _standing(stakes: Stakes, lead: float) -> float:
 
 @kernel
 def set_stakes(stakes: Stakes, view: State, rules: Options) -> None:
-    months_left = max(rules.months - view.month, 0)
-    stakes.per_point = 1 / (1 + _SWING_PER_MONTH * math.sqrt(months_left))
+    months = months_left(view, rules)
+    stakes.per_point = 1 / (1 + _SWING_PER_MONTH * math.sqrt(months))
     stakes.ahead = stakes.per_point * (view.score[0] - view.score[1]) / (2 if rules.loser_pays else 1)
-    stakes.deal_worth = _DEAL_WORTH if months_left else 0.0
+    stakes.deal_worth = _DEAL_WORTH if months else 0.0
     # Scaled to about a unit a point, one exploration constant serves at any score.
     high, low = _standing(stakes, _TYPICAL_SCORE), _standing(stakes, -_TYPICAL_SCORE)
     stakes.scale, stakes.centre = 2 * _TYPICAL_SCORE / max(high - low, 1e-9), (high + low) / 2

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from koikoi.engine.actions import Action
+from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.entries import apply_and_draw
 from koikoi.engine.core.options import Options, options_of
@@ -58,7 +58,7 @@ def playout_values(
     with _evaluator(obs.rules, rng, policy, None) as evaluator:
         settings = flat_settings(playouts * len(obs.legal_actions), evaluator)
         settings.in_full = True
-        search_flat(view, _bits(obs), options_of(obs.rules), stream_from(rng), settings)
+        search_flat(view, bits_of(obs.legal_actions), options_of(obs.rules), stream_from(rng), settings)
     return dict(zip(obs.legal_actions, settings.values.tolist(), strict=False))
 
 
@@ -77,7 +77,7 @@ def tree_search(
     with _evaluator(obs.rules, rng, policy, evaluator) as record:
         settings = tree_settings(sims, exploration, record)
         settings.in_full = True
-        code = search_tree(view, _bits(obs), options_of(obs.rules), stream_from(rng), settings)
+        code = search_tree(view, bits_of(obs.legal_actions), options_of(obs.rules), stream_from(rng), settings)
     edges = dict(zip(obs.legal_actions, settings.root, strict=False))
     return SearchResult(
         best=next(action for action in edges if action.code == code),
@@ -91,10 +91,6 @@ def _fill_worlds(states: Array, view: State, stream: Stream, rules: Options) -> 
     opponent = 1 - view.player
     for index in range(len(states)):
         imagine(states[index], view, opponent, sample_hidden(view, opponent, next_word(stream), rules))
-
-
-def _bits(obs: Observation) -> int:
-    return sum(1 << action.code for action in obs.legal_actions)
 
 
 def _shuffled(state: State, rules: Rules, rng: np.random.Generator) -> Round:

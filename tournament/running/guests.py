@@ -7,7 +7,7 @@ import pickle
 import socket
 import struct
 
-from koikoi.engine.actions import actions_of
+from koikoi.engine.actions import actions_of, bits_of
 from koikoi.engine.core.state import PICK_FOR_PLAYED, PLAY, State
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.observation import Observation, packed_view
@@ -32,7 +32,7 @@ class GuestSeat:
         self._ask(_REQUEST.pack(_BEGIN, side, 0, pair, b""))
 
     def decide(self, obs: Observation) -> int:
-        legal = sum([1 << action.code for action in obs.legal_actions])
+        legal = bits_of(obs.legal_actions)
         phase = PICK_FOR_PLAYED if obs.legal_actions[0].kind == "pick" else PLAY  # all that `actions_of` asks of it
         return self._ask(_REQUEST.pack(_ACT, obs.seat, phase, legal, packed_view(obs)))
 
