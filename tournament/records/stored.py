@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from koikoi.engine.round import Round
 from koikoi.engine.table import Replayer
-from koikoi.tournament.records.record import Forfeited, MatchRecord, moves_of
+from koikoi.tournament.records.locating import locate
+from koikoi.tournament.records.record import Difference, Forfeited, MatchRecord, moves_of
 from koikoi.tournament.store import Matches, Store
+from koikoi.tournament.store.database import damaged
 
 
 class StoredRecords:
@@ -17,6 +19,7 @@ class StoredRecords:
         """In the order of their numbers."""
         for span in self._description.spans:
             for matches in self._store.matches(span):
+                self.check(matches)
                 for index in range(len(matches.results)):
                     yield self.record(matches, index)
 
@@ -24,7 +27,24 @@ class StoredRecords:
         """By default the first that has been played."""
         if number is None:
             return next(iter(self), None) or self.match(1)
-        return self.record(self._store.pair_of(number), self._description.place_of(number).side)
+        self.check(pair := self._store.pair_of(number))
+        return self.record(pair, self._description.place_of(number).side)
+
+    def differences(self, matches: Matches) -> dict[int, Difference]:
+        """By index, the first difference in each match whose moves do not give its stored result."""
+        # The compiled replay says which matches differ; only those are replayed in Python, to say where.
+        suspects = list(self._replayer.differences(matches.span.first_pair, matches.results))
+        return {
+            index: difference
+            for index in suspects
+            if (difference := locate(self.record(matches, index), tuple(matches.results[index]["score"].tolist())))
+        }
+
+    def check(self, matches: Matches) -> None:
+        """Raise rather than show other games than were played: no checksum covers the seed or the rules."""
+        for index, difference in self.differences(matches).items():
+            number = self._description.number_of(matches.span.pairing, matches.span.first_pair, 0) + index
+            raise damaged(self._store.path, f"match {number}, {difference}")
 
     def record(self, matches: Matches, index: int) -> MatchRecord:
         description, result, forfeit = self._description, matches.results[index], matches.forfeits.get(index)

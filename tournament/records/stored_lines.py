@@ -20,6 +20,7 @@ def stored_lines(store: Store) -> Iterator[str]:
     records, replayer = StoredRecords(store), Replayer(description.rules, description.seed)
     for span in description.spans:
         for matches in store.matches(span):
+            records.check(matches)
             for index in range(len(matches.results)):
                 if index in matches.forfeits:
                     yield to_line(records.record(matches, index))
