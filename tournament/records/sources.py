@@ -15,7 +15,7 @@ from koikoi.tournament.records.rebuilding import MismatchError
 from koikoi.tournament.records.record import MatchRecord
 from koikoi.tournament.records.stored import StoredRecords
 from koikoi.tournament.store import STORE_FILE, Store
-from koikoi.tournament.store.database import is_sqlite
+from koikoi.tournament.store.database import is_sqlite, refuse_folder_of_runs
 
 
 class Source(Protocol):
@@ -51,11 +51,12 @@ def is_run(path: Path) -> bool:
             raise InputError(f"{path} is not a regular file: save the records to one first")
         if (path / STORE_FILE).exists():
             return True
+        if record_files(path):
+            return False
+        refuse_folder_of_runs(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if not record_files(path):
-        raise InputError(f"{path} holds no matches: a run's {STORE_FILE} is missing, and so is any .json or .jsonl")
-    return False
+    raise InputError(f"{path} holds no matches: a run's {STORE_FILE} is missing, and so is any .json or .jsonl")
 
 
 class FileRecords:

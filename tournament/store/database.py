@@ -62,9 +62,16 @@ def find(source: Path) -> Path:
             return path
         if not source.exists():
             raise StoreError(f"{source} does not exist: name the folder of a run")
+        refuse_folder_of_runs(source)
     except OSError as error:
         raise StoreError(f"cannot read {source}: {error.strerror}") from None
     raise StoreError(f"{source} is not the folder of a run: its store, {STORE_FILE}, is missing")
+
+
+def refuse_folder_of_runs(folder: Path) -> None:
+    """`results` is easily named in place of a run within it."""
+    if inner := max(folder.glob(f"*/{STORE_FILE}"), default=None):
+        raise StoreError(f"{folder} is not a run, but a folder of runs: name one of them, such as {inner.parent}")
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:

@@ -33,6 +33,10 @@ class Withdrawal:
     kept: Mapping[int, int]
     """By pairing, how many of its first pairs count; 0 if not named."""
 
+    def fits(self, description: Description) -> bool:
+        whole = all(type(each) is int and each >= 0 for each in (self.player, *self.kept, *self.kept.values()))
+        return whole and self.player < len(description.players) and isinstance(self.reason, str)
+
 
 class Matches(NamedTuple):
     """Consecutive stored pairs. Side 0 comes before side 1 in `results`, and `forfeits` are by index in them."""
@@ -51,9 +55,13 @@ class Reader:
         self.path, self.folder, self._connection = path, path.parent, connection
         self._duel: SprtState | None = None
         with database.reading(path):
-            description, withdrawals = map(json.loads, connection.execute("SELECT * FROM run").fetchone())
+            if (row := connection.execute("SELECT * FROM run").fetchone()) is None:
+                raise ValueError("its description is missing")
+            description, withdrawals = map(json.loads, row)
             self.description = Description.from_dict(description)
             self.withdrawals = {player: Withdrawal(player, reason, dict(kept)) for player, reason, kept in withdrawals}
+            if not all(each.fits(self.description) for each in self.withdrawals.values()):
+                raise ValueError("a withdrawal is malformed")
 
     def duel(self) -> SprtState | None:
         """Where the sequential test stands; None for a tournament."""

@@ -136,6 +136,9 @@ def replace_by_another_database(path):
         (lambda path: execute(path, "UPDATE batches SET leads = zeroblob(length(leads))"), "damaged"),
         (lambda path: execute(path, "UPDATE styles SET totals = x'00'"), "damaged"),
         (lambda path: execute(path, "UPDATE run SET description = '{}'"), "damaged"),
+        (lambda path: execute(path, "DELETE FROM run"), "description is missing"),
+        (lambda path: execute(path, """UPDATE run SET withdrawals = '[[7, "", []]]'"""), "withdrawal is malformed"),
+        (lambda path: execute(path, """UPDATE run SET withdrawals = '[[1, "", [[0, ""]]]]'"""), "is malformed"),
         (lambda path: execute(path, "UPDATE forfeits SET player = 7"), "damaged"),
         (lambda path: execute(path, "UPDATE batches SET pairs = 'x'"), "damaged"),
         (lambda path: execute(path, "DROP TABLE batches"), "damaged"),
@@ -162,3 +165,10 @@ def test_flipped_bytes_never_end_in_a_traceback_or_in_other_results(tmp_path, ca
             report = json.loads(capsys.readouterr().out)
             assert report["pairings"][0]["wins"] == wins or report["matches"] < 60
     assert statuses == {0, 1, 2}
+
+
+@pytest.mark.parametrize("command", ["report", "verify", "replay"])
+def test_a_folder_of_runs_points_to_one_of_them(tmp_path, capsys, command):
+    run = stored_run(tmp_path / "monday", describe(pairs=1))
+    assert main([command, str(tmp_path)]) == 2
+    assert f"name one of them, such as {run}" in capsys.readouterr().err
