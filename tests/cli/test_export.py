@@ -50,12 +50,12 @@ def test_batch_boundaries_change_nothing(tmp_path, capsys, format):
 
 @pytest.mark.parametrize(("name", "start"), [("plain", b"match,"), ("grün", b"\xef\xbb\xbfmatch,")])
 def test_a_file_is_marked_as_utf8_only_if_it_needs_it(tmp_path, name, start):
-    run, out = stored_run(tmp_path, named(name, "b")), tmp_path / "out.csv"
+    run, out = stored_run(tmp_path, named(name, "b")), tmp_path / "new folder" / "out.csv"
     assert main(["export", str(run), "--format", "CSV", "--out", str(out)]) == 0
     assert out.read_bytes().startswith(start)
 
 
-@pytest.mark.parametrize(("out", "message"), [(STORE_FILE, "never overwritten"), ("no/out.csv", "cannot write")])
+@pytest.mark.parametrize(("out", "message"), [(STORE_FILE, "never overwritten"), (".", "cannot write")])
 def test_a_bad_target_loses_nothing(tmp_path, capsys, out, message):
     before = (stored_run(tmp_path, describe()) / STORE_FILE).read_bytes()
     assert main(["export", str(tmp_path), "--format", "csv", "--out", str(tmp_path / out)]) == 2

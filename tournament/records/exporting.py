@@ -25,6 +25,7 @@ def export_to_file(store: Store, format: str, path: Path) -> None:
     # Excel reads UTF-8 only after a byte-order mark, which some other readers trip on.
     marked = format == "csv" and not "".join(store.description.names).isascii()
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with (
             _replacing(path) as draft,
             draft.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file,

@@ -9,8 +9,6 @@ _KINDS = {int: "a whole number", bool: "true or false", str: "text", list: "a li
 
 
 def checked(name: str, value: object, kind: type[T]) -> T:
-    if kind is int and isinstance(value, float) and value.is_integer():  # as pandas and spreadsheets write them
-        value = int(value)
     if type(value) is not kind:
         raise InputError(f"{name!r} must be {_KINDS[kind]}, not {value!r:.40}")
     return value

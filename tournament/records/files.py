@@ -19,6 +19,7 @@ from koikoi.tournament.records.record import MatchRecord
 
 MAX_RECORD_LENGTH = 1_000_000  # characters: a line of ours, or a whole file of KoiKoi-AI's
 _SUFFIXES = (".json", ".jsonl")
+_ARRAY_START = re.compile(r"\[\s*\{")
 _CUT_WORD = re.compile(r"[\w.\\+-]*\s*")
 
 
@@ -59,6 +60,8 @@ def written_matches(path: Path) -> Iterator[WrittenMatch]:
     head = list(islice(lines, 2))
     if not head:
         raise InputError(f"{path} is empty: it holds no match record")
+    if _ARRAY_START.match("".join(text for _, text in head)):
+        raise InputError(f"{path} is a JSON array, not a record to a line: `jq -c '.[]'` converts it")
     if not head[0][1].startswith("{"):
         raise _foreign(path)
     if not head[0][1].endswith("}") and not head[-1][1].startswith("{"):  # one match, laid out over lines
@@ -115,14 +118,21 @@ def _written(path: Path, line: int | None, position: int, text: str) -> WrittenM
 
 def _parse(place: str, text: str) -> object:
     try:
-        return json.loads(text)
+        return json.loads(text, parse_float=_number)
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and text[error.pos] == "{":
+            raise InputError(f"{place} holds several records, but not one to a line: `jq -c .` makes it so") from None
         at_the_end = error.msg.startswith("Unterminated") or _CUT_WORD.fullmatch(text, error.pos)
         if at_the_end and text.startswith("{") and error.msg != "Extra data":
             raise InputError(f"{place} is truncated: it ends inside a record. Copy or export it again") from None
         raise InputError(f"{place} is damaged: it is not valid JSON ({error.msg}). Copy or export it again") from None
     except (ValueError, RecursionError):  # a number of thousands of digits, or brackets as deep
         raise _foreign(place) from None
+
+
+def _number(text: str) -> float:
+    """pandas and spreadsheets write 12 as 12.0."""
+    return int(value) if (value := float(text)).is_integer() else value
 
 
 def _place(path: Path, line: int | None) -> str:

@@ -77,6 +77,12 @@ def test_files_as_people_save_them(tmp_path, lines, encoding, line_end):
     assert read_back(path) == lines
 
 
+def test_whole_numbers_may_have_a_point_even_in_the_rules(tmp_path, lines):
+    floats = [json.dumps(json.loads(line, parse_int=float)) for line in lines.splitlines()]
+    (path := tmp_path / "floats.jsonl").write_text("\n".join(floats))
+    assert read_back(path) == lines
+
+
 def test_a_match_laid_out_over_lines(tmp_path, lines):
     first = lines.splitlines(keepends=True)[0]
     (path := tmp_path / "pretty.json").write_text(json.dumps(json.loads(first), indent=2, sort_keys=True))
@@ -91,6 +97,9 @@ def test_a_match_laid_out_over_lines(tmp_path, lines):
         (lambda text: text[:10], "is truncated"),
         (lambda text: "match,pair\n1,0\n", "not a match record"),
         (lambda text: '{"name": "koikoi"}', "not a match record"),
+        (lambda text: json.dumps(list(map(json.loads, text.splitlines())), indent=2), "is a JSON array"),
+        (lambda text: 2 * json.dumps(json.loads(text.splitlines()[0]), indent=2), "not one to a line"),
+        (lambda text: text.replace('"months":3', '"months":2.5'), "months must be"),
         (lambda text: text + "[1]", "line 5, is not a match record"),
         (lambda text: '{"a":' + "[" * 100_000 + "}", "not a match record"),
         (lambda text: " " * (MAX_RECORD_LENGTH + 1), "too large"),
