@@ -66,7 +66,8 @@ def _prepare_input() -> None:
 
 def _farewell(arguments: argparse.Namespace, path: Path, *, finished: bool) -> str:
     if finished:
-        return f"Saved. To see it again: {shlex.join(['koikoi', 'replay', str(path)])}"
+        file = shlex.quote(str(path))
+        return f"Saved. To see it again: koikoi replay {file}\nTo see the mistakes: koikoi analyze {file} --view"
     player = [arguments.player] if arguments.player else []
     hints = ["--hints", arguments.hints] if arguments.hints else []
     return f"Saved. To go on: {shlex.join(['koikoi', 'play', *player, *hints, '--resume', str(path)])}"

@@ -19,7 +19,7 @@ from koikoi.tournament.terminal.board import draw_board, name_text
 HUMAN, OPPONENT = 0, 1
 HELP = """\
 Name a card as 8a, by its month (8) or by a word on it (moon, susuki).
-Marked cards can capture. Enter alone makes a move that is forced.
+Marked cards can capture. Enter alone makes a forced move, or redraws the board.
 h hint    y every yaku    q quit (the match is saved after each move)"""
 
 _WIDEST = 100

@@ -7,6 +7,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
 from koikoi.engine.match import Match
 from koikoi.engine.observation import Observation
+from koikoi.engine.round import Round
 from koikoi.interactive.bot import Bot
 from koikoi.interactive.replies import Request, action_in, request_in
 from koikoi.interactive.saving import HUMAN_NAME, save
@@ -41,15 +42,14 @@ class Sitting:
         self._tell("start_round", dealt=True)
         while (outcome := (position := self._match.rounds[self._round]).outcome) is None:
             if position.player == HUMAN:
-                self._screen.show_decision(position)
-                self._match.apply(self._ask(position.observe()))
+                self._match.apply(self._ask(position))
             else:
                 self._match.apply(self._opponent.act(position.observe()))
             save(self._match, self._opponent.name, self._path)
         self._tell("end_round")
         self._screen.show_ending(position, outcome)
-        if not outcome.ends_match and sys.stdin.isatty():  # moves that are piped in need no pause
-            self._read("Press Enter for the next round.")
+        if not outcome.ends_match:
+            self._pause("Press Enter for the next round.")
 
     def _tell(self, hook: str, *, dealt: bool = False) -> None:
         position = self._match.rounds[self._round]
@@ -57,8 +57,9 @@ class Sitting:
         self._opponent.tell(hook, position.observe(OPPONENT))
         self._adviser.tell(hook, position.observe(HUMAN))
 
-    def _ask(self, obs: Observation) -> Action:
-        hint = ""
+    def _ask(self, position: Round) -> Action:
+        obs, hint = position.observe(), ""
+        self._screen.show_decision(position)
         while True:
             reply = self._read(question(obs))
             try:
@@ -67,13 +68,21 @@ class Sitting:
                         hint = hint or self._hint(obs)  # a second search might contradict the first
                         self._screen.say(hint)
                     case Request.YAKU:
-                        self._screen.show_yaku(obs)
+                        self._screen.show_yaku(obs)  # which scrolls the board away
+                        self._pause("Press Enter to go back.")
+                        self._screen.show_decision(position)
                     case Request.HELP:
                         self._screen.say(HELP)
+                    case None if not reply.strip() and len(obs.legal_actions) > 1:
+                        self._screen.show_decision(position)
                     case _:
                         return action_in(reply, obs)
             except InputError as error:
                 self._screen.say(str(error))
+
+    def _pause(self, prompt: str) -> None:
+        if sys.stdin.isatty():  # moves that are piped in need no pause
+            self._read(prompt)
 
     def _read(self, prompt: str) -> str:
         try:

@@ -49,6 +49,7 @@ def test_a_whole_match_is_saved_and_verifies(run, tmp_path, rules):
     assert ("You win" in output.out) == (match.winner == 0)
     assert moves(load_match("game.jsonl")) == moves(match)
     assert "koikoi replay game.jsonl" in output.err
+    assert "koikoi analyze game.jsonl --view" in output.err
     run(["verify", "game.jsonl"])
 
 
@@ -76,7 +77,25 @@ def test_requests_and_mistakes_make_no_move(run):
     assert "Name a card" in shown
     assert "aka-ao-tan" in shown
     assert "\x1b" not in shown
-    assert len(shown) < 10_000
+    assert len(shown) < 20_000
+
+
+@pytest.mark.parametrize("reply", ["yaku", ""])
+def test_the_board_comes_back(run, reply):
+    before, after, _ = run(NEW, [reply, "q"]).out.split("Your card?")
+    assert after.endswith(before)
+
+
+def test_the_yaku_stay_until_enter_is_pressed_in_a_terminal(run, monkeypatch):
+    class Keyboard(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr("sys.stdin", Keyboard("y\nq\n"))
+    monkeypatch.setattr("sys.stdout", shown := io.StringIO())
+    assert main(NEW) == 0
+    assert "aka-ao-tan" in shown.getvalue()
+    assert shown.getvalue().endswith("Press Enter to go back. ")
 
 
 def test_champions_hint_gives_every_cards_chance_and_does_not_waver(run):
