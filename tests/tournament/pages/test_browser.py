@@ -101,6 +101,13 @@ def test_annotations_show_chances_and_lead_to_mistakes(replay):
     assert position(page) == story.starts[1]
 
 
+def test_a_long_name_does_not_hide_the_better_move(replay):
+    page, _ = replay(*annotated_record(names=("n" * 40, "s" * 40)), phone=True)
+    words, loss = (page.locator(f"#mistakes button > {part}").first for part in ("span", "b"))
+    assert words.evaluate("span => span.scrollWidth <= span.clientWidth")
+    assert loss.evaluate("b => b.getBoundingClientRect().right <= b.parentNode.getBoundingClientRect().right")
+
+
 def test_every_card_has_a_picture(replay):
     page, _ = replay(random_record(months=1))
     widths = page.evaluate(
@@ -136,6 +143,13 @@ def test_a_report_names_everyone_and_fits_a_phone(visit, report, name):
     assert shown == [printable(player.name) for player in standings.players]
     assert page.locator("#report :is(img, script, bdi b)").count() == 0
     assert not overflows(page)
+
+
+def test_a_large_field_folds_most_of_its_lead_charts_away(visit, report):
+    page = visit(report("crowd")[0], phone=True)
+    assert page.locator("#leads figure:visible").count() == 6
+    page.click("#leads summary")
+    assert page.locator("#leads figure:visible").count() == 40
 
 
 def test_a_link_opens_its_match_inside_the_report_and_back_returns(visit, report):

@@ -31,8 +31,8 @@ function roundButton({ start, winner, points, summary }, round) {
 
 function mistakeButton(index) {
   const step = match.steps[index], made = step.chances.find(choice => choice.made), [best] = step.chances;
-  const words = `, round ${step.round + 1}: ${made.action}; best ${best.card ?? best.action}`;
-  return jumpButton(index, element("span", {}, nameOf(step.seat), words), element("b", {}, `−${percent(step.loss)}`));
+  const words = `round ${step.round + 1}: ${made.action}; best ${best.card ?? best.action}`;
+  return jumpButton(index, nameOf(step.seat), element("span", {}, words), element("b", {}, `−${percent(step.loss)}`));
 }
 
 function chanceRow({ action, chance, made }) {
