@@ -1,5 +1,7 @@
 """What the figures mean, in sentences for any view. Names are in them as they are, so a view must escape them."""
 
+import shlex
+
 from koikoi.tournament.ratings import Gap
 from koikoi.tournament.standings.standings import Standings
 
@@ -14,8 +16,9 @@ def progress_note(standings: Standings) -> str:
     played = counted(standings.matches, "match", "matches")
     if standings.complete:
         return f"{played}, complete"
+    resume = shlex.join(["koikoi", "resume", str(standings.run)])
     bound = "at most " if standings.duel else ""
-    return f"{played}, unfinished: {bound}{standings.matches_left:,} more to play with `koikoi resume`"
+    return f"{played}, unfinished: {bound}{standings.matches_left:,} more to play with `{resume}`"
 
 
 def anchor_note(standings: Standings) -> str:

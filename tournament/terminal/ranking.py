@@ -72,6 +72,8 @@ def _head_to_head(standings: Standings, width: int) -> Iterator[RenderableType]:
     if gauntlet or len(standings.pairings) <= _MOST_PAIRINGS_LISTED:
         yield _heading("Pairings", "LOS: likelihood of superiority; Lead: mean points a match")
         yield pairings_table(pairings)
+    else:
+        yield from ("", plain("The report page and --json give each pairing's Elo, interval and point lead."))
     if len(standings.pairings) == 1:
         yield plain(f"Pentanomial (pairs, the worst result first): {list(pairings[0].pentanomial)}")
 

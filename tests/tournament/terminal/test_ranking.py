@@ -5,7 +5,7 @@ from rich.cells import cell_len
 
 from koikoi import Standings
 from koikoi.tournament.ratings import Misfit
-from koikoi.tournament.store import Forfeit
+from koikoi.tournament.store import Forfeit, Store
 from koikoi.tournament.terminal.ranking import standings_text
 from tests.tournament.runs import describe, stored_run
 
@@ -59,3 +59,15 @@ def test_a_bots_text_stays_text_and_its_command_can_be_pasted(tmp_path):
     assert "first in match 3, against [/x]" in text
     assert "ValueError: \\x1b[2J" in text
     assert shlex.split(text[text.index("koikoi tournament") :].replace("\\\n", "")) == words
+
+
+@pytest.mark.parametrize(("count", "listed"), [(6, True), (7, False)])
+def test_pairings_are_listed_or_pointed_to(tmp_path, count, listed):
+    text = report(tmp_path, *(f"p{index}=random" for index in range(count)), pairs=1)
+    assert ("p0 v p1" in text, "--json give each pairing" in text) == (listed, not listed)
+
+
+def test_an_unfinished_run_gives_the_command_that_finishes_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Store.create("my run", describe()).close()
+    assert "`koikoi resume 'my run'`" in standings_text(Standings.load("my run"), 200)
