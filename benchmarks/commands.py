@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -19,7 +20,7 @@ class Cost:
     runner_mb: float
     """The peak resident memory of the command's own process."""
     worker_mb: float
-    """That of its largest child."""
+    """That of its largest worker, or of a process in which one plays."""
     store_bytes: int
 
 
@@ -33,7 +34,9 @@ def koikoi(*words: object, environment: Mapping[str, str] = {}) -> Cost:
         )
         while True:
             with suppress(psutil.Error):
-                for each in [process, *process.children(recursive=True)]:
+                # A child that has none of its own is no worker: it fills numba's cache, and ends before they start.
+                families = [[child, *below] for child in process.children() if (below := child.children(True))]
+                for each in chain([process], *families):
                     peaks[each.pid] = max(peaks.get(each.pid, 0), each.memory_info().rss)
             with suppress(psutil.TimeoutExpired):
                 status = process.wait(0.1)

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import Form, load_player
-from koikoi.tournament.running.compiling import compile_referee
 from koikoi.tournament.running.failures import Failure
 from koikoi.tournament.running.jobs import Job, Tryout, play_job
 from koikoi.tournament.running.ledger import Ledger
 from koikoi.tournament.running.logs import Sink
+from koikoi.tournament.running.preloading import preload
 from koikoi.tournament.running.referee import Referee
 from koikoi.tournament.running.supervisor import Setup
 from koikoi.tournament.running.worker import Worker
@@ -63,7 +62,7 @@ class LocalPool:
     """A thread feeds each worker from one queue, so that none waits while the runner writes."""
 
     def __init__(self, setup: Setup, workers: int, sink: Sink) -> None:
-        _compile(setup)
+        preload(setup.description, setup.start_method)
         self.workers = workers
         self._waiting: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._finished: queue.SimpleQueue[Done] = queue.SimpleQueue()
@@ -102,15 +101,6 @@ class LocalPool:
             except Exception as error:
                 self._finished.put((task, error))
                 return
-
-
-def _compile(setup: Setup) -> None:
-    """Once, here: forks inherit the code, and spawned workers find it in the cache."""
-    players, rules = setup.description.players, setup.description.rules
-    built_ins = [spec for spec in players if spec.form == Form.BUILTIN]
-    compile_referee(rules, stepping=len(built_ins) < len(players))
-    for spec in built_ins:
-        load_player(spec).policy(rules)
 
 
 class DebugPool:

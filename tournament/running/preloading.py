@@ -1,0 +1,66 @@
+"""Brings a run's kernels into the runner: forked workers inherit them, and spawned ones find them in the cache.
+
+Compiling leaves some 230 MB behind that cannot be freed, and every fork would inherit that too. So a process that
+lasts no longer than the compilation fills the cache, and the runner only reads it.
+"""
+
+import gc
+import threading
+from contextlib import suppress
+
+from numba.core import event
+
+from koikoi.engine.machine.cache import cache_folder
+from koikoi.strategies.players import Form, load_player
+from koikoi.tournament.description import Description
+from koikoi.tournament.running import processes
+from koikoi.tournament.running.compiling import compile_referee
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, a fifteenth of a compilation is spent collecting
+
+
+def preload(description: Description, start_method: str) -> None:
+    if start_method == "fork" and cache_folder("engine"):
+        with suppress(_NotCached), event.install_listener("numba:run_pass", _Refusal()):
+            _load(description)
+            return
+        compiler, line = processes.start(start_method, _fill_cache, description)
+        try:
+            compiler.join()
+        finally:
+            processes.kill(compiler)
+            line.close()
+    _load(description)  # whatever went wrong in the other process is made good here, or raised
+
+
+def _load(description: Description) -> None:
+    built_ins = [spec for spec in description.players if spec.form == Form.BUILTIN]
+    compile_referee(description.rules, stepping=len(built_ins) < len(description.players))
+    for spec in built_ins:
+        load_player(spec).policy(description.rules)
+
+
+def _fill_cache(_: processes.Line, description: Description) -> None:
+    processes.lead_session()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    with suppress(Exception):
+        _load(description)
+    processes.end_session()
+
+
+class _NotCached(BaseException):
+    """Not an `Exception`, which would be taken for a player's fault on its way out."""
+
+
+class _Refusal(event.Listener):  # type: ignore[misc]
+    """Stops a compilation in this thread at its first pass, by when the user has been told that there will be one."""
+
+    def __init__(self) -> None:
+        self._thread = threading.current_thread()
+
+    def on_start(self, _: object) -> None:
+        if threading.current_thread() is self._thread:
+            raise _NotCached
+
+    def on_end(self, _: object) -> None:
+        pass
