@@ -137,10 +137,14 @@ def _main(line: Line, fittings: Fittings, printed: Line, stacks: Line, has_plug_
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s", force=True)
     report_compilations(fittings.ledger.compiling)
     referee = Referee(fittings.description, fittings.ledger, contained=True)
+    pid = os.getpid()
     try:
         compile_referee(fittings.description.rules, stepping=has_plug_ins)
         while (order := line.recv()) != "leave":
-            line.send(_obey(order, referee, fittings))
+            answer = _obey(order, referee, fittings)
+            if os.getpid() != pid:
+                processes.end_stray_fork()
+            line.send(answer)
         referee.close()
     except Exception:
         with suppress(OSError):

@@ -105,6 +105,12 @@ def end_session() -> NoReturn:
     os._exit(0)
 
 
+def end_stray_fork(error: BaseException | None = None) -> NoReturn:
+    """For a bot's fork that has left the bot's code, and would referee and answer beside its parent."""
+    status = error.code if isinstance(error, SystemExit) else error
+    os._exit(status if isinstance(status, int) else int(status is not None))
+
+
 def lead_group() -> None:
     """Mark this process's descendants as its own. On Linux, die with the parent even while stuck in compiled code."""
     if sys.platform != "win32":

@@ -3,6 +3,7 @@
 import math
 import reprlib
 from bdb import BdbQuit
+from os import getpid
 from time import perf_counter_ns
 from typing import Any, Protocol
 
@@ -17,6 +18,7 @@ from koikoi.tournament.description import Description
 from koikoi.tournament.running import failures
 from koikoi.tournament.running.compiling import compiling_since
 from koikoi.tournament.running.failures import FailedError, Failure
+from koikoi.tournament.running.processes import end_stray_fork
 
 
 class Seat(Protocol):
@@ -54,7 +56,7 @@ class LocalSeat:
         self._key = player_key(description, pairing, chair)
         self._pulse, self._beat = pulse.data, 2 + chair  # a memoryview is several times faster than an array
         self._limit = 1e9 * (description.move_time if contained and description.move_time else math.inf)
-        self._contained = contained
+        self._contained, self._pid = contained, getpid()
         self._strategy: Any = None
 
     def begin(self, pair: int, side: int) -> None:
@@ -95,13 +97,17 @@ class LocalSeat:
         began = perf_counter_ns()
         try:
             answer = method(self, argument)
-        except FailedError:
-            raise
         except BaseException as error:
+            if getpid() != self._pid:
+                end_stray_fork(error)
+            if isinstance(error, FailedError):
+                raise
             if isinstance(error, KeyboardInterrupt | BdbQuit) and not self._contained:
                 raise KeyboardInterrupt from None
             raise FailedError(failures.from_exception(self._player, error)) from None
         spent = perf_counter_ns() - began
+        if getpid() != self._pid:
+            end_stray_fork()
         pulse[0] = beat + 1
         if spent > self._limit and (spent := spent - compiling_since(began)) > self._limit:
             raise FailedError(failures.from_timeout(self._player, self._limit / 1e9))

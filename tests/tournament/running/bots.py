@@ -162,3 +162,18 @@ class Diarist(First):
 
     def end_match(self, obs):
         print(*self.calls, f"end_match:{obs.seat}:{obs.outcome.score}:{obs.time_limit}")
+
+
+class Forker(First):
+    """Its forks come back into the caller's code: by returning, and by `sys.exit`."""
+
+    @classmethod
+    def load(cls):
+        if child := os.fork():
+            os.waitpid(child, 0)
+
+    def start_match(self, obs):
+        self.load()
+        if not (child := os.fork()):
+            sys.exit(3)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 3

@@ -173,3 +173,8 @@ def test_hooks_come_in_order_for_a_host_and_for_a_guest():
     calls = "start_match start_round:1 end_round:1 start_round:2 end_round:2 end_match:"
     seats = sorted(line.partition(calls)[2][0] for line in lines if line.endswith(":7.0"))
     assert seats == ["0", "0", "1", "1"]
+
+
+def test_a_bots_forks_neither_play_nor_answer():
+    forking, plain = (play(bot("Dice", "host"), bot(name), "greedy", matches=4) for name in ("Forker", "First"))
+    assert contents(forking.run) == contents(plain.run)
