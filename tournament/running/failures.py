@@ -8,6 +8,7 @@ from bdb import BdbQuit
 from dataclasses import dataclass
 from pathlib import Path
 
+from koikoi.engine import table
 from koikoi.engine.errors import IllegalActionError
 from koikoi.strategies.players import PlayerSpec, ProtocolError
 from koikoi.tournament.running.processes import describe_exit, may_be_from_outside
@@ -16,7 +17,7 @@ ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
 OUT_OF_MEMORY, CANNOT_LOAD = "out of memory", "cannot load"
 
 _MAX_DETAIL = 8000
-_OUR_FOLDER = str(Path(__file__).parent)
+_CALLERS = str(Path(__file__).parent), table.__file__
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 
@@ -52,7 +53,7 @@ def from_exception(player: int, error: BaseException) -> Failure:
     for kind, name in ((IllegalActionError, ILLEGAL_ACTION), (MemoryError, OUT_OF_MEMORY), (SystemExit, "exit")):
         reason = name if isinstance(error, kind) else reason
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith(_OUR_FOLDER):
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_CALLERS):
         frames = frames.tb_next
     return Failure(player, reason, _clipped("".join(traceback.format_exception(type(error), error, frames))))
 

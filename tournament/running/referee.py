@@ -71,15 +71,19 @@ class Referee:
         keys = [player_key(description, pairing, chair) for chair in (0, 1)]
         limit = description.move_time if self._contained else None
         table = Table(description.rules, description.seed, policies, keys, time_limit=limit, pulse=self._ledger.pulse)
-        if not (any(seats) or stint.one_by_one or self._ledger.matches) and self._play_batch(table, stint.span):
-            return None
         try:
-            self._play_singly(table, seats, stint)
+            if any(seats) or stint.one_by_one or self._ledger.matches or not self._play_batch(table, stint.span):
+                self._play_singly(table, seats, stint)
+            return None
         except FailedError as error:
-            if error.failure.reason == failures.TIMEOUT:  # stored as the watchdog would, whichever was first
-                return error.failure
-            return dataclasses.replace(error.failure, played=to_bytes(table.result))
-        return None
+            failure = error.failure
+        except Exception as error:
+            if (chair := self._ledger.deciding) is None or not policies[chair]:
+                raise
+            failure = failures.from_exception(players[chair], error)
+        if failure.reason == failures.TIMEOUT:  # stored as the watchdog would, whichever was first
+            return failure
+        return dataclasses.replace(failure, played=to_bytes(table.result))
 
     def _play_batch(self, table: Table, span: Span) -> bool:
         self._ledger.batching[0] = 1

@@ -1,4 +1,4 @@
-"""numba bots, of which two misbehave in seat 0."""
+"""numba bots, of which three misbehave in seat 0."""
 
 from koikoi import compiled as k
 
@@ -20,6 +20,13 @@ def spinning(view, legal, rules, stream):
     return k.first_index(legal)
 
 
+@k.policy
+def raising(view, legal, rules, stream):
+    if view.player == 0:
+        raise ValueError("no move")
+    return k.first_index(legal)
+
+
 class Sound(k.NumbaStrategy):
     choose = sound
 
@@ -30,3 +37,7 @@ class Illegal(k.NumbaStrategy):
 
 class Spinning(k.NumbaStrategy):
     choose = spinning
+
+
+class Raising(k.NumbaStrategy):
+    choose = raising

@@ -88,6 +88,13 @@ def test_compiled_plug_ins_are_told_apart_by_the_pulse():
     assert forfeits(standings) == {("Illegal", "illegal action"): 1, ("Spinning", "timeout"): 1}
 
 
+@pytest.mark.parametrize("debug", [False, True])
+def test_an_exception_in_compiled_code_is_a_forfeit_like_any_other(debug):
+    standings = play("greedy", f"bot={HERE / 'compiled_bots.py'}:Raising", matches=4, debug=debug)
+    assert forfeits(standings) == {("bot", "exception: ValueError"): 2}
+    assert standings.forfeits[0].detail.splitlines()[1].endswith(", in raising")
+
+
 @pytest.mark.parametrize(("deed", "reason"), [("late", "timeout"), ("exit", "protocol error")])
 def test_a_program_is_restarted_so_that_a_late_reply_is_never_a_move(deed, reason):
     standings = play(program(deed), "greedy", matches=4, move_time=0.5)
