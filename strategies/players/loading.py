@@ -1,8 +1,7 @@
 """From a `PlayerSpec` to strategies that play. This runs the bot's code."""
 
 import inspect
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from weakref import WeakSet
 
@@ -33,23 +32,35 @@ class _ParameterError(InputError):
 class LoadedPlayer:
     """A player that is ready for matches in this process."""
 
-    def __init__(self, spec: PlayerSpec, make: Callable[[], Strategy], close: Callable[[], None] | None = None) -> None:
-        self.spec, self._make, self._close = spec, make, close
+    def __init__(
+        self,
+        spec: PlayerSpec,
+        kind: type[Strategy],
+        arguments: Mapping[str, object],
+        close: Callable[[], None] | None = None,
+    ) -> None:
+        self.spec, self._kind, self._arguments, self._close = spec, kind, arguments, close
         self._directory = directory_to_visit(spec)
-        with visit(self._directory):
-            self._specimen = make()  # a constructor that fails must do so now, not in every match
+        # A constructor that fails must do so now, not in every match.
+        self._specimen = self._construct(np.random.default_rng(0))
         self._policies: dict[Rules, Policy] = {}
-        kind = type(self._specimen)
         self.has_hooks = any(getattr(kind, hook) is not getattr(Strategy, hook) for hook in HOOKS)
         # A subclass that adds Python to a compiled strategy must be called through that Python.
         self._is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
 
     def create(self, rng: np.random.Generator) -> Strategy:
         """A new strategy, for one match."""
-        with visit(self._directory):
-            strategy = self._make()
-        object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
+        strategy = self._construct(rng)
         return Visitor(strategy, self._directory) if self._directory else strategy
+
+    def _construct(self, rng: np.random.Generator) -> Strategy:
+        """In two steps, so that `__init__` can draw on `self.rng`. One that replaces it is overruled."""
+        with visit(self._directory):
+            strategy = self._kind.__new__(self._kind, **self._arguments)
+            object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
+            self._kind.__init__(strategy, **self._arguments)
+        object.__setattr__(strategy, "rng", rng)
+        return strategy
 
     def policy(self, rules: Rules) -> Policy | None:
         """The compiled policy, if the player has one that can stand in for it. The first call may compile it."""
@@ -76,17 +87,17 @@ def load_player(spec: PlayerSpec) -> LoadedPlayer:
     try:
         if spec.form == Form.COMMAND:
             connection = Connection(spec.command, Path(spec.directory))
-            return LoadedPlayer(spec, partial(CommandBot, connection), connection.close)
+            return LoadedPlayer(spec, CommandBot, {"connection": connection}, connection.close)
         with visit(directory_to_visit(spec)):
-            make = _maker(spec)
-        return LoadedPlayer(spec, make)
+            kind, arguments = _prepare(spec)
+        return LoadedPlayer(spec, kind, arguments)
     except _ParameterError as error:
         raise InputError(str(error)) from None
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
 
 
-def _maker(spec: PlayerSpec) -> Callable[[], Strategy]:
+def _prepare(spec: PlayerSpec) -> tuple[type[Strategy], Mapping[str, object]]:
     strategy = class_of(spec)
     try:
         arguments = convert_parameters(strategy, spec.parameters, Path(spec.directory))
@@ -97,7 +108,7 @@ def _maker(spec: PlayerSpec) -> Callable[[], Strategy]:
             raise InputError(f"{strategy.__name__}.load must be a @classmethod: it runs once, before any instance")
         strategy.load()
         _prepared.add(strategy)
-    return partial(strategy, **arguments)
+    return strategy, arguments
 
 
 def _load_error(spec: PlayerSpec, error: BaseException, when: str = "") -> InputError:

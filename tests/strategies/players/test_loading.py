@@ -163,3 +163,8 @@ def test_a_class_object():
     assert create(Local).act(opening()) == opening().legal_actions[-1]
     with pytest.raises(InputError, match="top level"):
         load_player(dataclasses.replace(spec_of(Local), handle="of another process"))
+
+
+def test_a_constructor_draws_on_the_generator_of_its_match():
+    write_bot("mine.py", members="def __init__(self): self.mood = self.rng.random()")
+    assert load_player(spec_of("mine.py")).create(np.random.default_rng(5)).mood == np.random.default_rng(5).random()
