@@ -26,10 +26,10 @@ from koikoi.engine.core.state import (
     STOP_OR_CALL,
     State,
 )
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, unknown
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.jit import Function, kernel
-from koikoi.engine.machine.records import clone
+from koikoi.engine.machine.records import clone, dtype_of
 from koikoi.engine.policy import NoSettings, Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
@@ -95,7 +95,20 @@ def evaluator(function: Callable[[State, int, Options], float]) -> CompiledEvalu
 
 
 def _compiled(function: Function) -> Function:
-    return function if numba.extending.is_jitted(function) else cast(Function, numba.njit(function))
+    if numba.extending.is_jitted(function):
+        return function
+    dispatcher = numba.njit(function)
+    compile_plainly = dispatcher.compile
+
+    def compile_naming_fields(signature: object) -> object:
+        try:
+            return compile_plainly(signature)
+        except KeyError as error:  # all that numba says of a field that a record lacks
+            place = f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}, in {function.__name__}"
+            raise InputError(f"{place}: {unknown('field', error.args[0], dtype_of(State).names or ())}") from error
+
+    dispatcher.compile = compile_naming_fields
+    return cast(Function, dispatcher)
 
 
 class NumbaStrategy(CompiledStrategy):

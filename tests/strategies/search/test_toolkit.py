@@ -132,6 +132,11 @@ def test_bad_input(cup_in_reach, rng, call, cause):
         call(cup_in_reach, rng)
 
 
+def test_a_misspelt_field_in_compiled_code_is_named_with_its_place(cup_in_reach, rng):
+    with pytest.raises(InputError, match=r"test_toolkit.py, line \d+.*unknown field 'feild'; did you mean 'field'"):
+        playout_values(cup_in_reach, rng, policy=compiled.policy(lambda view, legal, rules, stream: view.feild))
+
+
 def test_the_manual_runs(capsys):
     exec("\n".join(blocks_of("search.md", "python")), {})
     assert capsys.readouterr().out.startswith("play 3c\n")
