@@ -107,7 +107,7 @@ def _shuffled(state: State, rules: Rules, rng: np.random.Generator) -> Round:
 def _evaluator(
     rules: Rules, rng: np.random.Generator, policy: PlayoutPolicy, evaluator: WorldEvaluator | None
 ) -> Iterator[Evaluator]:
-    if isinstance(policy, CompiledStrategy):
+    if isinstance(policy, CompiledStrategy) and type(policy).act is CompiledStrategy.act:
         policy = policy.policy(rules)
     if isinstance(evaluator, CompiledEvaluator):
         yield evaluator_of(evaluator.function)

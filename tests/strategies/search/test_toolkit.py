@@ -137,6 +137,15 @@ def test_a_misspelt_field_in_compiled_code_is_named_with_its_place(cup_in_reach,
         playout_values(cup_in_reach, rng, policy=compiled.policy(lambda view, legal, rules, stream: view.feild))
 
 
+def test_python_on_top_of_a_compiled_strategy_is_not_skipped_in_playouts(cup_in_reach, rng):
+    class Broken(Greedy):
+        def act(self, obs):
+            return 1 / 0
+
+    with pytest.raises(ZeroDivisionError):
+        playout_values(cup_in_reach, rng, policy=Broken())
+
+
 def test_the_manual_runs(capsys):
     exec("\n".join(blocks_of("search.md", "python")), {})
     assert capsys.readouterr().out.startswith("play 3c\n")
