@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,8 @@ def _looks_like_a_path(text: str) -> bool:
 
 
 def _read(path: Path) -> Rules:
-    text = read_text(path, "rules file", MAX_RULES_FILE_BYTES)
+    # Text from a web page has no-break spaces, and a Japanese keyboard gives full-width letters and digits.
+    text = unicodedata.normalize("NFKC", read_text(path, "rules file", MAX_RULES_FILE_BYTES))
     try:
         options = _respell(tomllib.loads(text.lower()), "-", "_")  # no key or value depends on letter case
         if isinstance(options.get("yaku"), dict):

@@ -29,6 +29,8 @@ def load(tmp_path):
         TEXT.replace("\n", "\r\n\r\n"),
         TEXT.replace("\n", "\r"),
         TEXT.replace("koikoi_limit", "koikoi-limit").replace("hanami-zake", "hanami_zake"),
+        TEXT.replace(" ", "\N{NO-BREAK SPACE}"),
+        TEXT.replace("= 6", "\N{FULLWIDTH EQUALS SIGN}\N{IDEOGRAPHIC SPACE}\N{FULLWIDTH DIGIT SIX}"),
         TEXT.encode("utf-8-sig"),
         TEXT.encode("utf-16"),
         f"# règles\n{TEXT}".encode("cp1252"),
