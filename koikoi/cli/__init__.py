@@ -1,14 +1,14 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `run(arguments) -> status`."""
 
 import argparse
+import errno
 import io
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from koikoi.cli.output import notice
+from koikoi.cli.output import notice, silence
 from koikoi.engine.errors import InputError, unknown
 from koikoi.engine.version import VERSION
 
@@ -32,6 +32,7 @@ _COMMANDS = {
     "play": "play a match against a strategy in the terminal",
 }
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 def _parser(chosen: str | None) -> tuple[argparse.ArgumentParser, argparse.ArgumentParser | None]:
@@ -77,7 +78,13 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         notice("koikoi: interrupted")
         return _INTERRUPTED
-    except BrokenPipeError:  # as with `| head`; Python would complain again when it flushes at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as with `| head`
+        silence(sys.stdout)
         return _BROKEN_PIPE
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        silence(sys.stdout)
+        notice(f"koikoi: cannot write {error.filename or 'the output'}: {error.strerror}")
+        return _BAD_INPUT
     return status

@@ -1,7 +1,11 @@
 """Results go to standard output and notices to standard error."""
 
 import json
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
 
 from koikoi.engine.text import printable
 
@@ -11,4 +15,19 @@ def print_json(document: object) -> None:
 
 
 def notice(text: str) -> None:
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+    with writing_notices():
+        print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def writing_notices() -> Iterator[None]:
+    """A night's run goes on in silence if its terminal is closed, or the disk under standard error is full."""
+    try:
+        yield
+    except OSError:
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """Drop what a stream cannot take, or Python would complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -7,7 +7,7 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from koikoi.cli.output import notice
+from koikoi.cli.output import notice, writing_notices
 from koikoi.engine.text import printable
 from koikoi.tournament.description import Description
 from koikoi.tournament.ratings import Sprt
@@ -93,18 +93,22 @@ class _Bar(_Display):
         self._task = self._bar.add_task("")
 
     def notice(self, text: str) -> None:
-        self._bar.console.print(printable(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
+        with writing_notices():
+            self._bar.console.print(printable(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def start(self, folder: Path, description: Description) -> None:
         super().start(folder, description)
-        self._bar.start()
+        with writing_notices():
+            self._bar.start()
 
     def stop(self) -> None:
-        self._bar.stop()
+        with writing_notices():
+            self._bar.stop()
 
     def _show(self, progress: Progress, words: str, seconds: float) -> float:
         share = progress.matches / max(progress.total, 1)
         if self._sprt and progress.duel:
             share = (progress.duel.llr - self._sprt.lower) / (self._sprt.upper - self._sprt.lower)
-        self._bar.update(self._task, completed=min(max(share, 0), 1), total=1, description=words, refresh=True)
+        with writing_notices():
+            self._bar.update(self._task, completed=min(max(share, 0), 1), total=1, description=words, refresh=True)
         return _REDRAW_SECONDS

@@ -47,6 +47,28 @@ def test_a_terminal_gets_a_bar_with_the_rate(monkeypatch):
     assert re.search(r"(?s)\[red\]run: 2 players.*━.*1,000/1,000 matches, [\d,]+/s", shown.decode())
 
 
+def test_a_run_outlives_its_terminal(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = pty.openpty()
+    with Command("tournament", bot("Dice:pause=0.05"), "random", "--matches", 10, "--json", stderr=terminal) as command:
+        os.close(terminal)
+        os.read(screen, 1)
+        os.close(screen)
+        printed, _ = command.communicate()
+    assert (command.returncode, json.loads(printed)["complete"]) == (0, True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_costs_the_notices_silently_and_the_results_with_a_message():
+    with Path("/dev/full").open("w") as full:
+        with Command("tournament", "greedy", "random", "--out", "run", "--json", stderr=full) as command:
+            printed, _ = command.communicate()
+        assert (command.returncode, json.loads(printed)["complete"]) == (0, True)
+        with Command("resume", "run", stdout=full) as command:
+            _, said = command.communicate()
+    assert (command.returncode, said) == (2, "koikoi: cannot write the output: No space left on device\n")
+
+
 def test_a_duel_shows_its_test_and_resume_gives_the_same_document(capsys):
     assert main(["duel", "greedy", "random", "--elo0", "-5", "--elo1", "20", "--out", "run", "--json"]) == 0
     printed, said = capsys.readouterr()
