@@ -25,6 +25,11 @@ _QUOTED_LENGTH = 80
 class ProtocolError(InputError):
     """A command bot exited, or wrote something that is not the answer to its message."""
 
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+        """Its exit status, if it has exited."""
+
 
 class Connection:
     """A command bot's process. After any fault it is replaced, so that a stray line is never read as a later move."""
@@ -64,15 +69,17 @@ class Connection:
         while not text:
             line = process.stdout.readline(room + 1)
             if not line:
-                self.fail(f"the bot {_fate(process)} before it answered {kind}")
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_SECONDS_TO_EXIT)
+                self.fail(f"the bot {_fate(process.returncode)} before it answered {kind}", process.returncode)
             if (room := room - len(line)) < 0:
                 self.fail(f"the bot's answer to {kind} is longer than {MAX_LINE_BYTES:,} bytes")
             text = line.decode("utf-8-sig", "replace").strip()
         return self._parse(kind, text)
 
-    def fail(self, reason: str) -> NoReturn:
+    def fail(self, reason: str, status: int | None = None) -> NoReturn:
         self.close()
-        raise ProtocolError(reason) from None
+        raise ProtocolError(reason, status) from None
 
     def close(self) -> None:
         """End the bot's input, and kill it if it does not take the hint."""
@@ -139,10 +146,8 @@ class CommandBot(Strategy):
             self._connection.fail(f"the bot answered {kind} with {_quote(reply)}; each message but act takes {{}}")
 
 
-def _fate(process: subprocess.Popen[bytes]) -> str:
-    try:
-        status = process.wait(_SECONDS_TO_EXIT)
-    except subprocess.TimeoutExpired:
+def _fate(status: int | None) -> str:
+    if status is None:
         return "closed its standard output"
     return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from koikoi.engine import table
-from koikoi.engine.errors import IllegalActionError
+from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.strategies.players import PlayerSpec, ProtocolError
 from koikoi.tournament.running.processes import describe_exit, may_be_from_outside
 
@@ -45,8 +45,7 @@ class FailedError(Exception):
 
 def from_exception(player: int, error: BaseException) -> Failure:
     if isinstance(error, ProtocolError):
-        killed = re.match(r"the bot was killed by signal (\d+)", str(error))
-        return Failure(player, "protocol error", str(error), bool(killed and may_be_from_outside(-int(killed[1]))))
+        return Failure(player, "protocol error", str(error), _may_have_been_killed(error))
     if isinstance(error, BdbQuit):
         return Failure(player, "exception: BdbQuit", "it reached a breakpoint, which works only with --debug")
     reason = f"exception: {type(error).__name__}"
@@ -56,6 +55,14 @@ def from_exception(player: int, error: BaseException) -> Failure:
     while frames and frames.tb_frame.f_code.co_filename.startswith(_CALLERS):
         frames = frames.tb_next
     return Failure(player, reason, _clipped("".join(traceback.format_exception(type(error), error, frames))))
+
+
+def from_load_error(player: int, error: InputError) -> Failure:
+    return Failure(player, CANNOT_LOAD, str(error), _may_have_been_killed(error.__cause__))
+
+
+def _may_have_been_killed(error: BaseException | None) -> bool:
+    return isinstance(error, ProtocolError) and (error.status or 0) < 0 and may_be_from_outside(error.status)
 
 
 def from_death(player: int, status: int | None) -> Failure:

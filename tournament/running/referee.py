@@ -50,7 +50,7 @@ class Referee:
             loaded = self._loaded[player]
             return Traits(loaded.policy(self.description.rules) is not None, loaded.has_hooks)
         except InputError as error:
-            return Failure(player, failures.CANNOT_LOAD, str(error))
+            return failures.from_load_error(player, error)
 
     def close(self) -> None:
         for loaded in self._loaded.values():

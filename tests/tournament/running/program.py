@@ -1,12 +1,16 @@
-"""A command bot. Its argument is what it does at its first decision in seat 0."""
+"""A command bot. Its argument is what it does at its first decision in seat 0, or as it starts."""
 
 import json
 import os
+import signal
 import sys
 import time
 from pathlib import Path
 
 deed = sys.argv[1]
+if deed == "die-once" and not Path("died").exists():
+    Path("died").touch()
+    os.kill(os.getpid(), signal.SIGKILL)
 for line in sys.stdin:
     message, reply = json.loads(line), {}
     if message["type"] == "hello":

@@ -102,6 +102,11 @@ def test_a_program_killed_while_it_thinks_changes_nothing():
     assert play_and_kill(players, lambda processes: processes[0]) == unbroken(players)
 
 
+def test_a_program_killed_before_it_says_hello_is_started_again():
+    standings = run_tournament(["greedy", program("die-once")], matches=2, months=1, workers=1)
+    assert (Path("died").exists(), standings.complete, standings["bot"].forfeits) == (True, True, 0)
+
+
 def test_a_full_disk_stops_the_run_with_a_message_and_loses_nothing():
     def shrink_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
