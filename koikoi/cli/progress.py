@@ -79,12 +79,21 @@ class _Bar(_Display):
     def __init__(self) -> None:
         from rich import progress
         from rich.console import Console
+        from rich.constrain import Constrain
+
+        console = Console(stderr=True)
+
+        class WithMargin(progress.Progress):
+            """For the terminal's echo of Ctrl-C, which would wrap a full line and leave a second bar."""
+
+            def get_renderable(self) -> Constrain:
+                return Constrain(super().get_renderable(), console.width - len(" ^C"))
 
         super().__init__()
-        self._bar = progress.Progress(
+        self._bar = WithMargin(
             progress.BarColumn(bar_width=None),
             progress.TextColumn("{task.description}", markup=False),
-            console=Console(stderr=True),
+            console=console,
             auto_refresh=False,
             expand=True,
             redirect_stdout=False,

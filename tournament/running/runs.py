@@ -85,13 +85,13 @@ class Runner:
             return
         self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.description.command}", echo=False)
         try:
-            self._audience.start(store.folder, store.description)
-            session.play(pool, self._audience.update)
+            with ExitStack() as shown:
+                shown.callback(self._audience.stop)
+                self._audience.start(store.folder, store.description)
+                session.play(pool, self._audience.update)
         except KeyboardInterrupt:
             self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")
             raise
-        finally:
-            self._audience.stop()
 
     def _conclude(self, store: Store) -> Standings:
         standings = Standings(store)
