@@ -1,6 +1,7 @@
 """The runner's side of a Dask cluster. outpost.py is the side of its workers."""
 
 import dataclasses
+import logging
 import pickle
 import queue
 import time
@@ -92,8 +93,12 @@ class ClusterPool:
         with suppress(Exception):  # what is not told ends by itself
             client.cancel(list(self._futures.values()))
             client.run(self._call, VERSION, "close", self._run, on_error="ignore", callback_timeout=_SECONDS_TO_CLOSE)
+        # Dask logs a long traceback if it is closed while it tries to reach a lost scheduler again.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
         with suppress(Exception):
             client.close(timeout=_SECONDS_TO_CLOSE)
+        log.disabled = was_disabled
 
     def _fetch(self, future: Any) -> bytes | Exception | None:
         """In a thread of Dask's, since it may wait for the task to be run again. None is for another try."""

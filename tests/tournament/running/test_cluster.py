@@ -95,3 +95,14 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="cannot reach a scheduler"):
             run_tournament(["random", "greedy"], scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def test_a_lost_scheduler_gets_a_message_and_no_traceback():
+    file, quiet = Path("scheduler.json"), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with Command("scheduler", "--port", 0, *LOOPBACK, "--scheduler-file", file, module="dask", **quiet) as scheduler:
+        lonely = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+        with Command("tournament", "greedy", "random", "--scheduler", lonely) as runner:
+            assert "no workers" in runner.stderr.readline()
+            scheduler.kill()
+            _, said = runner.communicate()
+    assert (runner.returncode, "lost the scheduler" in said, "Traceback" in said) == (2, True, False)
