@@ -21,6 +21,12 @@ from koikoi.tournament.running.supervisor import Setup
 _SECONDS_TO_CONNECT = 10
 _SECONDS_TO_CLOSE = 1
 _SECONDS_BETWEEN_COUNTS = 2.0
+_DASK_LOGS = logging.getLogger("distributed.client"), logging.getLogger("distributed.batched")
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """Dask's tracebacks about a lost scheduler would bury our own message."""
+    return not record.exc_info
 
 
 def _remote_call() -> Callable[..., Any]:
@@ -45,6 +51,8 @@ class ClusterPool:
         self._futures: dict[Task, Any] = {}
         self._finished: queue.SimpleQueue[Done] = queue.SimpleQueue()
         self._threads, self._counted = -1, 0.0
+        for log in _DASK_LOGS:
+            log.addFilter(_has_no_traceback)
         # As a task and not as scattered data, it outlives every worker that holds it.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             self._parcel = self._client.submit(bytes, parcel, key=f"koikoi-players-{self._run}")
@@ -93,12 +101,10 @@ class ClusterPool:
         with suppress(Exception):  # what is not told ends by itself
             client.cancel(list(self._futures.values()))
             client.run(self._call, VERSION, "close", self._run, on_error="ignore", callback_timeout=_SECONDS_TO_CLOSE)
-        # Dask logs a long traceback if it is closed while it tries to reach a lost scheduler again.
-        log = logging.getLogger("distributed.client")
-        was_disabled, log.disabled = log.disabled, True
         with suppress(Exception):
             client.close(timeout=_SECONDS_TO_CLOSE)
-        log.disabled = was_disabled
+        for log in _DASK_LOGS:
+            log.removeFilter(_has_no_traceback)
 
     def _fetch(self, future: Any) -> bytes | Exception | None:
         """In a thread of Dask's, since it may wait for the task to be run again. None is for another try."""
