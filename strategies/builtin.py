@@ -22,7 +22,7 @@ DEFAULT_FIELD = (
     "montecarlo:sims=1000",
     "ismcts:sims=1000",
     "learned",
-    "champion:sims=100",
+    "champion:sims=300",
 )
 """The players of a tournament that names none. The searches get light budgets, which show in their names."""
 

@@ -22,7 +22,7 @@ class Champion(CompiledStrategy):
     """Looks ahead with the network in the opponent's likely hands, and plays to win the match."""
 
     def __init__(
-        self, sims: int = 1500, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
+        self, sims: int = 1000, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
     ) -> None:
         self._sims, self._weights = check_range("sims", sims, 0, _MOST_SIMS), None if weights is None else Path(weights)
         self._infer, self._exact, self._equity = infer, exact, equity

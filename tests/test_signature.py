@@ -14,15 +14,15 @@ from koikoi.engine.table import Table
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 
 RULE_SETS = Rules(), Rules(blind_match=True, forced_match=True, koikoi_limit=2, months=3)
-LIGHT = {"montecarlo": {"sims": 100}, "ismcts": {"sims": 300}, "champion": {"sims": 30}}
+LIGHT = {"montecarlo": {"sims": 100}, "ismcts": {"sims": 300}, "champion": {"sims": 200}}
 SIGNATURES = {
     ("random", 1): "143f77f8c7cbe47c",
     ("greedy", 1): "95dde752aad9be0e",
     ("heuristic", 1): "fbf6f21d5821a930",
     ("montecarlo", 1): "016d0c094d2f5b93",
     ("ismcts", 1): "1c20d580f12e01fa",
-    ("learned", 1): "f2b64e736daa7a02",
-    ("champion", 1): "ad7fe82a7b3027b6",
+    ("learned", 1): "1b23e26cf019ec22",
+    ("champion", 1): "ae74da3c9ac9e3aa",
 }
 
 

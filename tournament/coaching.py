@@ -60,6 +60,7 @@ def coach(training: Training, files: TrainingFiles) -> Iterator[int]:
         training.save_checkpoint(files.checkpoint)
         saved = training.rounds
         yield training.rounds
+    training.save_weights(files.weights)  # a finished training that is resumed has measured nothing
 
 
 def _measure(training: Training, files: TrainingFiles) -> None:

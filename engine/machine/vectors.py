@@ -197,3 +197,13 @@ def _emit_lane_sum(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def lane_sum(vector: Any, /) -> float:
     """The sum of a vector of floats, added in a fixed order so that it rounds alike on every processor."""
     raise compiled_only()
+
+
+def _emit_as_floats(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.sitofp(arguments[0], context.get_value_type(signature.return_type))
+
+
+@primitive(lambda vector: shaped_like(types.float32, vector)(vector), _emit_as_floats)
+def as_floats(vector: Any, /) -> Any:
+    """A vector of signed integers as one of 32-bit floats."""
+    raise compiled_only()

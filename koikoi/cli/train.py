@@ -14,8 +14,9 @@ from koikoi.engine.text import printable
 if TYPE_CHECKING:
     from koikoi.strategies.learning.training import Plan, Training
 
-_DEFAULT_ROUNDS, _DEFAULT_RATE = 2_000_000, 0.0006
+_DEFAULT_ROUNDS, _DEFAULT_RATE = 1_000_000, 0.001
 _PLAN_FLAGS = ("rules", "months", "variants", "rounds", "rate", "seed", "start")
+_SHIPPED = "shipped"
 _BAR_WIDTH = 44
 
 
@@ -26,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--months", type=int, metavar="N", help="default: as the rules say")
     add("--variants", type=int, metavar="N", help="also train on N made-up sets of house rules")
     add("--rounds", type=int, metavar="N", help=f"rounds of self-play; default: {_DEFAULT_ROUNDS}")
-    add("--rate", type=float, metavar="X", help=f"the learning rate at the start; default: {_DEFAULT_RATE}")
+    add("--rate", type=float, metavar="X", help=f"the learning rate at its highest; default: {_DEFAULT_RATE}")
     add("--seed", type=int, metavar="N", help="default: a fresh one")
-    add("--start", type=Path, metavar="FILE", help="begin from these weights, and not from nothing")
+    add("--start", metavar="FILE", help=f"begin from these weights; {_SHIPPED} names the built-in ones")
     add("--resume", action="store_true", help="finish the interrupted training of --out")
 
 
@@ -40,7 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{arguments.out} is a folder: --out names the weights file, as in results/mine.npz")
     files = TrainingFiles(arguments.out)
     if not arguments.resume:
-        training = begin(files, _plan(arguments), arguments.start)
+        plan = _plan(arguments)
+        training = begin(files, plan, _start(arguments.start, plan))
     elif given := [f"--{flag}" for flag in _PLAN_FLAGS if getattr(arguments, flag) is not None]:
         raise InputError(f"--resume follows the stored plan, so leave out {', '.join(given)}")
     else:
@@ -74,6 +76,14 @@ def _plan(arguments: argparse.Namespace) -> "Plan":
         seed,
         _DEFAULT_RATE if arguments.rate is None else arguments.rate,
     )
+
+
+def _start(name: str | None, plan: "Plan") -> Path | None:
+    from koikoi.strategies.learning.weights import shipped_weights
+
+    if name is None:
+        return None
+    return shipped_weights(plan.rule_sets[0]) if name == _SHIPPED else Path(name)
 
 
 def _with_lines(training: "Training", steps: Iterator[int]) -> None:

@@ -1,5 +1,6 @@
 """The opponent's likely hands, from the moves that they made and did not make."""
 
+import math
 from typing import Annotated
 
 from koikoi.engine.core.chance import Stream, fraction, next_word
@@ -10,9 +11,9 @@ from koikoi.engine.core.turn import HAND_SIZE
 from koikoi.engine.core.views import hidden_count, may_hold
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record
-from koikoi.engine.machine.vectors import store
-from koikoi.strategies.learning.features import encode, scratch_inputs
-from koikoi.strategies.learning.network import TELLS, Network, holding_odds
+from koikoi.strategies.learning.features import Inputs, scratch_inputs
+from koikoi.strategies.learning.months import LETTER_OF_KIND, MONTHS, encode_months
+from koikoi.strategies.learning.network import Network
 
 _CARDS = 48
 _LEAST_ODDS, _MOST_ODDS = 0.02, 20.0  # an opponent need not play as the network does, so nothing is ruled out
@@ -21,20 +22,26 @@ _LEAST_ODDS, _MOST_ODDS = 0.02, 20.0  # an opponent need not play as the network
 class Belief(Record):
     """A hand's weight is the product of its cards' odds."""
 
-    odds: Annotated[Array, "f4", TELLS]
+    odds: Annotated[Array, "f8", _CARDS]
     ways: Annotated[Array, "f8", _CARDS + 1, HAND_SIZE + 1]  # [c, n]: the weight of all sets of n cards from card c on
 
 
+@kernel
+def tell_of(card: int, inputs: Inputs, network: Network) -> float:
+    """The logarithm of how much likelier a card is in the opponent's hand than it would be by chance."""
+    month, letter = card >> 2, LETTER_OF_KIND[card]
+    return float(network.tells[inputs.rows[month], letter] + network.tells[inputs.rows[MONTHS + month], letter])
+
+
 @routine
-def form_belief(belief: Belief, view: State, setting: int, infers: bool, network: Network, rules: Options) -> None:
+def form_belief(belief: Belief, view: State, infers: bool, network: Network, rules: Options) -> None:
     """The mover's belief. Unless it `infers`, every hand that fits the view is as likely as the next."""
     inputs, candidates = scratch_inputs(), may_hold(view, 1 - view.player, rules)
-    encode(inputs, view, view.player, setting, rules)
-    store(holding_odds(inputs, network), belief.odds)
+    encode_months(inputs.rows, view, view.player)
     for size in range(HAND_SIZE + 1):
         belief.ways[_CARDS, size] = size == 0
     for card in range(_CARDS - 1, -1, -1):
-        odds = min(max(belief.odds[card], _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
+        odds = min(max(math.exp(tell_of(card, inputs, network)), _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
         belief.odds[card] = odds * (candidates >> card & 1)
         belief.ways[card, 0] = 1.0
         for size in range(1, HAND_SIZE + 1):

@@ -1,15 +1,18 @@
-"""What the network sees: planes of 64 on-or-off inputs, made only from what one seat may know.
+"""What the network sees, made only from what one seat may know.
 
-    bits 63 .. 48           bits 47 .. 0
-    one choice among 16     a set of cards, or three more choices
+A position is a row of the first layer for each of `SLOTS` questions, such as "where are the cards of May?". A move
+changes few answers, so the next position costs few rows.
 
 Changing anything here changes what stored weights mean, and so needs a new weights format.
 """
 
-from typing import Annotated
+import math
+from typing import Annotated, TypeAlias
+
+import numpy as np
 
 from koikoi.engine.core import deck
-from koikoi.engine.core.deck import month_cards, months_of, paired_months
+from koikoi.engine.core.deck import month_cards, months_of
 from koikoi.engine.core.moves import total_of
 from koikoi.engine.core.options import CUP_BOTH, HANAMI_ZAKE, NEVER, TSUKIFUDA, TSUKIMI_ZAKE, Options
 from koikoi.engine.core.state import DRAW, State
@@ -17,54 +20,142 @@ from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.engine.machine.vectors import where
+from koikoi.strategies.learning.months import MONTH_ROWS, MONTHS, encode_months
 from koikoi.strategies.learning.threats import outs, wanted_by
 
-PLANES = 25
-INPUTS = 64 * PLANES
-_BLOCKED = 15
+SLOTS = 48
+ROWS = 3848  # the months' rows, one for each value of each other answer, and the setting's
+SETTING_ROWS = ROWS - 64
+"""The last 64 rows are for the bits of `setting_of`."""
+
+Answer: TypeAlias = tuple[int, int]
+"""A number, and how many values it can take."""
+
+# The combinatorial number system: it numbers the ways to share a set's cards among seven nested classes.
+_WAYS_BELOW = np.array([[math.comb(cards + depth, depth + 1) for cards in range(5)] for depth in range(6)], np.uint8)
 
 
 class Inputs(Record):
-    planes: Annotated[Array, "i8", PLANES]
+    rows: Annotated[Array, "u2", SLOTS]
 
 
 scratch_inputs = scratch(Inputs)
 
 
 @kernel
-def _choice(value: int, slot: int) -> int:
-    return 1 << (min(value, 15) + 16 * slot)
+def _up_to(most: int, value: int) -> Answer:
+    return min(value, most), most + 1
 
 
 @kernel
-def _choices(first: int, second: int, third: int, fourth: int) -> int:
-    return _choice(first, 0) | _choice(second, 1) | _choice(third, 2) | _choice(fourth, 3)
+def _number_of(cards: int, most: int) -> Answer:
+    return _up_to(most, count(cards))
 
 
 @kernel
-def _two_counts(first: int, second: int) -> int:
-    return min(count(first), 3) + 4 * min(count(second), 3)
+def _both(first: Answer, second: Answer) -> Answer:
+    return first[0] * second[1] + second[0], first[1] * second[1]
 
 
 @kernel
-def _race(cards: int, spare: int, pile: int, near: int, opponent_pile: int) -> int:
-    """One choice for how a pile stands toward a set: so many held and so many near, or blocked."""
-    held = count(pile & cards)
-    standing = (held * (11 - held) >> 1) + count(near & cards)  # numbers the 15 pairs that sum to at most 4
-    return _choice(where(count(opponent_pile & cards) > spare, _BLOCKED, standing), 3)
+def _all(first: Answer, second: Answer, third: Answer) -> Answer:
+    return _both(_both(first, second), third)
 
 
 @kernel
-def _counts(cards: int, mine: int, near: int, theirs: int, exposed: int) -> int:
-    return _choices(
-        count(cards & mine), count(cards & (mine | near)), count(cards & theirs), count(cards & (theirs | exposed))
+def _race(cards: int, classes: tuple[int, ...], ways: int) -> Answer:
+    """How many of a yaku's cards are in each class. For n cards there are C(n + 6, 6) `ways`."""
+    number = 0
+    for depth in range(6):
+        number += _WAYS_BELOW[depth, np.uint64(count(cards & classes[depth]))]
+    return number, ways
+
+
+@kernel
+def _yaku_races(state: State, seat: int) -> tuple[Answer, ...]:
+    hand, field, mine, theirs = state.hand[seat], state.field, state.pile[seat], state.pile[seat ^ 1]
+    shown = state.shown[seat ^ 1]
+    open_months = months_of(unseen_by(state, seat) | shown)
+    near, exposed, taken = hand | (field & months_of(hand)), (field & open_months) | shown, mine | theirs
+    safe = taken | (near & ~open_months)  # nobody else can take them
+    # Each class adds to the one before: mine, theirs, safe for me, in my hand, in my reach, in theirs; then the rest.
+    classes = mine, taken, safe, safe | hand, taken | near, taken | near | exposed
+    month = month_cards(state.month)
+    return (
+        _race(deck.DRY_BRIGHTS, classes, 210),
+        _race(deck.POETRY_RIBBONS, classes, 84),
+        _race(deck.BLUE_RIBBONS, classes, 84),
+        _race(deck.BOAR_DEER_BUTTERFLIES, classes, 84),
+        _both(_race(deck.CUP, classes, 7), _race(deck.CURTAIN | deck.MOON, classes, 28)),
+        _all(
+            _number_of(month & hand, 3),
+            _number_of(month & field, 3),
+            ((month & mine != 0) + 2 * (month & theirs != 0), 4),
+        ),
+        _both(_number_of(deck.ANIMALS & mine, 6), _number_of(deck.ANIMALS & near, 4)),
+        _both(_number_of(deck.ANIMALS & theirs, 6), _number_of(deck.ANIMALS & exposed, 3)),
+        _both(_number_of(deck.RIBBONS & mine, 6), _number_of(deck.RIBBONS & near, 4)),
+        _both(_number_of(deck.RIBBONS & theirs, 6), _number_of(deck.RIBBONS & exposed, 3)),
+        _both(_number_of((deck.PLAINS | deck.CUP) & mine, 11), _number_of((deck.PLAINS | deck.CUP) & near, 7)),
+        _both(_number_of((deck.PLAINS | deck.CUP) & theirs, 11), _number_of((deck.PLAINS | deck.CUP) & exposed, 5)),
     )
 
 
 @kernel
-def _rules_plane(rules: Options) -> int:
-    """The ways in which the rules differ from classic, for weights that serve several rule sets."""
+def _situation(state: State, seat: int, rules: Options) -> tuple[Answer, ...]:
+    other, hand, field_months = seat ^ 1, state.hand[seat], months_of(state.field)
+    total = total_of(state, seat, rules)
+    stage = (state.phase == DRAW) + 2 * (state.dealer == seat) + 4 * (total > state.banked[seat])
+    unclaimed = unseen_by(state, seat) & field_months & ~months_of(state.passed[other])
+    return (
+        _both((stage, 8), _up_to(8, state.hand_size[seat])),
+        _all(_up_to(4, state.calls[seat]), _up_to(1, total > state.banked[seat]), _up_to(15, total)),
+        _both(_up_to(4, state.calls[other]), _up_to(15, state.banked[other])),
+        _both(_up_to(8, state.hand_size[other]), _up_to(11, state.turn >> 1)),
+        _both(_number_of(hand & field_months, 5), _up_to(8, count(field_months) >> 2)),
+        _number_of(unclaimed, 15),
+    )
+
+
+@kernel
+def _threats(state: State, seat: int, rules: Options) -> tuple[Answer, ...]:
+    """The cards with which either side could make a yaku in its next turn."""
+    other, hand, field, month = seat ^ 1, state.hand[seat], state.field, month_cards(state.month)
+    unseen, shown = unseen_by(state, seat), state.shown[other]
+    my_large, my_any = wanted_by(state.pile[seat], month, rules)
+    their_large, their_any = wanted_by(state.pile[other], month, rules)
+    threats, large_threats = outs(their_any, field) & (unseen | shown), outs(their_large, field) & (unseen | shown)
+    likely = ~months_of(state.passed[other]) | shown
+    chances, large, safe = outs(my_any, field), outs(my_large, field), hand & ~months_of(unseen | shown)
+    coming = my_large & unseen
+    return (
+        _both(_number_of(threats, 11), _number_of(large_threats, 5)),
+        _both(_number_of(threats & likely, 9), _number_of(large_threats & likely, 5)),
+        _both(_number_of(chances & unseen, 11), _number_of(large & unseen, 5)),
+        _both(
+            _both(_number_of(chances & hand, 3), _number_of(chances & safe, 2)),
+            _both(_number_of(large & hand, 2), _number_of(large & safe, 1)),
+        ),
+        _all(_number_of(coming, 4), _number_of(coming & months_of(hand), 2), _number_of(my_large & hand, 2)),
+        _all(
+            _number_of(their_large & unseen, 4), _number_of(their_large & hand, 2), _number_of(their_large & field, 2)
+        ),
+    )
+
+
+@routine
+def encode(inputs: Inputs, state: State, seat: int, rules: Options) -> None:
+    encode_months(inputs.rows, state, seat)
+    slot, first_row = 2 * MONTHS, MONTH_ROWS
+    for number, values in _yaku_races(state, seat) + _situation(state, seat, rules) + _threats(state, seat, rules):
+        inputs.rows[slot] = first_row + number
+        slot, first_row = slot + 1, first_row + values
+
+
+@kernel
+def setting_of(winning_chance: float, months_left: int, rules: Options) -> int:
+    """What stays the same all round, as bits: from 0 how the rules differ from classic, from 32 the chance to win the
+    match, and from 48 the months left."""
     differences = (
         rules.blind_match,
         rules.forced_match,
@@ -85,103 +176,7 @@ def _rules_plane(rules: Options) -> int:
         rules.yaku[TSUKIMI_ZAKE] < 4,
         rules.yaku[TSUKIFUDA] == 0,
     )
-    plane = 0
+    bits = 1 << 32 + min(int(16 * winning_chance), 15) | 1 << 48 + months_left
     for index, differs in enumerate(differences):
-        plane |= differs << index
-    return plane
-
-
-@kernel
-def _encode_cards(planes: Array, state: State, seat: int) -> None:
-    """Planes 0 to 16: the cards by place, and the race for each yaku."""
-    other = seat ^ 1
-    hand, field, unseen = state.hand[seat], state.field, unseen_by(state, seat)
-    mine, theirs, shown = state.pile[seat], state.pile[other], state.shown[other]
-    my_months, field_months, open_months = months_of(hand), months_of(field), months_of(unseen | shown)
-    near, exposed = hand | (field & my_months), field & open_months
-    card_sets = (
-        hand,
-        field,
-        mine,
-        theirs,
-        field & my_months,
-        hand & field_months,
-        unseen & field_months,
-        unseen & my_months,
-        near & ~open_months,  # safe: nobody else can take them
-        exposed | shown,
-        unseen & months_of(state.passed[other]),
-        field & state.overlooked[other],
-        unseen & months_of(state.spent[other]),
-        hand & months_of(paired_months(hand)),
-    )
-    sets = (
-        (deck.DRY_BRIGHTS, 1),
-        (deck.POETRY_RIBBONS, 0),
-        (deck.BLUE_RIBBONS, 0),
-        (deck.BOAR_DEER_BUTTERFLIES, 0),
-        (deck.CURTAIN | deck.CUP, 0),
-        (deck.MOON | deck.CUP, 0),
-        (month_cards(state.month), 0),
-    )
-    for index in range(7):
-        cards, spare = sets[index]
-        planes[2 * index] = card_sets[2 * index] | _race(cards, spare, mine, near, theirs)
-        planes[2 * index + 1] = card_sets[2 * index + 1] | _race(cards, spare, theirs, exposed | shown, mine)
-    planes[14] = _counts(deck.ANIMALS, mine, near, theirs, exposed)
-    planes[15] = _counts(deck.RIBBONS, mine, near, theirs, exposed)
-    planes[16] = _counts(deck.PLAINS | deck.CUP, mine, near, theirs, exposed)
-
-
-@kernel
-def _encode_situation(planes: Array, state: State, seat: int, rules: Options) -> None:
-    """Planes 17 to 19: the stage of the round, and who can take what."""
-    other, hand, field, month = seat ^ 1, state.hand[seat], state.field, month_cards(state.month)
-    total, field_months = total_of(state, seat, rules), months_of(field)
-    stage = (state.phase == DRAW) + 2 * (state.dealer == seat) + 4 * (total > state.banked[seat])
-    calls = min(state.calls[seat], 3) + 4 * min(state.calls[other], 3)
-    planes[17] = _choices(stage + 8 * (state.player == seat), calls, total, state.banked[other])
-    planes[18] = _choices(state.hand_size[seat], state.hand_size[other], state.turn >> 1, count(hand & field_months))
-    planes[19] = _choices(
-        _two_counts(field & month, hand & month),
-        count(hand & month) + 5 * (month & (state.pile[0] | state.pile[1]) != 0),
-        count(field_months) >> 2,
-        count(unseen_by(state, seat) & field_months & ~months_of(state.passed[other])),
-    )
-
-
-@kernel
-def _encode_threats(planes: Array, state: State, seat: int, rules: Options) -> None:
-    """Planes 20 to 23: the cards with which either side could make a yaku in its next turn."""
-    other, hand, field, month = seat ^ 1, state.hand[seat], state.field, month_cards(state.month)
-    unseen, shown, my_months = unseen_by(state, seat), state.shown[other], months_of(hand)
-    my_large, my_any = wanted_by(state.pile[seat], month, rules)
-    their_large, their_any = wanted_by(state.pile[other], month, rules)
-
-    threats, large = outs(their_any, field) & (unseen | shown), outs(their_large, field) & (unseen | shown)
-    likely = ~months_of(state.passed[other]) | shown
-    planes[20] = _choices(count(threats), count(large), count(threats & likely), count(large & likely))
-    chances, large, safe = outs(my_any, field), outs(my_large, field), hand & ~months_of(unseen | shown)
-    planes[21] = _choices(
-        count(chances & unseen),
-        count(large & unseen),
-        _two_counts(chances & hand, chances & safe),
-        _two_counts(large & hand, large & safe),
-    )
-    coming = my_large & unseen
-    planes[22] = (my_large & (hand | field)) | _choice(count(coming) + 4 * min(count(coming & my_months), 3), 3)
-    planes[23] = (their_large & (hand | field)) | _choice(count(their_large & unseen), 3)
-
-
-@routine
-def encode(inputs: Inputs, state: State, seat: int, setting: int, rules: Options) -> None:
-    """`setting` is the plane that stays the same all round: the rules and the state of the match."""
-    _encode_cards(inputs.planes, state, seat)
-    _encode_situation(inputs.planes, state, seat, rules)
-    _encode_threats(inputs.planes, state, seat, rules)
-    inputs.planes[24] = setting
-
-
-@kernel
-def setting_plane(winning_chance: float, months_left: int, rules: Options) -> int:
-    return _rules_plane(rules) | _choice(int(16 * winning_chance), 2) | _choice(months_left, 3)
+        bits |= differs << index
+    return bits

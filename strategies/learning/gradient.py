@@ -1,41 +1,44 @@
-"""Temporal-difference learning: the gradient of the network's errors over one round, and Adam's step."""
+"""The network's weights as training holds them, the gradient of an error, and Adam's step."""
 
 import math
 from typing import Annotated, Any
 
 import numpy as np
 
-from koikoi.engine.machine.bits import first_index
+from koikoi.engine.core.state import State
+from koikoi.engine.core.views import unseen_by
+from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, clear, scratch
+from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import lane_bits, load, store, where
-from koikoi.strategies.learning.features import PLANES, Inputs, scratch_inputs
+from koikoi.strategies.learning.beliefs import tell_of
+from koikoi.strategies.learning.features import ROWS, SETTING_ROWS, SLOTS, scratch_inputs
+from koikoi.strategies.learning.months import LETTER_OF_KIND, MONTH_ROWS, MONTHS, encode_months
 from koikoi.strategies.learning.network import (
     FIRST,
+    FIRST_SCALE,
     OUTCOMES,
     SECOND,
-    TELLS,
+    STAGES,
     Activity,
+    Head,
     Network,
-    holding_odds,
     weighted_rows,
 )
 
-_LAMBDA = 0.4  # how much of a target is what happened later, and not the next position's estimate
-_MOST_POSITIONS = 24  # two in each of a player's turns
+_SPARSITY = 5e-5  # a small cost on each unit that is on, since play skips those that are off
 
 
-class Trace(Record):
-    """The positions that one seat passed through in a round."""
+class Parameters(Record):
+    """A `Network` all in floats: its weights before rounding, or their gradient."""
 
-    steps: Annotated[Array, Activity, _MOST_POSITIONS]
-    strayed: Annotated[Array, "u1", _MOST_POSITIONS]  # the seat explored next, so the sequel says nothing of this step
-    length: int
-    padding: Annotated[Array, "i8", 4]
+    first: Annotated[Array, "f4", ROWS, FIRST]
+    heads: Annotated[Array, Head, STAGES]
+    tells: Annotated[Array, "f4", MONTH_ROWS, 4]
 
 
 class Transposed(Record):
-    """The upper layers with rows and columns swapped, so that errors flow back along whole rows."""
+    """A head with rows and columns swapped, so that errors flow back along whole rows."""
 
     second: Annotated[Array, "f4", SECOND, FIRST]
     last: Annotated[Array, "f4", OUTCOMES, SECOND]
@@ -44,7 +47,6 @@ class Transposed(Record):
 class _Errors(Record):
     outcomes: Annotated[Array, "f4", OUTCOMES]
     second: Annotated[Array, "f4", SECOND]
-    cards: Annotated[Array, "f4", TELLS]
 
 
 _scratch_errors = scratch(_Errors)
@@ -58,67 +60,52 @@ def _add_to_rows(rows: Array, error: Any, weights: Array, active: int, offset: i
         active &= active - 1
 
 
-@routine
-def _add_to_inputs(rows: Array, error: Any, inputs: Inputs, earlier: Inputs) -> None:
-    """Add `error` to the rows of inputs that came on since `earlier`, and take it from those that went off."""
-    for plane in range(PLANES):
-        now = inputs.planes[plane]
-        changed = now ^ earlier.planes[plane]
-        while changed:
-            bit = first_index(changed)
-            row = 64 * plane + bit
-            store(load(rows, row) + error * where(now >> bit & 1 != 0, 1.0, -1.0), rows, row)
-            changed ^= 1 << bit
-
-
 @kernel
-def _back_to_first(gradient: Network, step: Activity, error: Any, transposed: Transposed) -> Any:
-    """Add one position's gradient for the upper layers, and return its error at the first."""
+def _back_through_head(gradient: Head, step: Activity, error: Any, transposed: Transposed) -> Any:
+    """Add a head's gradient, and return the error at the first layer."""
     errors, first, second = _scratch_errors(), load(step.first), load(step.second)
     store(error, errors.outcomes)
     store(load(gradient.last_bias) + error, gradient.last_bias)
     _add_to_rows(gradient.last, error, step.second, lane_bits(second > 0.0, 0), 0)
 
     at_second = weighted_rows(second * 0.0, transposed.last, errors.outcomes, (1 << OUTCOMES) - 1, 0)
-    at_second = where(second > 0.0, at_second, 0.0)
+    at_second = where(second > 0.0, at_second + _SPARSITY, 0.0)
     store(at_second, errors.second)
     store(load(gradient.second_bias) + at_second, gradient.second_bias)
     for offset in range(0, FIRST, 64):
         _add_to_rows(gradient.second, at_second, step.first, lane_bits(first > 0.0, offset), offset)
 
     at_first = weighted_rows(first * 0.0, transposed.second, errors.second, lane_bits(second > 0.0, 0), 0)
-    return where(first > 0.0, at_first, 0.0)
+    return where(first > 0.0, at_first + _SPARSITY, 0.0)
 
 
 @routine
-def learn_round(gradient: Network, trace: Trace, outcome: int, transposed: Transposed) -> None:
-    """Add the gradient of the cross-entropy between each step's chances and its TD(λ) target."""
-    errors, nothing = _scratch_errors(), scratch_inputs()
-    clear(nothing)
-    clear(errors)
-    errors.outcomes[outcome] = 1.0
-    target, later = load(errors.outcomes), load(gradient.first_bias) * 0.0
-    for index in range(trace.length - 1, -1, -1):
-        step = trace.steps[index]
-        chances = load(step.chances)
-        if trace.strayed[index]:
-            target = chances
-        # An input stays on for many steps. It gets the errors from where it came on, less those after it went off.
-        later += _back_to_first(gradient, step, chances - target, transposed)
-        _add_to_inputs(gradient.first, later, step.inputs, trace.steps[index - 1].inputs if index else nothing)
-        target = target * _LAMBDA + chances * (1 - _LAMBDA)
-    store(load(gradient.first_bias) + later, gradient.first_bias)
+def add_gradient(gradient: Parameters, step: Activity, error: Any, transposed: Array) -> None:
+    """Add the gradient for one position, from `error`, the gradient at its logits."""
+    at_first = _back_through_head(gradient.heads[step.stage], step, error, transposed[step.stage])
+    for slot in range(SLOTS):
+        store(load(gradient.first, step.inputs.rows[slot]) + at_first, gradient.first, step.inputs.rows[slot])
+    setting = step.setting
+    while setting:
+        row = SETTING_ROWS + first_index(setting)
+        store(load(gradient.first, row) + at_first, gradient.first, row)
+        setting &= setting - 1
 
 
 @routine
-def learn_tells(gradient: Network, inputs: Inputs, unseen: int, held: int, network: Network) -> None:
-    """Add the gradient of the logistic loss for which of the unseen cards the opponent held."""
-    errors, nothing, odds = _scratch_errors(), scratch_inputs(), holding_odds(inputs, network)
-    clear(nothing)
-    store(odds / (odds + 1.0), errors.cards)
-    for card in range(TELLS):
-        errors.cards[card] = (errors.cards[card] - (held >> card & 1)) * (unseen >> card & 1)
-    _add_to_inputs(gradient.tells, load(errors.cards), inputs, nothing)
+def add_tells_gradient(gradient: Parameters, state: State, network: Network) -> None:
+    """Add the gradient of the logistic loss for which unseen cards the mover's opponent holds."""
+    inputs, seat = scratch_inputs(), state.player & 1
+    encode_months(inputs.rows, state, seat)
+    unseen = unseen_by(state, seat)
+    hidden = unseen & state.hand[seat ^ 1]
+    usual_odds = count(hidden) / count(state.stock)
+    while unseen:
+        card = first_index(unseen)
+        odds = usual_odds * math.exp(tell_of(card, inputs, network))
+        for row in (inputs.rows[card >> 2], inputs.rows[MONTHS + (card >> 2)]):
+            gradient.tells[row, LETTER_OF_KIND[card]] += odds / (1 + odds) - (hidden >> card & 1)
+        unseen &= unseen - 1
 
 
 @entry
@@ -131,3 +118,10 @@ def adam_step(weights: Array, gradient: Array, mean: Array, square: Array, rate:
         square[index] += np.float32(0.002) * (slope * slope + floor - square[index])
         weights[index] -= step * mean[index] / math.sqrt(square[index])
         gradient[index] = 0
+
+
+@entry
+def round_first_layer(network: Network, weights: Parameters) -> None:
+    for row in range(ROWS):
+        for unit in range(FIRST):
+            network.first[row, unit] = np.int32(np.rint(weights.first[row, unit] * np.float32(FIRST_SCALE)))

@@ -12,8 +12,8 @@ from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, clone, scratch
 from koikoi.engine.machine.vectors import lane_sum, load
 from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth
-from koikoi.strategies.learning.features import encode, scratch_inputs, setting_plane
-from koikoi.strategies.learning.network import OUTCOMES, Activity, Network, forward, reset
+from koikoi.strategies.learning.features import encode, scratch_inputs, setting_of
+from koikoi.strategies.learning.network import OUTCOMES, STAGES, Activity, Network, forward, reset
 
 _LAST_CARD = 1 << 47
 
@@ -24,8 +24,7 @@ class Judge(Record):
     activity: Activity
     worths: Annotated[Array, "f4", OUTCOMES]
     seat: int
-    setting: int
-    padding: Annotated[Array, "i8", 6]
+    padding: Annotated[Array, "i8", 7]  # to whole cache lines
 
 
 scratch_judge = scratch(Judge)
@@ -35,9 +34,9 @@ scratch_judge = scratch(Judge)
 def brief(judge: Judge, state: State, seat: int, network: Network, equity: Equity, rules: Options) -> None:
     """Ready a judge for a seat in the round of `state`."""
     judge.seat = seat
-    judge.setting = setting_plane(chance_before_round(equity, state, seat, rules), months_left(state, rules), rules)
+    setting = setting_of(chance_before_round(equity, state, seat, rules), months_left(state, rules), rules)
     fill_worths(judge.worths, equity, state, seat, rules)
-    reset(judge.activity, network)
+    reset(judge.activity, setting, network)
 
 
 @routine
@@ -47,8 +46,8 @@ def position_value(judge: Judge, state: State, network: Network, equity: Equity,
     if state.phase == OVER:
         return final_worth(equity, state, seat, rules)
     inputs = scratch_inputs()
-    encode(inputs, state, seat, judge.setting, rules)
-    forward(judge.activity, inputs, network)
+    encode(inputs, state, seat, rules)
+    forward(judge.activity, inputs, min(state.hand_size[seat] >> 1, STAGES - 1), network)
     return float(lane_sum(load(judge.activity.chances) * load(judge.worths)))
 
 

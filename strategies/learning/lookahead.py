@@ -18,10 +18,10 @@ from koikoi.strategies.learning.brain import Brain
 from koikoi.strategies.learning.equity import final_worth, point_worth
 from koikoi.strategies.learning.judging import Judge, action_value, best_action, best_of, brief, distinct
 
-_PRIOR_WORLDS = 30  # the network's own value of an action counts as this many worlds
-_USUAL_SPREAD = 2.5  # in points: how far two actions differ in one world, until that has been measured
-_DEVIATIONS_TO_DROP = 2.0
-_BUDGET_FOR_TWO_TURNS = 1000  # looking further is truer but noisier
+_USUAL_SPREAD = 3.0  # in points: how far two actions differ in one world, until that has been measured
+_LEAST_PROMISE = 0.1  # over the budget: an action is tried only while its `_promise` is more
+_TURNS_AHEAD = 2  # one turn repeats the network's own errors, and three add only noise
+_TO_THE_END = -1
 _WORLDS_PER_REVIEW = 8
 _MOST_ENUMERATED_DRAWS = 2
 # Steps that spread a sequence evenly over two dimensions: 2**32 over the plastic number, and over its square.
@@ -41,6 +41,7 @@ class _Trials(Record):
     """Arrays are indexed by an action's rank."""
 
     priors: Annotated[Array, "f8", HAND_SIZE]
+    prior_worlds: float
     latest: Annotated[Array, "f8", HAND_SIZE]
     sums: Annotated[Array, "f8", HAND_SIZE]
     squared_gaps: Annotated[Array, "f8", HAND_SIZE, HAND_SIZE]
@@ -102,24 +103,37 @@ def _enumerate(desk: _Desk, view: State, actions: int, settings: Lookahead, rule
                 order, desk.draws[draw] = divmod(order, stock_size - draw)
             for rank in range(count(actions)):
                 action = first_index(nth(actions, rank))
-                desk.trials.sums[rank] += weight * _try_action(desk, view, hidden, action, -1, settings.brain, rules)
+                value = _try_action(desk, view, hidden, action, _TO_THE_END, settings.brain, rules)
+                desk.trials.sums[rank] += weight * value
     for rank in range(count(actions)):
         settings.values[rank] = desk.trials.sums[rank] / total_weight
 
 
 @kernel
+def _prior_worlds(cards_in_hand: int) -> float:
+    """How many worlds the network's own value counts as. It errs more late in a round, where play turns sharp."""
+    return 1 + 0.7 * cards_in_hand * cards_in_hand
+
+
+@kernel
+def _promise(deficit: float, variance: float, evidence: float) -> float:
+    """In proportion to what one more world is expected to add to the chance to win, by overturning a `deficit`."""
+    return math.sqrt(variance) / evidence * math.exp(-0.5 * deficit * deficit * evidence / variance)
+
+
+@kernel
 def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Lookahead) -> int:
-    """Update the values of the `live` ranks, and return those that may still be the best."""
-    evidence, leader = _PRIOR_WORLDS + worlds, first_index(live)
+    """Update the values of the `live` ranks, and return those that are still worth trying."""
+    evidence, leader = trials.prior_worlds + worlds, first_index(live)
     for rank in range(HAND_SIZE):
         if live >> rank & 1:
-            settings.values[rank] = (_PRIOR_WORLDS * trials.priors[rank] + trials.sums[rank]) / evidence
+            settings.values[rank] = (trials.prior_worlds * trials.priors[rank] + trials.sums[rank]) / evidence
             leader = rank if settings.values[rank] > settings.values[leader] else leader
     for rank in range(HAND_SIZE):
-        if live >> rank & 1 and not settings.values_all:
+        if live >> rank & 1 and rank != leader and not settings.values_all:
             squares = _WORLDS_PER_REVIEW * (_USUAL_SPREAD * unit) ** 2 + trials.squared_gaps[rank, leader]
-            variance = squares / (_WORLDS_PER_REVIEW + worlds)
-            if settings.values[leader] - settings.values[rank] > _DEVIATIONS_TO_DROP * math.sqrt(variance / evidence):
+            deficit, variance = settings.values[leader] - settings.values[rank], squares / (_WORLDS_PER_REVIEW + worlds)
+            if _promise(deficit, variance, evidence) * settings.simulations < _LEAST_PROMISE:
                 live, settings.values[rank] = live ^ 1 << rank, -math.inf
     return live
 
@@ -134,12 +148,13 @@ def _choose_draws(desk: _Desk, draws: int, stock_size: int, offsets: int, world:
 
 @kernel
 def _try_live_actions(
-    desk: _Desk, view: State, hidden: int, actions: int, live: int, depth: int, brain: Brain, rules: Options
+    desk: _Desk, view: State, hidden: int, actions: int, live: int, brain: Brain, rules: Options
 ) -> None:
     trials = desk.trials
     for rank in range(count(actions)):
         if live >> rank & 1:
-            trials.latest[rank] = _try_action(desk, view, hidden, first_index(nth(actions, rank)), depth, brain, rules)
+            action = first_index(nth(actions, rank))
+            trials.latest[rank] = _try_action(desk, view, hidden, action, _TURNS_AHEAD, brain, rules)
             trials.sums[rank] += trials.latest[rank]
     for rank in range(count(actions)):
         for other in range(count(actions)):
@@ -148,13 +163,13 @@ def _try_live_actions(
 
 @routine
 def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream: Stream, rules: Options) -> None:
-    """Try the actions in the same worlds, and drop each as soon as it is clearly not the best."""
+    """Try the actions in the same worlds, and drop each once it is clearly not the best or little is at stake."""
     trials, judge, brain = desk.trials, desk.judges[view.player], settings.brain
     for rank in range(count(actions)):
         action = first_index(nth(actions, rank))
         trials.priors[rank] = action_value(judge, view, action, brain.network, brain.equity, rules)
+    trials.prior_worlds = _prior_worlds(view.hand_size[view.player])
     stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(judge.worths)
-    depth = 1 if settings.simulations < _BUDGET_FOR_TWO_TURNS else 2
     live, worlds, spent, offsets = (1 << count(actions)) - 1, 0, 0, next_word(stream)
     while True:
         live = _review(trials, live, worlds, unit, settings)
@@ -162,8 +177,8 @@ def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream:
             return
         for _ in range(_WORLDS_PER_REVIEW):
             hidden = sample_hand(desk.belief, view, stream, rules)
-            _choose_draws(desk, min(stock_size, 2 * depth + 1), stock_size, offsets, worlds, stream)
-            _try_live_actions(desk, view, hidden, actions, live, depth, brain, rules)
+            _choose_draws(desk, min(stock_size, 2 * _TURNS_AHEAD), stock_size, offsets, worlds, stream)
+            _try_live_actions(desk, view, hidden, actions, live, brain, rules)
             worlds, spent = worlds + 1, spent + count(live)
 
 
@@ -177,7 +192,7 @@ def look_ahead(view: State, legal: int, rules: Options, stream: Stream, settings
     clear(desk.trials)
     for seat in range(2):
         brief(desk.judges[seat], view, seat, brain.network, brain.equity, rules)
-    form_belief(desk.belief, view, desk.judges[view.player].setting, settings.infers, brain.network, rules)
+    form_belief(desk.belief, view, settings.infers, brain.network, rules)
     near_end = _draws_left(view, rules) <= _MOST_ENUMERATED_DRAWS and hidden_count(view, 1 - view.player) <= 1
     if settings.enumerates and near_end:
         _enumerate(desk, view, actions, settings, rules)

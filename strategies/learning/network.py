@@ -1,41 +1,54 @@
 """The network, and its forward pass in vector code.
 
-inputs -> 128 rectified units -> 64 rectified units -> the chances of 32 outcomes of the round
+    the rows of a position, added up -> 128 rectified units -> 32 rectified units -> the chances of 32 outcomes
 
-Beside it, a linear model on the same inputs gives the odds that the opponent holds each card.
-Every sum is added in a fixed order, so all processors get the same result.
+The first layer is in whole numbers, which halves the memory to read and makes updates by difference exact. Each stage
+of the round has upper layers of its own. Every sum is added in a fixed order, so all processors get the same result.
 """
 
 from typing import Annotated, Any
 
+import numpy as np
+
 from koikoi.engine.machine.bits import first_index, larger
 from koikoi.engine.machine.jit import kernel, routine
-from koikoi.engine.machine.records import Array, Record, assign, clear
-from koikoi.engine.machine.vectors import lane_bits, lane_sum, load, store, where
-from koikoi.strategies.learning.features import INPUTS, PLANES, Inputs
+from koikoi.engine.machine.records import Array, Record, assign
+from koikoi.engine.machine.vectors import as_floats, lane_bits, lane_sum, load, store, where
+from koikoi.strategies.learning.features import ROWS, SETTING_ROWS, SLOTS, Inputs
+from koikoi.strategies.learning.months import MONTH_ROWS
 
-FIRST, SECOND, OUTCOMES, TELLS = 128, 64, 32, 64
+FIRST, SECOND, OUTCOMES, STAGES = 128, 32, 32, 4  # powers of two: LLVM makes slow code of other vectors
+FIRST_SCALE = 256
+"""The first layer's whole numbers are its weights times this."""
 _LOGIT_LIMIT = 20.0
 
 
-class Network(Record):
-    first: Annotated[Array, "f4", INPUTS, FIRST]
-    first_bias: Annotated[Array, "f4", FIRST]
+class Head(Record):
+    """The upper layers for one stage of the round."""
+
     second: Annotated[Array, "f4", FIRST, SECOND]
     second_bias: Annotated[Array, "f4", SECOND]
     last: Annotated[Array, "f4", SECOND, OUTCOMES]
     last_bias: Annotated[Array, "f4", OUTCOMES]
-    tells: Annotated[Array, "f4", INPUTS, TELLS]  # a column for each card, padded to whole vectors
+
+
+class Network(Record):
+    first: Annotated[Array, "i2", ROWS, FIRST]
+    heads: Annotated[Array, Head, STAGES]
+    tells: Annotated[Array, "f4", MONTH_ROWS, 4]  # what a month's rows say of each of its cards: see `beliefs`
 
 
 class Activity(Record):
-    """The network's units for one position. The next position updates the first layer by difference."""
+    """The network's units for one position."""
 
+    sums: Annotated[Array, "i2", FIRST]
     first: Annotated[Array, "f4", FIRST]  # before rectifying
     second: Annotated[Array, "f4", SECOND]
     chances: Annotated[Array, "f4", OUTCOMES]
     inputs: Inputs
-    padding: Annotated[Array, "i8", -PLANES % 8]
+    stage: int
+    setting: int
+    padding: Annotated[Array, "i8", 2]  # to whole cache lines
 
 
 @kernel
@@ -48,9 +61,14 @@ def exponential(logits: Any) -> Any:
 
 
 @kernel
-def reset(activity: Activity, network: Network) -> None:
-    clear(activity.inputs)
-    store(load(network.first_bias), activity.first)
+def reset(activity: Activity, setting: int, network: Network) -> None:
+    """Start from a position that has row 0 in every slot."""
+    activity.setting, sums = setting, load(network.first, 0) * SLOTS
+    while setting:
+        sums += load(network.first, SETTING_ROWS + first_index(setting))
+        setting &= setting - 1
+    store(sums, activity.sums)
+    store(load(activity.inputs.rows) & 0, activity.inputs.rows)
 
 
 @kernel
@@ -58,41 +76,28 @@ def weighted_rows(total: Any, rows: Array, weights: Array, active: int, offset: 
     """`total` plus `weights[i] * rows[i]` for each `i` that is `offset` plus the index of a bit of `active`."""
     while active:
         index = offset + first_index(active)
-        total += load(rows, index) * weights[index & (len(weights) - 1)]
+        total += load(rows, index) * weights[np.uint64(index)]
         active &= active - 1
     return total
 
 
 @routine
-def forward(activity: Activity, inputs: Inputs, network: Network) -> None:
-    first = load(activity.first)
-    for plane in range(PLANES):
-        now = inputs.planes[plane]
-        changed = now ^ activity.inputs.planes[plane]
-        while changed:
-            bit = first_index(changed)
-            first += load(network.first, 64 * plane + bit) * where(now >> bit & 1 != 0, 1.0, -1.0)
-            changed ^= 1 << bit
-    store(first, activity.first)
+def forward(activity: Activity, inputs: Inputs, stage: int, network: Network) -> None:
+    sums, changed = load(activity.sums), lane_bits(load(inputs.rows) != load(activity.inputs.rows), 0)
+    while changed:
+        slot = first_index(changed)
+        sums += load(network.first, inputs.rows[slot]) - load(network.first, activity.inputs.rows[slot])
+        changed &= changed - 1
+    store(sums, activity.sums)
     assign(activity.inputs, inputs)
+    activity.stage, head, first = stage, network.heads[stage], as_floats(sums) * (1 / FIRST_SCALE)
+    store(first, activity.first)
 
-    # Most units are off, and their rows are skipped.
-    second = load(network.second_bias)
+    # The rows of units that are off are skipped.
+    second = load(head.second_bias)
     for offset in range(0, FIRST, 64):
-        second = weighted_rows(second, network.second, activity.first, lane_bits(first > 0.0, offset), offset)
+        second = weighted_rows(second, head.second, activity.first, lane_bits(sums > 0, offset), offset)
     store(second, activity.second)
-    logits = weighted_rows(load(network.last_bias), network.last, activity.second, lane_bits(second > 0.0, 0), 0)
+    logits = weighted_rows(load(head.last_bias), head.last, activity.second, lane_bits(second > 0.0, 0), 0)
     odds = exponential(logits)
-    store(odds / lane_sum(odds), activity.chances)
-
-
-@kernel
-def holding_odds(inputs: Inputs, network: Network) -> Any:
-    """For each card, the odds that it is in the opponent's hand if it is unseen."""
-    logits = load(network.tells, 0) * 0.0
-    for plane in range(PLANES):
-        active = inputs.planes[plane]
-        while active:
-            logits += load(network.tells, 64 * plane + first_index(active))
-            active ^= 1 << first_index(active)
-    return exponential(logits)
+    store(odds * (1 / lane_sum(odds)), activity.chances)

@@ -1,73 +1,174 @@
-"""The network against itself."""
+"""The network against itself.
 
+At each decision two actions are followed, with the same cards to come, up to the player's next turn. What the network
+thinks there corrects what it thought before. Luck moves both lines alike, so the gap between them, which is all that
+decides a move, is learnt from far fewer rounds than either value.
+"""
+
+import math
 from typing import Annotated
 
-from koikoi.engine.core.chance import Stream, below, fraction, next_word, pick
-from koikoi.engine.core.dealing import deal
+from koikoi.engine.core.chance import Stream, fraction, next_word
+from koikoi.engine.core.dealing import deal, top_of_stock
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
-from koikoi.engine.core.state import DRAW, LUCKY, OVER, PLAY, STOP_OR_CALL, State
+from koikoi.engine.core.state import DRAW, LUCKY, OVER, PICK_FOR_PLAYED, PLAY, STOP_OR_CALL, State
 from koikoi.engine.core.succession import ends_match, next_dealer, score_after
-from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, assign
-from koikoi.strategies.learning.equity import Equity, add_to_tally, outcome_of
-from koikoi.strategies.learning.features import encode, scratch_inputs
-from koikoi.strategies.learning.gradient import Trace, Transposed, learn_round, learn_tells
-from koikoi.strategies.learning.judging import Judge, best_action, brief, position_value
-from koikoi.strategies.learning.network import Network
+from koikoi.engine.machine.records import Array, Record, assign, clone
+from koikoi.engine.machine.vectors import load, store
+from koikoi.strategies.learning.equity import Equity, add_to_tally, outcome_of, point_worth
+from koikoi.strategies.learning.gradient import Parameters, Transposed, add_gradient, add_tells_gradient
+from koikoi.strategies.learning.judging import Judge, action_value, best_action, brief, distinct, position_value
+from koikoi.strategies.learning.network import OUTCOMES, STAGES, Activity, Network
 
-# The chance of a random action. Calls are rare, so they are tried more often.
-_STRAY_CHANCE, _STRAY_CHANCE_FOR_CALLS = 0.04, 0.15
-_DECISIONS_PER_TELL = 6
+_RIVAL_WARMTH = 1.0  # an action that is this many points worse is e times less likely to be the rival
+# The chance that play goes on with the rival. Calls are rare, so they are tried more often.
+_STRAY_CHANCE, _STRAY_CHANCE_FOR_CALLS = 0.05, 0.15
+_TELL_CHANCE = 0.25
+# The weights of a line's own error in a pair, of the gap between a pair's errors, and of a lone line's error.
+_OWN_WEIGHT, _GAP_WEIGHT, _LONE_WEIGHT = 0.25, 0.5, 0.5
+_MOST_DECISIONS_IN_A_TURN = 4
+
+
+class _Line(Record):
+    guess: Activity  # the network just after the action
+    hindsight: Annotated[Array, "f4", OUTCOMES]  # the chances a turn later
+    guessed: bool  # not if the action ended the round
+    padding: Annotated[Array, "i8", 7]  # to whole cache lines
+
+
+class _Lesson(Record):
+    taken: _Line
+    rival: _Line
 
 
 class Workbench(Record):
-    gradient: Network
-    transposed: Transposed
+    gradient: Parameters
+    transposed: Annotated[Array, Transposed, STAGES]
     judges: Annotated[Array, Judge, 2]
-    traces: Annotated[Array, Trace, 2]
+    lessons: Annotated[Array, _Lesson, 2, _MOST_DECISIONS_IN_A_TURN]  # by seat: those that wait for its next turn
+    waiting: Annotated[Array, "i8", 2]
     state: State
     stream: Stream
 
 
 @kernel
-def _decide(bench: Workbench, network: Network, equity: Equity, rules: Options) -> int:
-    state, seat = bench.state, bench.state.player
-    judge, trace = bench.judges[seat], bench.traces[seat]
-    if below(_DECISIONS_PER_TELL, next_word(bench.stream)) == 0:
-        inputs = scratch_inputs()
-        encode(inputs, state, seat, judge.setting, rules)
-        learn_tells(bench.gradient, inputs, unseen_by(state, seat), state.hand[1 - seat], network)
-    action = best_action(judge, state, network, equity, rules)
-    if fraction(next_word(bench.stream)) < (_STRAY_CHANCE_FOR_CALLS if state.phase == STOP_OR_CALL else _STRAY_CHANCE):
-        stray = first_index(pick(legal_actions(state, rules), next_word(bench.stream)))
-        if stray != action and trace.length:
-            trace.strayed[trace.length - 1] = True
-        return stray
-    return action
+def _best_and_rival(bench: Workbench, network: Network, equity: Equity, rules: Options) -> tuple[int, int]:
+    """The best action, and another that is drawn by its value if there is one."""
+    state, judge = bench.state, bench.judges[bench.state.player]
+    actions, warmth = distinct(legal_actions(state, rules)), _RIVAL_WARMTH * point_worth(judge.worths)
+    best = rival = first_index(actions)
+    best_value = best_appeal = rival_appeal = -math.inf
+    while actions:
+        action = first_index(actions)
+        value = action_value(judge, state, action, network, equity, rules)
+        appeal = value - warmth * math.log(-math.log(fraction(next_word(bench.stream))))  # Gumbel noise
+        if value > best_value:
+            best, best_value, best_appeal, action, appeal = action, value, appeal, best, best_appeal
+        if appeal > rival_appeal:
+            rival, rival_appeal = action, appeal
+        actions &= actions - 1
+    return best, rival
 
 
 @routine
-def _learn_from_round(bench: Workbench, network: Network, equity: Equity, rules: Options) -> None:
+def _look(judge: Judge, world: State, network: Network, equity: Equity, rules: Options) -> None:
+    """Leave the chances of the outcomes in the judge's activity. In a finished round, one is certain."""
+    if world.phase == OVER:
+        store(0.0, judge.activity.chances)
+        judge.activity.chances[outcome_of(world, judge.seat)] = 1.0
+    else:
+        position_value(judge, world, network, equity, rules)
+
+
+@routine
+def _act_and_look(judge: Judge, world: State, action: int, network: Network, equity: Equity, rules: Options) -> None:
+    apply(world, action, rules)
+    if world.phase == PICK_FOR_PLAYED or world.phase == STOP_OR_CALL:
+        apply(world, best_action(judge, world, network, equity, rules), rules)
+    _look(judge, world, network, equity, rules)
+
+
+@kernel
+def _note_guess(line: _Line, judge: Judge, world: State) -> None:
+    assign(line.guess, judge.activity)
+    line.guessed = world.phase != OVER
+
+
+@kernel
+def _look_a_turn_on(
+    judges: Array, seat: int, world: State, key: int, network: Network, equity: Equity, rules: Options
+) -> None:
+    while world.phase != OVER:
+        if world.phase == DRAW:
+            apply(world, top_of_stock(world.stock, world.turn, key), rules)
+            continue
+        action = best_action(judges[world.player], world, network, equity, rules)
+        if world.phase == PLAY and world.player == seat:
+            _act_and_look(judges[seat], world, action, network, equity, rules)
+            return
+        apply(world, action, rules)
+    _look(judges[seat], world, network, equity, rules)
+
+
+@routine
+def _learn_lessons(bench: Workbench, seat: int) -> None:
+    """Correct a seat's waiting guesses, now that its judge sees where the taken actions led."""
+    for index in range(bench.waiting[seat]):
+        taken, rival = bench.lessons[seat, index].taken, bench.lessons[seat, index].rival
+        store(load(bench.judges[seat].activity.chances), taken.hindsight)
+        for line, other in ((taken, rival), (rival, taken)):
+            if line.guessed:
+                error = load(line.guess.chances) - load(line.hindsight)
+                gap = error - (load(other.guess.chances) - load(other.hindsight))
+                error = error * _OWN_WEIGHT + gap * _GAP_WEIGHT if other.guessed else error * _LONE_WEIGHT
+                add_gradient(bench.gradient, line.guess, error, bench.transposed)
+    bench.waiting[seat] = 0
+
+
+@routine
+def _decide(bench: Workbench, key: int, network: Network, equity: Equity, rules: Options) -> int:
+    state, seat = bench.state, bench.state.player & 1
+    judge = bench.judges[seat]
+    taken, rival = _best_and_rival(bench, network, equity, rules)
+    if state.phase == PLAY:
+        _act_and_look(judge, clone(state), taken, network, equity, rules)
+        _learn_lessons(bench, seat)
+        if state.turn and fraction(next_word(bench.stream)) < _TELL_CHANCE:
+            add_tells_gradient(bench.gradient, state, network)
+    if fraction(next_word(bench.stream)) < (_STRAY_CHANCE_FOR_CALLS if state.phase == STOP_OR_CALL else _STRAY_CHANCE):
+        taken, rival = rival, taken
+        bench.waiting[seat] = 0  # what follows says nothing of this turn's earlier actions
+
+    lesson, world = bench.lessons[seat, bench.waiting[seat]], clone(state)
+    bench.waiting[seat] += 1
+    _act_and_look(judge, world, taken, network, equity, rules)
+    _note_guess(lesson.taken, judge, world)
+    lesson.rival.guessed = False
+    if rival != taken:
+        assign(world, state)
+        _act_and_look(judge, world, rival, network, equity, rules)
+        _note_guess(lesson.rival, judge, world)
+        _look_a_turn_on(bench.judges, seat, world, key, network, equity, rules)
+        store(load(judge.activity.chances), lesson.rival.hindsight)
+    return taken
+
+
+@kernel
+def _learn_from_round(bench: Workbench, key: int, network: Network, equity: Equity, rules: Options) -> None:
     state = bench.state
     for seat in range(2):
         brief(bench.judges[seat], state, seat, network, equity, rules)
-        bench.traces[seat].length = 0
     while state.phase != OVER:
-        judge, trace = bench.judges[state.player], bench.traces[state.player]
         if state.phase == DRAW:
-            apply(state, first_index(pick(state.stock, next_word(bench.stream))), rules)
+            apply(state, top_of_stock(state.stock, state.turn, key), rules)
         else:
-            apply(state, _decide(bench, network, equity, rules), rules)
-        if state.phase == DRAW or state.phase == PLAY:
-            position_value(judge, state, network, equity, rules)
-            assign(trace.steps[trace.length], judge.activity)
-            trace.strayed[trace.length] = False
-            trace.length += 1
+            apply(state, _decide(bench, key, network, equity, rules), rules)
     for seat in range(2):
-        learn_round(bench.gradient, bench.traces[seat], outcome_of(state, seat), bench.transposed)
+        _look(bench.judges[seat], state, network, equity, rules)
+        _learn_lessons(bench, seat)
 
 
 @entry
@@ -76,10 +177,10 @@ def learn_from_match(bench: Workbench, network: Network, equity: Equity, tally: 
     state, month, dealer = bench.state, 0, 0
     state.score[0] = state.score[1] = rules.start_points
     while True:
-        month += 1
-        deal(state, next_word(bench.stream), month, dealer, rules)
+        month, key = month + 1, next_word(bench.stream)
+        deal(state, key, month, dealer, rules)
         if state.ending != LUCKY:
-            _learn_from_round(bench, network, equity, rules)
+            _learn_from_round(bench, key, network, equity, rules)
         add_to_tally(tally, state, rules)
         if ends_match(state, rules):
             return month

@@ -13,22 +13,23 @@ from koikoi.engine.machine.records import Array, new_array
 from koikoi.engine.rules import Rules, check_range
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.learning.equity import Equity, fill_equity, rough_tally
-from koikoi.strategies.learning.gradient import adam_step
-from koikoi.strategies.learning.network import FIRST, SECOND, Network
+from koikoi.strategies.learning.features import SETTING_ROWS
+from koikoi.strategies.learning.gradient import Parameters, adam_step, round_first_layer
+from koikoi.strategies.learning.network import FIRST, FIRST_SCALE, OUTCOMES, SECOND, Network
 from koikoi.strategies.learning.selfplay import Workbench, learn_from_match
-from koikoi.strategies.learning.weights import load_weights, read_archive, save_weights, write_archive
+from koikoi.strategies.learning.weights import fill_arrays, load_weights, read_archive, save_weights, write_archive
 
 MAX_RULE_SETS = 256
 _LEAST_ROUNDS, _MOST_ROUNDS, _HIGHEST_RATE = 5_000, 10**11, 0.01
-_ROUNDS_PER_STEP = 128
-_STEPS_PER_EQUITY = 1024  # the match equity follows the improving play at this pace
-_WARM_UP_STEPS = 300
+_ROUNDS_PER_STEP = 256
+_STEPS_PER_EQUITY = 512  # the match equity follows the improving play at this pace
+_WARM_UP_STEPS = 100
 _FINAL_RATE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class Plan:
-    """All that decides the weights. Matches are played under each of `rule_sets` in turn."""
+    """What to train on, and for how long. Matches are played under each of `rule_sets` in turn."""
 
     rule_sets: tuple[Rules, ...]
     rounds: int
@@ -54,12 +55,13 @@ def _flat(networks: Array) -> Array:
 
 
 class Training:
-    """Self-play by TD(λ). A run that is resumed from a checkpoint ends with the same weights as an unbroken one."""
+    """Learning by self-play. A run that is resumed from a checkpoint ends with the same weights as an unbroken one."""
 
     def __init__(self, plan: Plan, start_from: Path | None = None) -> None:
-        networks, self._benches = new_array(Network, 1), new_array(Workbench, 1)
+        networks, self._benches = new_array(Parameters, 1), new_array(Workbench, 1)
         self.plan = plan
-        self.network: Network = networks[0]
+        self.network: Network = new_array(Network, 1)[0]
+        self._weights: Parameters = networks[0]
         self.rounds = self._steps = self._matches = 0
         self.curve: list[dict[str, float]] = []
         """Whatever the caller measures along the way. It is kept in checkpoints."""
@@ -74,6 +76,8 @@ class Training:
         }
         if start_from:
             load_weights(start_from, self.network)
+            self._weights.first = self.network.first / FIRST_SCALE
+            self._weights.heads, self._weights.tells = self.network.heads, self.network.tells
         else:
             self._randomise()
 
@@ -88,7 +92,7 @@ class Training:
                     fill_equity(equity, tally, rules)
                 tallies *= 0.5
             self._bench.stream.key = derive_key(self.plan.seed, "self-play", self._steps)
-            self._bench.transposed.second, self._bench.transposed.last = self.network.second.T, self.network.last.T
+            self._publish()
             step_end = self.rounds + _ROUNDS_PER_STEP
             while self.rounds < step_end:
                 turn = self._matches % len(rule_sets)
@@ -97,7 +101,14 @@ class Training:
             self._steps += 1
             adam_step(weights, gradient, self._arrays["mean"], self._arrays["square"], self._rate())
 
+    def _publish(self) -> None:
+        round_first_layer(self.network, self._weights)
+        self.network.heads, self.network.tells = self._weights.heads, self._weights.tells
+        for layer in ("second", "last"):
+            self._bench.transposed[layer] = self._weights.heads[layer].swapaxes(1, 2)
+
     def save_weights(self, path: Path) -> None:
+        self._publish()
         save_weights(path, self.network, {"plan": self.plan.to_dict(), "rounds": self.rounds})
 
     def save_checkpoint(self, path: Path) -> None:
@@ -110,12 +121,11 @@ class Training:
         header, arrays = read_archive(path, "koikoi checkpoint")
         try:
             training = Training(Plan.from_dict(header["plan"]))
-            training.rounds, training._steps, training._matches = header["counters"]
-            training.curve = header["curve"]
-            for name, array in training._arrays.items():
-                array[...] = arrays[name]
+            training.rounds, training._steps, training._matches = map(int, header["counters"])
+            training.curve = list(header["curve"])
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the checkpoint {path} is damaged: {error}") from None
+        fill_arrays(training._arrays, arrays, path)
         return training
 
     def _rate(self) -> float:
@@ -123,8 +133,8 @@ class Training:
         return self.plan.rate * min(self._steps / _WARM_UP_STEPS, remaining)
 
     def _randomise(self) -> None:
-        # The first layer starts at zero, so the rows of inputs that never occur stay zero and take no disk space.
+        # A position's rows start at zero, so those of inputs that never occur stay zero and take no disk space.
         rng = np.random.default_rng(derive_key(self.plan.seed, "weights"))
-        self.network.first_bias = rng.uniform(0.01, 0.2, FIRST)
-        self.network.second = rng.normal(0, math.sqrt(2 / FIRST), self.network.second.shape)
-        self.network.last = rng.normal(0, math.sqrt(1 / SECOND), self.network.last.shape)
+        self._weights.first[SETTING_ROWS:] = rng.uniform(0.01, 0.1, FIRST)
+        self._weights.heads["second"] = rng.normal(0, math.sqrt(2 / FIRST), (FIRST, SECOND))
+        self._weights.heads["last"] = rng.normal(0, math.sqrt(1 / SECOND), (SECOND, OUTCOMES))

@@ -13,11 +13,10 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.version import VERSION
-from koikoi.strategies.learning.network import Network
+from koikoi.strategies.learning.network import Head, Network
 
 FORMAT_VERSION = 1
 MAX_WEIGHTS_BYTES = 32 * 2**20
-LAYERS: tuple[str, ...] = dtype_of(Network).names or ()
 _SHIPPED = Path(__file__).parent / "shipped"
 
 
@@ -64,15 +63,27 @@ def read_archive(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Array
     return header, arrays
 
 
+def _layers(network: Network) -> dict[str, Array]:
+    heads = {name: network.heads[name] for name in dtype_of(Head).names or ()}
+    return {"first": network.first, **heads, "tells": network.tells}
+
+
 def save_weights(path: Path, network: Network, header: Mapping[str, Any]) -> None:
-    write_archive(path, "koikoi weights", header, {name: getattr(network, name).astype(np.float16) for name in LAYERS})
+    layers = _layers(network)
+    halved = {name: layer.astype(np.float16) for name, layer in layers.items() if layer.dtype.kind == "f"}
+    write_archive(path, "koikoi weights", header, layers | halved)
 
 
 def load_weights(path: Path, network: Network) -> None:
     """Fill `network` from a weights file."""
-    _, arrays = read_archive(path, "koikoi weights")
-    for name in LAYERS:
-        layer, stored = getattr(network, name), arrays.get(name)
-        if stored is None or stored.shape != layer.shape or stored.dtype.kind != "f" or not np.isfinite(stored).all():
-            raise InputError(f"{path} is damaged: its layer {name!r} is not {layer.shape} finite numbers")
-        layer[...] = stored
+    fill_arrays(_layers(network), read_archive(path, "koikoi weights")[1], path)
+
+
+def fill_arrays(arrays: Mapping[str, Array], found: Mapping[str, Array], path: Path) -> None:
+    """Fill each of `arrays` from its namesake among those `found` in the file `path`."""
+    for name, array in arrays.items():
+        stored = found.get(name)
+        fits = stored is not None and stored.shape == array.shape and np.can_cast(stored.dtype, array.dtype)
+        if not (fits and np.isfinite(found[name]).all()):
+            raise InputError(f"{path} is damaged: its array {name!r} is not {array.shape} finite {array.dtype} numbers")
+        array[...] = stored

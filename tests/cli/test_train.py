@@ -18,13 +18,19 @@ def train(out, *flags):
 
 
 def test_trained_weights_improve_and_can_be_entered(tmp_path, capsys):
-    assert train(tmp_path / "a b" / "w.npz", "--rounds", "60000", "--seed", "1", "--rules", "nintendo") == 0
+    flags = "--rounds", "40000", "--rate", "0.006", "--seed", "1", "--rules", "nintendo"
+    assert train(tmp_path / "a b" / "w.npz", *flags) == 0
     assert "Elo over greedy under nintendo" in capsys.readouterr().out
     curve = list(csv.DictReader((tmp_path / "a b" / "w.curve.csv").read_text().splitlines()))
     assert len(curve) == 3
     assert float(curve[-1]["elo_low"]) > 0
     players = [f"mine=learned:weights={tmp_path / 'a b' / 'w.npz'}", "random"]
     assert run_tournament(players, matches=40, seed=1, out=tmp_path / "run")["mine"].wins > 30
+
+
+def test_a_short_training_from_the_shipped_weights_keeps_their_strength(tmp_path):
+    assert train(tmp_path / "w.npz", "--rounds", "5000", "--seed", "1", "--start", "shipped") == 0
+    assert float((tmp_path / "w.curve.csv").read_text().split()[-1].split(",")[1]) > 120
 
 
 def test_a_resumed_training_ends_with_the_same_weights(tmp_path, monkeypatch, capsys):
@@ -42,6 +48,8 @@ def test_a_resumed_training_ends_with_the_same_weights(tmp_path, monkeypatch, ca
     monkeypatch.setattr(coaching, "_measure", measure)
     assert train(tmp_path / "broken.npz", *flags) == 2
     assert "--resume" in capsys.readouterr().err.splitlines()[-1]
+    assert train(tmp_path / "broken.npz", "--resume") == 0
+    (tmp_path / "broken.npz").unlink()
     assert train(tmp_path / "broken.npz", "--resume") == 0
     whole, broken = (np.load(tmp_path / f"{name}.npz") for name in ("whole", "broken"))
     assert all(np.array_equal(whole[name], broken[name]) for name in whole)

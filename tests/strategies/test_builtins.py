@@ -5,7 +5,7 @@ from koikoi.strategies.builtin import builtin_class
 from koikoi.tournament.sparring import spar
 from tests.strategies.positions import RULE_SETS
 
-LIGHT = {"heuristic": {}, "montecarlo": {"sims": 200}, "ismcts": {"sims": 200}, "learned": {}, "champion": {"sims": 16}}
+LIGHT = {"heuristic": {}, "learned": {}} | {name: {"sims": 200} for name in ("montecarlo", "ismcts", "champion")}
 
 
 def policy(name, rules):

@@ -10,16 +10,16 @@ from koikoi.engine.machine.records import new
 from koikoi.engine.observation import view_of
 from koikoi.strategies.base import stream_from
 from koikoi.strategies.champion import Champion
+from koikoi.strategies.learned import Learned
 from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
 from koikoi.strategies.learning.brain import load_brain
 from koikoi.strategies.learning.equity import MAX_LEAD
-from koikoi.strategies.learning.features import setting_plane
 from tests.strategies.positions import RULE_SETS, positions
 
 
 @numba.njit
 def sample_hands(belief, view, infers, stream, network, rules):
-    form_belief(belief, view, setting_plane(0.5, 11, rules), infers, network, rules)
+    form_belief(belief, view, infers, network, rules)
     return np.array([sample_hand(belief, view, stream, rules) for _ in range(2000)])
 
 
@@ -70,6 +70,20 @@ def test_a_last_call_is_worked_out_exactly():
     chances = Champion(infer=False).winning_chances(obs)
     assert chances[Action("stop")] == pytest.approx(0, abs=0.0005)
     assert chances[Action("koikoi")] == pytest.approx(np.mean(wins), abs=0.0005)
+
+
+def share_overruled(sims, score):
+    """How often the search departs from the network's first move of the last month."""
+    deals = [deal for seed in range(100) if not (deal := Round.deal(seed=seed)).is_over]
+    firsts = [Round.from_cards(deal.hands, deal.field, month=12, score=score).observe() for deal in deals]
+    champion, learned = Champion(sims), Learned()
+    champion.rng = np.random.default_rng(1)
+    return np.mean([champion.act(obs) != learned.act(obs) for obs in firsts])
+
+
+def test_the_search_overrules_the_network_only_with_a_budget_and_something_at_stake():
+    assert 0.05 < share_overruled(1000, (0, 0)) < 0.5
+    assert share_overruled(0, (0, 0)) == share_overruled(1000, (200, 0)) == 0
 
 
 def test_match_equity():

@@ -4,54 +4,66 @@ import numba
 import numpy as np
 import pytest
 
-from koikoi.engine.machine.records import assign, new
+from koikoi.engine.machine.records import new, new_array
+from koikoi.engine.machine.vectors import load
 from koikoi.strategies.learning import gradient
-from koikoi.strategies.learning.features import Inputs
-from koikoi.strategies.learning.network import Activity, Network, forward, reset
+from koikoi.strategies.learning.features import ROWS, SETTING_ROWS, SLOTS, Inputs
+from koikoi.strategies.learning.network import FIRST_SCALE, OUTCOMES, STAGES, Activity, Network, forward, reset
 
-LAYERS = ("first", "first_bias", "second", "second_bias", "last", "last_bias")
+SETTING_BITS, STAGE = (0, 17, 59), 2
+SETTING = sum(1 << bit for bit in SETTING_BITS)
+HEAD_LAYERS = ("second", "second_bias", "last", "last_bias")
 
 
 @numba.njit
-def trace_through(trace, positions, activity, network):
-    reset(activity, network)
-    for index, inputs in enumerate(positions):
-        forward(activity, inputs, network)
-        assign(trace.steps[index], activity)
-    trace.length = len(positions)
+def visit(activity, positions, network):
+    reset(activity, SETTING, network)
+    for inputs in positions:
+        forward(activity, inputs, STAGE, network)
+
+
+@numba.njit
+def add_gradient(found, activity, error, transposed):
+    gradient.add_gradient(found, activity, load(error.outcomes), transposed)
 
 
 @pytest.fixture(scope="module")
 def case():
-    rng, network, trace = np.random.default_rng(1), new(Network), new(gradient.Trace)
-    for name in LAYERS:
-        getattr(network, name)[...] = rng.normal(0, 0.12, getattr(network, name).shape)
-    switches = rng.random((3, len(network.first))) < 0.07
-    positions = np.packbits(switches, axis=1, bitorder="little").view(new(Inputs).dtype)[:, 0]
-    trace_through(trace, positions, new(Activity), network)
-    first = np.maximum(switches @ network.first + network.first_bias, 0)
-    second = np.maximum(first @ network.second + network.second_bias, 0)
-    odds = np.exp(second @ network.last + network.last_bias)
-    return network, trace, switches, first, second, odds / odds.sum(axis=1, keepdims=True)
+    """The last of three positions, each of which keeps half of the rows of the one before."""
+    rng, network, activity, positions = np.random.default_rng(1), new(Network), new(Activity), new_array(Inputs, 3)
+    network.first[...] = rng.integers(-50, 50, network.first.shape)
+    for name in HEAD_LAYERS:
+        network.heads[name] = rng.normal(0, 0.15, network.heads[name].shape)
+    positions["rows"] = rng.integers(0, SETTING_ROWS, (3, SLOTS))
+    positions["rows"][1, ::2], positions["rows"][2, 1::2] = positions["rows"][0, ::2], positions["rows"][1, 1::2]
+    visit(activity, positions, network)
+
+    head = {name: network.heads[name][STAGE] for name in HEAD_LAYERS}
+    uses = np.bincount([*positions["rows"][2], *(SETTING_ROWS + bit for bit in SETTING_BITS)], minlength=ROWS)
+    first = np.maximum(uses @ network.first / FIRST_SCALE, 0)
+    second = np.maximum(first @ head["second"] + head["second_bias"], 0)
+    return network, activity, head, uses, first, second
 
 
 def test_forward(case):
-    _, trace, *_, chances = case
-    assert trace.steps["chances"][:3] == pytest.approx(chances, rel=0.03)
+    _, activity, head, _, _, second = case
+    odds = np.exp(second @ head["last"] + head["last_bias"])
+    assert activity.second.clip(0) == pytest.approx(second, abs=1e-4)
+    assert activity.chances == pytest.approx(odds / odds.sum(), rel=0.03)
 
 
 def test_gradient(case):
-    network, trace, switches, first, second, _ = case
-    found, transposed = new(Network), new(gradient.Transposed)
-    transposed.second, transposed.last = network.second.T, network.last.T
-    numba.njit(lambda a, b, c, d: gradient.learn_round(a, b, c, d))(found, trace, 5, transposed)
+    network, activity, head, uses, first, second = case
+    found, transposed, error = new(gradient.Parameters), new_array(gradient.Transposed, STAGES), new(gradient._Errors)
+    for name in ("second", "last"):
+        transposed[name] = network.heads[name].swapaxes(1, 2)
+    error.outcomes[...] = at_last = activity.chances - np.eye(OUTCOMES)[5]
+    add_gradient(found, activity, error, transposed)
 
-    chances, targets = trace.steps["chances"][:3], [np.eye(32)[5]]
-    for later in (2, 1):
-        targets.insert(0, 0.4 * targets[0] + 0.6 * chances[later])
-    at_last = chances - targets
-    at_second = at_last @ network.last.T * (second > 0)
-    at_first = at_second @ network.second.T * (first > 0)
-    for name, below, error in [("first", switches, at_first), ("second", first, at_second), ("last", second, at_last)]:
-        assert np.allclose(getattr(found, name), below.T @ error, atol=1e-5)
-        assert np.allclose(getattr(found, f"{name}_bias"), error.sum(axis=0), atol=1e-5)
+    at_second = (head["last"] @ at_last + gradient._SPARSITY) * (second > 0)
+    at_first = (head["second"] @ at_second + gradient._SPARSITY) * (first > 0)
+    assert np.allclose(found.first, np.outer(uses, at_first), atol=1e-6)
+    for name, below, at_layer in [("second", first, at_second), ("last", second, at_last)]:
+        assert np.allclose(found.heads[name][STAGE], np.outer(below, at_layer), atol=1e-5)
+        assert np.allclose(found.heads[f"{name}_bias"][STAGE], at_layer, atol=1e-5)
+        assert not np.delete(found.heads[name], STAGE, axis=0).any()

@@ -5,6 +5,8 @@ import pytest
 
 from koikoi import InputError, Rules
 from koikoi.strategies.learned import Learned
+from koikoi.strategies.learning.features import ROWS
+from koikoi.strategies.learning.network import FIRST
 from koikoi.strategies.learning.weights import read_archive, shipped_weights
 
 CLASSIC = shipped_weights(Rules())
@@ -44,8 +46,9 @@ def flipped(path):
         (lambda path: np.savez_compressed(path, x=np.zeros(5_000_000)), "too large"),
         (lambda path: rewritten(path, {"version": 2}), "version 2"),
         (lambda path: rewritten(path, {"format": "koikoi checkpoint"}), "is a koikoi checkpoint file"),
-        (lambda path: rewritten(path, last=np.zeros(3)), "layer 'last'"),
-        (lambda path: rewritten(path, last_bias=np.full(32, np.nan)), "layer 'last_bias'"),
+        (lambda path: rewritten(path, last=np.zeros(3)), "array 'last'"),
+        (lambda path: rewritten(path, last_bias=np.full((4, 32), np.nan, "f2")), "array 'last_bias'"),
+        (lambda path: rewritten(path, first=np.full((ROWS, FIRST), 2**20, "i4")), "array 'first'"),
         (lambda path: rewritten(path, last_bias=np.array([print], object)), "damaged"),
     ],
 )
