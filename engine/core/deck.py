@@ -43,10 +43,16 @@ def month_cards(month: Word) -> Word:
 
 
 @kernel
+def month_flags(cards: Word) -> Word:
+    """1 in the nibble of each month that `cards` has a card of."""
+    cards = cards | (cards >> 1)
+    return (cards | (cards >> 2)) & _A_CARDS
+
+
+@kernel
 def months_of(cards: Word) -> Word:
     """All four cards of every month that `cards` has a card of."""
-    cards = cards | (cards >> 1)
-    present = (cards | (cards >> 2)) & _A_CARDS
+    present = month_flags(cards)
     return (present << 4) - present
 
 

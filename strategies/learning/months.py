@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from koikoi.engine.core.deck import PLAINS, months_of
+from koikoi.engine.core.deck import PLAINS, month_flags, months_of
 from koikoi.engine.core.state import State
 from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.jit import kernel
@@ -14,7 +14,6 @@ from koikoi.engine.machine.records import Array
 _TYPES = (0, 1, 2, 3, 3, 4, 5, 6, 7, 4, 8, 9)
 _UNSEEN, _HAND, _FIELD, _MINE, _THEIRS = 0, 1, 2, 4, 5  # a place is three bits, each from a set of cards
 _SIGNS = 64
-_A_CARDS = 0x1111_1111_1111
 
 MONTHS = 12
 LETTER_OF_KIND = np.array([min(card & 3, 4 - (PLAINS >> (card & ~3) & 15).bit_count()) for card in range(48)], np.uint8)
@@ -42,12 +41,6 @@ MONTH_ROWS = _FIRST_SIGN + _SIGNS * len(set(_TYPES))
 
 
 @kernel
-def _flags(cards: int) -> int:
-    """1 in the nibble of each month that `cards` has a card of."""
-    return months_of(cards) & _A_CARDS
-
-
-@kernel
 def encode_months(rows: Array, state: State, seat: int) -> None:
     """Fill `rows[month]` with each month's layout and `rows[MONTHS + month]` with its signs, all below MONTH_ROWS."""
     other, field = seat ^ 1, state.field | state.pending
@@ -56,11 +49,12 @@ def encode_months(rows: Array, state: State, seat: int) -> None:
 
     # How plainly the opponent declined a month: 1 left a plain lying, 2 a better card, 3 took nothing at all.
     # It is 4 if they hold a card of it for sure. Add 5 if they have played one.
-    declined = _flags(overlooked | passed) + _flags(overlooked & ~PLAINS | passed) + _flags(passed)
+    declined = month_flags(overlooked | passed) + month_flags(overlooked & ~PLAINS | passed) + month_flags(passed)
     shown = state.shown[other]
-    evidence = (declined & months_of(unseen) & ~months_of(shown)) + 4 * _flags(shown)
-    evidence += 5 * (_flags(state.spent[other]) & months_of(unseen))
-    stakes = (_flags(field) + _flags(field & ~PLAINS) + 3 * _flags(unseen & ~PLAINS)) & months_of(evidence)
+    evidence = (declined & months_of(unseen) & ~months_of(shown)) + 4 * month_flags(shown)
+    evidence += 5 * (month_flags(state.spent[other]) & months_of(unseen))
+    stakes = month_flags(field) + month_flags(field & ~PLAINS) + 3 * month_flags(unseen & ~PLAINS)
+    stakes &= months_of(evidence)
     for month in range(MONTHS):
         at = 4 * month
         rows[month] = _LAYOUT_NUMBERS[month, (low >> at & 15) | (field >> at & 15) << 4 | (high >> at & 15) << 8]

@@ -9,7 +9,7 @@ import numpy as np
 
 from koikoi.engine.core.options import options_of
 from koikoi.engine.errors import InputError
-from koikoi.engine.machine.records import Array, new_array
+from koikoi.engine.machine.records import Array, new, new_array
 from koikoi.engine.rules import Rules, check_range
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.learning.equity import Equity, fill_equity, rough_tally
@@ -50,27 +50,27 @@ class Plan:
         return Plan(tuple(map(Rules.from_dict, stored["rule_sets"])), stored["rounds"], stored["seed"], stored["rate"])
 
 
-def _flat(networks: Array) -> Array:
-    return networks.view(np.float32)
+def _flat(parameters: Array) -> Array:
+    return parameters.view(np.float32)
 
 
 class Training:
     """Learning by self-play. A run that is resumed from a checkpoint ends with the same weights as an unbroken one."""
 
     def __init__(self, plan: Plan, start_from: Path | None = None) -> None:
-        networks, self._benches = new_array(Parameters, 1), new_array(Workbench, 1)
+        parameters, self._benches = new_array(Parameters, 1), new_array(Workbench, 1)
         self.plan = plan
-        self.network: Network = new_array(Network, 1)[0]
-        self._weights: Parameters = networks[0]
+        self.network = new(Network)
+        self._weights: Parameters = parameters[0]
         self.rounds = self._steps = self._matches = 0
         self.curve: list[dict[str, float]] = []
         """Whatever the caller measures along the way. It is kept in checkpoints."""
         self._bench: Workbench = self._benches[0]
         self._equities = new_array(Equity, len(plan.rule_sets))
         self._arrays = {
-            "weights": _flat(networks),
-            "mean": np.zeros_like(_flat(networks)),
-            "square": np.ones_like(_flat(networks)),
+            "weights": _flat(parameters),
+            "mean": np.zeros_like(_flat(parameters)),
+            "square": np.ones_like(_flat(parameters)),
             "tallies": np.stack([rough_tally()] * len(plan.rule_sets)),
             "equities": self._equities["chances"],
         }
