@@ -1,0 +1,105 @@
+import csv
+import io
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("files")
+
+UNFINISHED = ["unfinished", "unfinished-duel", "unfinished-network"]
+RUNS = ["forfeits", "duel", "searches", *UNFINISHED]
+
+
+def assert_holds(found, released, where=""):
+    """`found` has all that `released` has, with the same values. It may have further keys."""
+    if isinstance(released, dict):
+        for key, value in released.items():
+            assert key in found, f"{where}.{key} is gone"
+            assert_holds(found[key], value, f"{where}.{key}")
+    elif isinstance(released, list):
+        assert len(found) == len(released), where
+        for index, pair in enumerate(zip(found, released, strict=True)):
+            assert_holds(*pair, f"{where}[{index}]")
+    elif isinstance(released, float):
+        assert found == pytest.approx(released, abs=1e-6), where
+    else:
+        assert (type(found), found) == (type(released), released), where
+
+
+def rows(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def read(name):
+    return Path(name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_run_opens_whole(koikoi, expected, run):
+    assert_holds(json.loads(koikoi("report", run, "--json")), json.loads(expected(f"{run}.json")))
+    matches = rows(expected(f"{run}.csv"))
+    assert_holds(rows(koikoi("export", run, "--format", "csv")), matches)
+    assert_holds(json.loads(koikoi("verify", run, "--json")), {"matches": len(matches), "mismatches": 0})
+
+
+def test_reading_leaves_a_run_as_it_is(koikoi):
+    before = Path("forfeits/run.sqlite").read_bytes()
+    koikoi("report", "forfeits", "--html", "page.html")
+    assert "faulty:Broken" in read("page.html")
+    assert Path("forfeits/run.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize("run", UNFINISHED)
+def test_a_run_resumes_as_it_began(koikoi, expected, run):
+    if run != "unfinished-network":
+        pytest.xfail("a run cannot yet go on from its own copies")
+    koikoi("resume", run, "--workers", "1")
+    assert_holds(rows(koikoi("export", run, "--format", "csv")), rows(expected(f"{run}.resumed.csv")))
+
+
+def test_a_seed_gives_a_tournament_the_same_matches(koikoi, expected):
+    players = "grabber.py:noise=2", "heuristic", "random"
+    koikoi("tournament", *players, "--matches", "40", "--months", "3", "--seed", "12", "--out", "again", "--debug")
+    assert_holds(rows(koikoi("export", "again", "--format", "csv")), rows(expected("unfinished.resumed.csv")))
+
+
+@pytest.mark.parametrize("run", ["forfeits", "searches"])
+def test_json_lines_are_read_and_written(koikoi, run):
+    records = lines(read(f"{run}.jsonl"))
+    assert_holds(json.loads(koikoi("verify", f"{run}.jsonl", "--json")), {"matches": len(records), "mismatches": 0})
+    assert_holds(lines(koikoi("export", run, "--format", "jsonl")), records)
+
+
+def test_a_saved_game_goes_on(koikoi, monkeypatch):
+    (before,) = lines(read("game.jsonl"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("7d\n"))
+    koikoi("play", "greedy", "--resume", "game.jsonl")
+    (after,) = lines(read("game.jsonl"))
+    assert_holds(after["rounds"][0], before["rounds"][0])
+    assert after["rounds"][1]["moves"][:2] == ["play 9a", "play 7d"]
+
+
+def test_weights_play_the_same_matches(koikoi, expected):
+    players = "w=learned:weights=weights.npz", "greedy"
+    koikoi("tournament", *players, "--matches", "20", "--months", "3", "--seed", "17", "--out", "run", "--debug")
+    assert_holds(rows(koikoi("export", "run", "--format", "csv")), rows(expected("weights.csv")))
+
+
+def test_a_checkpoint_resumes_as_it_began(koikoi, expected):
+    koikoi("train", "--resume", "--out", "training/weights.npz")
+    assert_holds(rows(read("training/weights.curve.csv")), rows(expected("training.resumed.csv")))
+
+
+def test_a_command_bot_is_sent_the_same_messages(koikoi, expected, monkeypatch):
+    monkeypatch.setenv("TRANSCRIPT", "heard.jsonl")
+    bot = "bot=cmd:" + shlex.join([sys.executable, "listener.py"])
+    flags = "--matches 2 --months 2 --seed 18 --rules house.toml --workers 1 --out run"
+    koikoi("tournament", bot, "greedy", *flags.split())
+    assert_holds(lines(read("heard.jsonl")), lines(expected("protocol.jsonl")))
