@@ -51,7 +51,7 @@ def measure_report(run: Path, page: Path, matches: int) -> dict[str, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(config=__doc__.splitlines()[0])
     parser.add_argument("--matches", type=int, default=1_000_000, help="in all (default: 1,000,000)")
     parser.add_argument("--players", type=int, choices=range(2, 101), default=5, metavar="N", help="default: 5")
     parser.add_argument("--json", action="store_true")

@@ -13,9 +13,9 @@ from koikoi.engine.rules_file import load_rules
 from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
-from koikoi.tournament.records import MatchRecord, load_match
+from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.calls import resume, run_duel, run_tournament
-from koikoi.tournament.standings import Standings
+from koikoi.tournament.store.records import MatchRecord, load_match
 
 __all__ = [
     "Action",

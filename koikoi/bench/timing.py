@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from koikoi.bench.workloads import Workload, require
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.calls import play
 from koikoi.tournament.running.terms import Terms
 from koikoi.tournament.running.venue import Audience, Venue
-from koikoi.tournament.standings import Standings
 
 _PLUGIN = "koikoi.bench.first:First"
 
@@ -30,7 +30,7 @@ def rate(workload: Workload, seconds: float = 1.0) -> float:
 class _Stopwatch(Audience):
     seconds = 0.0
 
-    def start(self, folder: Path, description: Description) -> None:
+    def start(self, folder: Path, config: RunConfig) -> None:
         self.seconds = -time.perf_counter()
 
     def stop(self) -> None:

@@ -28,11 +28,11 @@ def run(arguments: argparse.Namespace) -> int:
     from rich.progress import track
 
     from koikoi.strategies.champion import Champion
-    from koikoi.tournament.analysis import analysis_json, annotate
-    from koikoi.tournament.records import load_match
-    from koikoi.tournament.replay.story import Story
-    from koikoi.tournament.terminal.analysis import analysis_lines
-    from koikoi.tournament.terminal.viewer import show_replay
+    from koikoi.tournament.analysis.annotating import analysis_json, annotate
+    from koikoi.tournament.reports.replay.story import Story
+    from koikoi.tournament.reports.terminal.analysis import analysis_lines
+    from koikoi.tournament.reports.terminal.viewer import show_replay
+    from koikoi.tournament.store.records import load_match
 
     judge, record = Champion(arguments.sims, arguments.weights), load_match(arguments.source, arguments.match)
     decisions = track(
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     annotations = [annotate(decision, judge) for decision in decisions]
     if arguments.html:
-        from koikoi.tournament.pages import write_replay
+        from koikoi.tournament.reports.pages import write_replay
 
         write_replay(record, arguments.html, annotations)
         notice(f"Wrote {arguments.html}")

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.checking import check_player
+    from koikoi.tournament.analysis.checking import check_player
     from koikoi.tournament.running.terms import Terms
 
     terms = Terms(**{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory")})

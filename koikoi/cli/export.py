@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.records.exporting import export, export_to_file
     from koikoi.tournament.store import Store
+    from koikoi.tournament.store.records.exporting import export, export_to_file
 
     with Store.open(arguments.run) as store:
         if arguments.out:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from koikoi.cli.output import notice, writing_notices
 from koikoi.engine.text import printable
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.running.session import Progress
 from koikoi.tournament.running.venue import Audience
@@ -33,10 +33,10 @@ class _Display(Audience):
     def notice(self, text: str) -> None:
         notice(text)
 
-    def start(self, folder: Path, description: Description) -> None:
-        self._sprt, self._began = description.sprt, time.monotonic()
-        size = f"{'at most ' if self._sprt else ''}{description.matches:,} matches"
-        self.notice(f"{folder}: {len(description.players)} players, {size}, seed {description.seed}")
+    def start(self, folder: Path, config: RunConfig) -> None:
+        self._sprt, self._began = config.sprt, time.monotonic()
+        size = f"{'at most ' if self._sprt else ''}{config.matches:,} matches"
+        self.notice(f"{folder}: {len(config.players)} players, {size}, seed {config.seed}")
 
     def update(self, progress: Progress) -> None:
         if self._matches_before is None:
@@ -105,8 +105,8 @@ class _Bar(_Display):
         with writing_notices():
             self._bar.console.print(printable(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
-    def start(self, folder: Path, description: Description) -> None:
-        super().start(folder, description)
+    def start(self, folder: Path, config: RunConfig) -> None:
+        super().start(folder, config)
         with writing_notices():
             self._bar.start()
 

@@ -13,16 +13,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.records import load_match
+    from koikoi.tournament.store.records import load_match
 
     record = load_match(arguments.source, arguments.match)
     if arguments.html:
-        from koikoi.tournament.pages import write_replay
+        from koikoi.tournament.reports.pages import write_replay
 
         write_replay(record, arguments.html)
         notice(f"Wrote {arguments.html}")
     else:
-        from koikoi.tournament.terminal.viewer import show_replay
+        from koikoi.tournament.reports.terminal.viewer import show_replay
 
         show_replay(record)
     return 0

@@ -14,20 +14,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.standings import Standings
+    from koikoi.tournament.reports.standings import Standings
     from koikoi.tournament.store import Store
 
     with Store.open(arguments.run) as store:
         standings = Standings(store, anchor=arguments.anchor)
         if arguments.html:
-            from koikoi.tournament.pages import write_report
+            from koikoi.tournament.reports.pages import write_report
 
             write_report(store, arguments.html, standings)
             notice(f"Wrote {arguments.html}")
     if arguments.json:
         print_json(standings.to_json())
     else:
-        from koikoi.tournament.terminal.ranking import print_standings
+        from koikoi.tournament.reports.terminal.ranking import print_standings
 
         print_standings(standings)
     return 0

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from koikoi.cli.output import notice, print_json
 
 if TYPE_CHECKING:
+    from koikoi.tournament.reports.standings import Standings
     from koikoi.tournament.running.venue import Venue
-    from koikoi.tournament.standings import Standings
 
 PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], package.module:Class or cmd:COMMAND; NAME= before any of them"
 

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.strategies.learning.training import Training
-    from koikoi.tournament.coaching import TrainingFiles, begin, coach
+    from koikoi.tournament.analysis.coaching import TrainingFiles, begin, coach
 
     if not arguments.out.name or arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a folder: --out names the weights file, as in results/mine.npz")

@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.records.verifying import Verifier
-    from koikoi.tournament.standings.notes import counted
+    from koikoi.tournament.reports.standings.notes import counted
+    from koikoi.tournament.store.records.verifying import Verifier
 
     verifier, show = Verifier(), notice if arguments.json else print
     for source in arguments.sources:

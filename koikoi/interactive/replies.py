@@ -8,8 +8,8 @@ from koikoi.engine.actions import Action
 from koikoi.engine.cards import CARDS, Card
 from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.observation import Observation
-from koikoi.tournament.replay.words import card_words
-from koikoi.tournament.terminal.cards import draw_cards
+from koikoi.tournament.reports.replay.words import card_words
+from koikoi.tournament.reports.terminal.cards import draw_cards
 
 
 class Request(Enum):

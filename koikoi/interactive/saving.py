@@ -6,7 +6,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.match import Match
-from koikoi.tournament.records import MatchRecord, moves_of, open_source, to_line, write_record
+from koikoi.tournament.store.records import MatchRecord, moves_of, open_source, to_line, write_record
 
 HUMAN_NAME = "human"
 

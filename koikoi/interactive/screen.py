@@ -13,8 +13,8 @@ from koikoi.engine.public_facts import Event, Outcome
 from koikoi.engine.round import Round
 from koikoi.engine.text import printable
 from koikoi.engine.yaku import Progress
-from koikoi.tournament.replay.words import card_words, event_words, outcome_words, points_words
-from koikoi.tournament.terminal.board import draw_board, name_text
+from koikoi.tournament.reports.replay.words import card_words, event_words, outcome_words, points_words
+from koikoi.tournament.reports.terminal.board import draw_board, name_text
 
 HUMAN, OPPONENT = 0, 1
 HELP = """\

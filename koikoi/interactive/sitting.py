@@ -12,7 +12,7 @@ from koikoi.interactive.bot import Bot
 from koikoi.interactive.replies import Request, action_in, request_in
 from koikoi.interactive.saving import HUMAN_NAME, save
 from koikoi.interactive.screen import HELP, HUMAN, OPPONENT, Screen, question
-from koikoi.tournament.replay.words import card_words
+from koikoi.tournament.reports.replay.words import card_words
 
 
 class _LeftError(Exception):

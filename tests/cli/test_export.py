@@ -18,9 +18,9 @@ def export(capsys, run, format="csv"):
 
 
 def named(*names):
-    description = describe()
-    players = [dataclasses.replace(spec, name=name) for spec, name in zip(description.players, names, strict=True)]
-    return dataclasses.replace(description, players=tuple(players))
+    config = describe()
+    players = [dataclasses.replace(spec, name=name) for spec, name in zip(config.players, names, strict=True)]
+    return dataclasses.replace(config, players=tuple(players))
 
 
 def test_each_row_is_its_match(tmp_path, capsys):

@@ -7,7 +7,7 @@ import pytest
 from koikoi import Match
 from koikoi.cli import main
 from koikoi.strategies.builtin import builtin_class
-from koikoi.tournament.records import load_match, moves_of
+from koikoi.tournament.store.records import load_match, moves_of
 
 GAME = ["play", "greedy", "--hints", "greedy"]
 NEW = [*GAME, "--seed", "1", "--months", "3", "--out", "game.jsonl"]

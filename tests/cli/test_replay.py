@@ -1,7 +1,7 @@
 import pytest
 
 from koikoi.cli import main
-from koikoi.tournament.records import load_match, to_line
+from koikoi.tournament.store.records import load_match, to_line
 from tests.tournament.runs import describe, stored_run
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from koikoi import run_tournament
 from koikoi.cli import main
-from koikoi.tournament import coaching
+from koikoi.tournament.analysis import coaching
 
 
 @pytest.fixture(autouse=True)

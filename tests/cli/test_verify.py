@@ -9,9 +9,9 @@ from koikoi import load_match
 from koikoi.cli import main
 from koikoi.engine.core.packing import Result
 from koikoi.engine.machine.records import new_array
-from koikoi.tournament.description import Span
-from koikoi.tournament.records import to_line
+from koikoi.tournament.config.run_config import Span
 from koikoi.tournament.store import STORE_FILE, Batch, Forfeit, Store
+from koikoi.tournament.store.records import to_line
 from tests.tournament.runs import describe, play, stored_run
 
 
@@ -86,11 +86,11 @@ def test_a_changed_line(tmp_path, capsys, change, message):
 
 
 def store_changed(folder, change, forfeits=()):
-    description = describe(pairs=5)
-    results, styles = play(description, Span(0, 0, 5))
+    config = describe(pairs=5)
+    results, styles = play(config, Span(0, 0, 5))
     change(results)
-    with Store.create(folder, description) as store:
-        store.add(Batch.pack(description, 0, 0, results, styles, forfeits))
+    with Store.create(folder, config) as store:
+        store.add(Batch.pack(config, 0, 0, results, styles, forfeits))
     return folder
 
 

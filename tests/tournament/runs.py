@@ -4,27 +4,27 @@ from koikoi.engine.rules_file import load_rules
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
 from koikoi.strategies.players import load_player, parse_players
-from koikoi.tournament.description import Description, Span
+from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.store import Batch, Store
 
 
 def describe(*players, pairs=10, rules="classic", months=None, seed=7, **settings):
     specs = parse_players(players or ("greedy", "random"))
-    return Description(rules=load_rules(rules, months=months), players=specs, seed=seed, pairs=pairs, **settings)
+    return RunConfig(rules=load_rules(rules, months=months), players=specs, seed=seed, pairs=pairs, **settings)
 
 
-def play(description, span):
+def play(config, span):
     """The results and the styles of a span."""
-    specs = [description.players[player] for player in description.pairings[span.pairing][:2]]
-    policies = [load_player(spec).policy(description.rules) for spec in specs]
-    table = Table(description.rules, description.seed, policies, [derive_key(1, spec.name) for spec in specs])
+    specs = [config.players[player] for player in config.pairings[span.pairing][:2]]
+    policies = [load_player(spec).policy(config.rules) for spec in specs]
+    table = Table(config.rules, config.seed, policies, [derive_key(1, spec.name) for spec in specs])
     return table.play_pairs(span.first_pair, span.pairs), table.take_styles()
 
 
-def batch_of(description, span, forfeits=()):
+def batch_of(config, span, forfeits=()):
     """`forfeits` are those of the first pairing."""
     own = [each for each in forfeits if span.pairing == 0 and span.first_pair <= each.pair < span.stop]
-    return Batch.pack(description, span.pairing, span.first_pair, *play(description, span), own)
+    return Batch.pack(config, span.pairing, span.first_pair, *play(config, span), own)
 
 
 def cut(spans, size):
@@ -33,16 +33,16 @@ def cut(spans, size):
 
 
 def finish(store, size=1000, forfeits=()):
-    store.add(*(batch_of(store.description, span, forfeits) for span in cut(store.missing(), size)))
+    store.add(*(batch_of(store.config, span, forfeits) for span in cut(store.missing(), size)))
 
 
-def stored_run(folder, description, size=1000, forfeits=()):
-    with Store.create(folder, description) as store:
+def stored_run(folder, config, size=1000, forfeits=()):
+    with Store.create(folder, config) as store:
         finish(store, size, forfeits)
     return folder
 
 
 def untimed(standings):
-    """The JSON, less what differs between two runs of one description."""
+    """The JSON, less what differs between two runs of one configuration."""
     document = standings.to_json() | {"run": None}
     return document | {"players": [player | {"ms_per_decision": None} for player in document["players"]]}

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import psutil
 
 from koikoi.strategies.players import PlayerSpec
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running import guests, output, processes
 from koikoi.tournament.running.compiling import compile_referee, report_compilations
 from koikoi.tournament.running.failures import Failure
@@ -62,7 +62,7 @@ Answer = Traits | Failure | Bug | None
 class Fittings:
     """What all the booths of a worker share."""
 
-    description: Description
+    config: RunConfig
     ledger: Ledger
     host_end: socket.socket
     guest_end: socket.socket
@@ -136,10 +136,10 @@ def _main(line: Line, fittings: Fittings, printed: Line, stacks: Line, has_plug_
         logger.handlers = []
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s", force=True)
     report_compilations(fittings.ledger.compiling)
-    referee = Referee(fittings.description, fittings.ledger, contained=True)
+    referee = Referee(fittings.config, fittings.ledger, contained=True)
     pid = os.getpid()
     try:
-        compile_referee(fittings.description.rules, stepping=has_plug_ins)
+        compile_referee(fittings.config.rules, stepping=has_plug_ins)
         while (order := line.recv()) != "leave":
             answer = _obey(order, referee, fittings)
             if os.getpid() != pid:
@@ -175,5 +175,5 @@ def _obey(order: Order, referee: Referee, fittings: Fittings) -> Answer:
             guest.dismiss()
             return failure
         case Visit(pairing, chair):
-            guests.serve(fittings.guest_end, referee.seat(pairing, chair), fittings.description)
+            guests.serve(fittings.guest_end, referee.seat(pairing, chair), fittings.config)
     return None

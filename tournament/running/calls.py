@@ -7,10 +7,10 @@ from pathlib import Path
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules_file import RulesLike
 from koikoi.strategies.players import PlayerLike
+from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.runs import Runner
 from koikoi.tournament.running.terms import Terms
 from koikoi.tournament.running.venue import Audience, Venue
-from koikoi.tournament.standings import Standings
 
 Folder = str | os.PathLike[str]
 

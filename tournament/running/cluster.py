@@ -44,7 +44,7 @@ def _remote_call() -> Callable[..., Any]:
 
 class ClusterPool:
     def __init__(self, setup: Setup, address: str, sink: Sink, notify: Callable[[str], object]) -> None:
-        bundles = [bundle(spec) for spec in setup.description.players]
+        bundles = [bundle(spec) for spec in setup.config.players]
         parcel = pickle.dumps((dataclasses.replace(setup, copies={}, is_remote=True), bundles))
         self._address, self._sink, self._notify = address, sink, notify
         self._run, self._call, self._client = uuid.uuid4().hex, _remote_call(), _connect(address)

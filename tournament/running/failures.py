@@ -23,7 +23,7 @@ _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 @dataclass(frozen=True)
 class Failure:
-    """What `player`, by its place in the description, did wrong."""
+    """What `player`, by its place in the configuration, did wrong."""
 
     player: int
     reason: str

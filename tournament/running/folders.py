@@ -11,7 +11,7 @@ from pathlib import Path
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import Rules
 from koikoi.strategies.players import PlayerSpec, check_unchanged, moved_to, snapshot
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import STORE_FILE
 
 RESULTS = Path("results")
@@ -49,18 +49,18 @@ def check_free(folder: Path) -> None:
             raise InputError(f"the run could overwrite {folder / name}: choose another folder")
 
 
-def copies_in(folder: Path, description: Description) -> dict[int, PlayerSpec]:
+def copies_in(folder: Path, config: RunConfig) -> dict[int, PlayerSpec]:
     """By player, the spec of the copy that `keep_copies` makes."""
-    homes = _homes(folder, description)
-    return {player: moved_to(spec, homes[player]) for player, spec in enumerate(description.players) if spec.files}
+    homes = _homes(folder, config)
+    return {player: moved_to(spec, homes[player]) for player, spec in enumerate(config.players) if spec.files}
 
 
-def keep_copies(folder: Path, description: Description, withdrawn: Container[int] = ()) -> None:
+def keep_copies(folder: Path, config: RunConfig, withdrawn: Container[int] = ()) -> None:
     """Copy the bots of which the folder has no true copy: new ones, or all after a kill at the very start."""
     try:
-        for player, copy in copies_in(folder, description).items():
+        for player, copy in copies_in(folder, config).items():
             if player not in withdrawn and not _is_unchanged(copy):
-                snapshot(description.players[player], _homes(folder, description)[player])
+                snapshot(config.players[player], _homes(folder, config)[player])
     except OSError as error:
         raise InputError(f"cannot copy the bots into {folder}: {error.strerror}") from None
 
@@ -73,10 +73,10 @@ def _is_unchanged(spec: PlayerSpec) -> bool:
     return True
 
 
-def _homes(folder: Path, description: Description) -> list[Path]:
+def _homes(folder: Path, config: RunConfig) -> list[Path]:
     """players/NAME for each player, with what a file system would refuse or confuse spelt otherwise."""
     names: list[str] = []
-    for number, name in enumerate(description.names, 1):
+    for number, name in enumerate(config.names, 1):
         safe = re.sub(r"[^\w-]+", "-", name)[:50].strip("-") or "bot"
         names.append(f"{safe}.{number}" if safe.casefold() in map(str.casefold, names) else safe)
     return [folder.absolute() / _COPIES / name for name in names]

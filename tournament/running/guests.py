@@ -12,7 +12,7 @@ from koikoi.engine.core.state import PICK_FOR_PLAYED, PLAY, State
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.observation import Observation, packed_view
 from koikoi.strategies.players import HOOKS
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running.failures import FailedError
 from koikoi.tournament.running.seats import LocalSeat
 
@@ -51,7 +51,7 @@ class GuestSeat:
         return int(code)
 
 
-def serve(channel: socket.socket, seat: LocalSeat, description: Description) -> None:
+def serve(channel: socket.socket, seat: LocalSeat, config: RunConfig) -> None:
     """The guest's end: answer until dismissed."""
     while True:
         kind, place, phase, number, view = _REQUEST.unpack(_receive(channel, _REQUEST.size))
@@ -62,7 +62,7 @@ def serve(channel: socket.socket, seat: LocalSeat, description: Description) -> 
             if kind == _BEGIN:
                 seat.begin(number, place)
             else:
-                obs = Observation(view, place, actions_of(phase, number), description.rules, description.move_time)
+                obs = Observation(view, place, actions_of(phase, number), config.rules, config.move_time)
                 if kind == _ACT:
                     code = seat.decide(obs)
                 else:

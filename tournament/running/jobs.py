@@ -9,7 +9,7 @@ import numpy as np
 
 from koikoi.engine.core.packing import Result
 from koikoi.engine.machine.records import dtype_of, new_array
-from koikoi.tournament.description import Description, Span
+from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.running.failures import Failure
 from koikoi.tournament.running.ledger import Ledger
 from koikoi.tournament.running.referee import Stint
@@ -20,7 +20,7 @@ _DEATHS_TO_CONFIRM = 3  # in one match; fewer could be the work of whoever is ki
 
 @dataclass(frozen=True)
 class Job:
-    """Consecutive pairs of one pairing. What they give depends on nothing but the description."""
+    """Consecutive pairs of one pairing. What they give depends on nothing but the configuration."""
 
     span: Span
     seconds: float
@@ -44,7 +44,7 @@ class Played:
     """Besides `seconds`: spent loading players that had had to make room for others."""
 
 
-def play_job(description: Description, job: Job, ledger: Ledger, attempt: Callable[[Stint], Failure | None]) -> Played:
+def play_job(config: RunConfig, job: Job, ledger: Ledger, attempt: Callable[[Stint], Failure | None]) -> Played:
     """`attempt` plays a stint into the ledger, as `Referee.play` does."""
     span, began, one_by_one = job.span, time.monotonic(), job.side is not None
     stop = 2 * span.pairs if job.side is None else job.side + 1
@@ -59,9 +59,9 @@ def play_job(description: Description, job: Job, ledger: Ledger, attempt: Callab
         deaths[index, failure.player] += not was_batching
         if was_batching or index == stop or (failure.doubtful and deaths[index, failure.player] < _DEATHS_TO_CONFIRM):
             continue
-        chair = description.pairings[span.pairing][:2].index(failure.player)
+        chair = config.pairings[span.pairing][:2].index(failure.player)
         forfeits.append(Forfeit(span.first_pair + index // 2, index % 2, chair, failure.reason, failure.detail))
         ledger.add(np.frombuffer(failure.played, dtype_of(Result)) if failure.played else new_array(Result, 1))
     ledger.add(new_array(Result, ledger.matches % 2))
-    batch = Batch.pack(description, span.pairing, span.first_pair, ledger.results(), ledger.styles(), forfeits)
+    batch = Batch.pack(config, span.pairing, span.first_pair, ledger.results(), ledger.styles(), forfeits)
     return Played(batch, time.monotonic() - began)

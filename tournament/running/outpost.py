@@ -26,8 +26,8 @@ class _Outpost:
         setup, bundles = pickle.loads(parcel)
         self._folder = Path(tempfile.mkdtemp(prefix="koikoi-"))
         players = tuple(unbundle(each, self._folder) for each in bundles)
-        description = dataclasses.replace(setup.description, players=players)
-        self._setup = dataclasses.replace(setup, description=description, start_method="spawn")  # Dask has threads
+        config = dataclasses.replace(setup.config, players=players)
+        self._setup = dataclasses.replace(setup, config=config, start_method="spawn")  # Dask has threads
         self._idle: list[Worker] = []
         self._all: list[Worker] = []
         self._used = time.monotonic()

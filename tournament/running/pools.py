@@ -62,7 +62,7 @@ class LocalPool:
     """A thread feeds each worker from one queue, so that none waits while the runner writes."""
 
     def __init__(self, setup: Setup, workers: int, sink: Sink) -> None:
-        preload(setup.description, setup.start_method)
+        preload(setup.config, setup.start_method)
         self.workers = workers
         self._waiting: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._finished: queue.SimpleQueue[Done] = queue.SimpleQueue()
@@ -110,7 +110,7 @@ class DebugPool:
 
     def __init__(self, setup: Setup) -> None:
         self._setup, self._ledger = setup, Ledger.new()
-        self._referee = Referee(setup.description, self._ledger, contained=False)
+        self._referee = Referee(setup.config, self._ledger, contained=False)
         self._waiting: list[Task] = []
 
     def submit(self, task: Task) -> None:
@@ -120,7 +120,7 @@ class DebugPool:
         task = self._waiting.pop(0)
         with _printing_to_stderr():
             if isinstance(task, Job):
-                return [(task, play_job(self._setup.description, task, self._ledger, self._referee.play))]
+                return [(task, play_job(self._setup.config, task, self._ledger, self._referee.play))]
             loaded = self._referee.load(task.player, self._setup.spec_of(task.player))
             return [(task, loaded if isinstance(loaded, Failure) else None)]
 

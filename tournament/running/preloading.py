@@ -12,39 +12,39 @@ from numba.core import event
 
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.strategies.players import Form, load_player
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running import processes
 from koikoi.tournament.running.compiling import compile_referee
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, a fifteenth of a compilation is spent collecting
 
 
-def preload(description: Description, start_method: str) -> None:
+def preload(config: RunConfig, start_method: str) -> None:
     if start_method == "fork" and cache_folder("engine"):
         with suppress(_NotCached), event.install_listener("numba:run_pass", _Refusal()):
-            _load(description)
+            _load(config)
             return
-        compiler, line = processes.start(start_method, _fill_cache, description)
+        compiler, line = processes.start(start_method, _fill_cache, config)
         try:
             compiler.join()
         finally:
             processes.kill(compiler)
             line.close()
-    _load(description)  # whatever went wrong in the other process is made good here, or raised
+    _load(config)  # whatever went wrong in the other process is made good here, or raised
 
 
-def _load(description: Description) -> None:
-    built_ins = [spec for spec in description.players if spec.form == Form.BUILTIN]
-    compile_referee(description.rules, stepping=len(built_ins) < len(description.players))
+def _load(config: RunConfig) -> None:
+    built_ins = [spec for spec in config.players if spec.form == Form.BUILTIN]
+    compile_referee(config.rules, stepping=len(built_ins) < len(config.players))
     for spec in built_ins:
-        load_player(spec).policy(description.rules)
+        load_player(spec).policy(config.rules)
 
 
-def _fill_cache(_: processes.Line, description: Description) -> None:
+def _fill_cache(_: processes.Line, config: RunConfig) -> None:
     processes.lead_session()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     with suppress(Exception):
-        _load(description)
+        _load(config)
     processes.end_session()
 
 

@@ -11,7 +11,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import to_bytes
 from koikoi.engine.table import DECISION, ILLEGAL, MATCH_END, ROUND_START, Table
 from koikoi.strategies.players import LoadedPlayer, PlayerSpec, load_player
-from koikoi.tournament.description import Description, Span
+from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.running import failures
 from koikoi.tournament.running.failures import FailedError, Failure
 from koikoi.tournament.running.ledger import Ledger
@@ -39,8 +39,8 @@ class Stint:
 
 
 class Referee:
-    def __init__(self, description: Description, ledger: Ledger, *, contained: bool) -> None:
-        self.description, self._ledger, self._contained = description, ledger, contained
+    def __init__(self, config: RunConfig, ledger: Ledger, *, contained: bool) -> None:
+        self.config, self._ledger, self._contained = config, ledger, contained
         self._loaded: dict[int, LoadedPlayer] = {}
 
     def load(self, player: int, spec: PlayerSpec) -> Traits | Failure:
@@ -48,7 +48,7 @@ class Referee:
             if player not in self._loaded:
                 self._loaded[player] = load_player(spec)
             loaded = self._loaded[player]
-            return Traits(loaded.policy(self.description.rules) is not None, loaded.has_hooks)
+            return Traits(loaded.policy(self.config.rules) is not None, loaded.has_hooks)
         except InputError as error:
             return failures.from_load_error(player, error)
 
@@ -57,20 +57,18 @@ class Referee:
             loaded.close()
 
     def seat(self, pairing: int, chair: int) -> LocalSeat:
-        loaded = self._loaded[self.description.pairings[pairing][chair]]
-        return LocalSeat(self.description, pairing, chair, loaded, self._ledger.pulse, self._contained)
+        loaded = self._loaded[self.config.pairings[pairing][chair]]
+        return LocalSeat(self.config, pairing, chair, loaded, self._ledger.pulse, self._contained)
 
     def play(self, stint: Stint, guests: Sequence[Seat | None] = (None, None)) -> Failure | None:
         """Play until the stint is over, or a player fails. A chair with a guest is not played from here."""
-        description, pairing = self.description, stint.span.pairing
-        players = description.pairings[pairing][:2]
-        policies = [
-            None if guests[chair] else self._loaded[players[chair]].policy(description.rules) for chair in (0, 1)
-        ]
+        config, pairing = self.config, stint.span.pairing
+        players = config.pairings[pairing][:2]
+        policies = [None if guests[chair] else self._loaded[players[chair]].policy(config.rules) for chair in (0, 1)]
         seats = [None if policies[chair] else guests[chair] or self.seat(pairing, chair) for chair in (0, 1)]
-        keys = [player_key(description, pairing, chair) for chair in (0, 1)]
-        limit = description.move_time if self._contained else None
-        table = Table(description.rules, description.seed, policies, keys, time_limit=limit, pulse=self._ledger.pulse)
+        keys = [player_key(config, pairing, chair) for chair in (0, 1)]
+        limit = config.move_time if self._contained else None
+        table = Table(config.rules, config.seed, policies, keys, time_limit=limit, pulse=self._ledger.pulse)
         try:
             if any(seats) or stint.one_by_one or self._ledger.matches or not self._play_batch(table, stint.span):
                 self._play_singly(table, seats, stint)
@@ -94,7 +92,7 @@ class Referee:
         return is_whole
 
     def _play_singly(self, table: Table, seats: Sequence[Seat | None], stint: Stint) -> None:
-        players = self.description.pairings[stint.span.pairing][:2]
+        players = self.config.pairings[stint.span.pairing][:2]
         for index in range(self._ledger.matches, stint.stop):
             pair, side = stint.span.first_pair + index // 2, index % 2
             if index and not side and time.monotonic() > stint.deadline:

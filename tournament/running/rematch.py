@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from koikoi.tournament.description import Span
+from koikoi.tournament.config.run_config import Span
 from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.pools import perform
 from koikoi.tournament.running.session import try_out
@@ -26,7 +26,7 @@ class Rematch:
 def rematch(folder: Path, number: int, venue: Venue, echo: Callable[[str], object]) -> Rematch:
     """A bot that has changed since is played from the run's copy. `echo` is given what the bots print."""
     with Store.open(folder) as store:
-        run, folder = store.description, store.folder
+        run, folder = store.config, store.folder
     pairing, pair, side = run.place_of(number)
 
     def sink(record: logging.LogRecord) -> None:

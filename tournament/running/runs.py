@@ -7,14 +7,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from koikoi.strategies.players import Form, check_unchanged
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
 from koikoi.tournament.running.pools import Pool
 from koikoi.tournament.running.session import Session, command_line, try_out
 from koikoi.tournament.running.terms import Terms, with_command
 from koikoi.tournament.running.venue import Audience, Venue
-from koikoi.tournament.standings import Standings
 from koikoi.tournament.store import Store
 
 
@@ -46,15 +46,15 @@ class Runner:
         with closing(self._log), Store.open(folder, write=True) as store:
             _check_players(store)
             if (session := self._session(store)).pairs_left:
-                folders.keep_copies(store.folder, store.description, store.withdrawals)
-                with self._pool(store.description, store.folder, session.pairs_left, store) as pool:
+                folders.keep_copies(store.folder, store.config, store.withdrawals)
+                with self._pool(store.config, store.folder, session.pairs_left, store) as pool:
                     self._play(store, session, pool)
             return self._conclude(store)
 
     def extend(self, terms: Terms, folder: Path) -> Standings:
         with closing(self._log), Store.open(folder, write=True) as store:
             _check_players(store)
-            run = with_command(terms.extend(store.description, self._audience.notice), store.folder)
+            run = with_command(terms.extend(store.config, self._audience.notice), store.folder)
             with self._pool(run, store.folder, run.matches // 2, store) as pool:
                 folders.keep_copies(store.folder, run, store.withdrawals)
                 store.extend(run)
@@ -62,7 +62,7 @@ class Runner:
             return self._conclude(store)
 
     @contextmanager
-    def _pool(self, run: Description, folder: Path, pairs: int, store: Store | None = None) -> Iterator[Pool]:
+    def _pool(self, run: RunConfig, folder: Path, pairs: int, store: Store | None = None) -> Iterator[Pool]:
         """A pool in which every player that is still in the run has been seen to load."""
         withdrawn = store.withdrawals if store else {}
         is_local = not (self._venue.debug or self._venue.scheduler)  # so the built-ins have been loaded here
@@ -83,11 +83,11 @@ class Runner:
         if not session.pairs_left:
             self._audience.notice("There is nothing to play: name a new player, or ask for more --matches.")
             return
-        self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.description.command}", echo=False)
+        self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.config.command}", echo=False)
         try:
             with ExitStack() as shown:
                 shown.callback(self._audience.stop)
-                self._audience.start(store.folder, store.description)
+                self._audience.start(store.folder, store.config)
                 session.play(pool, self._audience.update)
         except KeyboardInterrupt:
             self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")
@@ -96,7 +96,7 @@ class Runner:
     def _conclude(self, store: Store) -> Standings:
         standings = Standings(store)
         try:
-            from koikoi.tournament.pages import write_report
+            from koikoi.tournament.reports.pages import write_report
 
             write_report(store, store.folder / folders.REPORT_FILE, standings)
         except Exception as error:  # the results are safe, and worth showing
@@ -110,7 +110,7 @@ class Runner:
 
 
 def _check_players(store: Store) -> None:
-    for player, spec in enumerate(store.description.players):
+    for player, spec in enumerate(store.config.players):
         if player not in store.withdrawals:  # one that plays no more may be mended
             check_unchanged(spec)
 

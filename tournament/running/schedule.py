@@ -5,7 +5,7 @@ from bisect import insort
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from koikoi.tournament.description import Description, Span
+from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.running.jobs import Job, Played
 from koikoi.tournament.running.ledger import MAX_JOB_PAIRS
 
@@ -30,9 +30,9 @@ class _Lane:
 class Schedule:
     """Hands out the pairing that is furthest behind. `limit(pairing)` is how many pairs it is to have."""
 
-    def __init__(self, description: Description, missing: Iterable[Span], limit: Callable[[int], int]) -> None:
-        self._pairs, self._limit = description.pairs, limit
-        self._lanes = [_Lane() for _ in description.pairings]
+    def __init__(self, config: RunConfig, missing: Iterable[Span], limit: Callable[[int], int]) -> None:
+        self._pairs, self._limit = config.pairs, limit
+        self._lanes = [_Lane() for _ in config.pairings]
         for span in missing:
             insort(self._lanes[span.pairing].waiting, span)
         self.pairs_left, self.jobs_out = 0, 0

@@ -14,7 +14,7 @@ from koikoi.engine.machine.records import Array
 from koikoi.engine.observation import Observation
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.players import LoadedPlayer
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running import failures
 from koikoi.tournament.running.compiling import compiling_since
 from koikoi.tournament.running.failures import FailedError, Failure
@@ -36,10 +36,10 @@ class Seat(Protocol):
     def tell(self, hook: str, obs: Observation) -> None: ...
 
 
-def player_key(description: Description, pairing: int, chair: int) -> int:
+def player_key(config: RunConfig, pairing: int, chair: int) -> int:
     """Seeds the pairing's first (0) or second (1) player. Names, not places, so that the field does not matter."""
-    names = description.names_of(pairing)
-    return derive_key(description.seed, "player", names[chair], names[1 - chair])
+    names = config.names_of(pairing)
+    return derive_key(config.seed, "player", names[chair], names[1 - chair])
 
 
 class LocalSeat:
@@ -49,13 +49,13 @@ class LocalSeat:
     """
 
     def __init__(
-        self, description: Description, pairing: int, chair: int, loaded: LoadedPlayer, pulse: Array, contained: bool
+        self, config: RunConfig, pairing: int, chair: int, loaded: LoadedPlayer, pulse: Array, contained: bool
     ) -> None:
         self.has_hooks, self.nanoseconds = loaded.has_hooks, 0
-        self._loaded, self._player = loaded, description.pairings[pairing][chair]
-        self._key = player_key(description, pairing, chair)
+        self._loaded, self._player = loaded, config.pairings[pairing][chair]
+        self._key = player_key(config, pairing, chair)
         self._pulse, self._beat = pulse.data, 2 + chair  # a memoryview is several times faster than an array
-        self._limit = 1e9 * (description.move_time if contained and description.move_time else math.inf)
+        self._limit = 1e9 * (config.move_time if contained and config.move_time else math.inf)
         self._contained, self._pid = contained, getpid()
         self._strategy: Any = None
 

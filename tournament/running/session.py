@@ -53,14 +53,14 @@ def try_out(pool: Pool, players: Iterable[int]) -> None:
 
 class Session:
     def __init__(self, store: Store, log: RunLog, notify: Callable[[str], object]) -> None:
-        self._store, self._description, self._log, self._notify = store, store.description, log, notify
-        self._discipline = Discipline(store.description, store.withdrawals)
-        for pairing in range(len(store.description.pairings)):
+        self._store, self._config, self._log, self._notify = store, store.config, log, notify
+        self._discipline = Discipline(store.config, store.withdrawals)
+        for pairing in range(len(store.config.pairings)):
             self._discipline.add(pairing, store.forfeits(pairing))
         self._discipline.review()
-        self._duel = SprtState() if store.description.sprt else None
+        self._duel = SprtState() if store.config.sprt else None
         self._duel_results = bytearray(store.pair_results(0).tobytes() if self._duel else b"")
-        self._schedule = Schedule(store.description, store.missing(), self._limit)
+        self._schedule = Schedule(store.config, store.missing(), self._limit)
         self._total = self._count_total()
         self._judge()
 
@@ -101,15 +101,15 @@ class Session:
         """Its forfeits, logged, and each with the command that plays that match again."""
         forfeits, folder = [], os.path.abspath(self._store.folder)  # noqa: PTH100 - also removes ".."
         for each in batch.forfeits:
-            number = self._description.number_of(batch.pairing, each.pair, each.side)
-            name = self._description.names_of(batch.pairing)[each.player]
+            number = self._config.number_of(batch.pairing, each.pair, each.side)
+            name = self._config.names_of(batch.pairing)[each.player]
             self._log.write(f"{name} forfeits match {number}: {each.reason}\n{each.detail}", logging.WARNING)
             forfeits.append(dataclasses.replace(each, command=command_line("rematch", folder, "--match", number)))
         return dataclasses.replace(batch, forfeits=tuple(forfeits))
 
     def _judge(self) -> None:
         """Stop the duel and withdraw players, on the evidence of those first pairs that have all arrived."""
-        if self._duel and not self._duel.verdict and (sprt := self._description.sprt):
+        if self._duel and not self._duel.verdict and (sprt := self._config.sprt):
             self._duel = sprt.advance(np.frombuffer(self._duel_results, np.uint8)[: self._limit(0)], self._duel)
             if self._duel.verdict:
                 self._limits_moved()
@@ -118,11 +118,11 @@ class Session:
         for player, withdrawal in self._discipline.settle(min(self._schedule.frontier(), self._duel_end)).items():
             if player not in self._store.withdrawals:
                 self._store.withdraw(withdrawal)
-                self._notify(f"{self._description.names[player]} is withdrawn: {withdrawal.reason}")
+                self._notify(f"{self._config.names[player]} is withdrawn: {withdrawal.reason}")
 
     @property
     def _duel_end(self) -> int:
-        return self._duel.pairs if self._duel and self._duel.verdict else self._description.pairs
+        return self._duel.pairs if self._duel and self._duel.verdict else self._config.pairs
 
     def _limit(self, pairing: int) -> int:
         return min(self._discipline.limit(pairing), self._duel_end)
@@ -132,4 +132,4 @@ class Session:
         self._total = self._count_total()
 
     def _count_total(self) -> int:
-        return sum(map(self._limit, range(len(self._description.pairings))))
+        return sum(map(self._limit, range(len(self._config.pairings))))

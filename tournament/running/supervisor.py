@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players import Form, PlayerSpec, check_unchanged
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running import failures
 from koikoi.tournament.running.booth import Answer, Booth, Fittings, Host, Load, Order, Visit
 from koikoi.tournament.running.failures import FailedError, Failure
@@ -34,7 +34,7 @@ _SECONDS_TO_CLOSE = 0.7
 class Setup:
     """All that a worker is told, once."""
 
-    description: Description
+    config: RunConfig
     start_method: str
     copies: Mapping[int, PlayerSpec] = field(default_factory=dict)
     """By player, what to load if its files have changed since the run began."""
@@ -44,7 +44,7 @@ class Setup:
 
     def spec_of(self, player: int) -> PlayerSpec:
         """The player as the run describes it. If neither it nor its copy is that any more, an `InputError`."""
-        spec = self.description.players[player]
+        spec = self.config.players[player]
         try:
             check_unchanged(spec)
         except InputError as changed:
@@ -57,8 +57,8 @@ class Setup:
 
 class Supervisor:
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._description, self._ledger = setup, setup.description, Ledger.new(setup.start_method)
-        self._fittings = Fittings(setup.description, self._ledger, *socket.socketpair())
+        self._setup, self._config, self._ledger = setup, setup.config, Ledger.new(setup.start_method)
+        self._fittings = Fittings(setup.config, self._ledger, *socket.socketpair())
         self._booths: dict[tuple[int, ...], Booth] = {}  # by their plug-ins, the least recently used first
         self._watchdog = Watchdog(self._ledger, self._booths.values)
         self._taps: dict[tuple[int, ...], Tap] = {}
@@ -90,37 +90,37 @@ class Supervisor:
 
     def _play(self, job: Job) -> Played:
         self._loading_seconds = self._reloading_seconds = 0.0
-        self._sweep(self._description.pairings[job.span.pairing][:2])
-        played = play_job(self._description, job, self._ledger, self._attempt)
+        self._sweep(self._config.pairings[job.span.pairing][:2])
+        played = play_job(self._config, job, self._ledger, self._attempt)
         loading = self._reloading_seconds if played.batch.forfeits else self._loading_seconds
         return Played(played.batch, played.seconds - loading, self._reloading_seconds)
 
     def _sweep(self, players: Sequence[int]) -> None:
         """A bot's threads may eat memory while others play. That forfeits nothing, but costs it its process."""
         for booth in list(self._booths.values()):
-            if booth.plug_ins and set(booth.plug_ins).isdisjoint(players) and booth.exceeds(self._description.memory):
+            if booth.plug_ins and set(booth.plug_ins).isdisjoint(players) and booth.exceeds(self._config.memory):
                 self._discard(booth)
 
     def _attempt(self, stint: Stint) -> Failure | None:
-        description = self._description
-        players = description.pairings[stint.span.pairing][:2]
+        config = self._config
+        players = config.pairings[stint.span.pairing][:2]
         if self._ledger.matches % 2 == 0 < self._ledger.matches and time.monotonic() > stint.deadline:
             return None
         try:
             orders = self._orders(stint, players)
-            watch = Watch(players, description.move_time, self._setup.start_seconds, description.memory)
+            watch = Watch(players, config.move_time, self._setup.start_seconds, config.memory)
             answer = self._command(orders, watch)[0]
         except FailedError as error:
             failure = error.failure
             if failure.doubtful:
-                LOG.warning("%s: %s", description.names[failure.player], failure.detail)
+                LOG.warning("%s: %s", config.names[failure.player], failure.detail)
             elif self._setup.is_remote and failure.player not in self._traits:
                 raise InputError(f"on {socket.gethostname()}: {failure.detail}") from None
             return failure
         if not isinstance(answer, Failure):
             return None
         # A program is started again by loading, under the start-up limit; memory is got back by a new process.
-        if description.players[answer.player].form == Form.COMMAND or answer.reason == failures.OUT_OF_MEMORY:
+        if config.players[answer.player].form == Form.COMMAND or answer.reason == failures.OUT_OF_MEMORY:
             self._discard(next(booth for booth in orders if answer.player in booth.loaded))
         return answer
 
@@ -136,7 +136,7 @@ class Supervisor:
         return {host: Host(stint, chair, has_hooks), guest: Visit(stint.span.pairing, chair)}
 
     def _is_plug_in(self, player: int) -> bool:
-        return self._description.players[player].form != Form.BUILTIN
+        return self._config.players[player].form != Form.BUILTIN
 
     def _traits_of(self, player: int) -> Traits:
         if player not in self._traits:
@@ -162,7 +162,7 @@ class Supervisor:
             oldest = next(iter(self._booths.values()))
             self._evicted.add(oldest.plug_ins)
             self._discard(oldest)
-        name = " or ".join(self._description.names[each] for each in key) or "a built-in"
+        name = " or ".join(self._config.names[each] for each in key) or "a built-in"
         tap = self._taps.setdefault(key, Tap(name))
         booth = self._booths[key] = Booth(self._setup.start_method, self._fittings, key, tap)
         self._command({booth: None}, Watch([player] * 2, None, 0.0, None, has_pulse=False))
@@ -171,7 +171,7 @@ class Supervisor:
 
     def _load(self, booth: Booth, player: int) -> None:
         is_plug_in, seconds, before = self._is_plug_in(player), self._setup.start_seconds, booth.resident_bytes()
-        watch = Watch([player] * 2, seconds, seconds, self._description.memory, has_pulse=False)
+        watch = Watch([player] * 2, seconds, seconds, self._config.memory, has_pulse=False)
         if not is_plug_in:
             watch = dataclasses.replace(watch, seconds=None, megabytes=None)
         order = Load(player, self._setup.spec_of(player))
@@ -192,7 +192,7 @@ class Supervisor:
     def _explained(self, failure: Failure, player: int, last_words: str) -> Failure:
         detail = failure.detail
         if failure.reason != failures.CANNOT_LOAD:
-            detail = f"cannot load {self._description.names[player]}: {detail}"
+            detail = f"cannot load {self._config.names[player]}: {detail}"
         detail += f"\nIt printed:\n{last_words}" if last_words else ""
         return dataclasses.replace(failure, player=player, detail=detail)
 
@@ -216,7 +216,7 @@ class Supervisor:
         stack = "".join(booth.last_stack() for booth in booths if failure.player in (*booth.plug_ins, *booth.loaded))
         if stack and failure.reason == failures.CRASH:
             LOG.warning("%s", stack.strip())
-        return failures.with_stack(failure, stack, self._description.players[failure.player])
+        return failures.with_stack(failure, stack, self._config.players[failure.player])
 
     def _discard(self, booth: Booth) -> None:
         del self._booths[booth.plug_ins]

@@ -1,4 +1,4 @@
-"""From what a user asks for to the description of a new run, or of an extended one."""
+"""From what a user asks for to the configuration of a new run, or of an extended one."""
 
 import dataclasses
 import math
@@ -13,7 +13,7 @@ from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed
 from koikoi.strategies.builtin import DEFAULT_FIELD
 from koikoi.strategies.players import PlayerLike, PlayerSpec, parse_players
-from koikoi.tournament.description import MAX_PLAYERS, Description, check_player_count, pairs_for
+from koikoi.tournament.config.run_config import MAX_PLAYERS, RunConfig, check_player_count, pairs_for
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.running.folders import rules_argument
 from koikoi.tournament.running.session import command_line
@@ -44,7 +44,7 @@ class Terms:
     elo0: float | None = None
     elo1: float | None = None
 
-    def describe(self, notify: Callable[[str], object]) -> Description:
+    def describe(self, notify: Callable[[str], object]) -> RunConfig:
         asked = self._listed()
         check_player_count(len(asked or DEFAULT_FIELD))
         players = parse_players(asked or DEFAULT_FIELD)
@@ -52,7 +52,7 @@ class Terms:
         if not asked:
             pairings = len(players) - 1 if self.gauntlet else math.comb(len(players), 2)
             matches = 100 * math.ceil(DEFAULT_FIELD_MATCHES / pairings / 100)
-        return Description(
+        return RunConfig(
             rules=load_rules("classic" if self.rules is None else self.rules, months=self.months),
             players=players,
             seed=choose_seed(self.seed),
@@ -63,7 +63,7 @@ class Terms:
             memory=DEFAULT_MEMORY if self.memory is None else check_range("the memory limit", self.memory, *_MEMORIES),
         )
 
-    def extend(self, run: Description, notify: Callable[[str], object]) -> Description:
+    def extend(self, run: RunConfig, notify: Callable[[str], object]) -> RunConfig:
         """`matches` is the number that each pairing is to have in all."""
         self._check_agrees(run)
         # One that came in as NAME#2 is known as NAME too, so that repeating an extension adds nobody.
@@ -96,7 +96,7 @@ class Terms:
         elo0, elo1 = (base.elo0 if self.elo0 is None else self.elo0), (base.elo1 if self.elo1 is None else self.elo1)
         return dataclasses.replace(base, elo0=elo0, elo1=elo1)
 
-    def _check_agrees(self, run: Description) -> None:
+    def _check_agrees(self, run: RunConfig) -> None:
         if self.is_duel != bool(run.sprt):
             kind = "duel" if run.sprt else "tournament"
             raise InputError(f"the run is a {kind}: extend it with `koikoi {kind} --extend`")
@@ -113,8 +113,8 @@ class Terms:
                 raise InputError(f"an extension keeps the run's {what} ({stored}): leave that out, or start a new run")
 
 
-def with_command(run: Description, folder: Path) -> Description:
-    """The description, with the command line that repeats it in one go."""
+def with_command(run: RunConfig, folder: Path) -> RunConfig:
+    """The configuration, with the command line that repeats it in one go."""
     words: list[object] = ["duel" if run.sprt else "tournament", *(spec.argument for spec in run.players)]
     words += ["--matches", 2 * run.pairs, "--rules", rules_argument(folder, run.rules)]
     words += ["--months", run.rules.months, "--seed", run.seed]

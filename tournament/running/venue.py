@@ -8,7 +8,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import check_range
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running.folders import copies_in
 from koikoi.tournament.running.logs import Sink
 from koikoi.tournament.running.pools import DebugPool, LocalPool, Pool
@@ -25,7 +25,7 @@ class Audience:
     def notice(self, text: str) -> None:
         logging.getLogger("koikoi").warning("%s", text)
 
-    def start(self, folder: Path, description: Description) -> None:
+    def start(self, folder: Path, config: RunConfig) -> None:
         """The run is stored, and play begins."""
 
     def update(self, progress: Progress) -> None:
@@ -47,7 +47,7 @@ class Venue:
         if self.debug and self.scheduler is not None:
             raise InputError("--debug plays in this process and --scheduler on a cluster: choose one")
 
-    def open(self, run: Description, folder: Path, pairs: int, sink: Sink, notify: Callable[[str], object]) -> Pool:
+    def open(self, run: RunConfig, folder: Path, pairs: int, sink: Sink, notify: Callable[[str], object]) -> Pool:
         """A pool in which to play about so many pairs."""
         setup = Setup(run, choose_start_method(), copies_in(folder, run))
         if self.debug:

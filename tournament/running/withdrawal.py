@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running.failures import TIMEOUT
 from koikoi.tournament.store import Forfeit, Withdrawal
 
@@ -30,13 +30,13 @@ class _Fault(NamedTuple):
 class _Tally:
     """The judgement of all the faults up to some point."""
 
-    def __init__(self, description: Description, withdrawals: Mapping[int, Withdrawal]) -> None:
-        self._description = description
+    def __init__(self, config: RunConfig, withdrawals: Mapping[int, Withdrawal]) -> None:
+        self._config = config
         self.withdrawals = dict(withdrawals)
         self._forfeits: Counter[int] = Counter()
         self._timeouts: Counter[int] = Counter()
-        self._pairings: list[list[int]] = [[] for _ in description.players]
-        for number, pairing in enumerate(description.pairings):
+        self._pairings: list[list[int]] = [[] for _ in config.players]
+        for number, pairing in enumerate(config.pairings):
             self._pairings[pairing.first].append(number)
             self._pairings[pairing.second].append(number)
 
@@ -50,8 +50,8 @@ class _Tally:
         return twin
 
     def limit(self, pairing: int) -> int:
-        withdrawn = filter(None, map(self.withdrawals.get, self._description.pairings[pairing][:2]))
-        return min([self._description.pairs, *((each.kept or {}).get(pairing, 0) for each in withdrawn)])
+        withdrawn = filter(None, map(self.withdrawals.get, self._config.pairings[pairing][:2]))
+        return min([self._config.pairs, *((each.kept or {}).get(pairing, 0) for each in withdrawn)])
 
     def count(self, fault: _Fault) -> None:
         player = fault.player
@@ -73,13 +73,13 @@ class _Tally:
 class Discipline:
     """Takes forfeits as they arrive, and says how far each pairing is to be played."""
 
-    def __init__(self, description: Description, withdrawals: Mapping[int, Withdrawal]) -> None:
-        self._description = description
-        self._settled = self._expected = _Tally(description, withdrawals)
+    def __init__(self, config: RunConfig, withdrawals: Mapping[int, Withdrawal]) -> None:
+        self._config = config
+        self._settled = self._expected = _Tally(config, withdrawals)
         self._unsettled: list[_Fault] = []
 
     def add(self, pairing: int, forfeits: Iterable[Forfeit]) -> None:
-        players = self._description.pairings[pairing]
+        players = self._config.pairings[pairing]
         for each in forfeits:
             insort(self._unsettled, _Fault(each.pair, pairing, each.side, players[each.player], each.reason))
 

@@ -38,7 +38,7 @@ class StoreError(InputError):
     """A store that cannot be read or written."""
 
 
-def create(path: Path, description: str) -> None:
+def create(path: Path, config: str) -> None:
     """The file appears whole or not at all."""
     draft = path.with_suffix(".new")
     with writing(path):
@@ -46,7 +46,7 @@ def create(path: Path, description: str) -> None:
             draft.unlink(missing_ok=True)
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 connection.executescript("PRAGMA journal_mode = MEMORY;" + _SCHEMA)
-                connection.execute("INSERT INTO run VALUES (?, '[]')", [description])
+                connection.execute("INSERT INTO run VALUES (?, '[]')", [config])
                 connection.commit()
                 connection.execute("PRAGMA journal_mode = WAL")
             draft.rename(path)

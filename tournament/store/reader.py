@@ -11,7 +11,7 @@ import numpy as np
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import Array
-from koikoi.tournament.description import Description, Span
+from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.ratings.sprt import SprtState
@@ -26,16 +26,16 @@ _PLAY_COLUMNS = "first_pair, pairs, leads, play, leads_crc, play_crc"
 
 @dataclass(frozen=True)
 class Withdrawal:
-    """A player, by its place in the description, that plays no more."""
+    """A player, by its place in the configuration, that plays no more."""
 
     player: int
     reason: str
     kept: Mapping[int, int]
     """By pairing, how many of its first pairs count; 0 if not named."""
 
-    def fits(self, description: Description) -> bool:
+    def fits(self, config: RunConfig) -> bool:
         whole = all(type(each) is int and each >= 0 for each in (self.player, *self.kept, *self.kept.values()))
-        return whole and self.player < len(description.players) and isinstance(self.reason, str)
+        return whole and self.player < len(config.players) and isinstance(self.reason, str)
 
 
 class Matches(NamedTuple):
@@ -57,16 +57,16 @@ class Reader:
         with database.reading(path):
             if (row := connection.execute("SELECT * FROM run").fetchone()) is None:
                 raise ValueError("its description is missing")
-            description, withdrawals = map(json.loads, row)
-            self.description = Description.from_dict(description)
+            config, withdrawals = map(json.loads, row)
+            self.config = RunConfig.from_dict(config)
             self.withdrawals = {player: Withdrawal(player, reason, dict(kept)) for player, reason, kept in withdrawals}
-            if not all(each.fits(self.description) for each in self.withdrawals.values()):
+            if not all(each.fits(self.config) for each in self.withdrawals.values()):
                 raise ValueError("a withdrawal is malformed")
 
     def duel(self) -> SprtState | None:
         """Where the sequential test stands; None for a tournament."""
-        if self.description.sprt and self._duel is None:
-            self._duel = self.description.sprt.advance(self._pair_results(0, self._kept_pairs(0)))
+        if self.config.sprt and self._duel is None:
+            self._duel = self.config.sprt.advance(self._pair_results(0, self._kept_pairs(0)))
         return self._duel
 
     def counted_pairs(self, pairing: int) -> int:
@@ -77,7 +77,7 @@ class Reader:
     def missing(self) -> list[Span]:
         """What is still to be played. A run is complete when nothing is."""
         missing = []
-        for pairing in range(len(self.description.pairings)):
+        for pairing in range(len(self.config.pairings)):
             end, position = self.counted_pairs(pairing), 0
             for first_pair, pairs in self._batches("first_pair, pairs", Span(pairing, 0, end)):
                 if first_pair > position:
@@ -102,7 +102,7 @@ class Reader:
 
     def pair_of(self, number: int) -> Matches:
         """The pair that holds the match with this number."""
-        pairing, pair, _ = self.description.place_of(number)
+        pairing, pair, _ = self.config.place_of(number)
         for found in self.matches(Span(pairing, pair, 1)):
             return found
         raise InputError(f"match {number} of {self.folder} has not been played: `koikoi export` lists those that have")
@@ -114,8 +114,8 @@ class Reader:
     def styles(self, pairing: int) -> Ints:
         """The totals of the first player and the second, over the matches that count and were not forfeited."""
         totals, counted = self._stored_styles(pairing), self.counted_pairs(pairing)
-        rules, seed = self.description.rules, self.description.seed
-        for surplus in self._matches(Span(pairing, counted, self.description.pairs - counted), checked=True):
+        rules, seed = self.config.rules, self.config.seed
+        for surplus in self._matches(Span(pairing, counted, self.config.pairs - counted), checked=True):
             totals -= replayed_styles(rules, seed, surplus.span.first_pair, surplus.results, surplus.forfeits)
         return totals
 
@@ -124,12 +124,12 @@ class Reader:
         with database.reading(self.path):
             if (finding := self._connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
                 raise ValueError(finding.splitlines()[-1])
-        for pairing in range(len(self.description.pairings)):
+        for pairing in range(len(self.config.pairings)):
             self._stored_styles(pairing)
 
     def _kept_pairs(self, pairing: int) -> int:
-        withdrawals = filter(None, map(self.withdrawals.get, self.description.pairings[pairing][:2]))
-        return min([self.description.pairs, *(each.kept.get(pairing, 0) for each in withdrawals)])
+        withdrawals = filter(None, map(self.withdrawals.get, self.config.pairings[pairing][:2]))
+        return min([self.config.pairs, *(each.kept.get(pairing, 0) for each in withdrawals)])
 
     def _stored_styles(self, pairing: int) -> Ints:
         with database.reading(self.path):

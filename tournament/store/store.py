@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from koikoi.engine.text import printable
-from koikoi.tournament.description import Description
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import database, lock
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
@@ -32,7 +32,7 @@ class Store(Reader):
         self._resources = resources.pop_all()
 
     @classmethod
-    def create(cls, folder: str | os.PathLike[str], description: Description) -> Self:
+    def create(cls, folder: str | os.PathLike[str], config: RunConfig) -> Self:
         """A new run, open for writing. A folder that has one already is refused."""
         path = Path(folder) / STORE_FILE
         try:
@@ -42,7 +42,7 @@ class Store(Reader):
         _refuse_existing(path)
         with lock.hold(path.parent) as resources:
             _refuse_existing(path)
-            database.create(path, json.dumps(description.to_dict()))
+            database.create(path, json.dumps(config.to_dict()))
             return cls(path, resources.enter_context(closing(database.open_to_write(path))), resources)
 
     @classmethod
@@ -66,13 +66,13 @@ class Store(Reader):
             self._connection.execute("UPDATE run SET withdrawals = ?", [json.dumps(rows)])
         self.withdrawals = withdrawals
 
-    def extend(self, description: Description) -> None:
-        """Replace the description by one that `Description.extended` made of it."""
-        if not self.description.spans.items() <= description.spans.items():
+    def extend(self, config: RunConfig) -> None:
+        """Replace the configuration by one that `RunConfig.extended` made of it."""
+        if not self.config.spans.items() <= config.spans.items():
             raise ValueError("an extension must keep the number of every match")
         with self._transaction():
-            self._connection.execute("UPDATE run SET description = ?", [json.dumps(description.to_dict())])
-        self.description = description
+            self._connection.execute("UPDATE run SET description = ?", [json.dumps(config.to_dict())])
+        self.config = config
 
     def close(self) -> None:
         self._resources.close()
@@ -92,7 +92,7 @@ class Store(Reader):
 
     def _insert(self, batch: Batch) -> None:
         span, execute = batch.span, self._connection.execute
-        if not (0 <= span.pairing < len(self.description.pairings) and span.stop <= self.description.pairs):
+        if not (0 <= span.pairing < len(self.config.pairings) and span.stop <= self.config.pairs):
             raise ValueError(f"{span} is not part of the run")
         if list(self._batches("first_pair", span)):
             raise ValueError(f"{span} is stored already, or part of it")

@@ -1,6 +1,6 @@
 import pytest
 
-from koikoi.tournament import pages
+from koikoi.tournament.reports import pages
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from koikoi.tournament.description import Span
+from koikoi.tournament.config.run_config import Span
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.styles import clocks_of
 from tests.conftest import ROOT
@@ -29,10 +29,10 @@ def contents(folder):
     found = {}
     with Store.open(folder) as store:
         assert not store.missing()
-        for pairing in range(len(store.description.pairings)):
-            batches = list(store.matches(Span(pairing, 0, store.description.pairs)))
+        for pairing in range(len(store.config.pairings)):
+            batches = list(store.matches(Span(pairing, 0, store.config.pairs)))
             styles = store.styles(pairing)
-            found[store.description.names_of(pairing)] = (
+            found[store.config.names_of(pairing)] = (
                 b"".join(batch.results.tobytes() for batch in batches),
                 [(each.pair, each.side, each.player, each.reason) for each in store.forfeits(pairing)],
                 (styles - clocks_of(styles)).tolist(),

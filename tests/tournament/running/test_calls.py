@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from koikoi import InputError, Standings, Strategy, resume, run_tournament
-from koikoi.tournament import pages
+from koikoi.tournament.reports import pages
 from tests.manual import blocks_of
 from tests.tournament.running.support import Command, bot, contents
 
@@ -112,7 +112,7 @@ def test_repeating_an_extension_adds_nobody_and_says_so(caplog):
     run_tournament(["mine=greedy", "random"], matches=2, out="run")
     for is_repeat in (False, True):
         standings = run_tournament(["mine=random"], extend="run")
-        assert standings.description.names == ("mine", "random", "mine#2")
+        assert standings.config.names == ("mine", "random", "mine#2")
         assert ("nothing to play" in caplog.text) == is_repeat
 
 

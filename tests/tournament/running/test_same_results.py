@@ -1,4 +1,4 @@
-"""Results depend on the description alone."""
+"""Results depend on the configuration alone."""
 
 import shlex
 
@@ -48,7 +48,7 @@ def test_another_seed_gives_other_results_and_none_picks_one():
     first, second = (run_tournament(["greedy", "random"], matches=10) for _ in range(2))
     assert first.run != second.run
     assert contents(first.run) != contents(second.run)
-    assert contents(first.run) == play(["greedy", "random"], matches=10, months=12, seed=first.description.seed)
+    assert contents(first.run) == play(["greedy", "random"], matches=10, months=12, seed=first.config.seed)
 
 
 def test_an_extension_equals_a_run_in_one_go():
@@ -75,9 +75,9 @@ def test_a_gauntlet_is_the_first_players_part_of_a_round_robin():
 def test_the_stored_command_repeats_a_run_with_its_own_rules():
     rules = Rules().replace(months=2, yaku={"sanko": 7})
     first = run_tournament(["g=greedy", bot("Dice")], matches=6, rules=rules, move_time=2.5)
-    assert main([*shlex.split(first.description.command)[1:], "--out", "again"]) == 0
+    assert main([*shlex.split(first.config.command)[1:], "--out", "again"]) == 0
     again = Standings.load("again")
-    assert (again.description.rules, again.description.move_time) == (rules, 2.5)
+    assert (again.config.rules, again.config.move_time) == (rules, 2.5)
     assert contents(again.run) == contents(first.run)
 
 

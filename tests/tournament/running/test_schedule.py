@@ -8,7 +8,7 @@ import pytest
 
 from koikoi import Rules
 from koikoi.strategies.players import parse_players
-from koikoi.tournament.description import Description, Span
+from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.running.jobs import Played
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import Discipline
@@ -16,7 +16,7 @@ from koikoi.tournament.store import Forfeit
 
 
 def described(players, pairs):
-    return Description(rules=Rules(), players=parse_players(["random"] * players), seed=0, pairs=pairs)
+    return RunConfig(rules=Rules(), players=parse_players(["random"] * players), seed=0, pairs=pairs)
 
 
 def simulate(pair_seconds, pairs, workers):

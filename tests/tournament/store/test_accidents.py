@@ -24,7 +24,7 @@ PRELUDE = "import os, sys\nfrom koikoi import InputError\nfrom tests.tournament.
 WRITER = """
 store = Store.create(folder, describe(pairs=3000))
 for span in cut(store.missing()[:1], 1)[:2500]:
-    store.add(batch_of(store.description, span))
+    store.add(batch_of(store.config, span))
     if span.first_pair == 50:
         print(flush=True)
 sys.stdin.read()
@@ -65,11 +65,11 @@ def test_a_writer_excludes_writers_admits_readers_and_may_be_killed(tmp_path):
 def test_a_full_disk_is_explained_and_loses_nothing(tmp_path):
     code = """
 import resource
-description, stored = describe(pairs=3000), 0
-batches = [batch_of(description, span) for span in cut(description.spans, 50)]
+config, stored = describe(pairs=3000), 0
+batches = [batch_of(config, span) for span in cut(config.spans, 50)]
 resource.setrlimit(resource.RLIMIT_FSIZE, (150_001, 150_001))
 try:
-    with Store.create(folder, description) as store:
+    with Store.create(folder, config) as store:
         for batch in batches:
             store.add(batch)
             stored += 2 * batch.pairs

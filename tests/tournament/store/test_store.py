@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from koikoi import InputError, Rules
-from koikoi.tournament.description import Span
+from koikoi.tournament.config.run_config import Span
 from koikoi.tournament.store import STORE_FILE, Forfeit, Store, Withdrawal
 from koikoi.tournament.store.encoding import decode_play, encode_play
 from tests.tournament.runs import batch_of, cut, describe, finish, play, stored_run
@@ -26,36 +26,36 @@ def test_a_match_takes_well_under_300_bytes(tmp_path, size, rules):
 
 
 def test_missing_names_the_holes(tmp_path):
-    description = describe("greedy", "random", "c=random", pairs=10)
-    with Store.create(tmp_path, description) as store:
-        store.add(*(batch_of(description, span) for span in [Span(0, 7, 2), Span(1, 0, 10), Span(0, 2, 3)]))
+    config = describe("greedy", "random", "c=random", pairs=10)
+    with Store.create(tmp_path, config) as store:
+        store.add(*(batch_of(config, span) for span in [Span(0, 7, 2), Span(1, 0, 10), Span(0, 2, 3)]))
     with Store.open(tmp_path, write=True) as store:
         assert store.missing() == [(0, 0, 2), (0, 5, 2), (0, 9, 1), (2, 0, 10)]
         finish(store)
         assert store.missing() == []
-        store.extend(description.extended(pairs=12))
+        store.extend(config.extended(pairs=12))
     with Store.open(tmp_path) as store:
         assert store.missing() == [(0, 10, 2), (1, 10, 2), (2, 10, 2)]
 
 
 def test_any_span_reads_back_as_it_was_played(tmp_path):
-    description = describe(pairs=40)
-    spans = cut(description.spans, 7)
+    config = describe(pairs=40)
+    spans = cut(config.spans, 7)
     random.Random(1).shuffle(spans)
-    with Store.create(tmp_path, description) as store:
-        store.add(*(batch_of(description, span) for span in spans))
+    with Store.create(tmp_path, config) as store:
+        store.add(*(batch_of(config, span) for span in spans))
         read = np.concatenate([matches.results for matches in store.matches(Span(0, 5, 25))])
-    assert np.array_equal(read, play(description, Span(0, 5, 25))[0])
+    assert np.array_equal(read, play(config, Span(0, 5, 25))[0])
 
 
 def test_pairs_are_stored_once_and_a_failed_write_leaves_nothing(tmp_path):
-    description = describe()
-    with Store.create(tmp_path, description) as store:
-        store.add(batch_of(description, Span(0, 2, 3)))
+    config = describe()
+    with Store.create(tmp_path, config) as store:
+        store.add(batch_of(config, Span(0, 2, 3)))
         before = store.styles(0)
         for overlapping in (Span(0, 4, 1), Span(0, 0, 3), Span(0, 1, 6)):
             with pytest.raises(ValueError, match="stored already"):
-                store.add(batch_of(description, Span(0, 8, 2)), batch_of(description, overlapping))
+                store.add(batch_of(config, Span(0, 8, 2)), batch_of(config, overlapping))
         assert store.missing() == [(0, 0, 2), (0, 5, 5)]
         assert np.array_equal(store.styles(0), before)
 
@@ -73,9 +73,9 @@ def test_an_extension_must_be_one(tmp_path):
 
 
 def test_a_reader_sees_one_moment_of_a_run_that_is_being_written(tmp_path):
-    description = describe()
-    with Store.create(tmp_path, description) as writer:
-        writer.add(batch_of(description, Span(0, 0, 4)))
+    config = describe()
+    with Store.create(tmp_path, config) as writer:
+        writer.add(batch_of(config, Span(0, 0, 4)))
         with Store.open(tmp_path) as reader:
             finish(writer)
             assert reader.missing() == [(0, 4, 6)]

@@ -1,0 +1,65 @@
+"""A stored run of each shape that a report must cope with."""
+
+from dataclasses import replace
+
+from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.ratings import Sprt
+from koikoi.tournament.store import Forfeit, Store, Withdrawal
+from tests.tournament.reports.replay.examples import HOSTILE_NAMES
+from tests.tournament.runs import batch_of, describe, finish
+
+COMMAND = "koikoi tournament greedy random --matches 100 --seed 7"
+ERROR = "<img src=x onerror=alert(1)> & \x1b[31m"
+
+
+def field(names, **settings):
+    config = describe(*(("greedy", "random")[index % 2] for index in range(len(names))), **settings)
+    players = tuple(replace(spec, name=name) for spec, name in zip(config.players, names, strict=True))
+    return replace(config, players=players)
+
+
+def pair(folder):
+    finish(store := Store.create(folder, describe(pairs=50, command=COMMAND)))
+    return store
+
+
+def crowd(folder):
+    names = [f"ismcts:exploration=0.7,sims={number}" for number in range(40)]
+    finish(store := Store.create(folder, field(names, pairs=4, months=1)))
+    return store
+
+
+def hostile(folder):
+    store = Store.create(folder, field(HOSTILE_NAMES, pairs=6, months=2, command=f"koikoi {ERROR} {'x' * 300}"))
+    finish(store, forfeits=[Forfeit(pair, 0, 1, ERROR, f"Traceback\n  {ERROR}{'y' * 300}", ERROR) for pair in (1, 2)])
+    store.withdraw(Withdrawal(1, ERROR, kept={0: 6}))
+    return store
+
+
+def forfeited(folder):
+    store = Store.create(folder, describe(pairs=1))
+    finish(store, forfeits=[Forfeit(0, side, 0, "crashed") for side in (0, 1)])
+    return store
+
+
+def unfinished(folder):
+    store = Store.create(folder, field(["a", "b", "c"]))
+    store.add(batch_of(store.config, Span(0, 0, 1)))
+    return store
+
+
+def empty(folder):
+    return Store.create(folder, describe())
+
+
+def duel(folder):
+    finish(store := Store.create(folder, describe(pairs=200, sprt=Sprt())))
+    return store
+
+
+def twins(folder):
+    finish(store := Store.create(folder, describe("greedy", "greedy", pairs=5, months=1, gauntlet=True)))
+    return store
+
+
+RUNS = {each.__name__: each for each in (pair, crowd, hostile, forfeited, unfinished, empty, duel, twins)}

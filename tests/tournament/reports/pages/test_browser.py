@@ -1,0 +1,176 @@
+"""Both pages in Chromium. The `visit` fixture also fails a test on any console message or request."""
+
+from dataclasses import replace
+
+import pytest
+
+from koikoi.engine.cards import CARDS
+from koikoi.engine.text import printable
+from koikoi.tournament.reports.pages import write_replay
+from koikoi.tournament.reports.replay.story import Story
+from koikoi.tournament.store.records import Forfeited, load_match
+from tests.tournament.reports.pages.examples import ERROR, RUNS
+from tests.tournament.reports.replay.examples import HOSTILE_NAMES, annotated_record, random_record
+
+PLACES = (".seat-0 .hand", ".seat-1 .hand", ".seat-0 .pile", ".seat-1 .pile", "#field", "#pending")
+READ_TABLE = """places => places.map(
+    place => [...document.querySelectorAll(`${place} [data-card]`)].map(card => card.dataset.card).sort())"""
+
+
+@pytest.fixture
+def replay(visit, tmp_path):
+    def opened(record, annotations=None, **options):
+        write_replay(record, tmp_path / "replay.html", annotations)
+        page = visit(tmp_path / "replay.html", **options)
+        page.wait_for_selector("#viewer")
+        return page, Story(record, annotations)
+
+    return opened
+
+
+def position(page):
+    return int(page.input_value("#scrub"))
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth") > page.viewport_size["width"]
+
+
+def assert_shows(page, step):
+    scene = step.scene
+    places = (*scene.hands, *scene.piles, scene.field, [scene.pending] if scene.pending else [])
+    assert page.evaluate(READ_TABLE, PLACES) == [sorted(map(str, cards)) for cards in places]
+    assert step.text in page.text_content("#caption")
+
+
+def swipe(page, start, end):
+    touches = page.context.new_cdp_session(page)
+    for kind, x in (("touchStart", start), ("touchMove", (start + end) / 2), ("touchMove", end), ("touchEnd", None)):
+        touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": 250}] if x else []})
+
+
+def test_stepping_shows_each_position_of_a_round(replay):
+    page, story = replay(random_record(months=1))
+    for step in story.steps:
+        assert_shows(page, step)
+        page.keyboard.press("ArrowRight")
+    assert position(page) == len(story.steps) - 1
+    assert [int(page.text_content(f".seat-{seat} .score")) for seat in (0, 1)] == list(story.score)
+    page.keyboard.press("ArrowLeft")
+    assert position(page) == len(story.steps) - 2
+
+
+def test_keys_and_the_score_sheet_jump_between_rounds(replay):
+    page, story = replay(random_record())
+    for key, index in (("ArrowDown", story.starts[1]), ("End", -1), ("ArrowUp", story.starts[2]), ("Home", 0)):
+        page.keyboard.press(key)
+        assert_shows(page, story.steps[index])
+    page.click("#sheet li:nth-child(3) button")
+    assert position(page) == story.starts[2]
+
+
+def test_a_call_and_its_yaku_are_shown(replay):
+    page, story = replay(random_record(months=12))
+    index, call = next((index, step) for index, step in enumerate(story.steps) if step.text.startswith("calls"))
+    page.fill("#scrub", str(index))
+    assert page.is_hidden(f".seat-{call.seat} .calls")
+    page.keyboard.press("ArrowRight")
+    assert page.is_visible(f".seat-{call.seat} .calls")
+    assert next(iter(call.scene.yaku[call.seat])) in page.text_content(f".seat-{call.seat} .yaku")
+
+
+def test_touch_steps_on_a_phone(replay):
+    page, story = replay(random_record(), phone=True)
+    page.tap("[data-move=next-round]")
+    page.tap("[data-move=forward]")
+    assert position(page) == story.starts[1] + 1
+    for start, end, offset in ((300, 100, 2), (100, 300, 1)):
+        swipe(page, start, end)
+        assert position(page) == story.starts[1] + offset
+
+
+def test_annotations_show_chances_and_lead_to_mistakes(replay):
+    page, story = replay(*annotated_record())
+    assert page.locator("#mistakes li").count() == 2
+    page.click("#mistakes button")
+    assert position(page) == story.starts[2]
+    assert page.locator("#chances li").count() == page.locator(".hand [data-chance]").count() == 8
+    assert "40.0%" in page.text_content("#chances .made")
+    assert "Best: play" in page.text_content("#caption")
+    page.keyboard.press("m")
+    assert position(page) == story.starts[1]
+
+
+def test_a_long_name_does_not_hide_the_better_move(replay):
+    page, _ = replay(*annotated_record(names=("n" * 40, "s" * 40)), phone=True)
+    words, loss = (page.locator(f"#mistakes button > {part}").first for part in ("span", "b"))
+    assert words.evaluate("span => span.scrollWidth <= span.clientWidth")
+    assert loss.evaluate("b => b.getBoundingClientRect().right <= b.parentNode.getBoundingClientRect().right")
+
+
+def test_every_card_has_a_picture(replay):
+    page, _ = replay(random_record(months=1))
+    widths = page.evaluate(
+        "names => names.map(name => document.getElementById(`art-${name}`).getBBox().width)", list(map(str, CARDS))
+    )
+    assert min(widths) > 30
+
+
+def test_hostile_names_stay_text_and_the_cards_stay_on_a_phone(replay):
+    names = HOSTILE_NAMES[1], HOSTILE_NAMES[8]
+    page, story = replay(*annotated_record(names=names), phone=True)
+    assert (page.text_content(".seat-0 .name"), page.text_content(".seat-1 .name")) == names
+    page.emulate_media(reduced_motion="reduce")
+    for index in (0, story.starts[1] - 1, len(story.steps) - 1):
+        page.fill("#scrub", str(index))
+        edges = page.eval_on_selector_all(".card", "cards => cards.map(card => card.getBoundingClientRect().right)")
+        assert max(edges) <= page.viewport_size["width"]
+        assert not overflows(page)
+
+
+def test_a_match_forfeited_before_the_deal(replay):
+    page, _ = replay(replace(random_record(forfeit=Forfeited(0, ERROR)), rounds=(), points=()))
+    page.keyboard.press("ArrowDown")
+    assert page.text_content("#caption") == f"north forfeits the match: {printable(ERROR)}."
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_report_names_everyone_and_fits_a_phone(visit, report, name):
+    path, standings = report(name)
+    page = visit(path, phone=True)
+    page.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
+    shown = page.locator("#ranking tbody .who").all_text_contents()
+    assert shown == [printable(player.name) for player in standings.players]
+    assert page.locator("#report :is(img, script, bdi b)").count() == 0
+    assert not overflows(page)
+
+
+def test_a_large_field_folds_most_of_its_lead_charts_away(visit, report):
+    page = visit(report("crowd")[0], phone=True)
+    assert page.locator("#leads figure:visible").count() == 6
+    page.click("#leads summary")
+    assert page.locator("#leads figure:visible").count() == 40
+
+
+def test_a_link_opens_its_match_inside_the_report_and_back_returns(visit, report):
+    path, standings = report("pair")
+    page, number = visit(path), standings.players[0].worst_loss.match
+    page.click("#matches-to-watch tbody a")
+    page.wait_for_selector("#viewer")
+    assert page.is_hidden("#report")
+    page.keyboard.press("End")
+    assert_shows(page, Story(load_match(path.parent, number)).steps[-1])
+    page.go_back()
+    page.wait_for_selector("#report")
+    assert page.is_hidden("#viewer")
+    assert 0 <= page.locator("#matches-to-watch tbody a").first.bounding_box()["y"] < page.viewport_size["height"]
+
+
+def test_an_address_opens_a_forfeit_and_escape_leaves_it(visit, report):
+    path, standings = report("hostile")
+    page = visit(path, fragment=f"#match-{standings.forfeits[0].match}")
+    page.wait_for_selector("#viewer")
+    assert "forfeits the match" in page.text_content("#result")
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#report")
+    assert 0 <= page.locator("#matches-to-watch").bounding_box()["y"] < page.viewport_size["height"]

@@ -1,0 +1,180 @@
+import json
+import random
+import re
+from collections import Counter
+from statistics import mean
+
+import pytest
+
+from koikoi import InputError, Standings, load_match
+from koikoi.strategies.players import parse_players
+from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.ratings import Sprt
+from koikoi.tournament.store import Forfeit, Store, Withdrawal
+from koikoi.tournament.store.records import open_source
+from tests.tournament.runs import batch_of, cut, describe, finish, stored_run, untimed
+
+FIELD = ("random", "greedy", "c=random")
+FORFEITS = [Forfeit(0, 0, 1, "crash", "how", "command"), Forfeit(3, 0, 1, "crash"), Forfeit(3, 1, 0, "timeout")]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return stored_run(tmp_path_factory.mktemp("run"), describe(*FIELD, pairs=30, months=3), 7, FORFEITS)
+
+
+@pytest.fixture(scope="module")
+def standings(run):
+    return Standings.load(run)
+
+
+def seated(run, name):
+    """A player's matches as replayed, each with its seat."""
+    with open_source(run) as source:
+        return [(record, record.names.index(name)) for record in source if name in record.names]
+
+
+def lead(record, seat):
+    return record.score[seat] - record.score[1 - seat]
+
+
+def test_a_pairing_agrees_with_its_replayed_matches(run, standings):
+    matches = [(record, seat) for record, seat in seated(run, "random") if "greedy" in record.names]
+    halves = [1 if record.winner is None else 2 * (record.winner == seat) for record, seat in matches]
+    leads = [lead(record, seat) for record, seat in matches if not record.forfeit]
+    pairing = standings.pairing("random", "greedy")
+    assert (pairing.losses, pairing.draws, pairing.wins) == tuple(map(halves.count, range(3)))
+    pairs = [first + second for first, second in zip(halves[::2], halves[1::2], strict=True)]
+    assert pairing.pentanomial == tuple(map(pairs.count, range(5)))
+    assert (pairing.leads, pairing.forfeits, len(leads)) == (Counter(leads), (1, 2), 57)
+    assert pairing.mean_lead == pytest.approx(mean(leads))
+    other = standings.pairing("greedy", "random")
+    assert (other.elo, other.wins, other.mean_lead) == (-pairing.elo, pairing.losses, -pairing.mean_lead)
+
+
+@pytest.mark.parametrize("name", ["random", "greedy", "c"])
+def test_a_style_agrees_with_the_rounds_of_unforfeited_matches(run, standings, name):
+    rounds = [(each, seat) for record, seat in seated(run, name) if not record.forfeit for each in record.rounds]
+    dealt = [each.outcome.points[seat] for each, seat in rounds if each.dealer == seat]
+    style = standings[name].style
+    assert (style.overall.rounds, style.as_dealer.rounds) == (len(rounds), len(dealt))
+    assert style.as_dealer.points_won == pytest.approx(mean(dealt))
+    assert style.yaku_rates["kasu"] == pytest.approx(mean("kasu" in each.outcome.yaku[seat] for each, seat in rounds))
+    assert style.calls.calls == sum(each.calls[seat] for each, seat in rounds)
+
+
+def test_telling_matches(run, standings):
+    for player in standings.players:
+        leads = [lead(record, seat) for record, seat in seated(run, player.name) if not record.forfeit]
+        for telling, expected in ((player.worst_loss, min(leads)), (player.best_win, max(leads))):
+            record = load_match(run, telling.match)
+            assert lead(record, record.names.index(player.name)) == telling.lead == expected
+            assert telling.opponent in record.names
+
+
+def test_forfeits_are_grouped(standings):
+    groups = [(each.player, each.reason, each.count, each.match, each.detail) for each in standings.forfeits]
+    assert groups == [("random", "timeout", 1, 8, ""), ("greedy", "crash", 2, 1, "how")]
+    assert [standings[name].forfeits for name in ("random", "greedy", "c")] == [1, 2, 0]
+
+
+def test_reasons_that_all_differ_make_few_groups(tmp_path):
+    forfeits = [Forfeit(pair, 0, 0, f"reason {pair}") for pair in range(20)]
+    groups = Standings.load(stored_run(tmp_path, describe(pairs=20), forfeits=forfeits)).forfeits
+    assert [group.count for group in groups] == [1, 1, 1, 1, 1, 15]
+
+
+def test_the_json_of_the_interface(run, standings):
+    document = standings.to_json()
+    assert json.loads(json.dumps(document, allow_nan=False)) == document
+    assert (document["run"], document["complete"], document["matches"]) == (str(run), True, 180)
+    assert "verdict" not in document
+    figures = {"elo", "elo_low", "elo_high", "matches", "wins", "draws", "losses"}
+    assert all(figures | {"name", "forfeits", "ms_per_decision"} <= set(each) for each in document["players"])
+    assert all(figures | {"pentanomial", "los", "mean_lead"} <= set(each) for each in document["pairings"])
+    assert [each["players"] for each in document["pairings"]] == [
+        ["random", "greedy"],
+        ["random", "c"],
+        ["greedy", "c"],
+    ]
+    assert document["players"][0]["name"] == "greedy"
+    assert standings.history[-1].ratings[1].elo == pytest.approx(standings.players[1].elo)
+
+
+@pytest.mark.parametrize("size", [1, 4, 30])
+def test_batch_boundaries_and_order_change_nothing(tmp_path, standings, size):
+    spans = cut(standings.config.spans, size)
+    random.Random(size).shuffle(spans)
+    with Store.create(tmp_path, standings.config) as store:
+        store.add(*(batch_of(store.config, span, FORFEITS) for span in spans))
+        assert untimed(Standings(store)) == untimed(standings)
+
+
+def test_an_extended_run_rates_as_one_played_at_once(tmp_path, standings):
+    with Store.create(tmp_path, describe(*FIELD[:2], pairs=10, months=3)) as store:
+        finish(store, forfeits=FORFEITS)
+        store.extend(store.config.extended(parse_players(FIELD[2:]), 30))
+        finish(store)
+        extended = Standings(store)
+    assert extended.pairings == standings.pairings
+    assert [(each.elo, each.style) for each in extended.players] == [
+        (each.elo, each.style) for each in standings.players
+    ]
+
+
+def test_anchors(tmp_path, run, standings):
+    assert (standings.anchor, standings["greedy"].elo) == ("greedy", 0)
+    assert Standings.load(run, anchor="c")["greedy"].elo == pytest.approx(-standings["c"].elo)
+    assert Standings.load(stored_run(tmp_path / "renamed", describe("random", "base=greedy"))).anchor == "base"
+    without = Standings.load(stored_run(tmp_path / "without", describe("random", "greedy=random")))
+    assert without.anchor is None
+    assert sum(player.elo for player in without.players) == pytest.approx(0)
+    with pytest.raises(InputError, match="did you mean 'greedy'"):
+        Standings.load(run, anchor="gredy")
+
+
+def test_a_run_with_no_results_yet(tmp_path):
+    with Store.create(tmp_path, describe()) as store:
+        standings = Standings(store)
+    assert (standings.complete, standings.matches, standings.matches_left, standings.history) == (False, 0, 20, ())
+    assert json.dumps(standings.to_json(), allow_nan=False)
+    assert "unfinished" in str(standings)
+
+
+def test_a_withdrawn_player_is_marked_and_moves_nobody(tmp_path):
+    documents = []
+    for size in (3, 30):  # the second stores pairs past the withdrawal
+        with Store.create(tmp_path / str(size), describe("c=random", "random", "greedy", pairs=30)) as store:
+            store.add(*(batch_of(store.config, Span(pairing, 0, size), FORFEITS) for pairing in (0, 1)))
+            store.withdraw(Withdrawal(0, "it fails", {0: 3, 1: 3}))
+            finish(store)
+            standings = Standings(store)
+            documents.append(untimed(standings))
+    assert documents[0] == documents[1]
+    assert (standings.complete, standings["c"].withdrawn, standings["c"].matches) == (True, True, 12)
+    assert re.search(r"c \(withdrawn\).*c was withdrawn: it fails", str(standings), re.DOTALL)
+    alone = Standings.load(stored_run(tmp_path / "alone", describe("random", "greedy", pairs=30)))
+    assert standings["random"].elo == pytest.approx(alone["random"].elo)
+    assert standings["random"].elo_low == pytest.approx(alone["random"].elo_low)
+
+
+@pytest.mark.parametrize(
+    ("players", "verdict"), [(("greedy", "random"), "stronger"), (("random", "greedy"), "not stronger")]
+)
+def test_a_duel_counts_the_pairs_up_to_its_stop_alone(tmp_path, players, verdict):
+    config = describe(*players, pairs=500, sprt=Sprt(0, 50))
+    overshot = Standings.load(stored_run(tmp_path / "overshot", config, 333))
+    with Store.create(tmp_path / "exact", config) as store:
+        while missing := store.missing():
+            store.add(batch_of(config, missing[0]._replace(pairs=1)))
+        assert untimed(Standings(store)) == untimed(overshot)
+    assert (overshot.to_json()["verdict"], overshot.complete) == (verdict, True)
+    assert overshot.matches == 2 * overshot.duel.pairs < 1000
+    with pytest.raises(InputError, match="has not been played"):
+        load_match(tmp_path / "overshot", overshot.matches + 1)
+
+
+def test_a_duel_at_its_cap_is_undecided(tmp_path):
+    standings = Standings.load(stored_run(tmp_path, describe("random", "random", pairs=25, sprt=Sprt())))
+    assert (standings.verdict, standings.complete, standings.matches) == ("undecided", True, 50)
+    assert "undecided at the cap" in str(standings)

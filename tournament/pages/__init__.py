@@ -1,6 +1,0 @@
-"""Self-contained HTML pages: a run's report, and a match's replay."""
-
-from koikoi.tournament.pages.replay import write_replay
-from koikoi.tournament.pages.report import write_report
-
-__all__ = ["write_replay", "write_report"]

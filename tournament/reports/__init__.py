@@ -1,0 +1,1 @@
+"""What a run shows: its standings and its matches, in the terminal and as pages."""

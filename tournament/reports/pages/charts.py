@@ -1,0 +1,157 @@
+"""The report's plots."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+from rich.cells import cell_len, set_cell_size
+
+from koikoi.engine.text import printable
+from koikoi.tournament.ratings import Checkpoint
+from koikoi.tournament.reports.pages.plotting import Series, plot, round_step, signed_ticks
+from koikoi.tournament.reports.standings import PairingStanding, PlayerStanding
+
+COLOURS = 10  # as many as report.css has; the players after these are grey
+_ROW_HEIGHT = 22
+_FULL_HEIGHT = 280  # that of the history with its legend, which stands beside the ranking
+_LABEL_CELLS = 20
+_MOST_BANDS = 8
+_BARS_A_SIDE = 16
+_SHOWN_SHARE = 0.99  # of the leads; the rest go into the outermost bars
+
+
+class LeadChart(NamedTuple):
+    name: str
+    mean: float
+    svg: Markup
+
+
+def colour_of(place: int) -> str:
+    """The CSS class of the player in this place of the ranking, from 0."""
+    return f"colour-{place}" if place < COLOURS else "colour-rest"
+
+
+def ranking_chart(players: Sequence[PlayerStanding]) -> Markup | None:
+    rows = [(place, player) for place, player in enumerate(players) if player.connected]
+    if not rows:
+        return None
+    low, high = _padded(bound for _, player in rows for bound in (player.elo_low, player.elo_high))
+    series = [Series("zero", [(0, 0.5), (0, 0.5 - len(rows))])] if low < 0 < high else []
+    for row, (place, player) in enumerate(rows):
+        series.append(Series(f"interval {colour_of(place)}", [(player.elo_low, -row), (player.elo_high, -row)]))
+        series.append(Series(f"estimate {colour_of(place)}", [(player.elo, -row)], dots=True))
+    return plot(
+        "XY",
+        series,
+        "Each player's Elo with its 95 % interval",
+        x=signed_ticks(low, high, 6),
+        y=[(-row, _label(player.name)) for row, (_, player) in enumerate(rows)],
+        xrange=(low, high),
+        range=(0.5 - len(rows), 0.5),
+        height=max(50 + _ROW_HEIGHT * len(rows), min(_FULL_HEIGHT, 50 + 2 * _ROW_HEIGHT * len(rows))),
+        x_title="Elo",
+    )
+
+
+def history_chart(players: Sequence[PlayerStanding], history: Sequence[Checkpoint]) -> Markup | None:
+    tracks: dict[str, list[tuple[float, float, float, float]]] = {player.name: [] for player in players}
+    for checkpoint in history:
+        for each in checkpoint.ratings:
+            if each.connected:
+                tracks[each.name].append((math.log10(checkpoint.matches), each.elo, each.elo_low, each.elo_high))
+    drawn = [(place, track) for place, track in enumerate(tracks.values()) if len(track) > 1]
+    if not drawn:
+        return None
+    # The first intervals are vast, so they do not set the scale, and are cut off at its ends.
+    estimates = [point[1] for _, track in drawn for point in track]
+    low, high = _padded(estimates + [bound for _, track in drawn for bound in track[-1][2:]], 0.08)
+    bands, lines = [], []
+    for place, track in reversed(drawn):
+        elos, lows, highs = ([(point[0], min(max(point[n], low), high)) for point in track] for n in (1, 2, 3))
+        lines.append(Series(f"track {colour_of(place)}", elos))
+        if len(drawn) <= _MOST_BANDS:
+            bands.append(Series(f"band {colour_of(place)}", lows + highs[::-1]))
+    return plot(
+        "XY",
+        bands + lines,
+        "Each player's Elo as matches accumulate",
+        x=_count_ticks(history[0].matches, history[-1].matches),
+        y=signed_ticks(low, high, 7),
+        range=(low, high),
+        height=250,
+        x_title="matches played, on a log scale",
+    )
+
+
+def lead_charts(names: Sequence[str], pairings: Iterable[PairingStanding]) -> list[LeadChart]:
+    """For each player who has played a match out, its final leads over all opponents. They share their bars."""
+    leads: dict[str, Counter[int]] = {name: Counter() for name in names}
+    for pairing in pairings:
+        for side in (pairing, pairing.reversed()):
+            if side.players[0] in leads:
+                leads[side.players[0]].update(side.leads)
+    reach = _reach(sum(leads.values(), Counter()))
+    width = round_step(reach / _BARS_A_SIDE)
+    bars = max(2, math.ceil(reach / width))
+    return [
+        LeadChart(name, sum(lead * n for lead, n in counts.items()) / counts.total(), _histogram(counts, width, bars))
+        for name, counts in leads.items()
+        if counts
+    ]
+
+
+def _histogram(leads: Counter[int], width: int, bars: int) -> Markup:
+    shares: dict[int, float] = dict.fromkeys(range(-bars, bars + 1), 0.0)
+    for lead, count in leads.items():
+        bar = min(math.ceil(abs(lead) / width), bars)
+        shares[bar if lead > 0 else -bar] += 100 * count / leads.total()
+    # Draws have a narrow bar of their own, so that no bar mixes wins with losses.
+    edge, top = width / 4, max(shares.values())
+    spans = {bar: (max((bar - 1) * width, edge), bar * width) for bar in range(1, bars + 1)}
+    series = [
+        Series("span", [(0, -bars * width, bars * width)]),  # pygal's histogram takes its range from its bars
+        Series("lost", [(shares[-bar], -end, -start) for bar, (start, end) in spans.items() if shares[-bar]]),
+        Series("drawn", [(shares[0], -edge, edge)]),
+        Series("won", [(shares[bar], start, end) for bar, (start, end) in spans.items() if shares[bar]]),
+    ]
+    return plot(
+        "Histogram",
+        series,
+        "How often a match ended with each lead",
+        x=signed_ticks(-bars * width, bars * width, 7),
+        y=[(share, f"{share}%") for share in range(0, math.floor(top) + 1, round_step(top / 4))],
+        range=(0, top),
+        width=340,
+        height=140,
+    )
+
+
+def _reach(leads: Mapping[int, int]) -> int:
+    """The size of lead that nearly all matches stay within."""
+    spare = (1 - _SHOWN_SHARE) * sum(leads.values())
+    for lead in sorted(leads, key=abs, reverse=True):
+        if (spare := spare - leads[lead]) < 0:
+            return abs(lead)
+    return 0
+
+
+def _padded(values: Iterable[float], share: float = 0.03) -> tuple[float, float]:
+    ordered = sorted(values)
+    padding = max(share * (ordered[-1] - ordered[0]), 1)
+    return ordered[0] - padding, ordered[-1] + padding
+
+
+def _count_ticks(first: int, last: int) -> list[tuple[float, str]]:
+    counts = [factor * 10**power for power in range(10) for factor in (1, 3) if first <= factor * 10**power <= last]
+    return [(math.log10(count), f"{count:,}") for count in (counts if len(counts) > 1 else (first, last))]
+
+
+def _label(name: str) -> str:
+    """Cut to fit, and padded to a character a cell: pygal sets its margin by the length, but 花 is two cells wide."""
+    label = printable(name)
+    if cell_len(label) > _LABEL_CELLS:
+        half = _LABEL_CELLS // 2  # long names often differ only at the end, in a parameter
+        label = f"{set_cell_size(label, half).rstrip()}…{set_cell_size(label[::-1], half - 1)[::-1].lstrip()}"
+    return label.rjust(cell_len(label) + 1)

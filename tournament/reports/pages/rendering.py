@@ -1,0 +1,74 @@
+"""From a template in assets/ to a file."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
+
+from koikoi.engine.cards import CARDS, Kind
+from koikoi.engine.errors import InputError
+from koikoi.engine.text import printable
+from koikoi.engine.version import VERSION
+from koikoi.tournament.store.database import refuse_overwriting
+
+
+def write_page(template: str, path: str | os.PathLike[str], **values: object) -> None:
+    page, target = _environment().get_template(template).render(values), Path(path)
+    # A slip of the hand must not put a page in place of the store or the record that it was made from.
+    refuse_overwriting(target)
+    try:
+        if target.suffix.lower() not in (".html", ".htm") and target.is_file() and target.stat().st_size:
+            raise InputError(f"{target} exists, and would be lost: give the page a name that ends in .html")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(page, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise InputError(f"cannot write the page {target}: {error.strerror}") from None
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FunctionLoader(_read_asset),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"asset": lambda name: Markup(_read_asset(name))}
+    environment.globals |= {"cards": CARDS, "kinds": list(Kind), "version": VERSION}
+    environment.filters |= {
+        "thousands": _figure(",d"),
+        "percent": _figure(".1%"),
+        "decimal": _figure(",.2f"),
+        "signed": lambda value: _figure("+.0f")(value) if round(value) else "0",
+        "signed_decimal": _figure("+z.2f"),
+        "duration": _duration,
+    }
+    return environment
+
+
+def _read_asset(name: str) -> str:
+    return (files("koikoi.tournament.reports.pages") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _visible(value: object) -> object:
+    """Escaping leaves control characters alone, and a right-to-left override would reverse the text around it."""
+    if isinstance(value, Markup) or not isinstance(value, str) or value.isprintable():
+        return value
+    return "\n".join(map(printable, value.expandtabs(4).split("\n")))
+
+
+def _figure(layout: str) -> Callable[[float | None], str]:
+    return lambda value: "–" if value is None else format(value, layout).replace("-", "−")
+
+
+def _duration(milliseconds: float) -> str:
+    for unit, size in (("s", 1e3), ("ms", 1.0), ("µs", 1e-3), ("ns", 1e-6)):
+        if milliseconds >= size:
+            return f"{milliseconds / size:.{0 if milliseconds >= 10 * size else 1}f} {unit}"
+    return "–"

@@ -1,0 +1,135 @@
+"""A match as a list of steps."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from koikoi.engine.actions import Action
+from koikoi.engine.cards import Cards
+from koikoi.engine.errors import InputError
+from koikoi.engine.public_facts import Event, Outcome
+from koikoi.engine.round import Round
+from koikoi.engine.text import printable
+from koikoi.tournament.reports.replay.annotations import Annotation
+from koikoi.tournament.reports.replay.scene import Scene
+from koikoi.tournament.reports.replay.words import event_words, outcome_words, yaku_words
+from koikoi.tournament.store.records.record import MatchRecord
+
+_LEAST_MISTAKE = 0.005  # of the chance to win
+_MOST_MISTAKES = 9  # the terminal viewer has a digit for each
+
+
+class Choice(NamedTuple):
+    action: Action
+    chance: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """An event, shown on the scene just before it; or the end of a round or of the match."""
+
+    round: int
+    """From 0."""
+    where: str
+    scene: Scene
+    seat: int | None
+    """The subject of `text`; None if that is a whole sentence."""
+    text: str
+    event: Event | None = None
+    turn: int | None = None
+    """From 1."""
+    choices: tuple[Choice, ...] = ()
+    """Best first. Empty without an annotation."""
+
+    @property
+    def marked(self) -> Cards:
+        """The card that moves, and what it takes."""
+        if self.event is None or self.event.card is None:
+            return Cards()
+        return Cards.from_bits(self.event.captured.bits | 1 << self.event.card.index)
+
+    @property
+    def made(self) -> Choice | None:
+        return next((each for each in self.choices if self.event and each.action is self.event.action), None)
+
+    @property
+    def loss(self) -> float:
+        """The chance to win that the move gave up."""
+        return self.choices[0].chance - made.chance if (made := self.made) else 0.0
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.loss >= _LEAST_MISTAKE
+
+
+class Story:
+    """The last of the `steps` tells the match's result. `starts` and `mistakes` are indices into them."""
+
+    def __init__(self, record: MatchRecord, annotations: Iterable[Annotation] | None = None) -> None:
+        self.names, self.rules = (printable(record.names[0]), printable(record.names[1])), record.rules
+        self.number, self.score = record.number, record.score
+        self.outcomes: list[Outcome | None] = [played.outcome for played in record.rounds]
+        self.steps: list[Step] = []
+        self.starts: list[int] = []
+        chances = _checked_chances(record, annotations or ())
+        for index, played in enumerate(record.rounds):
+            self.starts.append(len(self.steps))
+            self.steps += _round_steps(played, index, chances)
+        self.steps.append(_result_step(record))
+        mistakes = (index for index, step in enumerate(self.steps) if step.is_mistake)
+        self.mistakes = sorted(mistakes, key=lambda index: -self.steps[index].loss)[:_MOST_MISTAKES]
+
+    def next_round(self, index: int) -> int:
+        return next((start for start in self.starts if start > index), len(self.steps) - 1)
+
+    def previous_round(self, index: int) -> int:
+        """The start of the round that the step before `index` is in."""
+        return max((start for start in self.starts if start < index), default=0)
+
+
+_Chances = dict[tuple[int, int], Mapping[Action, float]]
+
+
+def _checked_chances(record: MatchRecord, annotations: Iterable[Annotation]) -> _Chances:
+    chances = {(each.round, each.event): each.chances for each in annotations}
+    histories = [played.history for played in record.rounds] if chances else []
+    for (index, number), values in chances.items():
+        exists = 0 <= index < len(histories) and 0 <= number < len(histories[index])
+        if not exists or histories[index][number].action not in values:
+            raise InputError(f"the annotation of round {index}, event {number} fits no decision of this match")
+        if not all(0 <= chance <= 1 for chance in values.values()):
+            raise InputError(f"the annotation of round {index}, event {number} has a chance that is not from 0 to 1")
+    return chances
+
+
+def _round_steps(played: Round, index: int, chances: _Chances) -> Iterator[Step]:
+    position, history = played.rewound(), played.history
+    title = f"Round {index + 1} of {played.rules.months}"
+    for number, event in enumerate(history):
+        if event.action:
+            scene, turn = Scene.of(position), position.turn + 1
+            position.apply(event.action)
+        elif event.card:  # a draw, which always follows an action
+            scene = scene.drawing(history[number - 1], event.card)
+        choices = (Choice(action, float(chance)) for action, chance in chances.get((index, number), {}).items())
+        ranked = tuple(sorted(choices, key=lambda choice: (-choice.chance, choice.action is not event.action)))
+        text = event_words(event)
+        if event.action and event.action.kind in ("stop", "koikoi"):
+            text += f" on {yaku_words(scene.yaku[event.seat])}"
+        yield Step(index, f"{title}, turn {turn}", scene, event.seat, text, event, turn, ranked)
+    if outcome := played.outcome:
+        yield Step(index, f"{title}, result", Scene.of(played), outcome.winner, outcome_words(outcome))
+
+
+def _result_step(record: MatchRecord) -> Step:
+    scene = Scene.of(record.rounds[-1]) if record.rounds else Scene.before_the_deal(record.score)
+    step = Step(max(len(record.rounds) - 1, 0), "End of the match", scene, None, "")
+    high, low = sorted(record.score, reverse=True)
+    if record.forfeit:
+        reason = printable(record.forfeit.reason).rstrip(".")
+        return replace(step, seat=record.forfeit.seat, text=f"forfeits the match: {reason}")
+    if not record.finished:
+        return replace(step, where="End of the record", text="The match is unfinished")
+    if record.winner is None:
+        return replace(step, text=f"The match is drawn, {high} to {low}")
+    return replace(step, seat=record.winner, text=f"wins the match, {high} to {low}")

@@ -1,0 +1,92 @@
+"""The rows of the standings. Intervals are 95 %. A forfeit is a loss, and has no part in any figure of points."""
+
+from dataclasses import dataclass, field
+
+from koikoi.tournament.reports.standings.style import PlayStyle, ratio
+
+
+@dataclass(frozen=True)
+class TellingMatch:
+    match: int
+    """Its number."""
+    opponent: str
+    lead: int
+    """The player's final score less the opponent's."""
+
+
+@dataclass(frozen=True)
+class ForfeitGroup:
+    """A player's forfeits for one reason. `match` and what follows describe the first."""
+
+    player: str
+    reason: str
+    count: int
+    match: int
+    opponent: str
+    detail: str
+    command: str
+
+
+@dataclass(frozen=True)
+class _Results:
+    elo: float
+    elo_low: float
+    elo_high: float
+    matches: int
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def score(self) -> float | None:
+        """The share of the matches won, a draw being half; None before the first."""
+        return ratio(self.wins + self.draws / 2, self.matches)
+
+
+@dataclass(frozen=True)
+class PlayerStanding(_Results):
+    name: str
+    forfeits: int
+    ms_per_decision: float
+    withdrawn: bool
+    withdrawal_reason: str | None = field(repr=False)
+    connected: bool = field(repr=False)
+    """False if no results link the player to the zero of the scale, so that its Elo means nothing."""
+    worst_loss: TellingMatch | None = field(repr=False)
+    best_win: TellingMatch | None = field(repr=False)
+    style: PlayStyle = field(repr=False)
+
+
+@dataclass(frozen=True)
+class PairingStanding(_Results):
+    """The figures of the first of `players` against the second."""
+
+    players: tuple[str, str]
+    pentanomial: tuple[int, ...]
+    """The pairs that gave 0, 1, 2, 3 and 4 half-points."""
+    los: float
+    """The likelihood of superiority, from 0 to 1."""
+    normalized_elo: float
+    mean_lead: float | None
+    forfeits: tuple[int, int]
+    leads: dict[int, int] = field(repr=False)
+    """How many matches ended with each point lead, lowest first."""
+
+    def reversed(self) -> "PairingStanding":
+        """The same results as the other player's."""
+        return PairingStanding(
+            elo=0 - self.elo,
+            elo_low=-self.elo_high,
+            elo_high=-self.elo_low,
+            matches=self.matches,
+            wins=self.losses,
+            draws=self.draws,
+            losses=self.wins,
+            players=(self.players[1], self.players[0]),
+            pentanomial=self.pentanomial[::-1],
+            los=1 - self.los,
+            normalized_elo=0 - self.normalized_elo,
+            mean_lead=None if self.mean_lead is None else 0 - self.mean_lead,
+            forfeits=(self.forfeits[1], self.forfeits[0]),
+            leads={-lead: count for lead, count in reversed(self.leads.items())},
+        )

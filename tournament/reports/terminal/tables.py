@@ -1,0 +1,106 @@
+"""The tables of the terminal report. They are plain ASCII but for the names, and colour adds no information."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.table import Column, Table
+from rich.text import Text
+
+from koikoi.engine.text import printable
+from koikoi.tournament.reports.standings import PairingStanding, PlayerStanding, Standings, notes
+from koikoi.tournament.reports.terminal.names import shortened
+
+CLOSE_MARK = "~"
+_WIDEST_CROSS_NAME = 20
+_CROSS_CELL = 4  # "100" and a space
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is neither markup nor control codes."""
+    return Text(printable(text), style)
+
+
+def ranking_table(standings: Standings) -> Table:
+    figures = _figures("Elo", "+/-", "Score", "Wins", "Draws", "Losses", "ms/move")
+    table = _table(Column("#", justify="right", no_wrap=True), Column("Player", overflow="fold"), *figures)
+    close = {gap.worse for gap in standings.gaps if notes.is_close(standings, gap)}
+    for rank, player in enumerate(standings.players, 1):
+        name = plain(player.name, "bold") + Text(" (withdrawn)" if player.withdrawn else "", "not bold red")
+        results = [f"{count:,}" for count in (player.wins, player.draws, player.losses)]
+        table.add_row(
+            f"{CLOSE_MARK if player.name in close else ''}{rank}",
+            name,
+            *_rating(player, standings.anchor),
+            _percent(player.score),
+            *results,
+            _milliseconds(player.ms_per_decision),
+        )
+    return table
+
+
+def cross_tables(standings: Standings, width: int) -> Iterator[Table]:
+    """Each row's score against each column, in as many blocks of columns as the width takes."""
+    names = [player.name for player in standings.players]
+    scores = {each.players: each.score for pairing in standings.pairings for each in (pairing, pairing.reversed())}
+    rank_width = len(str(len(names)))
+    widest = max(cell_len(printable(name)) for name in names)
+    name_width = min(widest, max(_WIDEST_CROSS_NAME, width - rank_width - 1 - _CROSS_CELL * len(names)))
+    most = max(1, (width - rank_width - 1 - name_width) // _CROSS_CELL)
+    blocks = -(-len(names) // most)
+    size = -(-len(names) // blocks)
+    for start in range(0, len(names), size):
+        opponents = names[start : start + size]
+        ranks = _figures(*(f"{start + each + 1:>3}" for each in range(len(opponents))))
+        table = _table(Column("#", justify="right"), Column("", width=name_width, no_wrap=True), *ranks, gap=1)
+        for rank, name in enumerate(names, 1):
+            cells = [_cross_cell(scores.get((name, opponent))) for opponent in opponents]
+            table.add_row(str(rank), Text(shortened(name, name_width)), *cells)
+        yield table
+
+
+def pairings_table(pairings: Sequence[PairingStanding]) -> Table:
+    table = _table(Column("Pairing", overflow="fold"), *_figures("W-D-L", "Elo", "95% interval", "LOS", "Lead"))
+    for each in pairings:
+        table.add_row(
+            plain(" v ".join(each.players)),
+            f"{each.wins}-{each.draws}-{each.losses}",
+            _signed(each.elo),
+            f"{_signed(each.elo_low)} to {_signed(each.elo_high)}",
+            f"{each.los:.0%}",
+            "-" if each.mean_lead is None else f"{each.mean_lead:+z.1f}",
+        )
+    return table
+
+
+def _table(*columns: Column, gap: int = 2) -> Table:
+    return Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="underline")
+
+
+def _figures(*headers: str) -> list[Column]:
+    return [Column(header, justify="right", no_wrap=True) for header in headers]
+
+
+def _rating(player: PlayerStanding, anchor: str | None) -> tuple[str, str]:
+    if not player.connected:
+        return "?", ""
+    return _signed(player.elo), "" if player.name == anchor else f"{(player.elo_high - player.elo_low) / 2:.0f}"
+
+
+def _signed(elo: float) -> str:
+    return f"{round(elo):+}" if round(elo) else "0"
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def _milliseconds(time: float) -> str:
+    if time < 0.001:
+        return "<0.001" if time else "-"
+    return f"{time:.3f}" if time < 1 else f"{time:,.1f}"
+
+
+def _cross_cell(score: float | None) -> Text:
+    if score is None:
+        return Text("-", "dim")
+    return Text(f"{100 * score:.0f}", "green" if score > 0.55 else "red" if score < 0.45 else "")

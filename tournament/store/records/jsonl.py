@@ -1,0 +1,137 @@
+"""Our own records: a match to a line of JSON."""
+
+import json
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import starmap, zip_longest
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from koikoi.engine.actions import Action
+from koikoi.engine.cards import Card
+from koikoi.engine.errors import InputError
+from koikoi.engine.round import Round
+from koikoi.engine.rules import Rules
+from koikoi.tournament.store.records.fields import Fields
+from koikoi.tournament.store.records.rebuilding import Rebuilder
+from koikoi.tournament.store.records.record import Forfeited, MatchRecord, moves_of
+
+FORMAT = "koikoi-match"
+FORMAT_VERSION = 1
+
+_options_of = lru_cache(maxsize=16)(Rules.to_dict)
+
+
+class WrittenRound(TypedDict):
+    dealer: int
+    hands: list[str]
+    field: str
+    stock: str
+    moves: list[str]
+    points: tuple[int, int] | None
+
+
+class _WrittenMatch(TypedDict):
+    match: int
+    players: tuple[str, str]
+    finished: bool
+    score: tuple[int, int]
+    winner: int | None
+    forfeit: dict[str, Any] | None
+    seed: int | None
+    pair: int | None
+    rules: Rules
+    rounds: list[WrittenRound]
+
+
+def line_of(**match: Unpack[_WrittenMatch]) -> str:
+    """With its line end."""
+    document = {"format": FORMAT, "version": FORMAT_VERSION, **match, "rules": _options_of(match["rules"])}
+    return json.dumps(document, separators=(",", ":"), check_circular=False) + "\n"
+
+
+def to_line(record: MatchRecord) -> str:
+    return line_of(
+        match=record.number,
+        players=record.names,
+        finished=record.finished,
+        score=record.score,
+        winner=record.winner,
+        forfeit=record.forfeit._asdict() if record.forfeit else None,
+        seed=record.seed,
+        pair=record.pair,
+        rules=record.rules,
+        rounds=list(starmap(_written_round, zip_longest(record.rounds, record.points))),
+    )
+
+
+def write_record(record: MatchRecord, path: str | os.PathLike[str]) -> None:
+    """Save one match as a file of its own."""
+    try:
+        Path(path).write_text(to_line(record), encoding="ascii", newline="\n")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _written_round(played: Round, points: tuple[int, int] | None) -> WrittenRound:
+    dealt = played.rewound()
+    return {
+        "dealer": dealt.dealer,
+        "hands": [_names(hand) for hand in dealt.hands],
+        "field": _names(dealt.field),
+        "stock": _names(dealt.stock),
+        "moves": list(map(str, moves_of(played))),
+        "points": points,
+    }
+
+
+def _names(cards: Iterable[Card]) -> str:
+    return " ".join([card.name for card in cards])
+
+
+def count_rounds(document: Fields) -> int:
+    return sum(each.get("points") is not None for each in document.each("rounds", dict))
+
+
+def read(document: Fields, number: int) -> MatchRecord:
+    rules = _rules_of(json.dumps(document.get("rules", dict)))
+    rebuilder = Rebuilder(rules)
+    for each in document.each("rounds", dict):
+        _rebuild_round(rebuilder, Fields("rounds", each))
+    rebuilder.close_match()
+    record = MatchRecord(
+        names=document.pair("players", str),
+        rules=rules,
+        rounds=tuple(rebuilder.rounds),
+        points=tuple(rebuilder.points),
+        forfeit=_forfeit(document.part("forfeit")) if document.optional("forfeit", dict) else None,
+        number=number,
+        seed=document.optional("seed", int),
+        pair=document.optional("pair", int),
+    )
+    rebuilder.expect("whether the match is finished", document.get("finished", bool), record.finished)
+    rebuilder.expect("the score", document.pair("score", int), record.score)
+    rebuilder.expect("the winner's seat", document.optional("winner", int), record.winner)
+    return record
+
+
+@lru_cache(maxsize=16)
+def _rules_of(options: str) -> Rules:
+    return Rules.from_dict(json.loads(options))
+
+
+def _forfeit(written: Fields) -> Forfeited:
+    return Forfeited(written.seat("seat"), written.get("reason", str), written.optional("detail", str) or "")
+
+
+def _rebuild_round(rebuilder: Rebuilder, written: Fields) -> None:
+    hands = [_cards(hand) for hand in written.pair("hands", str)]
+    rebuilder.deal(written.seat("dealer"), hands, _cards(written.get("field", str)), _cards(written.get("stock", str)))
+    for move in written.each("moves", str):
+        rebuilder.apply(Action(move))
+    rebuilder.close_round(written.pair("points", int) if written.optional("points", list) else None)
+
+
+def _cards(names: str) -> list[Card]:
+    return [Card(name) for name in names.split()]

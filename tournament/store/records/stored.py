@@ -1,0 +1,79 @@
+"""The matches of a run, as records."""
+
+from collections.abc import Iterator
+
+from koikoi.engine.round import Round
+from koikoi.engine.table import Replayer
+from koikoi.tournament.store import Matches, Store
+from koikoi.tournament.store.database import damaged
+from koikoi.tournament.store.records.locating import locate
+from koikoi.tournament.store.records.record import Difference, Forfeited, MatchRecord, moves_of
+
+
+class StoredRecords:
+    def __init__(self, store: Store) -> None:
+        self._store, self._config = store, store.config
+        self._replayer = Replayer(store.config.rules, store.config.seed)
+
+    def __iter__(self) -> Iterator[MatchRecord]:
+        """In the order of their numbers."""
+        for span in self._config.spans:
+            for matches in self._store.matches(span):
+                self.check(matches)
+                for index in range(len(matches.results)):
+                    yield self.record(matches, index)
+
+    def match(self, number: int | None = None) -> MatchRecord:
+        """By default the first that has been played."""
+        if number is None:
+            return next(iter(self), None) or self.match(1)
+        self.check(pair := self._store.pair_of(number))
+        return self.record(pair, self._config.place_of(number).side)
+
+    def differences(self, matches: Matches) -> dict[int, Difference]:
+        """By index, the first difference in each match whose moves do not give its stored result."""
+        # The compiled replay says which matches differ; only those are replayed in Python, to say where.
+        suspects = list(self._replayer.differences(matches.span.first_pair, matches.results))
+        return {
+            index: difference
+            for index in suspects
+            if (difference := locate(self.record(matches, index), tuple(matches.results[index]["score"].tolist())))
+        }
+
+    def check(self, matches: Matches) -> None:
+        """Raise rather than show other games than were played: no checksum covers the seed or the rules."""
+        for index, difference in self.differences(matches).items():
+            number = self._config.number_of(matches.span.pairing, matches.span.first_pair, 0) + index
+            raise damaged(self._store.path, f"match {number}, {difference}")
+
+    def record(self, matches: Matches, index: int) -> MatchRecord:
+        config, result, forfeit = self._config, matches.results[index], matches.forfeits.get(index)
+        pair, side = matches.span.first_pair + index // 2, index % 2
+        names = config.names_of(matches.span.pairing)
+        rounds = self._replayer.rounds(pair, result)
+        if forfeit and len(rounds) > (finished := result["rounds"]):
+            rounds[finished:] = _at_forfeit(rounds[finished], forfeit.seat)
+        return MatchRecord(
+            names=(names[side], names[1 - side]),
+            rules=config.rules,
+            rounds=tuple(rounds),
+            points=tuple(map(tuple, result["points"][: result["rounds"]].tolist())),
+            forfeit=Forfeited(forfeit.seat, forfeit.reason, forfeit.detail) if forfeit else None,
+            number=config.number_of(matches.span.pairing, pair, side),
+            seed=config.seed,
+            pair=pair,
+        )
+
+
+def _at_forfeit(replayed: Round, seat: int) -> list[Round]:
+    """The round in which `seat` failed, if it had begun. Forced moves take no bits, so a replay runs on past them."""
+    if not replayed.is_over and replayed.player == seat:
+        return [replayed]
+    position, last_forced = replayed.rewound(), None
+    for action in moves_of(replayed):
+        if len(position.legal_actions) > 1:
+            last_forced = None
+        elif position.player == seat:
+            last_forced = position.copy()
+        position.apply(action)
+    return [last_forced] if last_forced else [] if replayed.is_over else [replayed]
