@@ -14,7 +14,7 @@ from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.reports.standings import Standings
-from koikoi.tournament.running.calls import resume, run_duel, run_tournament
+from koikoi.tournament.running.api import resume, run_duel, run_tournament
 from koikoi.tournament.store.records import MatchRecord, load_match
 
 __all__ = [

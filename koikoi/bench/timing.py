@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from koikoi.bench.workloads import Workload, require
+from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.executors.config import ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
-from koikoi.tournament.running.calls import play
-from koikoi.tournament.running.terms import Terms
-from koikoi.tournament.running.venue import Audience, Venue
+from koikoi.tournament.running.api import play
+from koikoi.tournament.running.progress import ProgressListener
 
 _PLUGIN = "koikoi.bench.first:First"
 
@@ -27,7 +28,7 @@ def rate(workload: Workload, seconds: float = 1.0) -> float:
     return statistics.median(rates)
 
 
-class _Stopwatch(Audience):
+class _Stopwatch(ProgressListener):
     seconds = 0.0
 
     def start(self, folder: Path, config: RunConfig) -> None:
@@ -39,9 +40,9 @@ class _Stopwatch(Audience):
 
 def timed_tournament(players: Sequence[str], matches: int, workers: int) -> tuple[Standings, float]:
     """A stored run with its limits on, and the seconds from its first match to its last."""
-    stopwatch, terms = _Stopwatch(), Terms(players=players, matches=matches, seed=1)
+    stopwatch, options = _Stopwatch(), RunOptions(players=players, matches=matches, seed=1)
     with tempfile.TemporaryDirectory(prefix="koikoi-bench-") as folder:
-        standings = play(terms, Venue(workers), stopwatch, Path(folder) / "run", None)
+        standings = play(options, ExecutorConfig(workers), stopwatch, Path(folder) / "run", None)
     require(standings.matches == matches and not standings.forfeits, "tournament")
     return standings, stopwatch.seconds
 

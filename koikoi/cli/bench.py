@@ -15,11 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.bench.results import measure, ratios, read_result, result_lines
     from koikoi.bench.workloads import WrongResultError
-    from koikoi.tournament.running.venue import Venue, processors
+    from koikoi.tournament.executors.config import ExecutorConfig, cpu_count
 
     saved = read_result(arguments.compare) if arguments.compare else None
     try:
-        result = measure(Venue(arguments.workers).workers or processors(), notice)
+        result = measure(ExecutorConfig(arguments.workers).workers or cpu_count(), notice)
     except WrongResultError as error:
         notice(f"koikoi: {error}")
         return 1

@@ -21,10 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.analysis.checking import check_player
-    from koikoi.tournament.running.terms import Terms
+    from koikoi.tournament.config.options import RunOptions
 
-    terms = Terms(**{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory")})
-    findings = check_player(arguments.player, terms, debug=arguments.debug, notify=notice)
+    options = RunOptions(
+        **{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory")}
+    )
+    findings = check_player(arguments.player, options, debug=arguments.debug, notify=notice)
     if arguments.json:
         print_json(findings.to_json())
     else:

@@ -11,9 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("players", nargs="*", metavar="A B", help=run_flags.PLAYER_HELP)
     parser.add_argument("--elo0", type=float, metavar="X", help='"not stronger": A leads by X Elo or less (default: 0)')
     parser.add_argument("--elo1", type=float, metavar="Y", help='"stronger": A leads by Y Elo or more (default: 10)')
-    run_flags.add_terms(parser, 'the most to play; then the verdict is "undecided" (default: 40000)')
+    run_flags.add_options(parser, 'the most to play; then the verdict is "undecided" (default: 40000)')
     parser.add_argument("--gauntlet", action="store_true", help=argparse.SUPPRESS)  # two players are one already
-    run_flags.add_venue(parser)
+    run_flags.add_executor(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

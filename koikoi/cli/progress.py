@@ -11,20 +11,19 @@ from koikoi.cli.output import notice, writing_notices
 from koikoi.engine.text import printable
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Sprt
-from koikoi.tournament.running.session import Progress
-from koikoi.tournament.running.venue import Audience
+from koikoi.tournament.running.progress import Progress, ProgressListener
 
 _FIRST_LINE_SECONDS, _MOST_LINE_SECONDS = 2.0, 60.0
 _REDRAW_SECONDS = 0.1
 
 
-def audience_for(arguments: argparse.Namespace) -> Audience:
+def listener_for(arguments: argparse.Namespace) -> ProgressListener:
     """A bar would draw over a debugger's prompt."""
     has_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     return _Bar() if has_terminal and not arguments.debug else _Lines()
 
 
-class _Display(Audience):
+class _Display(ProgressListener):
     def __init__(self) -> None:
         self._sprt: Sprt | None = None
         self._began, self._due = time.monotonic(), 0.0

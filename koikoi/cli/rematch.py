@@ -14,10 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from koikoi.tournament.executors.config import ExecutorConfig
     from koikoi.tournament.running.rematch import rematch
-    from koikoi.tournament.running.venue import Venue
 
-    played = rematch(arguments.run, arguments.match, Venue(debug=arguments.debug), notice)
+    played = rematch(arguments.run, arguments.match, ExecutorConfig(debug=arguments.debug), notice)
     (first, second), forfeit = played.names, played.forfeit
     if forfeit:
         outcome = f"{played.names[forfeit.player]} forfeits: {forfeit.reason}\n{forfeit.detail}"

@@ -8,12 +8,12 @@ from koikoi.cli import run_flags
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="DIR", help="the run's folder")
-    run_flags.add_venue(parser)
+    run_flags.add_executor(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.cli.progress import audience_for
+    from koikoi.cli.progress import listener_for
     from koikoi.tournament.running.runs import Runner
 
-    runner = Runner(run_flags.venue_of(arguments), audience_for(arguments))
+    runner = Runner(run_flags.executor_of(arguments), listener_for(arguments))
     return run_flags.show(runner.resume(arguments.run), arguments)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from koikoi.cli.output import notice, print_json
 
 if TYPE_CHECKING:
+    from koikoi.tournament.executors.config import ExecutorConfig
     from koikoi.tournament.reports.standings import Standings
-    from koikoi.tournament.running.venue import Venue
 
 PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], package.module:Class or cmd:COMMAND; NAME= before any of them"
 
 
-def add_terms(parser: argparse.ArgumentParser, matches_help: str) -> None:
+def add_options(parser: argparse.ArgumentParser, matches_help: str) -> None:
     add = parser.add_argument
     add("--matches", type=int, metavar="N", help=matches_help)
     add("--months", type=int, metavar="N", help="rounds in a match (default: the rules' number)")
@@ -24,7 +24,7 @@ def add_terms(parser: argparse.ArgumentParser, matches_help: str) -> None:
     add("--memory", type=int, metavar="MB", help="a bot that uses more forfeits the match (default: 2048)")
 
 
-def add_venue(parser: argparse.ArgumentParser) -> None:
+def add_executor(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--workers", type=int, metavar="N", help="matches played at a time (default: one for each processor)")
     add("--debug", action="store_true", help="play in this process with no limits, so that breakpoints work")
@@ -32,20 +32,22 @@ def add_venue(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print one JSON document")
 
 
-def venue_of(arguments: argparse.Namespace) -> "Venue":
-    from koikoi.tournament.running.venue import Venue
+def executor_of(arguments: argparse.Namespace) -> "ExecutorConfig":
+    from koikoi.tournament.executors.config import ExecutorConfig
 
-    return Venue(arguments.workers, arguments.debug, arguments.scheduler)
+    return ExecutorConfig(arguments.workers, arguments.debug, arguments.scheduler)
 
 
 def play_and_show(arguments: argparse.Namespace, **particulars: Any) -> int:
-    from koikoi.cli.progress import audience_for
-    from koikoi.tournament.running.calls import play
-    from koikoi.tournament.running.terms import Terms
+    from koikoi.cli.progress import listener_for
+    from koikoi.tournament.config.options import RunOptions
+    from koikoi.tournament.running.api import play
 
     shared = {name: getattr(arguments, name) for name in ("matches", "months", "rules", "seed", "move_time", "memory")}
-    terms = Terms(players=arguments.players, **shared, **particulars)
-    return show(play(terms, venue_of(arguments), audience_for(arguments), arguments.out, arguments.extend), arguments)
+    options = RunOptions(players=arguments.players, **shared, **particulars)
+    return show(
+        play(options, executor_of(arguments), listener_for(arguments), arguments.out, arguments.extend), arguments
+    )
 
 
 def show(standings: "Standings", arguments: argparse.Namespace) -> int:

@@ -9,9 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "players", nargs="*", metavar="PLAYER", help=f"{run_flags.PLAYER_HELP} (default: the built-ins)"
     )
-    run_flags.add_terms(parser, "for each pairing (default: 1000); with --extend, the new total")
+    run_flags.add_options(parser, "for each pairing (default: 1000); with --extend, the new total")
     parser.add_argument("--gauntlet", action="store_true", help="play the first player against each of the rest")
-    run_flags.add_venue(parser)
+    run_flags.add_executor(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from koikoi.cli import main
-from koikoi.tournament.running.terms import Terms
+from koikoi.tournament.config.options import RunOptions
 from tests.tournament.running.support import Command, bot
 
 
@@ -80,7 +80,7 @@ def test_a_duel_shows_its_test_and_resume_gives_the_same_document(capsys):
 
 
 def test_the_default_field_plays_as_many_matches_as_the_manual_says():
-    run = Terms().describe(print)
+    run = RunOptions().describe(print)
     assert len(run.players) > 2
     assert run.matches == 6300
 

@@ -10,9 +10,9 @@ import numpy as np
 from koikoi.engine.core.packing import Result
 from koikoi.engine.machine.records import dtype_of, new_array
 from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.running.failures import Failure
-from koikoi.tournament.running.ledger import Ledger
-from koikoi.tournament.running.referee import Stint
+from koikoi.tournament.hosting.failures import Failure
+from koikoi.tournament.hosting.referee import MatchRange
+from koikoi.tournament.hosting.shared_results import SharedResults
 from koikoi.tournament.store import Batch, Forfeit
 
 _DEATHS_TO_CONFIRM = 3  # in one match; fewer could be the work of whoever is killing workers
@@ -30,7 +30,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Tryout:
+class LoadCheck:
     """Load a player and no more. The answer is its `Failure`, or None."""
 
     player: int
@@ -44,7 +44,9 @@ class Played:
     """Besides `seconds`: spent loading players that had had to make room for others."""
 
 
-def play_job(config: RunConfig, job: Job, ledger: Ledger, attempt: Callable[[Stint], Failure | None]) -> Played:
+def play_job(
+    config: RunConfig, job: Job, ledger: SharedResults, attempt: Callable[[MatchRange], Failure | None]
+) -> Played:
     """`attempt` plays a stint into the ledger, as `Referee.play` does."""
     span, began, one_by_one = job.span, time.monotonic(), job.side is not None
     stop = 2 * span.pairs if job.side is None else job.side + 1
@@ -52,7 +54,7 @@ def play_job(config: RunConfig, job: Job, ledger: Ledger, attempt: Callable[[Sti
     deaths: Counter[tuple[int, int]] = Counter()
     ledger.clear()
     ledger.add(new_array(Result, job.side or 0))
-    while ledger.matches < stop and (failure := attempt(Stint(span, stop, began + job.seconds, one_by_one))):
+    while ledger.matches < stop and (failure := attempt(MatchRange(span, stop, began + job.seconds, one_by_one))):
         index, was_batching = ledger.matches, bool(ledger.batching[0])
         ledger.rest()
         one_by_one = True

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.hosting.shared_results import MAX_JOB_PAIRS
 from koikoi.tournament.running.jobs import Job, Played
-from koikoi.tournament.running.ledger import MAX_JOB_PAIRS
 
 _LONGEST_SECONDS = 0.5  # the most that an interruption loses of a worker's time
 _SHORTEST_SECONDS = 0.02  # against the millisecond that handing a job out costs

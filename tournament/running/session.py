@@ -3,61 +3,45 @@
 import dataclasses
 import logging
 import os
-import shlex
-import subprocess
-import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from koikoi.engine.errors import InputError
+from koikoi.tournament.executors.local import Executor
 from koikoi.tournament.ratings import NOT_PLAYED, SprtState
-from koikoi.tournament.running.jobs import Job, Tryout
+from koikoi.tournament.running.commands import command_line
+from koikoi.tournament.running.jobs import Job, LoadCheck
 from koikoi.tournament.running.logs import RunLog
-from koikoi.tournament.running.pools import Pool
+from koikoi.tournament.running.progress import Progress
 from koikoi.tournament.running.schedule import Schedule
-from koikoi.tournament.running.withdrawal import Discipline
+from koikoi.tournament.running.withdrawal import WithdrawalPolicy
 from koikoi.tournament.store import Batch, Store
 
 _JOBS_PER_WORKER = 2  # one in hand, and one waiting
 _SECONDS_BETWEEN_REPORTS = 0.2
 
 
-@dataclass(frozen=True)
-class Progress:
-    matches: int
-    total: int
-    seconds_left: float | None
-    duel: SprtState | None
-
-
-def command_line(*words: object) -> str:
-    """A koikoi command as this system's shell takes it."""
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return quote(["koikoi", *map(str, words)])
-
-
-def try_out(pool: Pool, players: Iterable[int]) -> None:
+def check_loading(pool: Executor, players: Iterable[int]) -> None:
     """Load each player once. Raises an `InputError` for the first that cannot be."""
     waiting = set(players)
     for player in sorted(waiting):
-        pool.submit(Tryout(player))
+        pool.submit(LoadCheck(player))
     while waiting:
         for task, failure in pool.collect(_SECONDS_BETWEEN_REPORTS):
             if failure:
                 raise InputError(failure.detail)
-            assert isinstance(task, Tryout)
+            assert isinstance(task, LoadCheck)
             waiting.remove(task.player)
 
 
 class Session:
     def __init__(self, store: Store, log: RunLog, notify: Callable[[str], object]) -> None:
         self._store, self._config, self._log, self._notify = store, store.config, log, notify
-        self._discipline = Discipline(store.config, store.withdrawals)
+        self._policy = WithdrawalPolicy(store.config, store.withdrawals)
         for pairing in range(len(store.config.pairings)):
-            self._discipline.add(pairing, store.forfeits(pairing))
-        self._discipline.review()
+            self._policy.add(pairing, store.forfeits(pairing))
+        self._policy.review()
         self._duel = SprtState() if store.config.sprt else None
         self._duel_results = bytearray(store.pair_results(0).tobytes() if self._duel else b"")
         self._schedule = Schedule(store.config, store.missing(), self._limit)
@@ -68,7 +52,7 @@ class Session:
     def pairs_left(self) -> int:
         return self._schedule.pairs_left
 
-    def play(self, pool: Pool, report: Callable[[Progress], object]) -> None:
+    def play(self, pool: Executor, report: Callable[[Progress], object]) -> None:
         """Until nothing is missing. Jobs past a verdict or a withdrawal may still be out, and are not waited for."""
         schedule = self._schedule
         while True:
@@ -89,12 +73,12 @@ class Session:
     def _record(self, batches: Sequence[Batch]) -> None:
         self._store.add(*map(self._with_commands, batches))
         for batch in batches:
-            self._discipline.add(batch.pairing, batch.forfeits)
+            self._policy.add(batch.pairing, batch.forfeits)
             if self._duel:
                 self._duel_results += bytes([NOT_PLAYED]) * (batch.span.stop - len(self._duel_results))
                 self._duel_results[batch.first_pair : batch.span.stop] = batch.pair_results.tobytes()
         if any(batch.forfeits for batch in batches):
-            self._discipline.review()
+            self._policy.review()
             self._limits_moved()
 
     def _with_commands(self, batch: Batch) -> Batch:
@@ -113,9 +97,9 @@ class Session:
             self._duel = sprt.advance(np.frombuffer(self._duel_results, np.uint8)[: self._limit(0)], self._duel)
             if self._duel.verdict:
                 self._limits_moved()
-        if not self._discipline.has_unsettled:
+        if not self._policy.has_unsettled:
             return
-        for player, withdrawal in self._discipline.settle(min(self._schedule.frontier(), self._duel_end)).items():
+        for player, withdrawal in self._policy.settle(min(self._schedule.frontier(), self._duel_end)).items():
             if player not in self._store.withdrawals:
                 self._store.withdraw(withdrawal)
                 self._notify(f"{self._config.names[player]} is withdrawn: {withdrawal.reason}")
@@ -125,7 +109,7 @@ class Session:
         return self._duel.pairs if self._duel and self._duel.verdict else self._config.pairs
 
     def _limit(self, pairing: int) -> int:
-        return min(self._discipline.limit(pairing), self._duel_end)
+        return min(self._policy.limit(pairing), self._duel_end)
 
     def _limits_moved(self) -> None:
         self._schedule.review()

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.running.failures import TIMEOUT
+from koikoi.tournament.hosting.failures import TIMEOUT
 from koikoi.tournament.store import Forfeit, Withdrawal
 
 FORFEITS_ALLOWED = 10
@@ -70,7 +70,7 @@ class _Tally:
             self.withdrawals[player] = Withdrawal(player, reason, kept)
 
 
-class Discipline:
+class WithdrawalPolicy:
     """Takes forfeits as they arrive, and says how far each pairing is to be played."""
 
     def __init__(self, config: RunConfig, withdrawals: Mapping[int, Withdrawal]) -> None:

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from koikoi import InputError, run_tournament
-from koikoi.tournament.running import cluster
+from koikoi.tournament.executors import cluster
 from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, wait_for, wait_for_thinker
 
 pytest.importorskip("distributed")

@@ -7,7 +7,7 @@ import pytest
 
 from koikoi import InputError, Strategy, run_tournament
 from koikoi.cli import main
-from koikoi.tournament.running import supervisor
+from koikoi.tournament.hosting import supervisor
 from tests.tournament.running.support import HERE, bot, contents, forfeits, program
 
 REASONS = {

@@ -3,7 +3,8 @@ import threading
 from pathlib import Path
 
 from koikoi import run_tournament
-from koikoi.tournament.running import logs, output
+from koikoi.tournament.hosting import output
+from koikoi.tournament.running import logs
 from tests.tournament.running.support import bot, program
 
 

@@ -14,11 +14,11 @@ _COUNT_COMPILATIONS = """
 import logging
 from koikoi.engine.core.refereeing import play_pairs
 from koikoi.strategies.random_play import choose_randomly
-from koikoi.tournament.running.preloading import preload
-from koikoi.tournament.running.terms import Terms
+from koikoi.tournament.executors.preloading import preload
+from koikoi.tournament.config.options import RunOptions
 
 logging.basicConfig(level=logging.INFO)
-preload(Terms(players=["random", "random"]).describe(print), "fork")
+preload(RunOptions(players=["random", "random"]).describe(print), "fork")
 print([(each.stats.cache_hits.total(), each.stats.cache_misses.total()) for each in (play_pairs, choose_randomly)])
 """
 

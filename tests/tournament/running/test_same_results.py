@@ -9,7 +9,8 @@ from koikoi.cli import main
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
 from koikoi.strategies.builtin import builtin_class
-from koikoi.tournament.running import schedule, supervisor
+from koikoi.tournament.hosting import supervisor
+from koikoi.tournament.running import schedule
 from tests.tournament.running.support import bot, contents, forfeits
 
 FIELD = ["greedy", "random", bot("Dice", "dice"), bot("Faulty:deed=raise,rate=0.1", "shaky")]

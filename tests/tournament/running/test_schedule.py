@@ -11,7 +11,7 @@ from koikoi.strategies.players import parse_players
 from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.running.jobs import Played
 from koikoi.tournament.running.schedule import Schedule
-from koikoi.tournament.running.withdrawal import Discipline
+from koikoi.tournament.running.withdrawal import WithdrawalPolicy
 from koikoi.tournament.store import Forfeit
 
 
@@ -60,10 +60,10 @@ def test_what_a_job_leaves_unplayed_is_handed_out_again():
 
 
 def judged(faults, pairs=100_000):
-    discipline = Discipline(described(3, pairs), {})
+    policy = WithdrawalPolicy(described(3, pairs), {})
     for pairing, forfeit in faults:
-        discipline.add(pairing, [forfeit])
-    return discipline.settle(pairs)
+        policy.add(pairing, [forfeit])
+    return policy.settle(pairs)
 
 
 def test_the_order_of_arrival_does_not_move_a_withdrawal():

@@ -12,10 +12,10 @@ from koikoi.strategies.players import PlayerLike
 from koikoi.strategies.players.loading import BAD_PARAMETER
 from koikoi.tournament.analysis.checking.findings import Findings, Problem
 from koikoi.tournament.analysis.checking.sparring import Bout, Sparring
+from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.running.failures import CANNOT_LOAD, TIMEOUT
-from koikoi.tournament.running.processes import choose_start_method
-from koikoi.tournament.running.terms import Terms
+from koikoi.tournament.hosting.failures import CANNOT_LOAD, TIMEOUT
+from koikoi.tournament.hosting.processes import choose_start_method
 
 MATCHES = 20
 SECONDS = 5.0
@@ -34,12 +34,12 @@ _NEW_PROCESS = (
 )
 
 
-def check_player(player: PlayerLike, terms: Terms, *, debug: bool, notify: Callable[[str], object]) -> Findings:
-    """`terms` give the limits, the seed, the first rule set and the matches for each. With `debug`, in this process."""
-    matches = MATCHES if terms.matches is None else terms.matches
-    base = dataclasses.replace(terms, players=[player, _OPPONENT], matches=matches).describe(notify)
+def check_player(player: PlayerLike, options: RunOptions, *, debug: bool, notify: Callable[[str], object]) -> Findings:
+    """`options` give the limits, the seed, the first rule set and the matches for each. `debug` plays in-process."""
+    matches = MATCHES if options.matches is None else options.matches
+    base = dataclasses.replace(options, players=[player, _OPPONENT], matches=matches).describe(notify)
     findings = Findings(base.names[0], None if debug else base.move_time)
-    seconds = SECONDS if terms.matches is None else math.inf
+    seconds = SECONDS if options.matches is None else math.inf
     for rules in dict.fromkeys([base.rules, *PRESETS.values(), _HOUSE_RULES]):
         notify(f"Playing under {rules}")
         examination = _Examination(dataclasses.replace(base, rules=rules), findings, seconds, debug)

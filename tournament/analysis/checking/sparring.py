@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from koikoi.engine.table import Replayer
 from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.running.failures import Failure
-from koikoi.tournament.running.jobs import Job, Tryout
-from koikoi.tournament.running.pools import DebugPool, LocalPool, Pool, perform
-from koikoi.tournament.running.supervisor import Setup
+from koikoi.tournament.executors.local import Executor, InProcessExecutor, LocalExecutor, perform
+from koikoi.tournament.hosting.failures import Failure
+from koikoi.tournament.hosting.supervisor import Setup
+from koikoi.tournament.running.jobs import Job, LoadCheck
 from koikoi.tournament.store import Batch, Forfeit
 from koikoi.tournament.store.encoding import decode_play
 from koikoi.tournament.store.records import Decision, MatchRecord
@@ -41,10 +41,10 @@ class Sparring:
         self._config, self._printed = config, deque[str](maxlen=_LINES_KEPT)
         self._replayer = Replayer(config.rules, config.seed)
         setup = Setup(config, start_method or "")
-        self._pool: Pool = LocalPool(setup, 1, self._listen) if start_method else DebugPool(setup)
+        self._pool: Executor = LocalExecutor(setup, 1, self._listen) if start_method else InProcessExecutor(setup)
 
     def load(self) -> Failure | None:
-        failure: Failure | None = perform(self._pool, Tryout(0)) or perform(self._pool, Tryout(1))
+        failure: Failure | None = perform(self._pool, LoadCheck(0)) or perform(self._pool, LoadCheck(1))
         return failure
 
     def play(self, index: int) -> Bout:

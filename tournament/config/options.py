@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from pathlib import Path
 
 from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.rules import check_range
@@ -15,8 +14,6 @@ from koikoi.strategies.builtin import DEFAULT_FIELD
 from koikoi.strategies.players import PlayerLike, PlayerSpec, parse_players
 from koikoi.tournament.config.run_config import MAX_PLAYERS, RunConfig, check_player_count, pairs_for
 from koikoi.tournament.ratings import Sprt
-from koikoi.tournament.running.folders import rules_argument
-from koikoi.tournament.running.session import command_line
 
 DEFAULT_MATCHES = 1000
 DEFAULT_FIELD_MATCHES = 6000  # in all, at least: about a minute on two cores
@@ -29,7 +26,7 @@ _MEMORIES = 32, 1 << 24
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class RunOptions:
     """A user's request. None is the default or, in an extension, what the run has."""
 
     players: Iterable[PlayerLike] = ()
@@ -111,18 +108,6 @@ class Terms:
         ):
             if asked is not None and asked != stored:
                 raise InputError(f"an extension keeps the run's {what} ({stored}): leave that out, or start a new run")
-
-
-def with_command(run: RunConfig, folder: Path) -> RunConfig:
-    """The configuration, with the command line that repeats it in one go."""
-    words: list[object] = ["duel" if run.sprt else "tournament", *(spec.argument for spec in run.players)]
-    words += ["--matches", 2 * run.pairs, "--rules", rules_argument(folder, run.rules)]
-    words += ["--months", run.rules.months, "--seed", run.seed]
-    words += [f"--elo0={run.sprt.elo0:g}", f"--elo1={run.sprt.elo1:g}"] if run.sprt else []
-    words += ["--gauntlet"] if run.gauntlet else []
-    words += ["--move-time", f"{run.move_time:g}"] if run.move_time not in (None, DEFAULT_MOVE_TIME) else []
-    words += ["--memory", run.memory] if run.memory not in (None, DEFAULT_MEMORY) else []
-    return dataclasses.replace(run, command=command_line(*words))
 
 
 def _checked_seconds(seconds: float) -> float:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players import unbundle
-from koikoi.tournament.running.worker import Worker
+from koikoi.tournament.executors.worker import Worker
 
 _IDLE_SECONDS = 15.0  # then the runner is taken for dead; if it is not, its next task starts everything again
 _RECORDS_KEPT = 1000

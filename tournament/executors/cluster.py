@@ -14,9 +14,9 @@ from typing import Any
 from koikoi.engine.errors import InputError
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players import bundle
+from koikoi.tournament.executors.local import Done, Task, collect_from
+from koikoi.tournament.hosting.supervisor import Setup
 from koikoi.tournament.running.logs import Sink
-from koikoi.tournament.running.pools import Done, Task, collect_from
-from koikoi.tournament.running.supervisor import Setup
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_TO_CLOSE = 1
@@ -37,12 +37,12 @@ def _remote_call() -> Callable[..., Any]:
 
         if (found := import_module("koikoi.engine.version").VERSION) != version:
             raise ImportError(f"it has koikoi {found}")
-        return getattr(import_module("koikoi.tournament.running.outpost"), function)(*arguments)
+        return getattr(import_module("koikoi.tournament.executors.dask_worker"), function)(*arguments)
 
     return koikoi
 
 
-class ClusterPool:
+class DaskExecutor:
     def __init__(self, setup: Setup, address: str, sink: Sink, notify: Callable[[str], object]) -> None:
         bundles = [bundle(spec) for spec in setup.config.players]
         parcel = pickle.dumps((dataclasses.replace(setup, copies={}, is_remote=True), bundles))

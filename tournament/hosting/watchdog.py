@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 
-from koikoi.tournament.running import failures
-from koikoi.tournament.running.booth import Answer, Booth, Bug
-from koikoi.tournament.running.failures import FailedError, Failure
-from koikoi.tournament.running.ledger import Ledger
+from koikoi.tournament.hosting import failures
+from koikoi.tournament.hosting.failures import FailedError, Failure
+from koikoi.tournament.hosting.player_process import Answer, Bug, PlayerProcess
+from koikoi.tournament.hosting.shared_results import SharedResults
 
 _TICK = 0.02
 _LONGEST_TICK = 0.25  # a longer one means that the machine slept or the worker was stopped, which is nobody's fault
@@ -18,7 +18,7 @@ _SLACK = 5.0  # more, when it is not a player's code that is running
 
 @dataclass(frozen=True)
 class Watch:
-    """The terms on which booths work."""
+    """The options on which booths work."""
 
     players: Sequence[int]
     """The two at the table, or twice the one that is loading."""
@@ -30,12 +30,12 @@ class Watch:
 
 
 class Watchdog:
-    def __init__(self, ledger: Ledger, all_booths: Callable[[], Collection[Booth]]) -> None:
+    def __init__(self, ledger: SharedResults, all_booths: Callable[[], Collection[PlayerProcess]]) -> None:
         self._ledger, self._all_booths = ledger, all_booths
 
-    def answers(self, booths: Sequence[Booth], watch: Watch) -> list[Answer]:
+    def answers(self, booths: Sequence[PlayerProcess], watch: Watch) -> list[Answer]:
         """An answer from each booth. After a `FailedError` they are in no state to go on, and must be killed."""
-        answers: dict[Booth, Answer] = {}
+        answers: dict[PlayerProcess, Answer] = {}
         clock = _Clock(self._ledger, watch)
         while waiting := [booth for booth in booths if booth not in answers]:
             printing = [booth for booth in self._all_booths() if not booth.output.closed]
@@ -51,7 +51,7 @@ class Watchdog:
                     raise FailedError(self._hang(waiting[0], watch))
         return [answers[booth] for booth in booths]
 
-    def _receive(self, booth: Booth, watch: Watch) -> Answer:
+    def _receive(self, booth: PlayerProcess, watch: Watch) -> Answer:
         try:
             answer: Answer = booth.line.recv()
         except (EOFError, OSError):
@@ -64,17 +64,17 @@ class Watchdog:
             raise FailedError(Failure(self._occupant(booth, watch), failures.CRASH, answer.trace))
         return answer
 
-    def _check(self, booth: Booth, watch: Watch, has_answered: bool) -> None:
+    def _check(self, booth: PlayerProcess, watch: Watch, has_answered: bool) -> None:
         if not (has_answered or booth.process.is_alive()):  # its children may be holding its line open
             raise FailedError(self._death(booth, watch))
         if booth.exceeds(watch.megabytes):
             detail = f"it used more than {watch.megabytes:,} MB"
             raise FailedError(Failure(self._occupant(booth, watch), failures.OUT_OF_MEMORY, detail))
 
-    def _death(self, booth: Booth, watch: Watch) -> Failure:
+    def _death(self, booth: PlayerProcess, watch: Watch) -> Failure:
         return failures.from_death(self._occupant(booth, watch), booth.process.exitcode)
 
-    def _hang(self, booth: Booth, watch: Watch) -> Failure:
+    def _hang(self, booth: PlayerProcess, watch: Watch) -> Failure:
         assert watch.seconds
         if (chair := self._ledger.deciding) is not None:
             return failures.from_timeout(watch.players[chair], watch.seconds)
@@ -82,7 +82,7 @@ class Watchdog:
             return failures.from_timeout(self._occupant(booth, watch), watch.seconds)
         return failures.from_death(watch.players[0], None)
 
-    def _occupant(self, booth: Booth, watch: Watch) -> int:
+    def _occupant(self, booth: PlayerProcess, watch: Watch) -> int:
         """Who answers for a booth: its plug-in, whose threads run at any time; between equals, the one deciding."""
         if len(booth.plug_ins) == 1 and watch.has_pulse:
             return booth.plug_ins[0]
@@ -92,7 +92,7 @@ class Watchdog:
 class _Clock:
     """How long the pulse has stood still."""
 
-    def __init__(self, ledger: Ledger, watch: Watch) -> None:
+    def __init__(self, ledger: SharedResults, watch: Watch) -> None:
         self._ledger, self._watch = ledger, watch
         self._read, self._beat = time.monotonic(), int(ledger.pulse[0])
         self._thinking = self._compiling = 0.0

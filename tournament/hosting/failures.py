@@ -11,7 +11,7 @@ from pathlib import Path
 from koikoi.engine import table
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.strategies.players import PlayerSpec, ProtocolError
-from koikoi.tournament.running.processes import describe_exit, may_be_from_outside
+from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outside
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
 OUT_OF_MEMORY, CANNOT_LOAD = "out of memory", "cannot load"

@@ -17,12 +17,12 @@ import psutil
 
 from koikoi.strategies.players import PlayerSpec
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.running import guests, output, processes
-from koikoi.tournament.running.compiling import compile_referee, report_compilations
-from koikoi.tournament.running.failures import Failure
-from koikoi.tournament.running.ledger import Ledger
-from koikoi.tournament.running.processes import Line
-from koikoi.tournament.running.referee import Referee, Stint, Traits
+from koikoi.tournament.hosting import output, processes, remote_seat
+from koikoi.tournament.hosting.compiling import compile_referee, report_compilations
+from koikoi.tournament.hosting.failures import Failure
+from koikoi.tournament.hosting.processes import Line
+from koikoi.tournament.hosting.referee import MatchRange, Referee, Traits
+from koikoi.tournament.hosting.shared_results import SharedResults
 
 _FAMILY_SECONDS = 0.25  # between searches for a bot's own processes, each of which looks at every process
 _SECONDS_TO_DUMP = 0.2
@@ -36,7 +36,7 @@ class Load(NamedTuple):
 class Host(NamedTuple):
     """Referee a stint, perhaps against a guest in `guest_chair`."""
 
-    stint: Stint
+    stint: MatchRange
     guest_chair: int | None = None
     guest_has_hooks: bool = False
 
@@ -63,12 +63,12 @@ class Fittings:
     """What all the booths of a worker share."""
 
     config: RunConfig
-    ledger: Ledger
+    ledger: SharedResults
     host_end: socket.socket
     guest_end: socket.socket
 
 
-class Booth:
+class PlayerProcess:
     """The worker's handle. `plug_ins` are the players, other than built-ins, that it may load."""
 
     def __init__(self, start_method: str, fittings: Fittings, plug_ins: tuple[int, ...], log: output.Tap) -> None:
@@ -170,10 +170,10 @@ def _obey(order: Order, referee: Referee, fittings: Fittings) -> Answer:
         case Host(stint, None, _):
             return referee.play(stint)
         case Host(stint, int(chair), has_hooks):
-            guest = guests.GuestSeat(fittings.host_end, chair, has_hooks, fittings.ledger.pulse)
+            guest = remote_seat.RemoteSeat(fittings.host_end, chair, has_hooks, fittings.ledger.pulse)
             failure = referee.play(stint, (None, guest) if chair else (guest, None))
             guest.dismiss()
             return failure
         case Visit(pairing, chair):
-            guests.serve(fittings.guest_end, referee.seat(pairing, chair), fittings.config)
+            remote_seat.serve(fittings.guest_end, referee.seat(pairing, chair), fittings.config)
     return None

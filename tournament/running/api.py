@@ -7,10 +7,11 @@ from pathlib import Path
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules_file import RulesLike
 from koikoi.strategies.players import PlayerLike
+from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.executors.config import ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
+from koikoi.tournament.running.progress import ProgressListener
 from koikoi.tournament.running.runs import Runner
-from koikoi.tournament.running.terms import Terms
-from koikoi.tournament.running.venue import Audience, Venue
 
 Folder = str | os.PathLike[str]
 
@@ -32,7 +33,7 @@ def run_tournament(
     scheduler: str | None = None,
 ) -> Standings:
     """Play `matches` matches for each pairing of `players`, which are texts or `Strategy` classes, and store them."""
-    terms = Terms(
+    options = RunOptions(
         players=players,
         matches=matches,
         months=months,
@@ -42,7 +43,7 @@ def run_tournament(
         memory=memory,
         gauntlet=gauntlet,
     )
-    return play(terms, Venue(workers, debug, scheduler), Audience(), out, extend)
+    return play(options, ExecutorConfig(workers, debug, scheduler), ProgressListener(), out, extend)
 
 
 def run_duel(
@@ -64,7 +65,7 @@ def run_duel(
     scheduler: str | None = None,
 ) -> Standings:
     """Play until it is settled whether `first` is stronger, or for `matches` matches. See the result's `verdict`."""
-    terms = Terms(
+    options = RunOptions(
         players=(first, second),
         matches=matches,
         months=months,
@@ -76,22 +77,28 @@ def run_duel(
         elo0=elo0,
         elo1=elo1,
     )
-    return play(terms, Venue(workers, debug, scheduler), Audience(), out, extend)
+    return play(options, ExecutorConfig(workers, debug, scheduler), ProgressListener(), out, extend)
 
 
 def resume(run: Folder, *, workers: int | None = None, debug: bool = False, scheduler: str | None = None) -> Standings:
     """Finish an interrupted run."""
-    return Runner(Venue(workers, debug, scheduler), Audience()).resume(_path(run))
+    return Runner(ExecutorConfig(workers, debug, scheduler), ProgressListener()).resume(_path(run))
 
 
-def play(terms: Terms, venue: Venue, audience: Audience, out: Folder | None, extend: Folder | None) -> Standings:
+def play(
+    options: RunOptions,
+    executor_config: ExecutorConfig,
+    listener: ProgressListener,
+    out: Folder | None,
+    extend: Folder | None,
+) -> Standings:
     if "" in (out, extend):
         raise InputError("a run's folder needs a name, and this one is empty")
     if extend is None:
-        return Runner(venue, audience).begin(terms, None if out is None else _path(out))
+        return Runner(executor_config, listener).begin(options, None if out is None else _path(out))
     if out is not None and _path(out).resolve() != _path(extend).resolve():
         raise InputError("an extension stays in the run's own folder: leave out --out")
-    return Runner(venue, audience).extend(terms, _path(extend))
+    return Runner(executor_config, listener).extend(options, _path(extend))
 
 
 def _path(folder: Folder) -> Path:

@@ -13,8 +13,8 @@ from numba.core import event
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.strategies.players import Form, load_player
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.running import processes
-from koikoi.tournament.running.compiling import compile_referee
+from koikoi.tournament.hosting import processes
+from koikoi.tournament.hosting.compiling import compile_referee
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, a fifteenth of a compilation is spent collecting
 

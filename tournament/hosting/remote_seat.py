@@ -13,15 +13,15 @@ from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.observation import Observation, packed_view
 from koikoi.strategies.players import HOOKS
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.running.failures import FailedError
-from koikoi.tournament.running.seats import LocalSeat
+from koikoi.tournament.hosting.failures import FailedError
+from koikoi.tournament.hosting.seats import LocalSeat
 
 _ACT, _BEGIN, _LEAVE = range(len(HOOKS), len(HOOKS) + 3)  # lower numbers are the hooks
 _REQUEST = struct.Struct(f"<BBBQ{dtype_of(State).itemsize}s")  # kind, seat or side, phase, legal actions or pair, view
 _REPLY = struct.Struct("<qqI")  # action, nanoseconds, the size of the pickled failure that follows
 
 
-class GuestSeat:
+class RemoteSeat:
     """The host's end."""
 
     def __init__(self, channel: socket.socket, chair: int, has_hooks: bool, pulse: Array) -> None:

@@ -29,7 +29,7 @@ _LAYOUT = np.dtype(
 )
 
 
-class Ledger:
+class SharedResults:
     """The matches of the job in hand. `pulse` is as `Table` describes it; Python's players beat it too."""
 
     def __init__(self, memory: Any) -> None:
@@ -41,13 +41,13 @@ class Ledger:
         self._tip, self._styles, self._results = fields["tip"][0], fields["styles"][0], fields["results"][0]
 
     @staticmethod
-    def new(start_method: str = "fork") -> "Ledger":
+    def new(start_method: str = "fork") -> "SharedResults":
         """Only a spawned process needs memory with a file behind it, which a full disk could refuse."""
         size = _LAYOUT.itemsize
-        return Ledger(mmap.mmap(-1, size) if start_method == "fork" else RawArray(ctypes.c_char, size))
+        return SharedResults(mmap.mmap(-1, size) if start_method == "fork" else RawArray(ctypes.c_char, size))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ledger, (self._memory,)
+        return SharedResults, (self._memory,)
 
     @property
     def matches(self) -> int:

@@ -15,10 +15,10 @@ from koikoi.engine.observation import Observation
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.players import LoadedPlayer
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.running import failures
-from koikoi.tournament.running.compiling import compiling_since
-from koikoi.tournament.running.failures import FailedError, Failure
-from koikoi.tournament.running.processes import end_stray_fork
+from koikoi.tournament.hosting import failures
+from koikoi.tournament.hosting.compiling import compiling_since
+from koikoi.tournament.hosting.failures import FailedError, Failure
+from koikoi.tournament.hosting.processes import end_stray_fork
 
 
 class Seat(Protocol):

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 
-from koikoi.tournament.running.processes import Line
+from koikoi.tournament.hosting.processes import Line
 
 LOG = logging.getLogger("koikoi.run")
 MAX_PRINTED_BYTES = 256 * 1024

@@ -12,12 +12,12 @@ from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple
 
 from koikoi.engine.errors import InputError
-from koikoi.tournament.running import processes
-from koikoi.tournament.running.jobs import Job, Tryout
+from koikoi.tournament.hosting import processes
+from koikoi.tournament.hosting.output import LOG
+from koikoi.tournament.hosting.processes import Line
+from koikoi.tournament.hosting.supervisor import Setup, Supervisor
+from koikoi.tournament.running.jobs import Job, LoadCheck
 from koikoi.tournament.running.logs import ForkedLog, Forwarder, Sink
-from koikoi.tournament.running.output import LOG
-from koikoi.tournament.running.processes import Line
-from koikoi.tournament.running.supervisor import Setup, Supervisor
 
 _DEATHS_IN_ONE_TASK = 10
 _SECONDS_TO_CLOSE = 1.0
@@ -38,7 +38,7 @@ class Worker:
         self._leaves_by: float | None = None
         self._life: _Life | None = self._start()
 
-    def perform(self, task: Job | Tryout) -> Any:
+    def perform(self, task: Job | LoadCheck) -> Any:
         """What `Supervisor.perform` returns or raises."""
         for _ in range(_DEATHS_IN_ONE_TASK):
             with self._lock:
@@ -123,7 +123,7 @@ def _main(line: Line, setup: Setup, log: ForkedLog | None) -> None:
     processes.end_session()
 
 
-def _answer(supervisor: Callable[[], Supervisor], task: Job | Tryout) -> object:
+def _answer(supervisor: Callable[[], Supervisor], task: Job | LoadCheck) -> object:
     try:
         return supervisor().perform(task)
     except InputError as error:

@@ -14,14 +14,14 @@ from dataclasses import dataclass, field
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players import Form, PlayerSpec, check_unchanged
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.running import failures
-from koikoi.tournament.running.booth import Answer, Booth, Fittings, Host, Load, Order, Visit
-from koikoi.tournament.running.failures import FailedError, Failure
-from koikoi.tournament.running.jobs import Job, Played, Tryout, play_job
-from koikoi.tournament.running.ledger import Ledger
-from koikoi.tournament.running.output import LOG, Tap
-from koikoi.tournament.running.referee import Stint, Traits
-from koikoi.tournament.running.watchdog import Watch, Watchdog
+from koikoi.tournament.hosting import failures
+from koikoi.tournament.hosting.failures import FailedError, Failure
+from koikoi.tournament.hosting.output import LOG, Tap
+from koikoi.tournament.hosting.player_process import Answer, Fittings, Host, Load, Order, PlayerProcess, Visit
+from koikoi.tournament.hosting.referee import MatchRange, Traits
+from koikoi.tournament.hosting.shared_results import SharedResults
+from koikoi.tournament.hosting.watchdog import Watch, Watchdog
+from koikoi.tournament.running.jobs import Job, LoadCheck, Played, play_job
 
 START_SECONDS = 120.0
 MAX_BOOTHS = 8
@@ -57,16 +57,16 @@ class Setup:
 
 class Supervisor:
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._config, self._ledger = setup, setup.config, Ledger.new(setup.start_method)
+        self._setup, self._config, self._ledger = setup, setup.config, SharedResults.new(setup.start_method)
         self._fittings = Fittings(setup.config, self._ledger, *socket.socketpair())
-        self._booths: dict[tuple[int, ...], Booth] = {}  # by their plug-ins, the least recently used first
+        self._booths: dict[tuple[int, ...], PlayerProcess] = {}  # by their plug-ins, the least recently used first
         self._watchdog = Watchdog(self._ledger, self._booths.values)
         self._taps: dict[tuple[int, ...], Tap] = {}
         self._traits: dict[int, Traits] = {}
         self._evicted: set[tuple[int, ...]] = set()
         self._loading_seconds = self._reloading_seconds = 0.0
 
-    def perform(self, task: Job | Tryout) -> Played | Failure | None:
+    def perform(self, task: Job | LoadCheck) -> Played | Failure | None:
         return self._play(task) if isinstance(task, Job) else self._try_out(task.player)
 
     def close(self) -> None:
@@ -101,7 +101,7 @@ class Supervisor:
             if booth.plug_ins and set(booth.plug_ins).isdisjoint(players) and booth.exceeds(self._config.memory):
                 self._discard(booth)
 
-    def _attempt(self, stint: Stint) -> Failure | None:
+    def _attempt(self, stint: MatchRange) -> Failure | None:
         config = self._config
         players = config.pairings[stint.span.pairing][:2]
         if self._ledger.matches % 2 == 0 < self._ledger.matches and time.monotonic() > stint.deadline:
@@ -124,7 +124,7 @@ class Supervisor:
             self._discard(next(booth for booth in orders if answer.player in booth.loaded))
         return answer
 
-    def _orders(self, stint: Stint, players: Sequence[int]) -> dict[Booth, Order]:
+    def _orders(self, stint: MatchRange, players: Sequence[int]) -> dict[PlayerProcess, Order]:
         """The booths for a pairing, loaded, and what each is to do. The host comes first."""
         plug_ins = [player for player in players if self._is_plug_in(player)]
         in_python = [player for player in plug_ins if not self._traits_of(player).compiled]
@@ -143,7 +143,7 @@ class Supervisor:
             self._booth_with([player])
         return self._traits[player]
 
-    def _booth_with(self, players: Sequence[int]) -> Booth:
+    def _booth_with(self, players: Sequence[int]) -> PlayerProcess:
         key, began = tuple(filter(self._is_plug_in, players)), time.monotonic()
         if key in self._booths and not self._booths[key].process.is_alive():
             self._discard(self._booths[key])
@@ -157,19 +157,19 @@ class Supervisor:
             self._reloading_seconds += time.monotonic() - began
         return booth
 
-    def _open(self, key: tuple[int, ...], player: int) -> Booth:
+    def _open(self, key: tuple[int, ...], player: int) -> PlayerProcess:
         if len(self._booths) >= MAX_BOOTHS:
             oldest = next(iter(self._booths.values()))
             self._evicted.add(oldest.plug_ins)
             self._discard(oldest)
         name = " or ".join(self._config.names[each] for each in key) or "a built-in"
         tap = self._taps.setdefault(key, Tap(name))
-        booth = self._booths[key] = Booth(self._setup.start_method, self._fittings, key, tap)
+        booth = self._booths[key] = PlayerProcess(self._setup.start_method, self._fittings, key, tap)
         self._command({booth: None}, Watch([player] * 2, None, 0.0, None, has_pulse=False))
         booth.own_bytes = booth.resident_bytes()
         return booth
 
-    def _load(self, booth: Booth, player: int) -> None:
+    def _load(self, booth: PlayerProcess, player: int) -> None:
         is_plug_in, seconds, before = self._is_plug_in(player), self._setup.start_seconds, booth.resident_bytes()
         watch = Watch([player] * 2, seconds, seconds, self._config.memory, has_pulse=False)
         if not is_plug_in:
@@ -196,7 +196,7 @@ class Supervisor:
         detail += f"\nIt printed:\n{last_words}" if last_words else ""
         return dataclasses.replace(failure, player=player, detail=detail)
 
-    def _command(self, orders: Mapping[Booth, Order], watch: Watch) -> list[Answer]:
+    def _command(self, orders: Mapping[PlayerProcess, Order], watch: Watch) -> list[Answer]:
         self._ledger.rest()
         for booth, order in orders.items():
             booth.send(order)
@@ -211,13 +211,13 @@ class Supervisor:
                     end.recv(1 << 16)  # so that a late reply is not read as the next move
             raise FailedError(failure) from None
 
-    def _located(self, failure: Failure, booths: Iterable[Booth]) -> Failure:
+    def _located(self, failure: Failure, booths: Iterable[PlayerProcess]) -> Failure:
         """With the place where the player was. After a crash the log gets the whole stack, libraries and all."""
         stack = "".join(booth.last_stack() for booth in booths if failure.player in (*booth.plug_ins, *booth.loaded))
         if stack and failure.reason == failures.CRASH:
             LOG.warning("%s", stack.strip())
         return failures.with_stack(failure, stack, self._config.players[failure.player])
 
-    def _discard(self, booth: Booth) -> None:
+    def _discard(self, booth: PlayerProcess) -> None:
         del self._booths[booth.plug_ins]
         booth.kill()

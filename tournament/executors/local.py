@@ -9,23 +9,23 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from koikoi.engine.errors import InputError
-from koikoi.tournament.running.failures import Failure
-from koikoi.tournament.running.jobs import Job, Tryout, play_job
-from koikoi.tournament.running.ledger import Ledger
+from koikoi.tournament.executors.preloading import preload
+from koikoi.tournament.executors.worker import Worker
+from koikoi.tournament.hosting.failures import Failure
+from koikoi.tournament.hosting.referee import Referee
+from koikoi.tournament.hosting.shared_results import SharedResults
+from koikoi.tournament.hosting.supervisor import Setup
+from koikoi.tournament.running.jobs import Job, LoadCheck, play_job
 from koikoi.tournament.running.logs import Sink
-from koikoi.tournament.running.preloading import preload
-from koikoi.tournament.running.referee import Referee
-from koikoi.tournament.running.supervisor import Setup
-from koikoi.tournament.running.worker import Worker
 
-Task = Job | Tryout
+Task = Job | LoadCheck
 Done = tuple[Task, Any]
 """A task, with what `Supervisor.perform` returns for it."""
 
 _POLL_SECONDS = 0.2
 
 
-class Pool(Protocol):
+class Executor(Protocol):
     @property
     def workers(self) -> int: ...
 
@@ -38,7 +38,7 @@ class Pool(Protocol):
         """Abandon what is not done, at once."""
 
 
-def perform(pool: Pool, task: Task) -> Any:
+def perform(pool: Executor, task: Task) -> Any:
     """The answer to a task, from a pool that has no other."""
     pool.submit(task)
     while not (done := pool.collect(_POLL_SECONDS)):
@@ -58,7 +58,7 @@ def collect_from(finished: "queue.SimpleQueue[Done]", seconds: float) -> list[Do
     return done
 
 
-class LocalPool:
+class LocalExecutor:
     """A thread feeds each worker from one queue, so that none waits while the runner writes."""
 
     def __init__(self, setup: Setup, workers: int, sink: Sink) -> None:
@@ -103,13 +103,13 @@ class LocalPool:
                 return
 
 
-class DebugPool:
+class InProcessExecutor:
     """Plays in the calling thread with no limits, so that breakpoints work."""
 
     workers = 1
 
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._ledger = setup, Ledger.new()
+        self._setup, self._ledger = setup, SharedResults.new()
         self._referee = Referee(setup.config, self._ledger, contained=False)
         self._waiting: list[Task] = []
 

@@ -12,10 +12,10 @@ from koikoi.engine.machine.records import to_bytes
 from koikoi.engine.table import DECISION, ILLEGAL, MATCH_END, ROUND_START, Table
 from koikoi.strategies.players import LoadedPlayer, PlayerSpec, load_player
 from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.running import failures
-from koikoi.tournament.running.failures import FailedError, Failure
-from koikoi.tournament.running.ledger import Ledger
-from koikoi.tournament.running.seats import LocalSeat, Seat, player_key
+from koikoi.tournament.hosting import failures
+from koikoi.tournament.hosting.failures import FailedError, Failure
+from koikoi.tournament.hosting.seats import LocalSeat, Seat, player_key
+from koikoi.tournament.hosting.shared_results import SharedResults
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Traits:
 
 
 @dataclass(frozen=True)
-class Stint:
+class MatchRange:
     """The matches of `span` that the ledger lacks, up to the one with index `stop`."""
 
     span: Span
@@ -39,7 +39,7 @@ class Stint:
 
 
 class Referee:
-    def __init__(self, config: RunConfig, ledger: Ledger, *, contained: bool) -> None:
+    def __init__(self, config: RunConfig, ledger: SharedResults, *, contained: bool) -> None:
         self.config, self._ledger, self._contained = config, ledger, contained
         self._loaded: dict[int, LoadedPlayer] = {}
 
@@ -60,7 +60,7 @@ class Referee:
         loaded = self._loaded[self.config.pairings[pairing][chair]]
         return LocalSeat(self.config, pairing, chair, loaded, self._ledger.pulse, self._contained)
 
-    def play(self, stint: Stint, guests: Sequence[Seat | None] = (None, None)) -> Failure | None:
+    def play(self, stint: MatchRange, guests: Sequence[Seat | None] = (None, None)) -> Failure | None:
         """Play until the stint is over, or a player fails. A chair with a guest is not played from here."""
         config, pairing = self.config, stint.span.pairing
         players = config.pairings[pairing][:2]
@@ -91,7 +91,7 @@ class Referee:
         self._ledger.batching[0] = 0
         return is_whole
 
-    def _play_singly(self, table: Table, seats: Sequence[Seat | None], stint: Stint) -> None:
+    def _play_singly(self, table: Table, seats: Sequence[Seat | None], stint: MatchRange) -> None:
         players = self.config.pairings[stint.span.pairing][:2]
         for index in range(self._ledger.matches, stint.stop):
             pair, side = stint.span.first_pair + index // 2, index % 2

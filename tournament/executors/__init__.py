@@ -1,0 +1,1 @@
+"""Where tasks run: in the caller, on local workers, or on Dask."""

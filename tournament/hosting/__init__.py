@@ -1,0 +1,1 @@
+"""Players in processes: start, ask, time, measure, kill, capture output."""

@@ -1,0 +1,29 @@
+"""The command lines that a run stores and suggests."""
+
+import dataclasses
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from koikoi.tournament.config.options import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
+from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.running.folders import rules_argument
+
+
+def command_line(*words: object) -> str:
+    """A koikoi command as this system's shell takes it."""
+    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return quote(["koikoi", *map(str, words)])
+
+
+def with_command(run: RunConfig, folder: Path) -> RunConfig:
+    """The configuration, with the command line that repeats it in one go."""
+    words: list[object] = ["duel" if run.sprt else "tournament", *(spec.argument for spec in run.players)]
+    words += ["--matches", 2 * run.pairs, "--rules", rules_argument(folder, run.rules)]
+    words += ["--months", run.rules.months, "--seed", run.seed]
+    words += [f"--elo0={run.sprt.elo0:g}", f"--elo1={run.sprt.elo1:g}"] if run.sprt else []
+    words += ["--gauntlet"] if run.gauntlet else []
+    words += ["--move-time", f"{run.move_time:g}"] if run.move_time not in (None, DEFAULT_MOVE_TIME) else []
+    words += ["--memory", run.memory] if run.memory not in (None, DEFAULT_MEMORY) else []
+    return dataclasses.replace(run, command=command_line(*words))
