@@ -146,13 +146,3 @@ def test_forfeited_matches_may_break_off(tmp_path, capsys):
         {"matches": 20, "rounds": 192, "mismatches": 0, "unfinished": 0},
     )
     assert load_match(run, 4).observation().month == 1
-
-
-@pytest.mark.parametrize("command", [["replay"], ["replay", "--match", "2"], ["export", "--format", "jsonl"]])
-def test_a_run_that_does_not_replay_is_not_shown_as_another_game(tmp_path, capsys, command):
-    with closing(sqlite3.connect(stored_run(tmp_path, describe()) / STORE_FILE)) as connection, connection:
-        connection.execute("UPDATE run SET description = json_set(description, '$.seed', 8)")
-    assert main([*command, str(tmp_path)]) == 2
-    output = capsys.readouterr()
-    assert "is damaged (match 1, round 1" in output.err
-    assert not output.out

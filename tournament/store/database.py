@@ -1,35 +1,23 @@
-"""The SQLite file: its schema, how it is opened, and what its failures mean."""
+"""The SQLite file: how it is opened, and what its failures mean."""
 
 import os
 import sqlite3
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.files import replacing
+from koikoi.tournament.store import schema
 
 STORE_FILE = "run.sqlite"
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"KoiK", "big")
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _HEADER_BYTES = 100
-
-# The leads come before the play, so that a report reads the start of each row and no more.
-_SCHEMA = f"""
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-BEGIN;
-CREATE TABLE run (description TEXT NOT NULL, withdrawals TEXT NOT NULL);
-CREATE TABLE batches (
-    pairing INTEGER, first_pair INTEGER, pairs INTEGER, leads_crc INTEGER, play_crc INTEGER, leads BLOB, play BLOB,
-    PRIMARY KEY (pairing, first_pair));
-CREATE TABLE styles (pairing INTEGER PRIMARY KEY, totals BLOB);
-CREATE TABLE failures (id INTEGER PRIMARY KEY, reason TEXT, detail TEXT);
-CREATE TABLE forfeits (
-    pairing INTEGER, pair INTEGER, side INTEGER, player INTEGER, failure INTEGER, command TEXT,
-    PRIMARY KEY (pairing, pair, side)) WITHOUT ROWID;
-"""
+_UNLOCKED_VFS = "win32-none" if sys.platform == "win32" else "unix-none"
 # What SQLite says when it cannot make the two files that go with a write-ahead log.
 _NO_ROOM_FOR_LOG = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL")
 
@@ -40,18 +28,14 @@ class StoreError(InputError):
 
 def create(path: Path, config: str) -> None:
     """The file appears whole or not at all."""
-    draft = path.with_suffix(".new")
-    with writing(path):
-        try:
-            draft.unlink(missing_ok=True)
-            with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-                connection.executescript("PRAGMA journal_mode = MEMORY;" + _SCHEMA)
-                connection.execute("INSERT INTO run VALUES (?, '[]')", [config])
-                connection.commit()
-                connection.execute("PRAGMA journal_mode = WAL")
-            draft.rename(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    with writing(path), replacing(path) as draft, closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+        connection.executescript(f"PRAGMA journal_mode = MEMORY; PRAGMA application_id = {_APPLICATION_ID}; BEGIN")
+        schema.create_tables(connection)
+        connection.execute("INSERT INTO run VALUES (?, '[]')", [config])
+        connection.commit()
+        schema.prepare(connection)
+        schema.upgrade(connection)
+        connection.execute("PRAGMA journal_mode = WAL")
 
 
 def find(source: Path) -> Path:
@@ -84,7 +68,7 @@ def open_to_read(path: Path) -> sqlite3.Connection:
                 raise
         # The folder is read-only or the disk is full, so nobody is writing, and locks can be done without.
         if _has_log(path):
-            return _connect(path, "mode=ro&vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE; BEGIN")
+            return _connect(path, f"mode=ro&vfs={_UNLOCKED_VFS}", "BEGIN", exclusive=True)
         return _connect(path, "immutable=1", "BEGIN")
 
 
@@ -94,12 +78,21 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         return _connect(path, "mode=rw", "PRAGMA synchronous = NORMAL")
 
 
-def _connect(path: Path, options: str, setup: str) -> sqlite3.Connection:
-    uri = f"{path.absolute().as_uri()}?{options}"
+def file_uri(path: PurePath) -> str:
+    """`Path.as_uri` makes a host of the server in a UNC path, which SQLite refuses."""
+    text = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{text}" if text.startswith("/") else f"file:///{text}"
+
+
+def _connect(path: Path, options: str, setup: str, *, exclusive: bool = False) -> sqlite3.Connection:
+    uri = f"{file_uri(path.absolute())}?{options}"
     connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
     try:
-        connection.executescript(setup)
+        if exclusive:  # before the first read, so that the log needs no shared memory
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         _check_format(path, connection)
+        schema.prepare(connection)
+        connection.executescript(setup)
     except BaseException:
         connection.close()
         raise
@@ -110,10 +103,10 @@ def _check_format(path: Path, connection: sqlite3.Connection) -> None:
     application, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
     if application != _APPLICATION_ID:
         raise _diagnosis(path, "it has lost its mark")
-    if version > FORMAT_VERSION:
+    if version > schema.VERSION:
         raise StoreError(
             f"{path} is from a newer koikoi: its format is version {version}, and this one reads up to "
-            f"{FORMAT_VERSION}. Upgrade koikoi"
+            f"{schema.VERSION}. Upgrade koikoi"
         )
     # SQLite pads a last page that was cut short. That is right only if the log still has the page.
     is_cut = path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0] and not _has_log(path)
@@ -175,7 +168,7 @@ def reading(path: Path) -> Iterator[None]:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR")):
             raise StoreError(f"cannot read {path}: {error}") from None
         raise _diagnosis(path, error) from None
-    except (ValueError, TypeError, LookupError, AttributeError, zlib.error) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, zlib.error) as error:
         raise damaged(path, error) from None
 
 

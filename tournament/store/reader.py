@@ -15,7 +15,7 @@ from koikoi.tournament.config.run_config import RunConfig, Span
 from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.ratings.sprt import SprtState
-from koikoi.tournament.store import database, encoding
+from koikoi.tournament.store import database, encoding, schema
 from koikoi.tournament.store.batch import Forfeit
 from koikoi.tournament.store.styles import decode_styles, no_styles, replayed_styles
 
@@ -55,13 +55,15 @@ class Reader:
         self.path, self.folder, self._connection = path, path.parent, connection
         self._duel: SprtState | None = None
         with database.reading(path):
+            schema.check(connection)
             if (row := connection.execute("SELECT * FROM run").fetchone()) is None:
                 raise ValueError("its description is missing")
             config, withdrawals = map(json.loads, row)
-            self.config = RunConfig.from_dict(config)
+            self.config = self._parse(config)
             self.withdrawals = {player: Withdrawal(player, reason, dict(kept)) for player, reason, kept in withdrawals}
             if not all(each.fits(self.config) for each in self.withdrawals.values()):
                 raise ValueError("a withdrawal is malformed")
+            self._check_batches()
 
     def duel(self) -> SprtState | None:
         """Where the sequential test stands; None for a tournament."""
@@ -119,13 +121,26 @@ class Reader:
             totals -= replayed_styles(rules, seed, surplus.span.first_pair, surplus.results, surplus.forfeits)
         return totals
 
-    def check_structure(self) -> None:
-        """Raise if SQLite's pages or indices are damaged, or the totals that no replay reads."""
-        with database.reading(self.path):
-            if (finding := self._connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                raise ValueError(finding.splitlines()[-1])
+    def check_styles(self) -> None:
+        """Raise if the totals are damaged, which no replay reads."""
         for pairing in range(len(self.config.pairings)):
             self._stored_styles(pairing)
+
+    def _parse(self, config: Any) -> RunConfig:
+        try:
+            return RunConfig.from_dict(config)
+        except (TypeError, ValueError) as error:
+            if schema.version_of(self._connection) == 1:  # which has no checksum to rule out damage
+                raise
+            raise database.StoreError(f"{self.path} is from a newer koikoi ({error}). Upgrade koikoi") from None
+
+    def _check_batches(self) -> None:
+        """A batch that seemed to lie outside the run, or to be shorter, would be passed over."""
+        query = """SELECT 1 FROM batches WHERE (pairing BETWEEN 0 AND ? AND first_pair BETWEEN 0 AND ? - pairs
+            AND length(leads) = pairs * ?) IS NOT 1"""
+        bounds = len(self.config.pairings) - 1, self.config.pairs, encoding.PAIR_BYTES
+        if self._connection.execute(query, bounds).fetchall():
+            raise ValueError("a batch does not fit the run")
 
     def _kept_pairs(self, pairing: int) -> int:
         withdrawals = filter(None, map(self.withdrawals.get, self.config.pairings[pairing][:2]))
@@ -134,7 +149,7 @@ class Reader:
     def _stored_styles(self, pairing: int) -> Ints:
         with database.reading(self.path):
             row = self._connection.execute("SELECT totals FROM styles WHERE pairing = ?", [pairing]).fetchone()
-            return decode_styles(row[0]) if row else no_styles()
+            return decode_styles(row[0], self.config.rules) if row else no_styles()
 
     def _batches(self, columns: str, span: Span) -> Iterator[Any]:
         """The rows that overlap a span, in order."""

@@ -3,15 +3,16 @@
 import hashlib
 import json
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Self
 
+from koikoi.engine.files import lock
+from koikoi.engine.table import Replayer
 from koikoi.engine.text import printable
-from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.store import database, lock
+from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
 from koikoi.tournament.store.reader import Reader, Withdrawal
@@ -19,6 +20,9 @@ from koikoi.tournament.store.styles import encode_styles
 
 MAX_REASON = 200
 MAX_DETAIL = 8000
+_LOCK_FILE = "run.lock"
+_LOCK_SECONDS = 2.0  # a killed runner's forked workers share its lock until they notice and exit
+_PAIRS_REPLAYED = 1000
 
 
 class Store(Reader):
@@ -27,8 +31,14 @@ class Store(Reader):
     Each write is a transaction: after a crash or a full disk, all of it is there or none.
     """
 
-    def __init__(self, path: Path, connection: sqlite3.Connection, resources: ExitStack) -> None:
-        super().__init__(path, connection)
+    def __init__(self, path: Path, resources: ExitStack, *, write: bool) -> None:
+        connection = database.open_to_write(path) if write else database.open_to_read(path)
+        super().__init__(path, resources.enter_context(closing(connection)))
+        if write:
+            if schema.version_of(connection) == 1:
+                self._check_deals()
+            with database.writing(path):
+                schema.upgrade(connection)
         self._resources = resources.pop_all()
 
     @classmethod
@@ -40,18 +50,17 @@ class Store(Reader):
         except OSError as error:
             raise StoreError(f"cannot make the folder {folder}: {error.strerror}") from None
         _refuse_existing(path)
-        with lock.hold(path.parent) as resources:
+        with _lock(path.parent) as resources:
             _refuse_existing(path)
             database.create(path, json.dumps(config.to_dict()))
-            return cls(path, resources.enter_context(closing(database.open_to_write(path))), resources)
+            return cls(path, resources, write=True)
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], *, write: bool = False) -> Self:
         """A stored run. Any number may read it, and one at a time may write."""
         path = database.find(Path(folder))
-        with lock.hold(path.parent) if write else ExitStack() as resources:
-            connection = database.open_to_write(path) if write else database.open_to_read(path)
-            return cls(path, resources.enter_context(closing(connection)), resources)
+        with _lock(path.parent) if write else ExitStack() as resources:
+            return cls(path, resources, write=write)
 
     def add(self, *batches: Batch) -> None:
         """Store batches, in any order. Pairs that are stored already are an error."""
@@ -83,6 +92,14 @@ class Store(Reader):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _check_deals(self) -> None:
+        """Version 1 has no checksum on its seed and rules. Before they get one, its matches must bear them out."""
+        replayer = Replayer(self.config.rules, self.config.seed)
+        for pairing in range(len(self.config.pairings)):
+            for each in self.matches(Span(pairing, 0, _PAIRS_REPLAYED)):
+                if set(replayer.differences(each.span.first_pair, each.results)) - each.forfeits.keys():
+                    raise database.damaged(self.path, "its matches were not played with its seed and rules")
+
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         self._duel = None
@@ -97,8 +114,8 @@ class Store(Reader):
         if list(self._batches("first_pair", span)):
             raise ValueError(f"{span} is stored already, or part of it")
         execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)", [*span, *batch.checksums, batch.leads, batch.play])
-        totals = self._stored_styles(span.pairing) + batch.styles
-        execute("INSERT OR REPLACE INTO styles VALUES (?, ?)", [span.pairing, encode_styles(totals)])
+        totals = encode_styles(self._stored_styles(span.pairing) + batch.styles, self.config.rules)
+        execute("INSERT OR REPLACE INTO styles VALUES (?, ?)", [span.pairing, totals])
         for each in batch.forfeits:
             row = [span.pairing, each.pair, each.side, each.player, self._failure_id(each), _storable(each.command)]
             execute("INSERT INTO forfeits VALUES (?, ?, ?, ?, ?, ?)", row)
@@ -109,6 +126,10 @@ class Store(Reader):
         key = int.from_bytes(hashlib.blake2b(json.dumps(texts).encode(), digest_size=8).digest(), "big", signed=True)
         self._connection.execute("INSERT OR IGNORE INTO failures VALUES (?, ?, ?)", [key, *texts])
         return key
+
+
+def _lock(folder: Path) -> ExitStack:
+    return lock(folder / _LOCK_FILE, f"the run {folder}", _LOCK_SECONDS)
 
 
 def _refuse_existing(path: Path) -> None:

@@ -3,6 +3,8 @@
 import json
 import zlib
 from collections.abc import Collection
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,13 @@ from koikoi.tournament.ratings.scale import Ints
 
 _STYLE = dtype_of(Style)
 _CLOCK_FIELDS = ("timed_decisions", "nanoseconds")
+
+# Version 1 of the store has a player's totals as a flat list, in this order. It must never change.
+_V1_BY_ROLE = "rounds rounds_won points_won points_conceded"
+_V1_YAKU = """goko shiko ame-shiko sanko hanami-zake tsukimi-zake ino-shika-cho aka-tan ao-tan aka-ao-tan tane tan kasu
+    tsukifuda teshi kuttsuki"""
+_V1_COUNTS = """chances_to_call calls called_rounds called_won called_lost called_lead called_forgone decisions
+    timed_decisions nanoseconds"""
 
 
 def no_styles(players: int = 2) -> Ints:
@@ -29,12 +38,32 @@ def as_records(rows: Ints) -> Array:
     return rows.view(_STYLE)[:, 0]
 
 
-def encode_styles(rows: Ints) -> bytes:
-    return zlib.compress(json.dumps(rows.tolist(), separators=(",", ":")).encode(), 1)
+def encode_styles(rows: Ints, rules: Rules) -> bytes:
+    """By name, so that a further yaku or statistic leaves stored runs readable."""
+    players = [{name: style[name].tolist() for name in _STYLE.names or ()} for style in as_records(rows)]
+    for totals in players:
+        totals["yaku"] = dict(zip(rules.yaku, totals["yaku"], strict=False))
+    return zlib.compress(json.dumps(players, separators=(",", ":")).encode(), 1)
 
 
-def decode_styles(data: bytes) -> Ints:
-    return np.array(json.loads(zlib.decompress(data)), np.int64).reshape(no_styles().shape)
+def decode_styles(data: bytes, rules: Rules) -> Ints:
+    """What was not counted when the run was played is 0."""
+    rows = no_styles()
+    for style, stored in zip(as_records(rows), json.loads(zlib.decompress(data)), strict=True):
+        totals = _named(stored) if isinstance(stored, list) else stored
+        yaku = totals.pop("yaku")
+        style["yaku"][: len(rules.yaku)] = [yaku.get(name, 0) for name in rules.yaku]
+        for name in totals.keys() & set(_STYLE.names or ()):
+            style[name] = totals[name]
+    return rows
+
+
+def _named(version_1: list[int]) -> dict[str, Any]:
+    values = iter(version_1)
+    totals: dict[str, Any] = {name: list(islice(values, 2)) for name in _V1_BY_ROLE.split()}
+    totals["rounds_exhausted"] = next(values, 0)
+    totals["yaku"] = dict(zip(_V1_YAKU.split(), values, strict=False))
+    return totals | dict(zip(_V1_COUNTS.split(), values, strict=True))
 
 
 def clocks_of(rows: Ints) -> Ints:

@@ -1,6 +1,5 @@
 """Kills, full disks, rival writers and bad files, on real processes and real files."""
 
-import json
 import os
 import random
 import shutil
@@ -15,6 +14,7 @@ import pytest
 
 from koikoi import InputError, Standings
 from koikoi.cli import main
+from koikoi.tournament.config.run_config import Span
 from koikoi.tournament.store import STORE_FILE, Forfeit, Store
 from tests.conftest import ROOT
 from tests.tournament.runs import describe, finish, stored_run, untimed
@@ -116,6 +116,15 @@ def execute(path, statement):
         connection.execute(statement)
 
 
+SET_SEED = "UPDATE run SET description = json_set(description, '$.seed', 8)"
+
+
+def as_version_1(folder):
+    execute(folder / STORE_FILE, "DROP TABLE checksums")
+    execute(folder / STORE_FILE, "PRAGMA user_version = 1")
+    return folder
+
+
 def replace_by_another_database(path):
     path.unlink()
     execute(path, "CREATE TABLE recipes (name)")
@@ -132,16 +141,11 @@ def replace_by_another_database(path):
         (lambda path: os.truncate(path, path.stat().st_size - 1), "truncated"),
         (lambda path: path.write_text("name,elo\n" * 100), "not an SQLite file"),
         (replace_by_another_database, "another program's database"),
-        (lambda path: execute(path, "PRAGMA user_version = 2"), "newer koikoi"),
+        (lambda path: execute(path, "PRAGMA user_version = 3"), "newer koikoi"),
         (lambda path: execute(path, "UPDATE batches SET leads = zeroblob(length(leads))"), "damaged"),
-        (lambda path: execute(path, "UPDATE styles SET totals = x'00'"), "damaged"),
-        (lambda path: execute(path, "UPDATE run SET description = '{}'"), "damaged"),
-        (lambda path: execute(path, "DELETE FROM run"), "description is missing"),
-        (lambda path: execute(path, """UPDATE run SET withdrawals = '[[7, "", []]]'"""), "withdrawal is malformed"),
-        (lambda path: execute(path, """UPDATE run SET withdrawals = '[[1, "", [[0, ""]]]]'"""), "is malformed"),
-        (lambda path: execute(path, "UPDATE forfeits SET player = 7"), "damaged"),
-        (lambda path: execute(path, "UPDATE batches SET pairs = 'x'"), "damaged"),
-        (lambda path: execute(path, "DROP TABLE batches"), "damaged"),
+        (lambda path: execute(path, "DELETE FROM batches"), "'batches' fails its checksum"),
+        (lambda path: execute(path, "UPDATE forfeits SET command = 'x'"), "'forfeits' fails its checksum"),
+        (lambda path: execute(path, SET_SEED), "'run' fails its checksum"),
     ],
 )
 def test_a_bad_store_says_what_is_wrong(tmp_path, spoil, message):
@@ -151,20 +155,64 @@ def test_a_bad_store_says_what_is_wrong(tmp_path, spoil, message):
         Standings.load(folder)
 
 
-def test_flipped_bytes_never_end_in_a_traceback_or_in_other_results(tmp_path, capsys):
-    folder = stored_run(tmp_path / "run", describe(pairs=30), 5, [Forfeit(1, 0, 1, "exit")])
-    whole, rng, statuses = (folder / STORE_FILE).read_bytes(), random.Random(3), set()
-    wins = Standings.load(folder).pairings[0].wins
-    for place in rng.sample([index for index, byte in enumerate(whole) if byte], 100):
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("UPDATE styles SET totals = x'00'", "damaged"),
+        ("UPDATE run SET description = '{}'", "damaged"),
+        ("UPDATE run SET description = json_set(description, '$.pairs', 3)", "does not fit the run"),
+        ("DELETE FROM run", "description is missing"),
+        ("""UPDATE run SET withdrawals = '[[7, "", []]]'""", "withdrawal is malformed"),
+        ("""UPDATE run SET withdrawals = '[[1, "", [[0, ""]]]]'""", "is malformed"),
+        ("UPDATE forfeits SET player = 7", "damaged"),
+        ("UPDATE batches SET pairs = 'x'", "damaged"),
+        ("DROP TABLE batches", "damaged"),
+    ],
+)
+def test_a_bad_store_of_version_1_is_found_without_checksums(tmp_path, statement, message):
+    folder = as_version_1(stored_run(tmp_path, describe(), forfeits=[Forfeit(1, 0, 1, "exit")]))
+    execute(folder / STORE_FILE, statement)
+    with pytest.raises(InputError, match=message):
+        Standings.load(folder)
+
+
+@pytest.mark.parametrize(
+    "command", [["replay"], ["replay", "--match", "2"], ["export", "--format", "jsonl"], ["resume"]]
+)
+def test_a_changed_seed_in_version_1_is_neither_shown_nor_played_on(tmp_path, capsys, command):
+    execute(as_version_1(stored_run(tmp_path, describe())) / STORE_FILE, SET_SEED)
+    assert main([*command, str(tmp_path)]) == 2
+    output = capsys.readouterr()
+    assert "is damaged (" in output.err
+    assert not output.out
+
+
+def contents(folder):
+    """All that can be read of a run of one pairing, or None if it is refused."""
+    try:
+        with Store.open(folder) as store:
+            matches = [(each.results.tobytes(), each.leads.tolist()) for each in store.matches(Span(0, 0, 99))]
+            return matches, store.missing(), store.config, store.styles(0).tolist(), list(store.forfeits(0))
+    except InputError:
+        return None
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_flipped_bit_is_refused_or_changes_nothing(tmp_path, version):
+    folder = stored_run(tmp_path, describe(pairs=6, months=1), 2, [Forfeit(1, 0, 1, "exit")])
+    whole = ((as_version_1(folder) if version == 1 else folder) / STORE_FILE).read_bytes()
+    right, rng, refused = contents(folder), random.Random(3), 0
+    compared = slice(1) if version == 1 else slice(None)  # only its matches have checksums
+    past_the_schema = [index for index, byte in enumerate(whole) if byte and index >= 4096]
+    index_page = range(3 * 4096, 4 * 4096)
+    for place in {*rng.sample(past_the_schema, 150), *range(0, 120, 3), *set(past_the_schema) & set(index_page)}:
         spoiled = bytearray(whole)
         spoiled[place] ^= 1 << rng.randrange(8)
         (folder / STORE_FILE).write_bytes(spoiled)
-        statuses |= {main(["verify", str(folder)]), main(["export", str(folder), "--format", "csv"])}
-        capsys.readouterr()
-        if main(["report", str(folder), "--json"]) == 0:
-            report = json.loads(capsys.readouterr().out)
-            assert report["pairings"][0]["wins"] == wins or report["matches"] < 60
-    assert statuses == {0, 1, 2}
+        found = contents(folder)
+        assert found is None or found[compared] == right[compared], place
+        refused += found is None
+    assert refused > 100
 
 
 @pytest.mark.parametrize("command", ["report", "verify", "replay"])

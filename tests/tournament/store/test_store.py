@@ -1,12 +1,17 @@
+import json
 import random
+import zlib
+from pathlib import PurePosixPath, PureWindowsPath
 
 import numpy as np
 import pytest
 
 from koikoi import InputError, Rules
 from koikoi.tournament.config.run_config import Span
-from koikoi.tournament.store import STORE_FILE, Forfeit, Store, Withdrawal
+from koikoi.tournament.store import STORE_FILE, Forfeit, Store, Withdrawal, schema
+from koikoi.tournament.store.database import file_uri
 from koikoi.tournament.store.encoding import decode_play, encode_play
+from koikoi.tournament.store.styles import as_records, decode_styles
 from tests.tournament.runs import batch_of, cut, describe, finish, play, stored_run
 
 LONGEST_RULES = Rules(blind_match=True, koikoi_limit="unlimited")
@@ -101,6 +106,46 @@ def test_forfeits_keep_their_text_within_bounds_and_repeats_cost_little(tmp_path
     assert read[0].detail.startswith("start \\udcff")
     assert read[0].detail.endswith("the error")
     assert (tmp_path / STORE_FILE).stat().st_size < 100_000
+
+
+def test_styles_are_read_by_name_and_those_of_version_1_by_their_fixed_order():
+    def decoded(totals):
+        return as_records(decode_styles(zlib.compress(json.dumps([totals] * 2).encode()), Rules()))[1]
+
+    old = decoded(list(range(35)))
+    assert (old["points_won"].tolist(), old["yaku"][15], old["calls"], old["nanoseconds"]) == ([4, 5], 24, 26, 34)
+    new = decoded({"yaku": {"shiko": 3}, "calls": 7, "a later statistic": 1})
+    assert (new["yaku"][:3].tolist(), new["calls"], new["decisions"]) == ([0, 3, 0], 7, 0)
+
+
+def test_a_further_table_needs_no_new_version(tmp_path, monkeypatch):
+    stored_run(tmp_path, describe())
+    for tables in (schema._OPTIONAL_TABLES, schema._TABLES):
+        monkeypatch.setitem(tables, "notes", "(text TEXT)")
+    for write, rows in [(False, []), (True, []), (False, [("new",)])]:
+        with Store.open(tmp_path, write=write) as store:
+            assert store._connection.execute("SELECT * FROM notes").fetchall() == rows
+            if write:
+                store._connection.execute("INSERT INTO notes VALUES ('new')")
+
+
+def test_an_unknown_setting_is_not_taken_for_damage(tmp_path):
+    with Store.create(tmp_path, describe()) as store:
+        store._connection.execute("UPDATE run SET description = json_set(description, '$.handicap', 1)")
+    with pytest.raises(InputError, match=r"from a newer koikoi .*handicap"):
+        Store.open(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (PurePosixPath("/runs/a b?"), "file:///runs/a%20b%3F"),
+        (PureWindowsPath(r"C:\runs\a"), "file:///C:/runs/a"),
+        (PureWindowsPath(r"\\server\share\a"), "file:////server/share/a"),
+    ],
+)
+def test_a_path_as_sqlite_takes_it(path, uri):
+    assert file_uri(path) == uri
 
 
 def test_a_folder_with_odd_characters(tmp_path):

@@ -41,7 +41,7 @@ class StoredRecords:
         }
 
     def check(self, matches: Matches) -> None:
-        """Raise rather than show other games than were played: no checksum covers the seed or the rules."""
+        """Raise rather than show other games than were played: version 1 has no checksum on the seed or the rules."""
         for index, difference in self.differences(matches).items():
             number = self._config.number_of(matches.span.pairing, matches.span.first_pair, 0) + index
             raise damaged(self._store.path, f"match {number}, {difference}")

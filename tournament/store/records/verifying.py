@@ -51,7 +51,7 @@ class Verifier:
 
     def _verify_run(self, source: Path) -> Iterator[Mismatch]:
         with Store.open(source) as store:
-            store.check_structure()
+            store.check_styles()
             records = StoredRecords(store)
             for span in store.config.spans:
                 for matches in store.matches(span, checked=False):

@@ -51,8 +51,10 @@ def test_the_standings_are_whole(run):
     assert 0 < standings["greedy"].ms_per_decision < 0.001
 
 
-def test_the_run_can_be_extended(run):
+def test_the_run_is_upgraded_unchanged_and_can_be_extended(run):
+    before = Standings.load(run).to_json()
     with Store.open(run, write=True) as store:
+        assert Standings.load(run).to_json() == before
         store.extend(store.config.extended(pairs=3))
         finish(store)
     assert Standings.load(run).matches == 10
