@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from koikoi.engine.actions import Action
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.players.messages import deck_json, observation_json
@@ -31,6 +31,10 @@ class ProtocolError(InputError):
         """Its exit status, if it has exited."""
 
 
+class IllegalAnswerError(ProtocolError, IllegalActionError):
+    """A command bot answered with a well-formed action that the position does not allow."""
+
+
 class Connection:
     """A command bot's process. After any fault it is replaced, so that a stray line is never read as a later move."""
 
@@ -38,6 +42,8 @@ class Connection:
         self._command = [os.path.expanduser(word) for word in command]  # noqa: PTH111
         self._directory = directory
         self._process: subprocess.Popen[bytes] | None = None
+        self.greeting: dict[str, Any] = {}
+        """The bot's answer to hello."""
 
     def open(self) -> None:
         """Start the process and shake hands, unless that is done."""
@@ -50,7 +56,7 @@ class Connection:
             raise ProtocolError(
                 f"cannot start the bot: {error.strerror}: {error.filename or self._command[0]}"
             ) from None
-        reply = self.ask("hello", protocol=PROTOCOL_VERSION, cards=deck_json())
+        reply = self.greeting = self.ask("hello", protocol=PROTOCOL_VERSION, cards=deck_json())
         if "protocol" not in reply:
             self.fail(f'the bot must answer hello with {{"protocol": {PROTOCOL_VERSION}}}, not {_quote(reply)}')
         if reply["protocol"] != PROTOCOL_VERSION:
@@ -117,14 +123,14 @@ class CommandBot(Strategy):
     def act(self, obs: Observation) -> Action:
         self.start_match(obs)
         reply = self._connection.ask("act", observation=observation_json(obs))
-        if "action" not in reply:
+        try:
+            return require_legal(reply.get("action", ""), obs.legal_actions)
+        except IllegalActionError as error:
+            self._connection.close()
+            raise IllegalAnswerError(str(error)) from None
+        except InputError:
             example = json.dumps({"action": str(obs.legal_actions[0])})
             self._connection.fail(f"the bot answered act with {_quote(reply)}; expected something like {example}")
-        try:
-            return require_legal(reply["action"], obs.legal_actions)
-        except InputError:
-            self._connection.close()
-            raise
 
     def start_match(self, obs: Observation) -> None:
         if not self._has_started:

@@ -45,7 +45,8 @@ class FailedError(Exception):
 
 def from_exception(player: int, error: BaseException) -> Failure:
     if isinstance(error, ProtocolError):
-        return Failure(player, "protocol error", str(error), _may_have_been_killed(error))
+        reason = ILLEGAL_ACTION if isinstance(error, IllegalActionError) else "protocol error"
+        return Failure(player, reason, str(error), _may_have_been_killed(error))
     if isinstance(error, BdbQuit):
         return Failure(player, "exception: BdbQuit", "it reached a breakpoint, which works only with --debug")
     reason = f"exception: {type(error).__name__}"

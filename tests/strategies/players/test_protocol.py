@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from koikoi import InputError, Match, Observation
-from koikoi.strategies.players import load_player
+from koikoi import IllegalActionError, InputError, Match, Observation
+from koikoi.strategies.players import ProtocolError, load_player
 from koikoi.strategies.players.messages import observation_json
 from tests.strategies.players.bots import opening, spec_of, write
 
@@ -87,7 +87,10 @@ def test_a_bad_handshake_is_a_load_error(start, hello, message):
         ({"act": "say('[' * 60000)"}, "not a JSON object"),
         ({"act": "say('{}')"}, "expected something like"),
         ({"act": """say('{"action": "stop"}')"""}, "'stop' is illegal"),
-        ({"act": """say('{"action": ["stop"]}')"""}, "is not an action"),
+        ({"act": """say('{"action": ["stop"]}')"""}, "expected something like"),
+        ({"act": """say('{"action": 0}')"""}, 'with {"action": 0}; expected something like {"action": "play'),
+        ({"act": """say('{"action": null}')"""}, "expected something like"),
+        ({"act": """say('{"action": "8a"}')"""}, "expected something like"),
         ({"act": "say('x' * 10**6)"}, "longer than 65,536 bytes"),
         ({"act": r"say('\n' * 10**6)"}, "longer than 65,536 bytes"),
         ({"act": "os.kill(os.getpid(), 9)"}, "killed by signal 9"),
@@ -96,8 +99,9 @@ def test_a_bad_handshake_is_a_load_error(start, hello, message):
 )
 def test_after_a_fault_the_next_match_gets_a_new_process(start, fault, message):
     loaded = start(**fault)
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(ProtocolError, match=message) as caught:
         loaded.create(np.random.default_rng(0)).act(opening())
+    assert isinstance(caught.value, IllegalActionError) == ("illegal" in message)
     loaded.create(np.random.default_rng(0))
     assert len({pid for pid, message in seen() if message["type"] == "hello"}) == 2
 
