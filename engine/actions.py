@@ -6,6 +6,7 @@ from typing import Any
 from koikoi.engine.cards import CARDS, Card, Frozen
 from koikoi.engine.core import state as codes
 from koikoi.engine.errors import InputError, quoted
+from koikoi.engine.memo import selector
 
 
 class Phase(StrEnum):
@@ -36,6 +37,8 @@ class Action(Frozen):
     def __new__(cls, text: "str | Action") -> "Action":
         if isinstance(text, Action):
             return text
+        if isinstance(text, str) and text in _BY_TEXT:
+            return _BY_TEXT[text]
         spelling = " ".join(text.lower().replace("koi-koi", "koikoi").split()) if isinstance(text, str) else ""
         if spelling not in _BY_TEXT:
             raise InputError(
@@ -50,7 +53,7 @@ class Action(Frozen):
         return Action, (str(self),)
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.card}" if self.card else self.kind
+        return f"{self.kind} {self.card.name}" if self.card else self.kind
 
     def __repr__(self) -> str:
         return f"Action({str(self)!r})"
@@ -66,22 +69,22 @@ _WORDS = tuple(_make_action(kind, getattr(codes, kind.upper())) for kind in ("st
 _PLAYS = (*(_make_action("play", card.index) for card in CARDS), *_WORDS)
 _PICKS = tuple(_make_action("pick", card.index) for card in CARDS)
 _BY_TEXT = {str(action): action for action in _PLAYS + _PICKS}
-_BY_PHASE = tuple(_PICKS if phase in (codes.PICK_FOR_PLAYED, codes.PICK_FOR_DRAWN) else _PLAYS for phase in range(7))
+_IS_PICK = tuple(phase in (codes.PICK_FOR_PLAYED, codes.PICK_FOR_DRAWN) for phase in range(codes.OVER + 1))
+_select_plays, _select_picks = selector(_PLAYS), selector(_PICKS)
 
 
 def action_of(phase: int, code: int) -> Action:
-    return _BY_PHASE[phase][code]
+    return (_PICKS if _IS_PICK[phase] else _PLAYS)[code]
 
 
 def actions_of(phase: int, bits: int) -> tuple[Action, ...]:
     """The actions of a kernel's bit set, in order."""
-    known, actions = _BY_PHASE[phase], []
-    while bits:
-        actions.append(known[(bits & -bits).bit_length() - 1])
-        bits &= bits - 1
-    return tuple(actions)
+    return _select_picks(bits) if _IS_PICK[phase] else _select_plays(bits)
 
 
 def bits_of(actions: tuple[Action, ...]) -> int:
     """Actions as a kernel's bit set."""
-    return sum([1 << action.code for action in actions])
+    bits = 0
+    for action in actions:
+        bits |= 1 << action.code
+    return bits

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Set
 from enum import StrEnum
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from koikoi.engine.core import deck
 from koikoi.engine.errors import InputError, quoted, unknown
+from koikoi.engine.memo import selector
 from koikoi.engine.rules import check_range
 
 
@@ -18,7 +20,7 @@ class Kind(StrEnum):
     PLAIN = "plain"
 
 
-_KIND_BITS = {Kind.BRIGHT: deck.BRIGHTS, Kind.ANIMAL: deck.ANIMALS, Kind.RIBBON: deck.RIBBONS, Kind.PLAIN: deck.PLAINS}
+_KIND_BITS: dict[str, int] = dict(zip(Kind, (deck.BRIGHTS, deck.ANIMALS, deck.RIBBONS, deck.PLAINS), strict=True))
 _INTEGERS = (int, np.integer)
 _MONTHS = (
     ("pine", "crane", "poetry ribbon"),
@@ -68,9 +70,9 @@ class Card(Frozen):
     def __new__(cls, name: "str | Card") -> "Card":
         if isinstance(name, Card):
             return name
-        if not isinstance(name, str) or name.strip().lower() not in _BY_NAME:
-            raise InputError(f"{quoted(name)} is not a card: use a month, 1 to 12, and a letter, a to d, as in 8a")
-        return _BY_NAME[name.strip().lower()]
+        if isinstance(name, str) and (card := _BY_NAME.get(name) or _BY_NAME.get(name.strip().lower())):
+            return card
+        raise InputError(f"{quoted(name)} is not a card: use a month, 1 to 12, and a letter, a to d, as in 8a")
 
     def __lt__(self, other: "Card") -> bool:
         return self.index < other.index if isinstance(other, Card) else NotImplemented
@@ -105,6 +107,7 @@ def _make_card(index: int) -> Card:
 
 CARDS = tuple(_make_card(index) for index in range(48))
 _BY_NAME = {card.name: card for card in CARDS}
+_select = selector(CARDS)
 
 CardsLike: TypeAlias = str | Iterable[Card | str]
 
@@ -121,6 +124,13 @@ def parse_cards(cards: CardsLike) -> list[Card]:
     return parsed
 
 
+def _parse_bits(cards: CardsLike) -> int:
+    return sum([1 << card.index for card in parse_cards(cards)])
+
+
+_parse_text = lru_cache(maxsize=1024)(_parse_bits)  # bots spell out the same sets at every move
+
+
 class Cards(Frozen, Set[Card]):
     """A read-only set of cards: `Cards("1a 3a 8a")`. It iterates in card order, and `"1a" in cards` works."""
 
@@ -129,39 +139,66 @@ class Cards(Frozen, Set[Card]):
     """Bit `card.index` is set for each card."""
 
     def __init__(self, cards: CardsLike = ()) -> None:
-        self._fill(bits=sum(1 << card.index for card in parse_cards(cards)))
+        _set_bits(self, _parse_text(cards) if isinstance(cards, str) else _parse_bits(cards))
 
     @classmethod
     def from_bits(cls, bits: int) -> "Cards":
         if not isinstance(bits, _INTEGERS) or not 0 <= bits <= deck.DECK:
             raise InputError(f"{quoted(bits)} is not a set of 48 cards")
-        cards = object.__new__(cls)
-        object.__setattr__(cards, "bits", int(bits))
+        cards = _new(cls)
+        _set_bits(cards, int(bits))
         return cards
 
     @classmethod
     def _from_iterable(cls, cards: Iterable[Any]) -> "Cards":  # type: ignore[override]
-        return cls({Card(card) for card in cards})
+        return cls.from_bits(sum({1 << Card(card).index for card in cards}))
 
     def of_month(self, month: int) -> "Cards":
-        return Cards.from_bits(self.bits & deck.month_cards(check_range("month", month, 1, 12)))
+        if type(month) is not int or not 1 <= month <= 12:
+            month = check_range("month", month, 1, 12)
+        return cards_of(self.bits & deck.month_cards(month))
 
     def of_kind(self, kind: Kind | str) -> "Cards":
         if not isinstance(kind, str) or kind not in _KIND_BITS:
             raise unknown("kind of card", kind, Kind)
-        return Cards.from_bits(self.bits & _KIND_BITS[Kind(kind)])
+        return cards_of(self.bits & _KIND_BITS[kind])
 
     def __contains__(self, card: object) -> bool:
-        return isinstance(card, Card | str) and bool(self.bits >> Card(card).index & 1)
+        if isinstance(card, str):
+            card = Card(card)
+        return isinstance(card, Card) and self.bits >> card.index & 1 == 1
 
     def __iter__(self) -> Iterator[Card]:
-        bits = self.bits
-        while bits:
-            yield CARDS[(bits & -bits).bit_length() - 1]
-            bits &= bits - 1
+        return iter(_select(self.bits))
 
     def __len__(self) -> int:
         return self.bits.bit_count()
+
+    # Between two `Cards` each operator is one on their bits. `Set` goes card by card, and derives `<` and `>`.
+
+    def __and__(self, other: Set[Any]) -> "Cards":
+        return cards_of(self.bits & other.bits) if isinstance(other, Cards) else cast(Cards, super().__and__(other))
+
+    def __or__(self, other: Set[Any]) -> "Cards":
+        return cards_of(self.bits | other.bits) if isinstance(other, Cards) else cast(Cards, super().__or__(other))
+
+    def __sub__(self, other: Set[Any]) -> "Cards":
+        return cards_of(self.bits & ~other.bits) if isinstance(other, Cards) else cast(Cards, super().__sub__(other))
+
+    def __xor__(self, other: Set[Any]) -> "Cards":
+        return cards_of(self.bits ^ other.bits) if isinstance(other, Cards) else cast(Cards, super().__xor__(other))
+
+    def __le__(self, other: Set[Any]) -> bool:
+        return not self.bits & ~other.bits if isinstance(other, Cards) else super().__le__(other)
+
+    def __ge__(self, other: Set[Any]) -> bool:
+        return not other.bits & ~self.bits if isinstance(other, Cards) else super().__ge__(other)
+
+    def __eq__(self, other: object) -> bool:
+        return self.bits == other.bits if isinstance(other, Cards) else super().__eq__(other)
+
+    def isdisjoint(self, other: Iterable[Any]) -> bool:
+        return not self.bits & other.bits if isinstance(other, Cards) else super().isdisjoint(other)
 
     def __hash__(self) -> int:
         return hash(frozenset(self))
@@ -170,7 +207,17 @@ class Cards(Frozen, Set[Card]):
         return Cards.from_bits, (self.bits,)
 
     def __str__(self) -> str:
-        return " ".join(card.name for card in self)
+        return " ".join([card.name for card in self])
 
     def __repr__(self) -> str:
         return f"Cards({str(self)!r})"
+
+
+_new, _set_bits = object.__new__, vars(Cards)["bits"].__set__  # the slot's own setter gets past `Frozen`
+
+
+def cards_of(bits: int) -> Cards:
+    """`Cards.from_bits` with no check, for an `int` that the engine made."""
+    cards = _new(Cards)
+    _set_bits(cards, bits)
+    return cards

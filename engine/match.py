@@ -1,12 +1,10 @@
 """A whole match, played by hand."""
 
-import copy
-
 from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import noise
 from koikoi.engine.core.succession import first_dealer, round_key
 from koikoi.engine.observation import Observation
-from koikoi.engine.round import Round, dealt_round
+from koikoi.engine.round import Round, dealt_round, sequel_of
 from koikoi.engine.rules import check_range
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import MAX_SEED, choose_seed, deal_key
@@ -55,8 +53,8 @@ class Match:
 
     @property
     def score(self) -> tuple[int, int]:
-        outcome = self._rounds[-1].outcome
-        return outcome.score if outcome else self._rounds[-1].score
+        last = self._rounds[-1]
+        return sequel_of(last)[0] if last.is_over else last.score
 
     @property
     def winner(self) -> int | None:
@@ -72,17 +70,22 @@ class Match:
         self._move_on()
 
     def copy(self) -> "Match":
-        return copy.deepcopy(self)
+        made = object.__new__(type(self))
+        vars(made).update(vars(self), _rounds=[*self._rounds[:-1], self.round])  # finished rounds never change
+        return made
 
-    __copy__ = copy  # a shallow copy would share the rounds
+    __copy__ = copy  # a shallow copy would share the present round
 
     def _deal(self, dealer: int, score: tuple[int, int]) -> None:
         month = len(self._rounds) + 1
         self._rounds.append(dealt_round(self._rules, round_key(self._key, month), month, dealer, score))
 
     def _move_on(self) -> None:
-        while (outcome := self._rounds[-1].outcome) and not outcome.ends_match:
-            self._deal(outcome.next_dealer, outcome.score)
+        while self._rounds[-1].is_over:
+            score, dealer, ends_match = sequel_of(self._rounds[-1])
+            if ends_match:
+                return
+            self._deal(dealer, score)
 
     def __str__(self) -> str:
         return f"Match under {self._rules}, {self.score[0]}–{self.score[1]}\n{self._rounds[-1]}"

@@ -1,23 +1,20 @@
 """What a strategy is handed."""
 
-from typing import cast
-
-import numpy as np
-
 from koikoi.engine.actions import Action
-from koikoi.engine.cards import Cards
-from koikoi.engine.core.moves import stop_points
-from koikoi.engine.core.options import options_of
-from koikoi.engine.core.state import State
-from koikoi.engine.core.turn import lay, matches_of
-from koikoi.engine.core.views import hidden_count
+from koikoi.engine.cards import Cards, cards_of
+from koikoi.engine.core import fields
+from koikoi.engine.core.entries import observe_state, packed_options, stop_value_in
+from koikoi.engine.core.state import ACTION_COUNT, State
+from koikoi.engine.core.turn import lay
 from koikoi.engine.errors import IllegalActionError, InputError
-from koikoi.engine.machine.records import dtype_of, from_bytes
 from koikoi.engine.public_facts import PublicFacts
 from koikoi.engine.rules import Rules
 from koikoi.engine.yaku import Progress, progress_of
 
-_STATE = dtype_of(State)
+# By an action's code, then by the field's cards of that month. The codes above the cards have no month on any field.
+_CAPTURES = [
+    [cards_of(lay(1 << code, matches << (code & ~3), 0)[0]) for matches in range(16)] for code in range(ACTION_COUNT)
+]
 
 
 class Observation(PublicFacts):
@@ -26,25 +23,16 @@ class Observation(PublicFacts):
     The engine makes these; `Round.observe` gives you one.
     """
 
-    __slots__ = ("_decoded", "_legal_actions", "_rules", "_seat", "_time_limit", "_view")
+    __slots__ = ("_legal_actions", "_seat", "_time_limit")
 
     def __init__(
         self, view: bytes, seat: int, legal_actions: tuple[Action, ...], rules: Rules, time_limit: float | None
     ) -> None:
-        # Nothing is decoded until it is asked for, so a simple bot pays for little.
-        self._view, self._seat, self._legal_actions = view, seat, legal_actions
-        self._rules, self._time_limit = rules, time_limit
-        self._decoded: State | None = None
-
-    @property
-    def _state(self) -> State:
-        if self._decoded is None:
-            self._decoded = cast(State, np.frombuffer(self._view, _STATE)[0])
-        return self._decoded
-
-    @property
-    def rules(self) -> Rules:
-        return self._rules
+        self._state = view
+        self._seat = seat
+        self._legal_actions = legal_actions
+        self._rules = rules
+        self._time_limit = time_limit
 
     @property
     def seat(self) -> int:
@@ -67,51 +55,51 @@ class Observation(PublicFacts):
 
     @property
     def hand(self) -> Cards:
-        return Cards.from_bits(self._state.hand[self._seat])
+        return cards_of(fields.hand(self._state)[self._seat])
 
     @property
     def pile(self) -> Cards:
-        return Cards.from_bits(self._state.pile[self._seat])
+        return cards_of(fields.pile(self._state)[self._seat])
 
     @property
     def opponent_pile(self) -> Cards:
-        return Cards.from_bits(self._state.pile[1 - self._seat])
+        return cards_of(fields.pile(self._state)[1 - self._seat])
 
     @property
     def opponent_hand_size(self) -> int:
-        return int(self._state.hand_size[1 - self._seat])
+        return fields.hand_size(self._state)[1 - self._seat]
 
     @property
     def opponent_shown(self) -> Cards:
         """The cards that you have seen go into the opponent's hand, under `blind_match`."""
-        return Cards.from_bits(self._state.shown[1 - self._seat])
+        return cards_of(fields.shown(self._state)[1 - self._seat])
 
     @property
     def unseen(self) -> Cards:
         """The stock and the opponent's hidden cards together."""
-        return Cards.from_bits(self._state.stock)
+        return cards_of(fields.stock(self._state)[0])
 
     @property
     def stock_size(self) -> int:
-        return len(self.unseen) - hidden_count(self._state, 1 - self._seat)
+        return len(self.unseen) + len(self.opponent_shown) - self.opponent_hand_size
 
     @property
     def calls(self) -> int:
         """Your koi-koi calls in this round."""
-        return int(self._state.calls[self._seat])
+        return fields.calls(self._state)[self._seat]
 
     @property
     def opponent_calls(self) -> int:
-        return int(self._state.calls[1 - self._seat])
+        return fields.calls(self._state)[1 - self._seat]
 
     @property
     def score(self) -> int:
         """Your match score before this round."""
-        return int(self._state.score[self._seat])
+        return fields.score(self._state)[self._seat]
 
     @property
     def opponent_score(self) -> int:
-        return int(self._state.score[1 - self._seat])
+        return fields.score(self._state)[1 - self._seat]
 
     @property
     def yaku(self) -> dict[str, int]:
@@ -125,26 +113,29 @@ class Observation(PublicFacts):
     @property
     def progress(self) -> dict[str, Progress]:
         """What you still lack of each yaku."""
-        return progress_of(self.pile.bits, self.opponent_pile.bits, self.month, self._rules)
+        return self._progress(self._seat)
 
     @property
     def opponent_progress(self) -> dict[str, Progress]:
-        return progress_of(self.opponent_pile.bits, self.pile.bits, self.month, self._rules)
+        return self._progress(1 - self._seat)
 
     @property
     def stop_points(self) -> int:
         """What stopping on your present yaku pays, with every multiplier."""
-        total = sum(self.yaku.values())
-        return int(stop_points(self._state, self._seat, total, options_of(self._rules))) if total else 0
+        return stop_value_in(self._state, self._seat, packed_options(self._rules))
 
     def captures(self, action: Action | str) -> Cards:
         """What a legal action puts in your pile. For a card with two matches: both, though you pick one."""
-        action = require_legal(action, self._legal_actions)
-        if action.card is None:
-            return Cards()
-        state, card = self._state, 1 << action.code
-        matches = state.pending if action.kind == "pick" else matches_of(card, state.field)
-        return Cards.from_bits(lay(card, matches, state.field)[0])
+        if type(action) is not Action or action not in self._legal_actions:
+            action = require_legal(action, self._legal_actions)
+        code = action.code
+        if action.kind == "pick":
+            return cards_of(1 << code | fields.pending(self._state)[0])
+        return _CAPTURES[code][fields.field(self._state)[0] >> (code & ~3) & 15]
+
+    def _progress(self, seat: int) -> dict[str, Progress]:
+        piles = fields.pile(self._state)
+        return progress_of(piles[seat], piles[1 - seat], self.month, self._rules)
 
     def __str__(self) -> str:
         return self._describe(
@@ -169,15 +160,26 @@ def require_legal(action: Action | str, legal: tuple[Action, ...]) -> Action:
     return action
 
 
-def view_of(observation: Observation, *, to_move: bool = True) -> State:
-    """A copy of the view behind an observation, for kernels."""
+def require_observation(observation: object) -> None:
     if not isinstance(observation, Observation):
         raise InputError(f"expected an Observation, not {type(observation).__name__}; a Round has .observe()")
+
+
+def seen_by(seat: int, state: bytes) -> bytes:
+    """A seat's view of a state."""
+    view = bytearray(fields.SIZE)
+    observe_state(view, state, seat)
+    return bytes(view)
+
+
+def view_of(observation: Observation, *, to_move: bool = True) -> State:
+    """A copy of the view behind an observation, for kernels."""
+    require_observation(observation)
     if to_move and not observation.legal_actions:
         raise InputError("this observation has no decision: the round is over, or it is the other player's move")
-    return from_bytes(State, observation._view)
+    return fields.unpacked(observation._state)
 
 
 def packed_view(observation: Observation) -> bytes:
     """The view as `Observation` takes it, for another process."""
-    return observation._view
+    return observation._state

@@ -1,15 +1,15 @@
 """What both players know of a round. `Round` adds the rest, and `Observation` one player's share."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from koikoi.engine.actions import PHASES, Action, Phase, action_of
-from koikoi.engine.cards import CARDS, Card, Cards
+from koikoi.engine.cards import CARDS, Card, Cards, cards_of
+from koikoi.engine.core import fields
 from koikoi.engine.core import state as codes
 from koikoi.engine.core.deck import has_whole_month
-from koikoi.engine.core.options import options_of
-from koikoi.engine.core.state import State
-from koikoi.engine.core.succession import ends_match, next_dealer, score_after
+from koikoi.engine.core.entries import after_round, packed_options
 from koikoi.engine.rules import Rules
 from koikoi.engine.yaku import held_yaku
 
@@ -50,95 +50,99 @@ class Outcome:
     ends_match: bool
 
 
-def _event(entry: int) -> Event:
+@cache
+def event_of(entry: int) -> Event:
+    """The event that an entry of a state's log stands for."""
     code, phase = entry & 63, entry >> codes.LOG_PHASE & 7
     return Event(
         seat=entry >> codes.LOG_SEAT & 1,
         action=None if phase == codes.DRAW else action_of(phase, code),
         card=CARDS[code] if code < len(CARDS) else None,
-        captured=Cards.from_bits(entry >> codes.LOG_CAPTURED << (code & ~3)),
+        captured=cards_of(entry >> codes.LOG_CAPTURED << (code & ~3)),
     )
 
 
 class PublicFacts:
-    __slots__ = ()
-
-    @property
-    def _state(self) -> State:
-        raise NotImplementedError
+    __slots__ = ("_rules", "_state")
+    _rules: Rules
+    _state: bytes  # a field is read only when it is asked for, so a simple bot pays for little
 
     @property
     def rules(self) -> Rules:
-        raise NotImplementedError
+        return self._rules
 
     @property
     def month(self) -> int:
-        return int(self._state.month)
+        return fields.month(self._state)[0]
 
     @property
     def dealer(self) -> int:
         """The dealer's seat."""
-        return int(self._state.dealer)
+        return fields.dealer(self._state)[0]
 
     @property
     def turn(self) -> int:
         """The number of turns that have been completed."""
-        return int(self._state.turn)
+        return fields.turn(self._state)[0]
 
     @property
     def phase(self) -> Phase:
-        return PHASES[self._state.phase]
+        return PHASES[fields.phase(self._state)[0]]
 
     @property
     def field(self) -> Cards:
-        return Cards.from_bits(self._state.field)
+        return cards_of(fields.field(self._state)[0])
 
     @property
     def pending(self) -> Card | None:
         """The card, played or drawn, that waits for a pick or for the choice to keep it."""
-        return next(iter(Cards.from_bits(self._state.pending)), None)
+        (bit,) = fields.pending(self._state)
+        return CARDS[bit.bit_length() - 1] if bit else None
 
     @property
     def multiplier(self) -> int:
         """The field multiplier; 1 if that rule is off."""
-        return int(self._state.multiplier)
+        return fields.multiplier(self._state)[0]
 
     @property
     def history(self) -> tuple[Event, ...]:
         """The round so far."""
-        return tuple(map(_event, self._state.log[: self._state.log_length].tolist()))
+        return tuple(map(event_of, fields.log(self._state)))
 
     @property
     def outcome(self) -> Outcome | None:
         """None until the round is over."""
-        state, options = self._state, options_of(self.rules)
-        if state.phase != codes.OVER:
+        state = self._state
+        if fields.phase(state)[0] != codes.OVER:
             return None
+        (ending,), (winner,), (first, second) = fields.ending(state), fields.winner(state), fields.points(state)
+        score, next_dealer, ends_match = after_round(state, packed_options(self._rules))
         return Outcome(
-            ending=ENDINGS[state.ending],
-            winner=None if state.winner == codes.NOBODY else int(state.winner),
-            points=(int(state.points[0]), int(state.points[1])),
+            ending=ENDINGS[ending],
+            winner=None if winner == codes.NOBODY else winner,
+            points=(first, second),
             yaku=(self._scored_yaku(0), self._scored_yaku(1)),
-            score=(score_after(state, 0, options), score_after(state, 1, options)),
-            next_dealer=int(next_dealer(state, options)),
-            ends_match=bool(ends_match(state, options)),
+            score=score,
+            next_dealer=next_dealer,
+            ends_match=ends_match,
         )
 
     def _held_yaku(self, seat: int) -> dict[str, int]:
-        return held_yaku(self._state.pile[seat], self.month, self._state.calls[seat], self.rules)
+        return held_yaku(fields.pile(self._state)[seat], self.month, fields.calls(self._state)[seat], self._rules)
 
     def _scored_yaku(self, seat: int) -> dict[str, int]:
         state = self._state
-        if state.ending == codes.LUCKY and state.points[seat]:
-            return {"teshi" if has_whole_month(state.shown[seat]) else "kuttsuki": int(state.points[seat])}
-        return self._held_yaku(seat) if state.winner == seat else {}
+        if fields.ending(state)[0] == codes.LUCKY and (points := fields.points(state)[seat]):
+            return {"teshi" if has_whole_month(fields.shown(state)[seat]) else "kuttsuki": points}
+        return self._held_yaku(seat) if fields.winner(state)[0] == seat else {}
 
     def _describe(self, rows: dict[str, object]) -> str:
         outcome = self.outcome
         if outcome:
             status = f"{outcome.ending}, {outcome.points[0]}–{outcome.points[1]}"
         else:
-            status = f"seat {self._state.player} to {self.phase}" + (f" {self.pending}" if self.pending else "")
+            waiting = f" {self.pending}" if self.pending else ""
+            status = f"seat {fields.player(self._state)[0]} to {self.phase}{waiting}"
         width = max(map(len, rows))
         lines = [f"  {label:<{width}}  {str(value) or '-'}" for label, value in rows.items()]
         return "\n".join([f"Month {self.month}, seat {self.dealer} deals: {status}", *lines])

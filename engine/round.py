@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from koikoi.engine.actions import Action, actions_of
-from koikoi.engine.cards import CARDS, Card, Cards, CardsLike, parse_cards
-from koikoi.engine.core.entries import apply_and_draw, deal_state, observe_state, stock_order
-from koikoi.engine.core.moves import legal_actions
-from koikoi.engine.core.options import Options, options_of
-from koikoi.engine.core.state import OVER, State
-from koikoi.engine.machine.records import clone, from_bytes, new, to_bytes
-from koikoi.engine.observation import Observation, require_legal
+from koikoi.engine.cards import CARDS, Card, Cards, CardsLike, cards_of, parse_cards
+from koikoi.engine.core import fields
+from koikoi.engine.core.entries import after_round, apply_in, deal_state, decision_in, packed_options, stock_order
+from koikoi.engine.core.options import options_of
+from koikoi.engine.core.state import DRAW, State
+from koikoi.engine.observation import Observation, require_legal, seen_by
 from koikoi.engine.positions import build_state, by_seat, require_distinct
 from koikoi.engine.public_facts import PublicFacts
 from koikoi.engine.rules import Rules, check_range
@@ -26,12 +25,12 @@ class Round(PublicFacts):
     The stock is turned up by itself, so a round always waits for a player's decision or is over.
     """
 
-    __slots__ = ("_now", "_options", "_order", "_rules", "_start")
-    _now: State
-    _start: State
-    _order: tuple[int, ...]  # the stock at the start, top first
-    _rules: Rules
-    _options: Options
+    # Every slot holds something immutable, so copies share it all.
+    __slots__ = ("_legal_actions", "_options", "_order", "_start")
+    _legal_actions: tuple[Action, ...]
+    _options: bytes
+    _order: bytes  # the stock at the start, top first
+    _start: bytes
 
     def __init__(self) -> None:
         raise TypeError("make a Round with Round.deal(...) or Round.from_cards(...)")
@@ -41,7 +40,7 @@ class Round(PublicFacts):
         """A freshly dealt round."""
         loaded = load_rules(rules)
         month, dealer = check_range("month", month, 1, 12), check_range("dealer", dealer, 0, 1)
-        return dealt_round(loaded, derive_key(choose_seed(seed), "round"), month, dealer, [loaded.start_points] * 2)
+        return dealt_round(loaded, derive_key(choose_seed(seed), "round"), month, dealer, (loaded.start_points,) * 2)
 
     @staticmethod
     def from_cards(
@@ -86,43 +85,40 @@ class Round(PublicFacts):
         return round_of(state, [card.index for card in top + below], loaded)
 
     @property
-    def _state(self) -> State:
-        return self._now
-
-    @property
-    def rules(self) -> Rules:
-        return self._rules
-
-    @property
     def player(self) -> int:
         """The seat to move."""
-        return int(self._now.player)
+        return fields.player(self._state)[0]
 
     @property
     def is_over(self) -> bool:
-        return bool(self._now.phase == OVER)
+        return not self._legal_actions
 
     @property
     def hands(self) -> tuple[Cards, Cards]:
-        return Cards.from_bits(self._now.hand[0]), Cards.from_bits(self._now.hand[1])
+        first, second = fields.hand(self._state)
+        return cards_of(first), cards_of(second)
 
     @property
     def piles(self) -> tuple[Cards, Cards]:
-        return Cards.from_bits(self._now.pile[0]), Cards.from_bits(self._now.pile[1])
+        first, second = fields.pile(self._state)
+        return cards_of(first), cards_of(second)
 
     @property
     def stock(self) -> tuple[Card, ...]:
         """The stock, top first."""
-        return tuple(CARDS[index] for index in self._order[self._drawn() :])
+        drawn = len(self._order) - fields.stock(self._state)[0].bit_count()
+        return tuple([CARDS[index] for index in self._order[drawn:]])
 
     @property
     def calls(self) -> tuple[int, int]:
-        return int(self._now.calls[0]), int(self._now.calls[1])
+        first, second = fields.calls(self._state)
+        return first, second
 
     @property
     def score(self) -> tuple[int, int]:
         """The match's score before this round."""
-        return int(self._now.score[0]), int(self._now.score[1])
+        first, second = fields.score(self._state)
+        return first, second
 
     @property
     def yaku(self) -> tuple[dict[str, int], dict[str, int]]:
@@ -132,33 +128,38 @@ class Round(PublicFacts):
     @property
     def legal_actions(self) -> tuple[Action, ...]:
         """In card order; stop before koikoi, keep before leave. Empty once the round is over."""
-        return () if self.is_over else actions_of(self._now.phase, int(legal_actions(self._now, self._options)))
+        return self._legal_actions
 
     def apply(self, action: Action | str) -> None:
         """Make an action. An illegal one raises `IllegalActionError` and changes nothing."""
-        code = require_legal(action, self.legal_actions).code
-        top = self._order[self._drawn()] if self._now.stock else 0
-        apply_and_draw(self._now, code, top, self._options)
+        if type(action) is not Action or action not in self._legal_actions:
+            action = require_legal(action, self._legal_actions)
+        state = bytearray(self._state)
+        phase, legal = apply_in(state, action.code, self._order, self._options)
+        self._state, self._legal_actions = bytes(state), actions_of(phase, legal)
 
     def observe(self, seat: int | None = None) -> Observation:
         """What a seat knows; by default the seat to move."""
-        seat = self.player if seat is None else check_range("seat", seat, 0, 1)
-        view = new(State)
-        observe_state(view, self._now, seat)
-        return Observation(to_bytes(view), seat, self.legal_actions if seat == self.player else (), self._rules, None)
+        player = self.player
+        if seat is None:
+            seat = player
+        elif type(seat) is not int or seat not in (0, 1):
+            seat = check_range("seat", seat, 0, 1)
+        legal = self._legal_actions if seat == player else ()
+        return Observation(seen_by(seat, self._state), seat, legal, self._rules, None)
 
     def copy(self) -> "Round":
-        return round_of(self._start, self._order, self._rules, self._now)
+        made = object.__new__(Round)
+        made._state, made._legal_actions, made._start = self._state, self._legal_actions, self._start
+        made._order, made._rules, made._options = self._order, self._rules, self._options
+        return made
 
     def rewound(self) -> "Round":
         """A copy as the round was when it was dealt or set up."""
-        return round_of(self._start, self._order, self._rules)
-
-    def _drawn(self) -> int:
-        return len(self._order) - int(self._now.stock).bit_count()
+        return _restore(self._start, self._order, self._rules, self._start)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (to_bytes(self._start), self._order, self._rules, to_bytes(self._now))
+        return _restore, (self._start, self._order, self._rules, self._state)
 
     def __str__(self) -> str:
         rows: dict[str, object] = {"field": self.field}
@@ -172,25 +173,37 @@ class Round(PublicFacts):
     __repr__ = __str__
 
 
-def round_of(start: State, order: Sequence[int], rules: Rules, now: State | None = None) -> Round:
-    """The round that began as `start` with its stock in `order`, and stands at `now`. Nothing is checked."""
+def _restore(start: bytes, order: Sequence[int], rules: Rules, now: bytes) -> Round:
     made = object.__new__(Round)
-    made._start, made._now = start, clone(start if now is None else now)
-    made._order, made._rules, made._options = tuple(order), rules, options_of(rules)
+    made._start, made._state, made._order = start, now, bytes(order)
+    made._rules, made._options = rules, packed_options(rules)
+    made._legal_actions = actions_of(*decision_in(now, made._options))
     return made
 
 
-def _restore(start: bytes, order: Sequence[int], rules: Rules, now: bytes) -> Round:
-    return round_of(from_bytes(State, start), order, rules, from_bytes(State, now))
+def round_of(start: State, order: Sequence[int], rules: Rules, now: State | None = None) -> Round:
+    """The round that began as `start` with its stock in `order`, and stands at `now`. Nothing is checked.
+
+    If a draw is due in `start`, the round begins after it.
+    """
+    state = bytearray(fields.packed(start))
+    if start.phase == DRAW:
+        apply_in(state, int(order[0]), bytes(order), packed_options(rules))
+    return _restore(bytes(state), order, rules, bytes(state) if now is None else fields.packed(now))
 
 
-def dealt_round(rules: Rules, key: int, month: int, dealer: int, score: Sequence[int]) -> Round:
-    state = new(State)
-    state.score = score
-    deal_state(state, key, month, dealer, options_of(rules))
-    return round_of(state, stock_order(int(state.stock), key), rules)
+def dealt_round(rules: Rules, key: int, month: int, dealer: int, score: tuple[int, int]) -> Round:
+    dealt = bytearray(fields.SIZE)
+    deal_state(dealt, key, month, dealer, score, packed_options(rules))
+    state = bytes(dealt)
+    return _restore(state, stock_order(fields.stock(state)[0], key), rules, state)
 
 
 def state_of(played: Round) -> State:
     """A copy of a round's state, for kernels."""
-    return clone(played._now)
+    return fields.unpacked(played._state)
+
+
+def sequel_of(finished: Round) -> tuple[tuple[int, int], int, bool]:
+    """The part of `outcome` that a match goes on from: the score, the next dealer and whether it has ended."""
+    return after_round(finished._state, finished._options)

@@ -8,7 +8,7 @@ import numpy as np
 
 from koikoi.engine.actions import actions_of
 from koikoi.engine.core import refereeing
-from koikoi.engine.core.entries import observe_state, stock_order
+from koikoi.engine.core.entries import stock_order
 from koikoi.engine.core.options import options_of
 from koikoi.engine.core.packing import Result, Script, follow_script
 from koikoi.engine.core.refereeing import (
@@ -22,11 +22,11 @@ from koikoi.engine.core.refereeing import (
     SIGNAL_SEAT,
     Board,
 )
-from koikoi.engine.core.state import ACTION_COUNT, State
+from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.machine.calls import read_ticks
 from koikoi.engine.machine.jit import address_of
-from koikoi.engine.machine.records import Array, clone, new, new_array, to_bytes
-from koikoi.engine.observation import Observation
+from koikoi.engine.machine.records import Array, clone, new_array
+from koikoi.engine.observation import Observation, seen_by
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules
@@ -61,7 +61,7 @@ class Table:
         self._board: Board = self._boards[0]
         self._boards["rules"] = options_of(rules)
         self._board.deal_key = deal_key(seed)
-        self._view = self._boards["seen"].view(np.uint8).data
+        self._state, self._view = (self._boards[name].view(np.uint8).data for name in ("state", "seen"))
         self._advance_address = address_of(refereeing.advance, self._boards, 0, self._pulse)
         self._signal = MATCH_END
         for chair, policy, key in zip(self._board.chairs, policies, keys, strict=True):
@@ -99,9 +99,7 @@ class Table:
 
     def observe(self, seat: int) -> Observation:
         """What a seat knows at a pause, with no legal actions."""
-        view = new(State)
-        observe_state(view, self._board.state, seat)
-        return Observation(to_bytes(view), seat, (), self._rules, self._time_limit)
+        return Observation(seen_by(seat, self._state.tobytes()), seat, (), self._rules, self._time_limit)
 
     @property
     def seat(self) -> int:

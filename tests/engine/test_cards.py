@@ -1,3 +1,5 @@
+import itertools
+import operator
 import pickle
 
 import pytest
@@ -26,6 +28,14 @@ def test_cards_are_a_set():
     assert [str(each) for each in (first & second, first | second, first - second)] == ["2a", "1a 2a 3a 10a", "1a 10a"]
     assert ("1a" in first, "3a" in first, first.of_month(2) <= second) == (True, False, True)
     assert hash(first) == hash(frozenset(first))
+
+
+@pytest.mark.parametrize("name", ["and_", "or_", "sub", "xor", "le", "lt", "ge", "gt", "eq", "ne", "isdisjoint"])
+def test_each_operator_is_a_frozensets(name):
+    operate = getattr(operator, name, lambda left, right: left.isdisjoint(right))
+    for left, right in itertools.product(map(Cards, ["", "1a", "1a 12d", "2b 12d"]), repeat=2):
+        expected = operate(frozenset(left), frozenset(right))
+        assert operate(left, right) == operate(left, set(right)) == operate(frozenset(left), right) == expected
 
 
 def test_a_card_named_twice_is_refused():

@@ -159,8 +159,8 @@ def test_a_bot_cannot_change_what_it_was_handed():
             setattr(target, name, 1)
     with pytest.raises(TypeError):
         seen.rules.yaku["goko"] = 99
-    with pytest.raises(ValueError, match="read-only"):
-        seen._state.hand[0] = 0
+    with pytest.raises(TypeError):
+        seen._state[0] = 0
     assert (facts_of(seen), str(played), seen.rules) == (before, position, Rules())
 
 

@@ -116,7 +116,7 @@ def test_stepping_deals_and_shows_what_a_match_does(options, seed, rng):
             seen, action = table.decision(), choose(model, rng)
             assert (signal, seen.seat, names(seen.hand)) == (DECISION, model.player, model.hands[model.player])
             assert [pair_of(each) for each in seen.legal_actions] == model.legal_actions()
-            assert seen._view == match.observe()._view
+            assert seen._state == match.observe()._state
             model.apply(action)
             match.apply(action_of(action))
             signal = table.advance(action_of(action).code)
@@ -132,7 +132,7 @@ def test_an_illegal_code_changes_nothing():
     before = table.decision()
     for code in {*range(70), 2**62} - {action.code for action in before.legal_actions}:
         assert (table.advance(code), table.illegal_code) == (ILLEGAL, code)
-        assert (table.advance(), table.decision()._view) == (DECISION, before._view)
+        assert (table.advance(), table.decision()._state) == (DECISION, before._state)
 
 
 def test_a_replay_finds_each_kind_of_damage():
