@@ -1,5 +1,4 @@
 import runpy
-import subprocess
 import sys
 
 import numpy as np
@@ -100,10 +99,21 @@ def test_the_example_plays_in_the_environment_and_as_a_player(capsys):
     assert position.outcome.points == (5, 0)
 
 
-def test_a_missing_extra_is_named():
-    code = "import sys; sys.modules['pettingzoo'] = None; import koikoi.pettingzoo"
-    result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=False)
-    assert "pip install '.[pettingzoo]'" in result.stderr.splitlines()[-1]
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.delitem(sys.modules, "koikoi.aec_env", raising=False)
+    monkeypatch.setitem(sys.modules, "pettingzoo", None)
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    without = runpy.run_path(str(ROOT / "koikoi" / "pettingzoo.py"))
+    assert without["encode"](Round.deal(seed=1).observe())["action_mask"].sum() == 8
+    with pytest.raises(ModuleNotFoundError, match=r"pip install '\.\[pettingzoo\]'"):
+        without["env"]()
+
+
+def test_nothing_works_before_a_reset():
+    with pytest.raises(AttributeError, match="agents cannot be accessed before reset"):
+        _ = env().agents
+    with pytest.raises(AttributeError, match="before reset"):
+        env().last()
 
 
 def test_the_example_in_the_docs():
