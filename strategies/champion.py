@@ -10,10 +10,10 @@ from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules, check_range
 from koikoi.strategies.base import CompiledStrategy, stream_from
-from koikoi.strategies.learning.brain import load_brain
 from koikoi.strategies.learning.equity import fill_for_points
-from koikoi.strategies.learning.judging import distinct
+from koikoi.strategies.learning.evaluation import distinct
 from koikoi.strategies.learning.lookahead import Lookahead, look_ahead
+from koikoi.strategies.learning.model import load_model
 
 _MOST_SIMS = 10_000_000
 
@@ -32,9 +32,9 @@ class Champion(CompiledStrategy):
 
     def _settings(self, rules: Rules) -> Lookahead:
         settings = new(Lookahead)
-        settings.brain, settings.simulations = load_brain(self._weights, rules), self._sims
+        settings.model, settings.simulations = load_model(self._weights, rules), self._sims
         if not self._equity:
-            fill_for_points(settings.brain.equity)
+            fill_for_points(settings.model.equity)
         settings.infers, settings.enumerates = self._infer, self._exact
         return settings
 

@@ -1,60 +1,13 @@
-"""`greedy`: the zero of every strength figure, and so fixed for good."""
+"""`greedy`: the zero of every strength figure."""
 
-from koikoi.engine.core import deck
-from koikoi.engine.core.chance import Stream
-from koikoi.engine.core.options import Options
-from koikoi.engine.core.state import KEEP_OR_LEAVE, LEAVE, PLAY, STOP, STOP_OR_CALL, State
-from koikoi.engine.core.turn import matches_of
-from koikoi.engine.machine.bits import Word, first_index, lowest
-from koikoi.engine.machine.jit import entry, kernel
-from koikoi.engine.machine.vectors import anywhere, where
-from koikoi.engine.policy import NoSettings, Policy
+from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
-
-_SET_CARDS = deck.BOAR_DEER_BUTTERFLIES | deck.POETRY_RIBBONS | deck.BLUE_RIBBONS
-_BELOW_ANY_VALUE = -99
-
-
-@kernel
-def _best_worth(cards: Word) -> Word:
-    """The worth of the most valuable of `cards`, which must not be empty."""
-    worth = where((cards & ~deck.PLAINS) != 0, 2, 1)
-    worth = where((cards & _SET_CARDS) != 0, 4, worth)
-    worth = where((cards & deck.DRY_BRIGHTS) != 0, 6, worth)
-    worth = where((cards & (deck.CURTAIN | deck.MOON)) != 0, 10, worth)
-    return where((cards & deck.CUP) != 0, 14, worth)
-
-
-@kernel
-def greedy_card(cards: Word, field: Word, word: Word) -> Word:
-    best, best_value = cards & 0, (cards & 0) + _BELOW_ANY_VALUE
-    while anywhere(cards != 0):
-        card = lowest(cards)
-        matches, worth = matches_of(card, field), _best_worth(card)
-        value = where(matches != 0, worth + _best_worth(matches), 0 - worth)
-        better = (value > best_value) & (card != 0)
-        best, best_value, cards = where(better, card, best), where(better, value, best_value), cards ^ card
-    return best
-
-
-@kernel
-def greedy_match(matches: Word, coin: Word) -> Word:
-    first = lowest(matches)
-    return where(_best_worth(matches ^ first) > _best_worth(first), matches ^ first, first)
-
-
-@entry
-def choose_greedily(view: State, legal: int, rules: Options, stream: Stream, settings: NoSettings) -> int:
-    if view.phase == PLAY:
-        return first_index(greedy_card(legal, view.field, 0))
-    if view.phase == STOP_OR_CALL:
-        return STOP
-    return LEAVE if view.phase == KEEP_OR_LEAVE else first_index(greedy_match(legal, 0))
+from koikoi.strategies.policies.greedy import GREEDY
 
 
 class Greedy(CompiledStrategy):
     """Captures the most valuable cards that it can, and always stops."""
 
     def policy(self, rules: Rules) -> Policy:
-        return Policy(choose_greedily, cheap=True)
+        return GREEDY

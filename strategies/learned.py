@@ -9,15 +9,15 @@ from koikoi.engine.machine.jit import entry
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
-from koikoi.strategies.learning.brain import Brain, load_brain
-from koikoi.strategies.learning.judging import best_action, brief, scratch_judge
+from koikoi.strategies.learning.evaluation import best_action, reset, scratch_evaluator
+from koikoi.strategies.learning.model import Model, load_model
 
 
 @entry
-def choose_by_network(view: State, legal: int, rules: Options, stream: Stream, brain: Brain) -> int:
-    judge = scratch_judge()
-    brief(judge, view, view.player, brain.network, brain.equity, rules)
-    return best_action(judge, view, brain.network, brain.equity, rules)
+def choose_by_network(view: State, legal: int, rules: Options, stream: Stream, model: Model) -> int:
+    evaluator = scratch_evaluator()
+    reset(evaluator, view, view.player, model.network, model.equity, rules)
+    return best_action(evaluator, view, model.network, model.equity, rules)
 
 
 class Learned(CompiledStrategy):
@@ -27,4 +27,4 @@ class Learned(CompiledStrategy):
         self._weights = None if weights is None else Path(weights)
 
     def policy(self, rules: Rules) -> Policy:
-        return Policy(choose_by_network, load_brain(self._weights, rules))
+        return Policy(choose_by_network, load_model(self._weights, rules))

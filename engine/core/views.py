@@ -51,7 +51,7 @@ def sample_hidden(view: State, opponent: int, key: Word, rules: Options) -> Word
 
 
 @kernel
-def imagine(world: State, view: State, opponent: int, hidden: int) -> None:
+def determinize(world: State, view: State, opponent: int, hidden: int) -> None:
     """Fill `world` with the state in which the opponent holds `hidden`."""
     assign(world, view)
     world.hand[opponent] |= hidden

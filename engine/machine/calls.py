@@ -54,8 +54,12 @@ def location(record: Record) -> int:
 
 
 def _emit_ticks(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    function_type = ir.FunctionType(ir.IntType(64), [])
-    return builder.call(cgutils.get_or_insert_function(builder.module, function_type, "llvm.readcyclecounter"), [])
+    module, name, operands = builder.module, "llvm.readcyclecounter", []
+    if module.triple.startswith(("aarch64", "arm64")):
+        # There older LLVMs read the cycle counter, which only the kernel may. Any program may read the virtual timer.
+        name, operands = "llvm.read_volatile_register.i64", [module.add_metadata(["cntvct_el0"])]
+    function_type = ir.FunctionType(ir.IntType(64), [operand.type for operand in operands])
+    return builder.call(cgutils.get_or_insert_function(module, function_type, name), operands)
 
 
 @primitive(lambda: types.int64(), _emit_ticks)

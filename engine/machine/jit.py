@@ -10,9 +10,11 @@ import numba
 from filelock import FileLock
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError
 from numba.extending import register_jitable
 
 from koikoi.engine.machine.cache import cache_folder
+from koikoi.engine.machine.failures import Failures
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -48,7 +50,11 @@ def entry(function: Function) -> Function:
         # waiting for another process counts as compiling, and not as a player's thinking.
         lock = FileLock(folder / f"{function.__name__}.lock") if folder else nullcontext()
         with global_compiler_lock, lock, event.install_listener("numba:compile", _CompileNotice()):
-            return compile_unguarded(signature)
+            try:
+                with event.install_listener("numba:compile", failures := Failures()):
+                    return compile_unguarded(signature)
+            except NumbaError as error:
+                raise failures.explain(error) from error
 
     dispatcher.compile = compile_guarded
     return cast(Function, dispatcher)

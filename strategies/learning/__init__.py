@@ -1,1 +1,1 @@
-"""The value network: what it sees, how it judges a move, and how it is trained and stored."""
+"""The value network, an NNUE: its features, how it values a move, and how it is trained and stored."""

@@ -1,7 +1,7 @@
 """What the network sees, made only from what one seat may know.
 
-A position is a row of the first layer for each of `SLOTS` questions, such as "where are the cards of May?". A move
-changes few answers, so the next position costs few rows.
+A position is `SLOTS` categorical features, such as where the cards of May lie, and each value of each has a row of
+the first layer. A move changes few features, so the next position costs few rows.
 
 Changing anything here changes what stored weights mean, and so needs a new weights format.
 """
@@ -24,11 +24,11 @@ from koikoi.strategies.learning.months import MONTH_ROWS, MONTHS, encode_months
 from koikoi.strategies.learning.threats import outs, wanted_by
 
 SLOTS = 48
-ROWS = 3848  # the months' rows, one for each value of each other answer, and the setting's
+ROWS = 3848  # the months' rows, one for each value of each other feature, and the setting's
 SETTING_ROWS = ROWS - 64
 """The last 64 rows are for the bits of `setting_of`."""
 
-Answer: TypeAlias = tuple[int, int]
+Feature: TypeAlias = tuple[int, int]
 """A number, and how many values it can take."""
 
 # The combinatorial number system: it numbers the ways to share a set's cards among seven nested classes.
@@ -43,27 +43,27 @@ scratch_inputs = scratch(Inputs)
 
 
 @kernel
-def _up_to(most: int, value: int) -> Answer:
-    return min(value, most), most + 1
+def _up_to(most: int, value: int) -> Feature:
+    return min(int(value), most), most + 1
 
 
 @kernel
-def _number_of(cards: int, most: int) -> Answer:
+def _number_of(cards: int, most: int) -> Feature:
     return _up_to(most, count(cards))
 
 
 @kernel
-def _both(first: Answer, second: Answer) -> Answer:
+def _both(first: Feature, second: Feature) -> Feature:
     return first[0] * second[1] + second[0], first[1] * second[1]
 
 
 @kernel
-def _all(first: Answer, second: Answer, third: Answer) -> Answer:
+def _all(first: Feature, second: Feature, third: Feature) -> Feature:
     return _both(_both(first, second), third)
 
 
 @kernel
-def _race(cards: int, classes: tuple[int, ...], ways: int) -> Answer:
+def _race(cards: int, classes: tuple[int, ...], ways: int) -> Feature:
     """How many of a yaku's cards are in each class. For n cards there are C(n + 6, 6) `ways`."""
     number = 0
     for depth in range(6):
@@ -72,7 +72,7 @@ def _race(cards: int, classes: tuple[int, ...], ways: int) -> Answer:
 
 
 @kernel
-def _yaku_races(state: State, seat: int) -> tuple[Answer, ...]:
+def _yaku_races(state: State, seat: int) -> tuple[Feature, ...]:
     hand, field, mine, theirs = state.hand[seat], state.field, state.pile[seat], state.pile[seat ^ 1]
     shown = state.shown[seat ^ 1]
     open_months = months_of(unseen_by(state, seat) | shown)
@@ -102,7 +102,7 @@ def _yaku_races(state: State, seat: int) -> tuple[Answer, ...]:
 
 
 @kernel
-def _situation(state: State, seat: int, rules: Options) -> tuple[Answer, ...]:
+def _situation(state: State, seat: int, rules: Options) -> tuple[Feature, ...]:
     other, hand, field_months = seat ^ 1, state.hand[seat], months_of(state.field)
     total = total_of(state, seat, rules)
     stage = (state.phase == DRAW) + 2 * (state.dealer == seat) + 4 * (total > state.banked[seat])
@@ -118,7 +118,7 @@ def _situation(state: State, seat: int, rules: Options) -> tuple[Answer, ...]:
 
 
 @kernel
-def _threats(state: State, seat: int, rules: Options) -> tuple[Answer, ...]:
+def _threats(state: State, seat: int, rules: Options) -> tuple[Feature, ...]:
     """The cards with which either side could make a yaku in its next turn."""
     other, hand, field, month = seat ^ 1, state.hand[seat], state.field, month_cards(state.month)
     unseen, shown = unseen_by(state, seat), state.shown[other]

@@ -20,7 +20,7 @@ from koikoi.strategies.learning.network import (
     OUTCOMES,
     SECOND,
     STAGES,
-    Activity,
+    Accumulator,
     Head,
     Network,
     weighted_rows,
@@ -61,7 +61,7 @@ def _add_to_rows(rows: Array, error: Any, weights: Array, active: int, offset: i
 
 
 @kernel
-def _back_through_head(gradient: Head, step: Activity, error: Any, transposed: Transposed) -> Any:
+def _back_through_head(gradient: Head, step: Accumulator, error: Any, transposed: Transposed) -> Any:
     """Add a head's gradient, and return the error at the first layer."""
     errors, first, second = _scratch_errors(), load(step.first), load(step.second)
     store(error, errors.outcomes)
@@ -80,7 +80,7 @@ def _back_through_head(gradient: Head, step: Activity, error: Any, transposed: T
 
 
 @routine
-def add_gradient(gradient: Parameters, step: Activity, error: Any, transposed: Array) -> None:
+def add_gradient(gradient: Parameters, step: Accumulator, error: Any, transposed: Array) -> None:
     """Add the gradient for one position, from `error`, the gradient at its logits."""
     at_first = _back_through_head(gradient.heads[step.stage], step, error, transposed[step.stage])
     for slot in range(SLOTS):

@@ -9,14 +9,14 @@ from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, OVER, PICK_FOR_PLAYED, PLAY, State, scratch_state
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
-from koikoi.engine.core.views import hidden_count, imagine
+from koikoi.engine.core.views import determinize, hidden_count
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, clear, scratch
 from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
-from koikoi.strategies.learning.brain import Brain
 from koikoi.strategies.learning.equity import final_worth, point_worth
-from koikoi.strategies.learning.judging import Judge, action_value, best_action, best_of, brief, distinct
+from koikoi.strategies.learning.evaluation import NetworkEvaluator, action_value, best_action, best_of, distinct, reset
+from koikoi.strategies.learning.model import Model
 
 _USUAL_SPREAD = 3.0  # in points: how far two actions differ in one world, until that has been measured
 _LEAST_PROMISE = 0.1  # over the budget: an action is tried only while its `_promise` is more
@@ -29,7 +29,7 @@ _EVEN_STEPS = (3242174889, 2447445414)
 
 
 class Lookahead(Record):
-    brain: Brain
+    model: Model
     simulations: int
     infers: bool
     enumerates: bool
@@ -47,35 +47,37 @@ class _Trials(Record):
     squared_gaps: Annotated[Array, "f8", HAND_SIZE, HAND_SIZE]
 
 
-class _Desk(Record):
-    judges: Annotated[Array, Judge, 2]
+class _Workspace(Record):
+    evaluators: Annotated[Array, NetworkEvaluator, 2]
     belief: Belief
     trials: _Trials
     draws: Annotated[Array, "i8", STOCK_SIZE]  # for each coming draw, the card's rank in the stock
 
 
-_scratch_desk = scratch(_Desk)
+_scratch_workspace = scratch(_Workspace)
 
 
 @routine
-def _try_action(desk: _Desk, view: State, hidden: int, action: int, depth: int, brain: Brain, rules: Options) -> float:
+def _try_action(
+    work: _Workspace, view: State, hidden: int, action: int, depth: int, model: Model, rules: Options
+) -> float:
     """The mover's value after an action in one world, once `depth` more of their turns have come or the round ends."""
     world, seat, drawn = scratch_state(), view.player, 0
-    imagine(world, view, 1 - seat, hidden)
+    determinize(world, view, 1 - seat, hidden)
     while True:
         apply(world, action, rules)
-        judge = desk.judges[world.player]
+        evaluator = work.evaluators[world.player]
         if world.phase == OVER:
-            return final_worth(brain.equity, world, seat, rules)
+            return final_worth(model.equity, world, seat, rules)
         if world.phase == DRAW:
-            action, drawn = first_index(nth(world.stock, desk.draws[drawn])), drawn + 1
+            action, drawn = first_index(nth(world.stock, work.draws[drawn])), drawn + 1
             continue
         if world.phase == PLAY and world.player == seat:
             depth -= 1
             if depth == 0:
                 actions = distinct(legal_actions(world, rules))
-                return best_of(judge, world, actions, brain.network, brain.equity, rules)[1]
-        action = best_action(judge, world, brain.network, brain.equity, rules)
+                return best_of(evaluator, world, actions, model.network, model.equity, rules)[1]
+        action = best_action(evaluator, world, model.network, model.equity, rules)
 
 
 @kernel
@@ -86,7 +88,7 @@ def _draws_left(view: State, rules: Options) -> int:
 
 
 @routine
-def _enumerate(desk: _Desk, view: State, actions: int, settings: Lookahead, rules: Options) -> None:
+def _enumerate(work: _Workspace, view: State, actions: int, settings: Lookahead, rules: Options) -> None:
     """Near the end, go through every card that the opponent may hold and every order of the draws."""
     opponent, total_weight = 1 - view.player, 0.0
     holds, orders = hidden_count(view, opponent), 1
@@ -94,19 +96,19 @@ def _enumerate(desk: _Desk, view: State, actions: int, settings: Lookahead, rule
     for draw in range(draws):
         orders *= stock_size - draw
     for card in range(48 if holds else 1):
-        hidden, weight = holds << card, desk.belief.odds[card] if holds else 1.0
+        hidden, weight = holds << card, work.belief.odds[card] if holds else 1.0
         if weight == 0 or prevents_play(hidden | view.spent[opponent], rules):
             continue
         total_weight += weight * orders
         for order in range(orders):
             for draw in range(draws):
-                order, desk.draws[draw] = divmod(order, stock_size - draw)
+                order, work.draws[draw] = divmod(order, stock_size - draw)
             for rank in range(count(actions)):
                 action = first_index(nth(actions, rank))
-                value = _try_action(desk, view, hidden, action, _TO_THE_END, settings.brain, rules)
-                desk.trials.sums[rank] += weight * value
+                value = _try_action(work, view, hidden, action, _TO_THE_END, settings.model, rules)
+                work.trials.sums[rank] += weight * value
     for rank in range(count(actions)):
-        settings.values[rank] = desk.trials.sums[rank] / total_weight
+        settings.values[rank] = work.trials.sums[rank] / total_weight
 
 
 @kernel
@@ -139,22 +141,22 @@ def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Look
 
 
 @kernel
-def _choose_draws(desk: _Desk, draws: int, stock_size: int, offsets: int, world: int, stream: Stream) -> None:
+def _choose_draws(work: _Workspace, draws: int, stock_size: int, offsets: int, world: int, stream: Stream) -> None:
     """The first two draws matter most, so from world to world they cover the stock evenly, and not at random."""
     for draw in range(draws):
         word = (offsets >> 32 * draw & 0xFFFF_FFFF) + world * _EVEN_STEPS[draw] if draw < 2 else next_word(stream)
-        desk.draws[draw] = below(stock_size - draw, word)
+        work.draws[draw] = below(stock_size - draw, word)
 
 
 @kernel
 def _try_live_actions(
-    desk: _Desk, view: State, hidden: int, actions: int, live: int, brain: Brain, rules: Options
+    work: _Workspace, view: State, hidden: int, actions: int, live: int, model: Model, rules: Options
 ) -> None:
-    trials = desk.trials
+    trials = work.trials
     for rank in range(count(actions)):
         if live >> rank & 1:
             action = first_index(nth(actions, rank))
-            trials.latest[rank] = _try_action(desk, view, hidden, action, _TURNS_AHEAD, brain, rules)
+            trials.latest[rank] = _try_action(work, view, hidden, action, _TURNS_AHEAD, model, rules)
             trials.sums[rank] += trials.latest[rank]
     for rank in range(count(actions)):
         for other in range(count(actions)):
@@ -162,42 +164,42 @@ def _try_live_actions(
 
 
 @routine
-def _sample(desk: _Desk, view: State, actions: int, settings: Lookahead, stream: Stream, rules: Options) -> None:
+def _sample(work: _Workspace, view: State, actions: int, settings: Lookahead, stream: Stream, rules: Options) -> None:
     """Try the actions in the same worlds, and drop each once it is clearly not the best or little is at stake."""
-    trials, judge, brain = desk.trials, desk.judges[view.player], settings.brain
+    trials, evaluator, model = work.trials, work.evaluators[view.player], settings.model
     for rank in range(count(actions)):
         action = first_index(nth(actions, rank))
-        trials.priors[rank] = action_value(judge, view, action, brain.network, brain.equity, rules)
+        trials.priors[rank] = action_value(evaluator, view, action, model.network, model.equity, rules)
     trials.prior_worlds = _prior_worlds(view.hand_size[view.player])
-    stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(judge.worths)
+    stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(evaluator.worths)
     live, worlds, spent, offsets = (1 << count(actions)) - 1, 0, 0, next_word(stream)
     while True:
         live = _review(trials, live, worlds, unit, settings)
         if spent >= settings.simulations or (count(live) == 1 and not settings.values_all):
             return
         for _ in range(_WORLDS_PER_REVIEW):
-            hidden = sample_hand(desk.belief, view, stream, rules)
-            _choose_draws(desk, min(stock_size, 2 * _TURNS_AHEAD), stock_size, offsets, worlds, stream)
-            _try_live_actions(desk, view, hidden, actions, live, brain, rules)
+            hidden = sample_hand(work.belief, view, stream, rules)
+            _choose_draws(work, min(stock_size, 2 * _TURNS_AHEAD), stock_size, offsets, worlds, stream)
+            _try_live_actions(work, view, hidden, actions, live, model, rules)
             worlds, spent = worlds + 1, spent + count(live)
 
 
 @entry
 def look_ahead(view: State, legal: int, rules: Options, stream: Stream, settings: Lookahead) -> int:
     """Fill `settings.values`, and return the best action."""
-    actions, brain = distinct(legal), settings.brain
+    actions, model = distinct(legal), settings.model
     if count(actions) == 1 and not settings.values_all:
         return first_index(actions)
-    desk = _scratch_desk()
-    clear(desk.trials)
+    work = _scratch_workspace()
+    clear(work.trials)
     for seat in range(2):
-        brief(desk.judges[seat], view, seat, brain.network, brain.equity, rules)
-    form_belief(desk.belief, view, settings.infers, brain.network, rules)
+        reset(work.evaluators[seat], view, seat, model.network, model.equity, rules)
+    form_belief(work.belief, view, settings.infers, model.network, rules)
     near_end = _draws_left(view, rules) <= _MOST_ENUMERATED_DRAWS and hidden_count(view, 1 - view.player) <= 1
     if settings.enumerates and near_end:
-        _enumerate(desk, view, actions, settings, rules)
+        _enumerate(work, view, actions, settings, rules)
     else:
-        _sample(desk, view, actions, settings, stream, rules)
+        _sample(work, view, actions, settings, stream, rules)
     best = 0
     for rank in range(count(actions)):
         best = rank if settings.values[rank] > settings.values[best] else best

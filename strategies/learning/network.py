@@ -1,4 +1,4 @@
-"""The network, and its forward pass in vector code.
+"""The network, an NNUE (efficiently updatable neural network), and its forward pass in vector code.
 
     the rows of a position, added up -> 128 rectified units -> 32 rectified units -> the chances of 32 outcomes
 
@@ -38,8 +38,8 @@ class Network(Record):
     tells: Annotated[Array, "f4", MONTH_ROWS, 4]  # what a month's rows say of each of its cards: see `beliefs`
 
 
-class Activity(Record):
-    """The network's units for one position."""
+class Accumulator(Record):
+    """The first layer's sums, which are updated from one position to the next, and the units above them."""
 
     sums: Annotated[Array, "i2", FIRST]
     first: Annotated[Array, "f4", FIRST]  # before rectifying
@@ -61,14 +61,14 @@ def exponential(logits: Any) -> Any:
 
 
 @kernel
-def reset(activity: Activity, setting: int, network: Network) -> None:
+def refresh(accumulator: Accumulator, setting: int, network: Network) -> None:
     """Start from a position that has row 0 in every slot."""
-    activity.setting, sums = setting, load(network.first, 0) * SLOTS
+    accumulator.setting, sums = setting, load(network.first, 0) * SLOTS
     while setting:
         sums += load(network.first, SETTING_ROWS + first_index(setting))
         setting &= setting - 1
-    store(sums, activity.sums)
-    store(load(activity.inputs.rows) & 0, activity.inputs.rows)
+    store(sums, accumulator.sums)
+    store(load(accumulator.inputs.rows) & 0, accumulator.inputs.rows)
 
 
 @kernel
@@ -82,22 +82,22 @@ def weighted_rows(total: Any, rows: Array, weights: Array, active: int, offset: 
 
 
 @routine
-def forward(activity: Activity, inputs: Inputs, stage: int, network: Network) -> None:
-    sums, changed = load(activity.sums), lane_bits(load(inputs.rows) != load(activity.inputs.rows), 0)
+def forward(accumulator: Accumulator, inputs: Inputs, stage: int, network: Network) -> None:
+    sums, changed = load(accumulator.sums), lane_bits(load(inputs.rows) != load(accumulator.inputs.rows), 0)
     while changed:
         slot = first_index(changed)
-        sums += load(network.first, inputs.rows[slot]) - load(network.first, activity.inputs.rows[slot])
+        sums += load(network.first, inputs.rows[slot]) - load(network.first, accumulator.inputs.rows[slot])
         changed &= changed - 1
-    store(sums, activity.sums)
-    assign(activity.inputs, inputs)
-    activity.stage, head, first = stage, network.heads[stage], as_floats(sums) * (1 / FIRST_SCALE)
-    store(first, activity.first)
+    store(sums, accumulator.sums)
+    assign(accumulator.inputs, inputs)
+    accumulator.stage, head, first = stage, network.heads[stage], as_floats(sums) * (1 / FIRST_SCALE)
+    store(first, accumulator.first)
 
     # The rows of units that are off are skipped.
     second = load(head.second_bias)
     for offset in range(0, FIRST, 64):
-        second = weighted_rows(second, head.second, activity.first, lane_bits(sums > 0, offset), offset)
-    store(second, activity.second)
-    logits = weighted_rows(load(head.last_bias), head.last, activity.second, lane_bits(second > 0.0, 0), 0)
+        second = weighted_rows(second, head.second, accumulator.first, lane_bits(sums > 0, offset), offset)
+    store(second, accumulator.second)
+    logits = weighted_rows(load(head.last_bias), head.last, accumulator.second, lane_bits(second > 0.0, 0), 0)
     odds = exponential(logits)
-    store(odds * (1 / lane_sum(odds)), activity.chances)
+    store(odds * (1 / lane_sum(odds)), accumulator.chances)

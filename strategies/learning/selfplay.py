@@ -19,9 +19,16 @@ from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign, clone
 from koikoi.engine.machine.vectors import load, store
 from koikoi.strategies.learning.equity import Equity, add_to_tally, outcome_of, point_worth
+from koikoi.strategies.learning.evaluation import (
+    NetworkEvaluator,
+    action_value,
+    best_action,
+    distinct,
+    position_value,
+    reset,
+)
 from koikoi.strategies.learning.gradient import Parameters, Transposed, add_gradient, add_tells_gradient
-from koikoi.strategies.learning.judging import Judge, action_value, best_action, brief, distinct, position_value
-from koikoi.strategies.learning.network import OUTCOMES, STAGES, Activity, Network
+from koikoi.strategies.learning.network import OUTCOMES, STAGES, Accumulator, Network
 
 _RIVAL_WARMTH = 1.0  # an action that is this many points worse is e times less likely to be the rival
 # The chance that play goes on with the rival. Calls are rare, so they are tried more often.
@@ -33,7 +40,7 @@ _MOST_DECISIONS_IN_A_TURN = 4
 
 
 class _Line(Record):
-    guess: Activity  # the network just after the action
+    guess: Accumulator  # the network just after the action
     hindsight: Annotated[Array, "f4", OUTCOMES]  # the chances a turn later
     guessed: bool  # not if the action ended the round
     padding: Annotated[Array, "i8", 7]  # to whole cache lines
@@ -47,7 +54,7 @@ class _Lesson(Record):
 class Workbench(Record):
     gradient: Parameters
     transposed: Annotated[Array, Transposed, STAGES]
-    judges: Annotated[Array, Judge, 2]
+    evaluators: Annotated[Array, NetworkEvaluator, 2]
     lessons: Annotated[Array, _Lesson, 2, _MOST_DECISIONS_IN_A_TURN]  # by seat: those that wait for its next turn
     waiting: Annotated[Array, "i8", 2]
     state: State
@@ -57,13 +64,13 @@ class Workbench(Record):
 @kernel
 def _best_and_rival(bench: Workbench, network: Network, equity: Equity, rules: Options) -> tuple[int, int]:
     """The best action, and another that is drawn by its value if there is one."""
-    state, judge = bench.state, bench.judges[bench.state.player]
-    actions, warmth = distinct(legal_actions(state, rules)), _RIVAL_WARMTH * point_worth(judge.worths)
+    state, evaluator = bench.state, bench.evaluators[bench.state.player]
+    actions, warmth = distinct(legal_actions(state, rules)), _RIVAL_WARMTH * point_worth(evaluator.worths)
     best = rival = first_index(actions)
     best_value = best_appeal = rival_appeal = -math.inf
     while actions:
         action = first_index(actions)
-        value = action_value(judge, state, action, network, equity, rules)
+        value = action_value(evaluator, state, action, network, equity, rules)
         appeal = value - warmth * math.log(-math.log(fraction(next_word(bench.stream))))  # Gumbel noise
         if value > best_value:
             best, best_value, best_appeal, action, appeal = action, value, appeal, best, best_appeal
@@ -74,51 +81,53 @@ def _best_and_rival(bench: Workbench, network: Network, equity: Equity, rules: O
 
 
 @routine
-def _look(judge: Judge, world: State, network: Network, equity: Equity, rules: Options) -> None:
-    """Leave the chances of the outcomes in the judge's activity. In a finished round, one is certain."""
+def _look(evaluator: NetworkEvaluator, world: State, network: Network, equity: Equity, rules: Options) -> None:
+    """Leave the chances of the outcomes in the evaluator's accumulator. In a finished round, one is certain."""
     if world.phase == OVER:
-        store(0.0, judge.activity.chances)
-        judge.activity.chances[outcome_of(world, judge.seat)] = 1.0
+        store(0.0, evaluator.accumulator.chances)
+        evaluator.accumulator.chances[outcome_of(world, evaluator.seat)] = 1.0
     else:
-        position_value(judge, world, network, equity, rules)
+        position_value(evaluator, world, network, equity, rules)
 
 
 @routine
-def _act_and_look(judge: Judge, world: State, action: int, network: Network, equity: Equity, rules: Options) -> None:
+def _act_and_look(
+    evaluator: NetworkEvaluator, world: State, action: int, network: Network, equity: Equity, rules: Options
+) -> None:
     apply(world, action, rules)
     if world.phase == PICK_FOR_PLAYED or world.phase == STOP_OR_CALL:
-        apply(world, best_action(judge, world, network, equity, rules), rules)
-    _look(judge, world, network, equity, rules)
+        apply(world, best_action(evaluator, world, network, equity, rules), rules)
+    _look(evaluator, world, network, equity, rules)
 
 
 @kernel
-def _note_guess(line: _Line, judge: Judge, world: State) -> None:
-    assign(line.guess, judge.activity)
+def _note_guess(line: _Line, evaluator: NetworkEvaluator, world: State) -> None:
+    assign(line.guess, evaluator.accumulator)
     line.guessed = world.phase != OVER
 
 
 @kernel
 def _look_a_turn_on(
-    judges: Array, seat: int, world: State, key: int, network: Network, equity: Equity, rules: Options
+    evaluators: Array, seat: int, world: State, key: int, network: Network, equity: Equity, rules: Options
 ) -> None:
     while world.phase != OVER:
         if world.phase == DRAW:
             apply(world, top_of_stock(world.stock, world.turn, key), rules)
             continue
-        action = best_action(judges[world.player], world, network, equity, rules)
+        action = best_action(evaluators[world.player], world, network, equity, rules)
         if world.phase == PLAY and world.player == seat:
-            _act_and_look(judges[seat], world, action, network, equity, rules)
+            _act_and_look(evaluators[seat], world, action, network, equity, rules)
             return
         apply(world, action, rules)
-    _look(judges[seat], world, network, equity, rules)
+    _look(evaluators[seat], world, network, equity, rules)
 
 
 @routine
 def _learn_lessons(bench: Workbench, seat: int) -> None:
-    """Correct a seat's waiting guesses, now that its judge sees where the taken actions led."""
+    """Correct a seat's waiting guesses, now that its evaluator sees where the taken actions led."""
     for index in range(bench.waiting[seat]):
         taken, rival = bench.lessons[seat, index].taken, bench.lessons[seat, index].rival
-        store(load(bench.judges[seat].activity.chances), taken.hindsight)
+        store(load(bench.evaluators[seat].accumulator.chances), taken.hindsight)
         for line, other in ((taken, rival), (rival, taken)):
             if line.guessed:
                 error = load(line.guess.chances) - load(line.hindsight)
@@ -131,10 +140,10 @@ def _learn_lessons(bench: Workbench, seat: int) -> None:
 @routine
 def _decide(bench: Workbench, key: int, network: Network, equity: Equity, rules: Options) -> int:
     state, seat = bench.state, bench.state.player & 1
-    judge = bench.judges[seat]
+    evaluator = bench.evaluators[seat]
     taken, rival = _best_and_rival(bench, network, equity, rules)
     if state.phase == PLAY:
-        _act_and_look(judge, clone(state), taken, network, equity, rules)
+        _act_and_look(evaluator, clone(state), taken, network, equity, rules)
         _learn_lessons(bench, seat)
         if state.turn and fraction(next_word(bench.stream)) < _TELL_CHANCE:
             add_tells_gradient(bench.gradient, state, network)
@@ -144,15 +153,15 @@ def _decide(bench: Workbench, key: int, network: Network, equity: Equity, rules:
 
     lesson, world = bench.lessons[seat, bench.waiting[seat]], clone(state)
     bench.waiting[seat] += 1
-    _act_and_look(judge, world, taken, network, equity, rules)
-    _note_guess(lesson.taken, judge, world)
+    _act_and_look(evaluator, world, taken, network, equity, rules)
+    _note_guess(lesson.taken, evaluator, world)
     lesson.rival.guessed = False
     if rival != taken:
         assign(world, state)
-        _act_and_look(judge, world, rival, network, equity, rules)
-        _note_guess(lesson.rival, judge, world)
-        _look_a_turn_on(bench.judges, seat, world, key, network, equity, rules)
-        store(load(judge.activity.chances), lesson.rival.hindsight)
+        _act_and_look(evaluator, world, rival, network, equity, rules)
+        _note_guess(lesson.rival, evaluator, world)
+        _look_a_turn_on(bench.evaluators, seat, world, key, network, equity, rules)
+        store(load(evaluator.accumulator.chances), lesson.rival.hindsight)
     return taken
 
 
@@ -160,14 +169,14 @@ def _decide(bench: Workbench, key: int, network: Network, equity: Equity, rules:
 def _learn_from_round(bench: Workbench, key: int, network: Network, equity: Equity, rules: Options) -> None:
     state = bench.state
     for seat in range(2):
-        brief(bench.judges[seat], state, seat, network, equity, rules)
+        reset(bench.evaluators[seat], state, seat, network, equity, rules)
     while state.phase != OVER:
         if state.phase == DRAW:
             apply(state, top_of_stock(state.stock, state.turn, key), rules)
         else:
             apply(state, _decide(bench, key, network, equity, rules), rules)
     for seat in range(2):
-        _look(bench.judges[seat], state, network, equity, rules)
+        _look(bench.evaluators[seat], state, network, equity, rules)
         _learn_lessons(bench, seat)
 
 

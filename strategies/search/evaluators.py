@@ -9,7 +9,7 @@ from koikoi.engine.errors import unknown
 from koikoi.engine.machine.jit import address_of
 from koikoi.engine.machine.records import new
 from koikoi.engine.policy import Policy
-from koikoi.strategies.heuristic import HEURISTIC
+from koikoi.strategies.policies.heuristic import HEURISTIC
 from koikoi.strategies.search.playouts import Evaluator, Worlds, greedy_playouts, policy_playouts, random_playouts
 
 PlayoutName = Literal["random", "greedy", "heuristic"]

@@ -7,7 +7,7 @@ from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
 from koikoi.engine.core.turn import HAND_SIZE
-from koikoi.engine.core.views import imagine, sample_hidden
+from koikoi.engine.core.views import determinize, sample_hidden
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, Record, clone, new
@@ -41,7 +41,7 @@ def search_flat(view: State, legal: int, rules: Options, stream: Stream, setting
             after = clone(view)
             apply(after, first_index(nth(legal, rank)), rules)
             for lane in range(LANES):
-                imagine(worlds.states[lane], after, opponent, hidden.words[lane])
+                determinize(worlds.states[lane], after, opponent, hidden.words[lane])
             evaluate(worlds, key, rules, settings.evaluator)
             for lane in range(LANES):
                 settings.values[rank] += share * worlds.values[lane]

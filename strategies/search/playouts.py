@@ -13,7 +13,7 @@ from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.calls import call, pointer
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import Array, Record, clone, scratch
-from koikoi.strategies.greedy import greedy_card, greedy_match
+from koikoi.strategies.policies.greedy import greedy_card, greedy_match
 
 
 class Evaluator(Record):

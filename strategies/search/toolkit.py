@@ -12,7 +12,7 @@ from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.entries import apply_and_draw
 from koikoi.engine.core.options import Options, options_of
 from koikoi.engine.core.state import DRAW, State
-from koikoi.engine.core.views import imagine, sample_hidden
+from koikoi.engine.core.views import determinize, sample_hidden
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, clone, new_array
@@ -90,7 +90,7 @@ def tree_search(
 def _fill_worlds(states: Array, view: State, stream: Stream, rules: Options) -> None:
     opponent = 1 - view.player
     for index in range(len(states)):
-        imagine(states[index], view, opponent, sample_hidden(view, opponent, next_word(stream), rules))
+        determinize(states[index], view, opponent, sample_hidden(view, opponent, next_word(stream), rules))
 
 
 def _shuffled(state: State, rules: Rules, rng: np.random.Generator) -> Round:

@@ -14,7 +14,7 @@ from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, OVER, PLAY, State
 from koikoi.engine.core.turn import HAND_SIZE
-from koikoi.engine.core.views import imagine, sample_hidden, unseen_by
+from koikoi.engine.core.views import determinize, sample_hidden, unseen_by
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.bits import count, first_index, lowest, nth
 from koikoi.engine.machine.jit import entry, kernel, routine
@@ -139,7 +139,7 @@ def _choose_leaves(search: Search, edges: Array, view: State, stream: Stream, ru
     hidden, opponent = lane_words(), 1 - view.player
     store(sample_hidden(view, opponent, lane_keys(next_word(stream)), rules), hidden.words)
     for lane in range(LANES):
-        imagine(search.worlds.states[lane], view, opponent, hidden.words[lane])
+        determinize(search.worlds.states[lane], view, opponent, hidden.words[lane])
         _descend(search, edges, lane, stream, rules)
 
 

@@ -4,14 +4,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 import pytest
+from llvmlite import ir
+from numba.core import event
 
 import koikoi.engine
 from koikoi.engine.core.chance import LANES, lane_words, noise
-from koikoi.engine.machine import bits
+from koikoi.engine.machine import bits, calls
 from koikoi.engine.machine.cache import sources_digest
+from koikoi.engine.machine.failures import CompileError
+from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.vectors import load, store
 
 DEAL = "import logging, koikoi; logging.basicConfig(level='INFO'); print(koikoi.playable_cards([3], [4])[1])"
@@ -47,7 +52,7 @@ def test_noise_is_splitmix64_compiled_or_not():
     ("changed", "stale"),
     [
         ("engine/core/deck.py", {"engine", "strategies"}),
-        ("strategies/greedy.py", {"strategies"}),
+        ("strategies/policies/greedy.py", {"strategies"}),
         ("engine/match.py", set()),
     ],
 )
@@ -77,3 +82,32 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path):
     output, errors = start(tmp_path / "file" / "cache").communicate()
     assert output == "[3]\n"
     assert "KOIKOI_CACHE_DIR" in errors
+
+
+def test_a_fault_deep_in_kernels_is_named_without_being_compiled_again_at_every_level():
+    @kernel
+    def faulty(word):
+        return word + "1"
+
+    def calling(callee):
+        return kernel(lambda word: callee(word))
+
+    deepest = calling(calling(calling(faulty)))
+    with event.install_recorder("numba:run_pass") as passes, pytest.raises(CompileError) as caught:
+        entry(lambda word: deepest(word))(1)
+    assert caught.match(r"test_machine.py, line \d+, in faulty: there is no compiled add\(int64, .*\n +return word")
+    names = [
+        each.data["name"] for _, each in passes.buffer if each.is_start and each.data["qualname"].endswith("faulty")
+    ]
+    assert sum(name.startswith("translate_bytecode") for name in names) == 1
+
+
+def test_on_arm_the_clock_is_a_register_that_programs_may_read():
+    module = ir.Module()
+    module.triple = "aarch64-unknown-linux-gnu"
+    builder = ir.IRBuilder(ir.Function(module, ir.FunctionType(ir.IntType(64), []), "ticks").append_basic_block())
+    builder.ret(calls._emit_ticks(None, builder, None, ()))
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    machine = llvm.Target.from_triple(module.triple).create_target_machine()
+    assert "CNTVCT_EL0" in machine.emit_assembly(llvm.parse_assembly(str(module)))

@@ -12,8 +12,8 @@ from koikoi.strategies.base import stream_from
 from koikoi.strategies.champion import Champion
 from koikoi.strategies.learned import Learned
 from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
-from koikoi.strategies.learning.brain import load_brain
 from koikoi.strategies.learning.equity import MAX_LEAD
+from koikoi.strategies.learning.model import load_model
 from tests.strategies.positions import RULE_SETS, positions
 
 
@@ -24,7 +24,7 @@ def sample_hands(belief, view, infers, stream, network, rules):
 
 
 def likely_hands(obs, infers=True):
-    stream, network = stream_from(np.random.default_rng(1)), load_brain(None, obs.rules).network
+    stream, network = stream_from(np.random.default_rng(1)), load_model(None, obs.rules).network
     return sample_hands(new(Belief), view_of(obs), infers, stream, network, options_of(obs.rules))
 
 
@@ -87,10 +87,10 @@ def test_the_search_overrules_the_network_only_with_a_budget_and_something_at_st
 
 
 def test_match_equity():
-    chances = load_brain(None, Rules()).equity.chances[:, :, : 2 * MAX_LEAD + 1]
+    chances = load_model(None, Rules()).equity.chances[:, :, : 2 * MAX_LEAD + 1]
     assert chances[0, 0, MAX_LEAD - 1 : MAX_LEAD + 2].tolist() == [0, 0.5, 1]
     assert (np.diff(chances, axis=2) > -1e-6).all()
     assert np.allclose(chances[:, 0], 1 - chances[:, 1, ::-1], atol=1e-6)
     assert 0.5 < chances[12, 1, MAX_LEAD] < chances[1, 1, MAX_LEAD] < 0.65
-    broke = load_brain(None, Rules.preset("koikoi-japan")).equity.chances[5, 0]
+    broke = load_model(None, Rules.preset("koikoi-japan")).equity.chances[5, 0]
     assert broke[MAX_LEAD - 60] == 0 < broke[MAX_LEAD - 58]

@@ -8,7 +8,7 @@ from koikoi.engine.machine.records import new, new_array
 from koikoi.engine.machine.vectors import load
 from koikoi.strategies.learning import gradient
 from koikoi.strategies.learning.features import ROWS, SETTING_ROWS, SLOTS, Inputs
-from koikoi.strategies.learning.network import FIRST_SCALE, OUTCOMES, STAGES, Activity, Network, forward, reset
+from koikoi.strategies.learning.network import FIRST_SCALE, OUTCOMES, STAGES, Accumulator, Network, forward, refresh
 
 SETTING_BITS, STAGE = (0, 17, 59), 2
 SETTING = sum(1 << bit for bit in SETTING_BITS)
@@ -16,49 +16,54 @@ HEAD_LAYERS = ("second", "second_bias", "last", "last_bias")
 
 
 @numba.njit
-def visit(activity, positions, network):
-    reset(activity, SETTING, network)
+def visit(accumulator, positions, network):
+    refresh(accumulator, SETTING, network)
     for inputs in positions:
-        forward(activity, inputs, STAGE, network)
+        forward(accumulator, inputs, STAGE, network)
 
 
 @numba.njit
-def add_gradient(found, activity, error, transposed):
-    gradient.add_gradient(found, activity, load(error.outcomes), transposed)
+def add_gradient(found, accumulator, error, transposed):
+    gradient.add_gradient(found, accumulator, load(error.outcomes), transposed)
 
 
 @pytest.fixture(scope="module")
 def case():
     """The last of three positions, each of which keeps half of the rows of the one before."""
-    rng, network, activity, positions = np.random.default_rng(1), new(Network), new(Activity), new_array(Inputs, 3)
+    rng, network, accumulator, positions = (
+        np.random.default_rng(1),
+        new(Network),
+        new(Accumulator),
+        new_array(Inputs, 3),
+    )
     network.first[...] = rng.integers(-50, 50, network.first.shape)
     for name in HEAD_LAYERS:
         network.heads[name] = rng.normal(0, 0.15, network.heads[name].shape)
     positions["rows"] = rng.integers(0, SETTING_ROWS, (3, SLOTS))
     positions["rows"][1, ::2], positions["rows"][2, 1::2] = positions["rows"][0, ::2], positions["rows"][1, 1::2]
-    visit(activity, positions, network)
+    visit(accumulator, positions, network)
 
     head = {name: network.heads[name][STAGE] for name in HEAD_LAYERS}
     uses = np.bincount([*positions["rows"][2], *(SETTING_ROWS + bit for bit in SETTING_BITS)], minlength=ROWS)
     first = np.maximum(uses @ network.first / FIRST_SCALE, 0)
     second = np.maximum(first @ head["second"] + head["second_bias"], 0)
-    return network, activity, head, uses, first, second
+    return network, accumulator, head, uses, first, second
 
 
 def test_forward(case):
-    _, activity, head, _, _, second = case
+    _, accumulator, head, _, _, second = case
     odds = np.exp(second @ head["last"] + head["last_bias"])
-    assert activity.second.clip(0) == pytest.approx(second, abs=1e-4)
-    assert activity.chances == pytest.approx(odds / odds.sum(), rel=0.03)
+    assert accumulator.second.clip(0) == pytest.approx(second, abs=1e-4)
+    assert accumulator.chances == pytest.approx(odds / odds.sum(), rel=0.03)
 
 
 def test_gradient(case):
-    network, activity, head, uses, first, second = case
+    network, accumulator, head, uses, first, second = case
     found, transposed, error = new(gradient.Parameters), new_array(gradient.Transposed, STAGES), new(gradient._Errors)
     for name in ("second", "last"):
         transposed[name] = network.heads[name].swapaxes(1, 2)
-    error.outcomes[...] = at_last = activity.chances - np.eye(OUTCOMES)[5]
-    add_gradient(found, activity, error, transposed)
+    error.outcomes[...] = at_last = accumulator.chances - np.eye(OUTCOMES)[5]
+    add_gradient(found, accumulator, error, transposed)
 
     at_second = (head["last"] @ at_last + gradient._SPARSITY) * (second > 0)
     at_first = (head["second"] @ at_second + gradient._SPARSITY) * (first > 0)

@@ -13,42 +13,46 @@ from koikoi.engine.machine.records import Array, Record, clone, scratch
 from koikoi.engine.machine.vectors import lane_sum, load
 from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth
 from koikoi.strategies.learning.features import encode, scratch_inputs, setting_of
-from koikoi.strategies.learning.network import OUTCOMES, STAGES, Activity, Network, forward, reset
+from koikoi.strategies.learning.network import OUTCOMES, STAGES, Accumulator, Network, forward, refresh
 
 _LAST_CARD = 1 << 47
 
 
-class Judge(Record):
+class NetworkEvaluator(Record):
     """One seat's working memory for one round."""
 
-    activity: Activity
+    accumulator: Accumulator
     worths: Annotated[Array, "f4", OUTCOMES]
     seat: int
     padding: Annotated[Array, "i8", 7]  # to whole cache lines
 
 
-scratch_judge = scratch(Judge)
+scratch_evaluator = scratch(NetworkEvaluator)
 
 
 @routine
-def brief(judge: Judge, state: State, seat: int, network: Network, equity: Equity, rules: Options) -> None:
-    """Ready a judge for a seat in the round of `state`."""
-    judge.seat = seat
+def reset(
+    evaluator: NetworkEvaluator, state: State, seat: int, network: Network, equity: Equity, rules: Options
+) -> None:
+    """Ready an evaluator for a seat in the round of `state`."""
+    evaluator.seat = seat
     setting = setting_of(chance_before_round(equity, state, seat, rules), months_left(state, rules), rules)
-    fill_worths(judge.worths, equity, state, seat, rules)
-    reset(judge.activity, setting, network)
+    fill_worths(evaluator.worths, equity, state, seat, rules)
+    refresh(evaluator.accumulator, setting, network)
 
 
 @routine
-def position_value(judge: Judge, state: State, network: Network, equity: Equity, rules: Options) -> float:
-    """The value of a finished round, or of one in which the judge's seat is about to draw or has ended its turn."""
-    seat = judge.seat & 1
+def position_value(
+    evaluator: NetworkEvaluator, state: State, network: Network, equity: Equity, rules: Options
+) -> float:
+    """The value of a finished round, or of one in which the evaluator's seat is about to draw or has ended its turn."""
+    seat = evaluator.seat & 1
     if state.phase == OVER:
         return final_worth(equity, state, seat, rules)
     inputs = scratch_inputs()
     encode(inputs, state, seat, rules)
-    forward(judge.activity, inputs, min(state.hand_size[seat] >> 1, STAGES - 1), network)
-    return float(lane_sum(load(judge.activity.chances) * load(judge.worths)))
+    forward(evaluator.accumulator, inputs, min(state.hand_size[seat] >> 1, STAGES - 1), network)
+    return float(lane_sum(load(evaluator.accumulator.chances) * load(evaluator.worths)))
 
 
 @kernel
@@ -59,28 +63,30 @@ def distinct(legal: int) -> int:
 
 
 @routine
-def action_value(judge: Judge, state: State, action: int, network: Network, equity: Equity, rules: Options) -> float:
+def action_value(
+    evaluator: NetworkEvaluator, state: State, action: int, network: Network, equity: Equity, rules: Options
+) -> float:
     """The value of an action, with the best pick or the best choice to stop if one follows at once."""
     after = clone(state)
     apply(after, action, rules)
     if after.phase != PICK_FOR_PLAYED and after.phase != STOP_OR_CALL:
-        return position_value(judge, after, network, equity, rules)
+        return position_value(evaluator, after, network, equity, rules)
     best, sequels = -1e9, distinct(legal_actions(after, rules))
     while sequels:
         settled = clone(after)
         apply(settled, first_index(sequels), rules)
-        best = max(best, position_value(judge, settled, network, equity, rules))
+        best = max(best, position_value(evaluator, settled, network, equity, rules))
         sequels &= sequels - 1
     return best
 
 
 @routine
 def best_of(
-    judge: Judge, state: State, actions: int, network: Network, equity: Equity, rules: Options
+    evaluator: NetworkEvaluator, state: State, actions: int, network: Network, equity: Equity, rules: Options
 ) -> tuple[int, float]:
     best, best_value = first_index(actions), -1e9
     while actions:
-        value = action_value(judge, state, first_index(actions), network, equity, rules)
+        value = action_value(evaluator, state, first_index(actions), network, equity, rules)
         if value > best_value:
             best, best_value = first_index(actions), value
         actions &= actions - 1
@@ -88,6 +94,8 @@ def best_of(
 
 
 @kernel
-def best_action(judge: Judge, state: State, network: Network, equity: Equity, rules: Options) -> int:
+def best_action(evaluator: NetworkEvaluator, state: State, network: Network, equity: Equity, rules: Options) -> int:
     actions = distinct(legal_actions(state, rules))
-    return first_index(actions) if count(actions) == 1 else best_of(judge, state, actions, network, equity, rules)[0]
+    return (
+        first_index(actions) if count(actions) == 1 else best_of(evaluator, state, actions, network, equity, rules)[0]
+    )

@@ -1,0 +1,164 @@
+"""The policy of `heuristic`: it weighs both players' chances of each yaku, from where every card lies."""
+
+import math
+from typing import Annotated
+
+from koikoi.engine.core import deck
+from koikoi.engine.core import options as y
+from koikoi.engine.core.chance import Stream
+from koikoi.engine.core.deck import month_cards, months_of
+from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.scoring import KASU_NEEDS, TAN_NEEDS, TANE_NEEDS
+from koikoi.engine.core.state import KOIKOI, PICK_FOR_PLAYED, STOP, STOP_OR_CALL, State
+from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.jit import entry, kernel, routine
+from koikoi.engine.machine.records import Array, Record, clone, scratch
+from koikoi.engine.policy import NoSettings, Policy
+
+# The figures below were tuned by self-play. The first two give the chance, early in a round, of capturing a card that
+# is: in a pair of hand and field that only the player can take; in such a pair that the opponent may spoil; in the
+# hand with no match; elsewhere on the field; unseen.
+_OWN_CHANCES = (0.7, 0.45, 0.5, 0.2, 0.22)
+_OPPONENT_CHANCES = (0.0, 0.2, 0.05, 0.9, 0.27)
+_FULL_CHANCE_CARDS, _LAST_DRAW = 6.6, 1.4  # chances shrink with the hand, but a draw can still capture
+_SHORTFALL = 1.5  # how much a count yaku needs its expected cards to exceed the missing ones
+_BRIGHTS_BONUS = 1.25  # sanko can grow into shiko
+_WINNING_BONUS, _STOPPING_BONUS = 2.0, 1.5  # any yaku also ends the opponent's round and keeps the deal
+_CAUTION = 3.0  # the weight of the opponent's prospects against one's own
+_CALL_GAIN, _CALL_LOSS, _CALL_RACE = 1.7, 1.45, 0.4  # points are doubled both ways, and the opponent moves first
+
+_PLACES = 6
+
+
+class Outlook(Record):
+    """One side's cards by place, with its chance of capturing a card from each. Place 0 is its pile."""
+
+    cards: Annotated[Array, "i8", _PLACES]
+    chances: Annotated[Array, "f8", _PLACES]
+
+
+_scratch_outlook = scratch(Outlook)
+
+
+@kernel
+def _expected(outlook: Outlook, cards: int) -> float:
+    total = 0.0
+    for place in range(_PLACES):
+        total += outlook.chances[place] * count(cards & outlook.cards[place])
+    return total
+
+
+@routine
+def _chance_of_all(outlook: Outlook, cards: int) -> float:
+    """The chance to complete a set; 0 if it is complete, since it then counts in the total."""
+    missing, chance = cards & ~outlook.cards[0], 1.0
+    if not missing:
+        return 0.0
+    while missing:
+        chance *= _expected(outlook, 1 << first_index(missing))
+        missing &= missing - 1
+    return chance
+
+
+@routine
+def _chance_of_more(outlook: Outlook, cards: int, needed: int) -> float:
+    """A smooth guess at the chance of reaching `needed` of `cards`, or of one more beyond that."""
+    held = count(cards & outlook.cards[0])
+    coming, lacking = _expected(outlook, cards) - held, max(needed - held, 1)
+    ratio = (coming / lacking) ** 2
+    return ratio / (ratio + _SHORTFALL)
+
+
+@routine
+def _prospects(outlook: Outlook, month: int, rules: Options) -> tuple[float, float]:
+    """The points that a side may expect from yaku that it lacks, and its chance of making any."""
+    points = rules.yaku
+    candidates = (
+        (_chance_of_more(outlook, deck.DRY_BRIGHTS, 3) * _BRIGHTS_BONUS, points[y.SANKO]),
+        (_chance_of_all(outlook, deck.CURTAIN | deck.CUP), points[y.HANAMI_ZAKE]),
+        (_chance_of_all(outlook, deck.MOON | deck.CUP), points[y.TSUKIMI_ZAKE]),
+        (_chance_of_all(outlook, deck.BOAR_DEER_BUTTERFLIES), points[y.INO_SHIKA_CHO]),
+        (_chance_of_all(outlook, deck.POETRY_RIBBONS), points[y.AKA_TAN]),
+        (_chance_of_all(outlook, deck.BLUE_RIBBONS), points[y.AO_TAN]),
+        (_chance_of_all(outlook, month_cards(month)), points[y.TSUKIFUDA]),
+        (_chance_of_more(outlook, deck.ANIMALS, TANE_NEEDS), points[y.TANE]),
+        (_chance_of_more(outlook, deck.RIBBONS, TAN_NEEDS), points[y.TAN]),
+        (_chance_of_more(outlook, deck.PLAINS | deck.CUP, KASU_NEEDS), points[y.KASU]),
+    )
+    expected, none = 0.0, 1.0
+    for chance, value in candidates:
+        if value:
+            expected += chance * (value + _WINNING_BONUS)
+            none *= 1 - chance
+    return expected, 1 - none
+
+
+@routine
+def _both_prospects(view: State, seat: int, rules: Options) -> tuple[tuple[float, float], tuple[float, float]]:
+    """`_prospects` for a seat and for its opponent."""
+    hand, field, unseen = view.hand[seat], view.field, view.stock | view.shown[1 - seat]
+    takeable, contested = field & months_of(hand), months_of(unseen)
+    paired = takeable | hand & months_of(field)
+    places = (paired & ~contested, paired & contested, hand & ~paired, field & ~takeable, unseen)
+    outlook = _scratch_outlook()
+    outlook.chances[0] = 1.0
+    for place in range(1, _PLACES):
+        outlook.cards[place] = places[place - 1]
+
+    outlook.cards[0], time = view.pile[seat], min((view.hand_size[seat] + _LAST_DRAW) / _FULL_CHANCE_CARDS, 1.0)
+    for place in range(1, _PLACES):
+        outlook.chances[place] = _OWN_CHANCES[place - 1] * time
+    mine = _prospects(outlook, view.month, rules)
+    outlook.cards[0], time = view.pile[1 - seat], min((view.hand_size[1 - seat] + _LAST_DRAW) / _FULL_CHANCE_CARDS, 1.0)
+    for place in range(1, _PLACES):
+        outlook.chances[place] = _OPPONENT_CHANCES[place - 1] * time
+    return mine, _prospects(outlook, view.month, rules)
+
+
+@routine
+def _position_value(view: State, seat: int, rules: Options) -> float:
+    (mine, _), (theirs, _) = _both_prospects(view, seat, rules)
+    total = total_of(view, seat, rules)
+    in_hand = (
+        stop_points(view, seat, total, rules) / view.multiplier + _STOPPING_BONUS if total > view.banked[seat] else 0.0
+    )
+    return in_hand + mine - _CAUTION * theirs
+
+
+@kernel
+def _should_call(view: State, seat: int, rules: Options) -> bool:
+    (gain, chance), (loss, risk) = _both_prospects(view, seat, rules)
+    now = stop_points(view, seat, total_of(view, seat, rules), rules) / view.multiplier
+    return chance * (1 - _CALL_RACE * risk) * now + _CALL_GAIN * gain - _CALL_LOSS * loss > now
+
+
+@kernel
+def _action_value(view: State, action: int, rules: Options) -> float:
+    after = clone(view)
+    apply(after, action, rules)
+    if after.phase != PICK_FOR_PLAYED:
+        return _position_value(after, view.player, rules)
+    best, picks = -math.inf, legal_actions(after, rules)
+    while picks:
+        picked = clone(after)
+        apply(picked, first_index(picks), rules)
+        best = max(best, _position_value(picked, view.player, rules))
+        picks &= picks - 1
+    return best
+
+
+@entry
+def choose_by_prospects(view: State, legal: int, rules: Options, stream: Stream, settings: NoSettings) -> int:
+    if view.phase == STOP_OR_CALL:
+        return KOIKOI if _should_call(view, view.player, rules) else STOP
+    best, best_value = first_index(legal), -math.inf
+    while legal:
+        value = _action_value(view, first_index(legal), rules)
+        if value > best_value:
+            best, best_value = first_index(legal), value
+        legal &= legal - 1
+    return best
+
+
+HEURISTIC = Policy(choose_by_prospects)
