@@ -30,11 +30,7 @@ def claim(path: Path | None) -> Path:
 
 
 def save(match: Match, opponent: str, path: Path) -> None:
-    """Replace the file in one step, so that an interruption leaves the last record whole."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.new")
-    write_record(_record(match, opponent), draft)
-    draft.replace(target)
+    write_record(_record(match, opponent), path)
 
 
 def reopen(path: Path, opponent: str) -> Match:

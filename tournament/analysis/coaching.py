@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.files import replacing
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.greedy import Greedy
 from koikoi.strategies.learned import Learned
@@ -73,10 +74,7 @@ def _measure(training: Training, files: TrainingFiles) -> None:
     )
     figures = {name: round(getattr(rating, name), 1) for name in ("elo", "elo_low", "elo_high")}
     training.curve.append({"rounds": training.rounds, **figures})
-    try:
-        with files.curve.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, training.curve[0])
-            writer.writeheader()
-            writer.writerows(training.curve)
-    except OSError as error:
-        raise InputError(f"cannot write {files.curve}: {error.strerror}") from None
+    with replacing(files.curve) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, training.curve[0])
+        writer.writeheader()
+        writer.writerows(training.curve)

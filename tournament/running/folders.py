@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.files import write_text
 from koikoi.engine.rules import Rules
 from koikoi.strategies.players import PlayerSpec, check_unchanged, moved_to, snapshot
 from koikoi.tournament.config.run_config import RunConfig
@@ -91,12 +92,7 @@ def keep_rules(folder: Path, rules: Rules) -> None:
     if not (changes := _changes(rules)):
         return
     lines = [f"{key} = {_toml(value)}\n" for key, value in {"base": rules.nearest_preset(), **changes}.items()]
-    path = Path(rules_argument(folder, rules))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(lines), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    write_text(folder / RULES_FILE, "".join(lines))
 
 
 def _changes(rules: Rules) -> dict[str, object]:

@@ -10,7 +10,7 @@ from typing import Any, TypedDict, Unpack
 
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import Card
-from koikoi.engine.errors import InputError
+from koikoi.engine.files import write_text
 from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
 from koikoi.tournament.store.records.fields import Fields
@@ -68,10 +68,7 @@ def to_line(record: MatchRecord) -> str:
 
 def write_record(record: MatchRecord, path: str | os.PathLike[str]) -> None:
     """Save one match as a file of its own."""
-    try:
-        Path(path).write_text(to_line(record), encoding="ascii", newline="\n")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    write_text(Path(path), to_line(record))
 
 
 def _written_round(played: Round, points: tuple[int, int] | None) -> WrittenRound:
