@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -29,3 +30,12 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     if isinstance(name, str) and (nearest := get_close_matches(name.lower(), choices, n=1)):
         return InputError(f"unknown {what} {quoted(name)}; did you mean {nearest[0]!r}?")
     return InputError(f"unknown {what} {quoted(name)}; the choices are: {', '.join(choices) or 'none'}")
+
+
+def check_range(name: str, value: object, low: int, high: int, also: str = "") -> int:
+    """`value` as an int, if it is a whole number from `low` to `high`."""
+    if type(value) is int and low <= value <= high:  # the test for `Integral` is slow
+        return value
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}{also}, not {quoted(value)}")
+    return int(value)

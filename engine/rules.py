@@ -3,10 +3,10 @@
 import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Literal
 
 from koikoi.engine.errors import InputError, quoted, unknown
+from koikoi.engine.errors import check_range as check_range
 
 _CLASSIC_YAKU = {
     "goko": 10,
@@ -38,13 +38,6 @@ _RANGES = {
     "sake_after_koikoi": (0, _MAX_POINTS),
     "start_points": (0, _MAX_POINTS),
 }
-
-
-def check_range(name: str, value: object, low: int, high: int, also: str = "") -> int:
-    """`value` as an int, if it is a whole number from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}{also}, not {quoted(value)}")
-    return int(value)
 
 
 class _YakuValues(Mapping[str, int]):
