@@ -14,7 +14,7 @@ from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import play
 from koikoi.tournament.running.progress import ProgressListener
 
-_PLUGIN = "koikoi.bench.first:First"
+_PLUGIN = "koikoi.bench.bots:First"
 
 
 def rate(workload: Workload, seconds: float = 1.0) -> float:
