@@ -11,10 +11,10 @@ from filelock import FileLock
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
-from numba.extending import register_jitable
 
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.engine.machine.failures import Failures
+from koikoi.engine.machine.linking import make_linkable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,12 +26,14 @@ def kernel(function: Function) -> Function:
 
     Called from Python, it runs as plain Python.
     """
-    return cast(Function, register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function))
+    make_linkable(function, inline=True)
+    return function
 
 
 def routine(function: Function) -> Function:
     """A kernel too large to copy into each of its callers."""
-    return cast(Function, register_jitable(forceinline=False, _nrt=False, error_model="numpy")(function))
+    make_linkable(function, inline=False)
+    return function
 
 
 def entry(function: Function) -> Function:

@@ -14,12 +14,12 @@ Emitter = Callable[[Any, Any, Any, Any], Any]
 """Takes numba's (context, builder, signature, arguments), and returns an LLVM value."""
 
 
-def teach(function: Any, typer: Typer, emit: Emitter, *argument_types: Any) -> None:
+def teach(function: Any, typer: Typer, emit: Emitter, *argument_types: Any, keywords: bool = False) -> None:
     """Make compiled code run `emit`'s instructions wherever it calls `function`."""
 
     class Template(AbstractTemplate):  # type: ignore[misc]
-        def generic(self, arguments: Any, keywords: Any) -> Any:
-            return None if keywords else typer(*arguments)
+        def generic(self, arguments: Any, named: Any) -> Any:
+            return typer(*arguments, **named) if keywords or not named else None
 
     Template.key = function
     infer_global(function, types.Function(Template))

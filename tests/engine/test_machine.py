@@ -111,3 +111,14 @@ def test_on_arm_the_clock_is_a_register_that_programs_may_read():
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple(module.triple).create_target_machine()
     assert "CNTVCT_EL0" in machine.emit_assembly(llvm.parse_assembly(str(module)))
+
+
+@kernel
+def scaled(value, factor=2):
+    return value * factor
+
+
+def test_a_kernel_takes_keywords_and_defaults_for_any_types():
+    assert numba.njit(lambda: (scaled(3), scaled(factor=0.5, value=3)))() == (6, 1.5)
+    with pytest.raises(numba.TypingError, match="missing a required argument: 'value'"):
+        numba.njit(lambda: scaled(factor=3))()
