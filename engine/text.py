@@ -1,14 +1,24 @@
 """Text as people save it, and as it is safe to show."""
 
-import codecs
 import errno
+import io
+import json
+import unicodedata
 from pathlib import Path
 
 from koikoi.engine.errors import InputError, quoted
 
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}\N{WORD JOINER}"
+
 
 def read_text(path: Path, what: str, max_bytes: int) -> str:
     """A file's text, in UTF-8 or UTF-16, with or without a byte-order mark, and with any line ends."""
+    data = io.BytesIO(read_bytes(path, what, max_bytes))
+    # A comment in a legacy encoding does no harm.
+    return io.TextIOWrapper(data, json.detect_encoding(data.getvalue()), "replace").read()
+
+
+def read_bytes(path: Path, what: str, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -19,13 +29,12 @@ def read_text(path: Path, what: str, max_bytes: int) -> str:
         raise InputError(f"cannot read the {what} {quoted(str(path))}: no file can have that name") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is too large: a {what} may have at most {max_bytes:,} bytes")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        text = data.decode("utf-8-sig", "replace")  # a comment in a legacy encoding does no harm
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return data
 
 
 def printable(text: str) -> str:
-    """Text with its control characters spelt out, so that it cannot steer a terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    """Text with its control characters spelt out, so that it cannot steer a terminal. Spaces and joiners stay."""
+    return "".join(
+        each if each.isprintable() or each in _JOINERS or unicodedata.category(each) == "Zs" else ascii(each)[1:-1]
+        for each in text
+    )

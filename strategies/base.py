@@ -1,6 +1,7 @@
 """The interface that every player implements."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
@@ -18,6 +19,12 @@ from koikoi.engine.rules import Rules
 
 class Strategy(ABC):
     """A player. Each match gets a new instance; the keyword parameters of `__init__` are its parameters."""
+
+    extra_files: ClassVar[Sequence[str]] = ()
+    """Files, folders or glob patterns, from the bot's own folder, that a run must keep besides those it sees used."""
+
+    supported_rules: ClassVar[Sequence[str | Rules]] = ()
+    """The presets or `Rules` that it is written for, at any number of months. Empty for any rules."""
 
     @cached_property
     def rng(self) -> np.random.Generator:

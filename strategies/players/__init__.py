@@ -1,6 +1,14 @@
 """Players: from the text that names one to a loaded strategy, and the record of what it is made of."""
 
-from koikoi.strategies.players.copies import Bundle, bundle, check_unchanged, moved_to, snapshot, unbundle
+from koikoi.strategies.players.copies import (
+    Bundle,
+    bundle,
+    check_unchanged,
+    moved_to,
+    original_or_copy,
+    snapshot,
+    unbundle,
+)
 from koikoi.strategies.players.loading import HOOKS, LoadedPlayer, load_player
 from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.strategies.players.protocol import ProtocolError
@@ -18,6 +26,7 @@ __all__ = [
     "check_unchanged",
     "load_player",
     "moved_to",
+    "original_or_copy",
     "parse_players",
     "snapshot",
     "unbundle",

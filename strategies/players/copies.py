@@ -3,15 +3,20 @@
 import dataclasses
 import hashlib
 import os
-import shutil
-import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.files import replacing
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
-from koikoi.strategies.players.inventory import digest_of, named_path
+from koikoi.strategies.players.files import digest_of, named_path
+from koikoi.strategies.players.journal import as_observed
+from koikoi.strategies.players.modules import is_folder
+from koikoi.strategies.players.spares import SCRIPTS
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
+
+EDITED = "was edited"
 
 
 def check_unchanged(spec: PlayerSpec) -> None:
@@ -24,23 +29,62 @@ def check_unchanged(spec: PlayerSpec) -> None:
                 f"{version}. Use the koikoi that began the run, or start a new run"
             )
     for file in spec.files:
-        try:
-            if digest_of(Path(file.path)) != file.digest:
-                raise _changed(spec, file, "was edited")
-        except OSError as error:
-            raise _changed(spec, file, f"cannot be read ({error.strerror})") from None
+        if file.checked and (how := change_to(file)):
+            raise changed(spec, file, how)
+
+
+def change_to(file: PlayerFile) -> str | None:
+    """What has become of a file, in words; None if it is as it was."""
+    try:
+        return None if digest_of(Path(file.path)) == file.digest else EDITED
+    except OSError as error:
+        return f"cannot be read ({error.strerror})"
+
+
+def choose_source(spec: PlayerSpec, home: Path, notify: Callable[[str], object]) -> PlayerSpec:
+    """What a run goes on with: the player itself or, if files are gone, its copy in `home`. An edit is refused."""
+    changes = {file: how for file in spec.files if (how := change_to(file))}
+    check_unchanged(dataclasses.replace(spec, files=tuple(file for file in changes if changes[file] == EDITED)))
+    if not changes:
+        return spec
+    file, how = next(iter(changes.items()))
+    if not _is_intact(copy := moved_to(spec, home)):
+        check_unchanged(spec)
+        return spec
+    notify(f"{spec.name} plays from the run's copy, since {file.path} {how}.")
+    return copy
+
+
+def _is_intact(spec: PlayerSpec) -> bool:
+    return not any(change_to(file) for file in spec.files if file.checked)
+
+
+def original_or_copy(spec: PlayerSpec, copy: PlayerSpec | None) -> PlayerSpec:
+    """What to load in the middle of a run. If neither is the run's player any more, an `InputError`."""
+    known = as_observed(spec)
+    code_and_input = [file for file in known.files if file.checked or Path(file.path).suffix.lower() in SCRIPTS]
+    if copy and any(map(change_to, code_and_input)) and _is_intact(copy):
+        return copy
+    check_unchanged(known)
+    return spec
 
 
 def snapshot(spec: PlayerSpec, folder: Path) -> PlayerSpec:
-    """Copy a player's files into a folder of its own, and return the spec of the copy. With no files, do nothing."""
-    for file in spec.files:
-        copy = folder / file.place
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.unlink(missing_ok=True)
-        shutil.copy(file.path, copy)
-        if digest_of(copy) != file.digest:
-            raise _changed(spec, file, "was edited")
-    return moved_to(spec, folder.absolute())
+    """Copy the files that a player's own folder lacks into it, and return the spec of the copy."""
+    copy = moved_to(spec, folder.absolute())
+    for file, target in zip(spec.files, copy.files, strict=True):
+        is_needed = change_to(target) if file.checked else not Path(target.path).exists() and Path(file.path).exists()
+        if is_needed:
+            if file.checked and (how := change_to(file)):
+                raise changed(spec, file, how)
+            _write(Path(target.path), Path(file.path).read_bytes(), os.access(file.path, os.X_OK))
+    return copy
+
+
+def _write(path: Path, content: bytes, executable: bool) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+        draft.chmod(0o755 if executable else 0o644)
 
 
 @dataclass(frozen=True)
@@ -54,6 +98,7 @@ class Bundle:
 
 def bundle(spec: PlayerSpec) -> Bundle:
     check_unchanged(spec)
+    spec = dataclasses.replace(spec, files=tuple(file for file in spec.files if Path(file.path).exists()))
     paths = [Path(file.path) for file in spec.files]
     return Bundle(spec, tuple(path.read_bytes() for path in paths), tuple(os.access(path, os.X_OK) for path in paths))
 
@@ -63,19 +108,15 @@ def unbundle(packed: Bundle, folder: Path) -> PlayerSpec:
     home = folder.absolute() / packed.spec.fingerprint
     home.mkdir(parents=True, exist_ok=True)
     for file, content, executable in zip(packed.spec.files, packed.contents, packed.executable, strict=True):
-        if hashlib.sha256(content).hexdigest() != file.digest:
-            raise _changed(packed.spec, file, "was edited")
+        if file.checked and hashlib.sha256(content).hexdigest() != file.digest:
+            raise changed(packed.spec, file, EDITED)
         if not (copy := home / file.place).exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as partial:
-                partial.write(content)
-            Path(partial.name).chmod(0o755 if executable else 0o644)
-            Path(partial.name).replace(copy)
+            _write(copy, content, executable)
     moved = moved_to(packed.spec, home)
-    return moved if Path(moved.directory).is_dir() else dataclasses.replace(moved, directory=str(home))
+    return moved if is_folder(Path(moved.directory)) else dataclasses.replace(moved, directory=str(home))
 
 
-def _changed(spec: PlayerSpec, file: PlayerFile, how: str) -> InputError:
+def changed(spec: PlayerSpec, file: PlayerFile, how: str) -> InputError:
     return InputError(
         f"{spec.name} has changed since the run began: {file.path} {how}. "
         "Restore it from the copy in the run's folder, or start a new run"
@@ -114,7 +155,8 @@ def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
         import_root=follow(spec.import_root),
         parameters=tuple((key, follow_value(value)) for key, value in spec.parameters),
         command=tuple(map(follow_word, spec.command)),
-        directory=str(places.get(directory, directory)),
+        directory=str(places.get(directory, directory if is_folder(directory) else home)),
         files=tuple(file._replace(path=str(home / file.place)) for file in spec.files),
         handle="",
+        journal="",
     )

@@ -12,9 +12,9 @@ from koikoi.strategies.players.spec import Form, PlayerSpec
 
 def directory_to_visit(spec: PlayerSpec) -> Path | None:
     """None if this process's own working directory will do."""
-    has_data = spec.form != Form.COMMAND and any(not file.path.endswith(".py") for file in spec.files)
     directory = Path(spec.directory)
-    return directory if has_data and is_folder(directory) and not directory.samefile(".") else None
+    is_python = spec.form not in (Form.COMMAND, Form.BUILTIN)
+    return directory if is_python and is_folder(directory) and not directory.samefile(".") else None
 
 
 def visit(directory: Path | None) -> AbstractContextManager[None]:

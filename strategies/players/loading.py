@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from weakref import WeakSet
 
@@ -12,8 +13,10 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, Strategy
 from koikoi.strategies.players.classes import class_of
+from koikoi.strategies.players.declarations import OTHER_RULES, declare_files, declare_rules, plays
 from koikoi.strategies.players.directories import Visitor, directory_to_visit, visit
 from koikoi.strategies.players.faults import describe_fault
+from koikoi.strategies.players.journal import Recorder
 from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.protocol import CommandBot, Connection
 from koikoi.strategies.players.spec import Form, PlayerSpec
@@ -32,14 +35,10 @@ class _ParameterError(InputError):
 class LoadedPlayer:
     """A player that is ready for matches in this process."""
 
-    def __init__(
-        self,
-        spec: PlayerSpec,
-        kind: type[Strategy],
-        arguments: Mapping[str, object],
-        close: Callable[[], None] | None = None,
-    ) -> None:
-        self.spec, self._kind, self._arguments, self._close = spec, kind, arguments, close
+    def __init__(self, spec: PlayerSpec, kind: type[Strategy], arguments: Mapping[str, object]) -> None:
+        self.spec, self._kind, self._arguments = spec, kind, arguments
+        self.close: Callable[[], None] = lambda: None
+        self.supported_rules: list[Rules] = []
         self._directory = directory_to_visit(spec)
         # A constructor that fails must do so now, not in every match.
         self._specimen = self._construct(np.random.default_rng(0))
@@ -63,7 +62,13 @@ class LoadedPlayer:
         return strategy
 
     def policy(self, rules: Rules) -> Policy | None:
-        """The compiled policy, if the player has one that can stand in for it. The first call may compile it."""
+        """The compiled policy, if the player has one that can stand in for it. The first call may compile it.
+
+        Rules that the player has not declared are refused.
+        """
+        if not plays(self.supported_rules, rules):
+            declared = "; ".join(str(each.replace(months=rules.months)) for each in self.supported_rules)
+            raise InputError(f"{self.spec.name} {OTHER_RULES} {rules}. Leave it out, or play its rules: {declared}")
         if not (self._is_compiled and isinstance(self._specimen, CompiledStrategy)):
             return None
         if rules not in self._policies:
@@ -77,24 +82,36 @@ class LoadedPlayer:
             self._policies[rules] = policy
         return self._policies[rules]
 
-    def close(self) -> None:
-        if self._close:
-            self._close()
-
 
 def load_player(spec: PlayerSpec) -> LoadedPlayer:
     """Import or start a player. Any failure is an `InputError`, with the file and line where there is one."""
     try:
-        if spec.form == Form.COMMAND:
-            connection = Connection(spec.command, Path(spec.directory))
-            return LoadedPlayer(spec, CommandBot, {"connection": connection}, connection.close)
-        with visit(directory_to_visit(spec)):
-            kind, arguments = _prepare(spec)
-        return LoadedPlayer(spec, kind, arguments)
+        with ExitStack() as held:
+            loaded = _start(spec, held) if spec.form == Form.COMMAND else _import(spec, held)
+            loaded.close = held.pop_all().close
+            return loaded
     except _ParameterError as error:
         raise InputError(str(error)) from None
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
+
+
+def _start(spec: PlayerSpec, held: ExitStack) -> LoadedPlayer:
+    connection = held.enter_context(closing(Connection(spec.command, Path(spec.directory))))
+    loaded = LoadedPlayer(spec, CommandBot, {"connection": connection})
+    declare_files(spec, connection.greeting.get("extra_files", ()), Path(spec.directory))
+    loaded.supported_rules = declare_rules(spec, connection.greeting.get("supported_rules", ()))
+    return loaded
+
+
+def _import(spec: PlayerSpec, held: ExitStack) -> LoadedPlayer:
+    with held.enter_context(closing(Recorder(spec))).loading():
+        with visit(directory_to_visit(spec)):
+            kind, arguments = _prepare(spec)
+        loaded = LoadedPlayer(spec, kind, arguments)
+    declare_files(spec, kind.extra_files, Path(spec.files[0].path).parent if spec.files else Path(spec.directory))
+    loaded.supported_rules = declare_rules(spec, kind.supported_rules)
+    return loaded
 
 
 def _prepare(spec: PlayerSpec) -> tuple[type[Strategy], Mapping[str, object]]:

@@ -1,13 +1,16 @@
 """Where Python modules lie, found without running any of them."""
 
+import ast
 import importlib.util
+import json
 import sys
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
-from koikoi.engine.text import read_text
+from koikoi.engine.text import read_bytes
 
 ENTRY_POINT_GROUP = "koikoi.strategies"
 MAX_SOURCE_BYTES = 16 * 2**20
@@ -20,14 +23,12 @@ def installed_strategies() -> dict[str, EntryPoint]:
 
 
 def read_source(path: Path) -> str:
-    """A source file's text, in the encoding that it declares, or else however an editor saved it."""
-    text = read_text(path, "source file", MAX_SOURCE_BYTES)
-    if "\N{REPLACEMENT CHARACTER}" not in text:
-        return text
+    """A source file's text as Python reads it or, where Python would not, as Windows saves it."""
+    data = read_bytes(path, "source file", MAX_SOURCE_BYTES)
     try:
-        return importlib.util.decode_source(path.read_bytes())
+        return importlib.util.decode_source(data)
     except (SyntaxError, UnicodeError):
-        return path.read_text("cp1252", "replace")
+        return data.decode({"utf-8": "cp1252"}.get(encoding := json.detect_encoding(data), encoding), "replace")
 
 
 def is_file(path: Path) -> bool:
@@ -77,6 +78,36 @@ def neighbour_folder(name: str, folders: Sequence[Path]) -> Path | None:
     # As in Python itself, a folder with no __init__.py does not hide an installed package.
     holder = next((folder for folder in folders if is_folder(folder / name)), None)
     return holder if holder and not _installed_file(name) else None
+
+
+def imported_files(source: Path, folders: Sequence[Path], package: str | None) -> Iterator[Path]:
+    """The neighbours that a source imports, even in a branch that has never run; only those of `package` if given."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(read_source(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # loading it will say what is wrong
+        return
+    for level, name in (each for node in ast.walk(tree) for each in _imports(node)):
+        parts = name.strip(".").split(".")
+        if level:
+            yield from module_files(source.parents[min(level, len(source.parents)) - 1], parts)
+        elif package in (None, parts[0]) and (folder := neighbour_folder(parts[0], folders)):
+            yield from module_files(folder, parts)
+
+
+def _imports(node: ast.AST) -> list[tuple[int, str]]:
+    """Each with its number of leading dots."""
+    match node:
+        case ast.Import(names):
+            return [(0, alias.name) for alias in names]
+        case ast.ImportFrom(module, names, level):
+            return [(level, f"{module or ''}.{alias.name}") for alias in names]
+        case ast.Call(
+            ast.Name("import_module" | "__import__") | ast.Attribute(attr="import_module"),
+            [ast.Constant(str(name)), *_],
+        ) if name.replace(".", "_").isidentifier():
+            return [(len(name) - len(name.lstrip(".")), name)]
+    return []
 
 
 def import_root(module: str, directory: Path) -> Path | None:

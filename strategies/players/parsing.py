@@ -12,7 +12,7 @@ from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players import syntax
 from koikoi.strategies.players.classes import hold
-from koikoi.strategies.players.inventory import files_of, named_path
+from koikoi.strategies.players.files import files_of, named_path
 from koikoi.strategies.players.modules import import_root, installed_strategies, is_file
 from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spec import Form, PlayerSpec
@@ -144,4 +144,5 @@ def _class(strategy: type[Strategy]) -> PlayerSpec:
 
 
 def _with_files(spec: PlayerSpec) -> PlayerSpec:
-    return dataclasses.replace(spec, directory=str(Path.cwd()), files=files_of(spec, Path.cwd()))
+    spec = dataclasses.replace(spec, directory=str(Path.cwd()))
+    return dataclasses.replace(spec, files=files_of(spec))

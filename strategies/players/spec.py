@@ -24,6 +24,8 @@ class PlayerFile(NamedTuple):
     place: str
     """Its relative path in a copy of the player, with forward slashes."""
     digest: str
+    checked: bool = True
+    """False for a spare, which may be the bot's output or nothing to it: a change to one refuses nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,14 +53,27 @@ class PlayerSpec:
     """The main one first."""
     handle: str = dataclasses.field(default="", compare=False)
     """Finds a class that was passed as an object, in the process that passed it and in its forks. Never stored."""
+    journal: str = dataclasses.field(default="", compare=False)
+    """The file in which its process notes what it declares and uses. Never stored."""
 
     @property
     def fingerprint(self) -> str:
         """Equal for players that are made of the same things, whatever their names."""
-        source = self.target if self.form != Form.FILE else ""
         files = [(file.place, file.digest) for file in self.files]
-        parts = [source, self.class_name, sorted(self.parameters), self.command, self.version, files]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps([*self._recipe, files]).encode()).hexdigest()[:16]
+
+    def is_entry_of(self, stored: "PlayerSpec") -> bool:
+        """Whether this, which has yet to run, enters the same player as one whose further files a run has seen."""
+        digests = {file.digest for file in stored.files}
+        is_in_place = [file.path for file in self.files[:1]] == [file.path for file in stored.files[:1]]
+        return self._recipe == stored._recipe and all(
+            file.digest in digests for file in self.files if file.checked or not is_in_place
+        )
+
+    @property
+    def _recipe(self) -> list[object]:
+        source = self.target if self.form != Form.FILE else ""
+        return [source, self.class_name, sorted(self.parameters), self.command, self.version]
 
     @property
     def argument(self) -> str:
@@ -71,7 +86,7 @@ class PlayerSpec:
             "form": self.form.value,
             "parameters": dict(self.parameters),
             "command": list(self.command),
-            "files": [file._asdict() for file in self.files],
+            "files": [_without_defaults(file) for file in self.files],
         }
 
     @staticmethod
@@ -83,3 +98,7 @@ class PlayerSpec:
             "files": tuple(PlayerFile(**file) for file in stored["files"]),
         }
         return PlayerSpec(**{**stored, **restored})
+
+
+def _without_defaults(file: PlayerFile) -> dict[str, Any]:
+    return {key: value for key, value in file._asdict().items() if value is not True}

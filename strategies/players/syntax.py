@@ -5,6 +5,7 @@ import re
 import shlex
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.text import printable
 
 MAX_NAME_LENGTH = 100
 MAX_TEXT_LENGTH = 4096
@@ -22,9 +23,13 @@ def split_name(typed: str) -> tuple[str | None, str]:
     name, equals, text = (part.strip() for part in typed.partition("="))
     if not equals or ":" in name:
         return None, typed.strip()
-    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+    if not is_name(name):
         raise InputError(f"the name before '=' in {typed!r} must have 1 to {MAX_NAME_LENGTH} printable characters")
     return name, text
+
+
+def is_name(text: str) -> bool:
+    return len(text) <= MAX_NAME_LENGTH and printable(text) == text and any(map(str.isprintable, text.strip()))
 
 
 def split_path(text: str) -> tuple[str, str] | None:

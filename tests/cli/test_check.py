@@ -84,3 +84,12 @@ def test_a_command_that_cannot_start_shows_what_it_printed(capsys):
 def test_bad_input_is_not_a_failed_check(words):
     write_bot("bot.py")
     assert main(["check", *words]) == 2
+
+
+def test_a_bot_is_checked_under_the_rules_that_it_declares(capsys):
+    members = "supported_rules = [Rules(months=2, forced_match=True)]"
+    write_bot("bot.py", "from koikoi import Rules", members, f"assert obs.rules.forced_match; return {FIRST}")
+    findings = check(capsys, "bot.py", "--matches", "2")
+    assert (findings["problems"], findings["matches"]) == ([], 2)
+    (problem,) = check(capsys, "bot.py", "--rules", "classic")["problems"]
+    assert "is not written for classic" in problem["detail"]

@@ -2,7 +2,7 @@ import pytest
 
 from koikoi import Action, InputError, Round, Rules
 from koikoi.strategies.builtin import builtin_class
-from koikoi.tournament.analysis.sparring import spar
+from koikoi.tournament.analysis.quick_rating import rate_policies
 from tests.strategies.positions import RULE_SETS
 
 LIGHT = {"heuristic": {}, "learned": {}} | {name: {"sims": 200} for name in ("montecarlo", "ismcts", "champion")}
@@ -15,17 +15,17 @@ def policy(name, rules):
 @pytest.mark.parametrize("name", LIGHT)
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
 def test_each_beats_random_under_every_rule_set(name, rules):
-    assert spar(policy(name, rules), policy("random", rules), rules, seed=1, pairs=25).elo_low > 0
+    assert rate_policies(policy(name, rules), policy("random", rules), rules, seed=1, pairs=25).elo_low > 0
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
 def test_the_shipped_weights_beat_the_heuristic_under_every_rule_set(rules):
-    assert spar(policy("learned", rules), policy("heuristic", rules), rules, seed=1, pairs=500).elo_low > 20
+    assert rate_policies(policy("learned", rules), policy("heuristic", rules), rules, seed=1, pairs=500).elo_low > 20
 
 
 @pytest.mark.parametrize(("name", "least"), [("heuristic", 60), ("learned", 170)])
 def test_strength_over_greedy(name, least):
-    assert spar(policy(name, Rules()), policy("greedy", Rules()), Rules(), seed=1, pairs=4000).elo_low > least
+    assert rate_policies(policy(name, Rules()), policy("greedy", Rules()), Rules(), seed=1, pairs=4000).elo_low > least
 
 
 @pytest.mark.parametrize("name", ["learned", "champion"])

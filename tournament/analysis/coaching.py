@@ -11,7 +11,7 @@ from koikoi.engine.seeds import derive_key
 from koikoi.strategies.greedy import Greedy
 from koikoi.strategies.learned import Learned
 from koikoi.strategies.learning.training import Plan, Training
-from koikoi.tournament.analysis.sparring import spar
+from koikoi.tournament.analysis.quick_rating import rate_policies
 
 _CURVE_POINTS = 20
 _MOST_ROUNDS_UNSAVED = 500_000
@@ -69,7 +69,7 @@ def _measure(training: Training, files: TrainingFiles) -> None:
     plan, rules = training.plan, training.plan.rule_sets[0]
     training.save_weights(files.weights)
     pairs = min(max(plan.rounds // 1_000, _LEAST_PAIRS), _MOST_PAIRS)
-    rating = spar(
+    rating = rate_policies(
         Learned(files.weights).policy(rules), Greedy().policy(rules), rules, derive_key(plan.seed, "curve"), pairs
     )
     figures = {name: round(getattr(rating, name), 1) for name in ("elo", "elo_low", "elo_high")}

@@ -63,11 +63,11 @@ class RunOptions:
     def extend(self, run: RunConfig, notify: Callable[[str], object]) -> RunConfig:
         """`matches` is the number that each pairing is to have in all."""
         self._check_agrees(run)
-        # One that came in as NAME#2 is known as NAME too, so that repeating an extension adds nobody.
-        known = {(name, spec.fingerprint) for spec in run.players for name in (spec.name, spec.name.rsplit("#", 1)[0])}
         newcomers: list[PlayerSpec] = []
         for spec in parse_players(self._listed()):
-            if (spec.name, spec.fingerprint) in known:
+            # One that came in as NAME#2 is known as NAME too, so that repeating an extension adds nobody.
+            namesakes = [each for each in run.players if spec.name in (each.name, each.name.rsplit("#", 1)[0])]
+            if any(map(spec.is_entry_of, namesakes)):
                 notify(f"{spec.name} is in the run already.")
             else:
                 newcomers.append(spec)

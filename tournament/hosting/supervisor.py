@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import Form, PlayerSpec, check_unchanged
+from koikoi.strategies.players import Form, PlayerSpec, original_or_copy
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.failures import FailedError, Failure
@@ -44,15 +44,7 @@ class Setup:
 
     def spec_of(self, player: int) -> PlayerSpec:
         """The player as the run describes it. If neither it nor its copy is that any more, an `InputError`."""
-        spec = self.config.players[player]
-        try:
-            check_unchanged(spec)
-        except InputError as changed:
-            try:
-                check_unchanged(spec := self.copies.get(player, spec))
-            except InputError:
-                raise changed from None
-        return spec
+        return original_or_copy(self.config.players[player], self.copies.get(player))
 
 
 class Supervisor:

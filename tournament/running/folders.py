@@ -4,14 +4,13 @@ import json
 import os
 import re
 import time
-from collections.abc import Container
 from itertools import count
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
 from koikoi.engine.rules import Rules
-from koikoi.strategies.players import PlayerSpec, check_unchanged, moved_to, snapshot
+from koikoi.strategies.players import PlayerSpec, moved_to
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import STORE_FILE
 
@@ -51,30 +50,12 @@ def check_free(folder: Path) -> None:
 
 
 def copies_in(folder: Path, config: RunConfig) -> dict[int, PlayerSpec]:
-    """By player, the spec of the copy that `keep_copies` makes."""
-    homes = _homes(folder, config)
+    """By player, the spec of the run's copy."""
+    homes = homes_in(folder, config)
     return {player: moved_to(spec, homes[player]) for player, spec in enumerate(config.players) if spec.files}
 
 
-def keep_copies(folder: Path, config: RunConfig, withdrawn: Container[int] = ()) -> None:
-    """Copy the bots of which the folder has no true copy: new ones, or all after a kill at the very start."""
-    try:
-        for player, copy in copies_in(folder, config).items():
-            if player not in withdrawn and not _is_unchanged(copy):
-                snapshot(config.players[player], _homes(folder, config)[player])
-    except OSError as error:
-        raise InputError(f"cannot copy the bots into {folder}: {error.strerror}") from None
-
-
-def _is_unchanged(spec: PlayerSpec) -> bool:
-    try:
-        check_unchanged(spec)
-    except InputError:
-        return False
-    return True
-
-
-def _homes(folder: Path, config: RunConfig) -> list[Path]:
+def homes_in(folder: Path, config: RunConfig) -> list[Path]:
     """players/NAME for each player, with what a file system would refuse or confuse spelt otherwise."""
     names: list[str] = []
     for number, name in enumerate(config.names, 1):

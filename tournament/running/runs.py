@@ -1,12 +1,14 @@
 """A run from its beginning, its resumption or its extension, to its standings."""
 
+import dataclasses
 import logging
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from koikoi.strategies.players import Form, check_unchanged
+from koikoi.engine.errors import InputError
+from koikoi.strategies.players import Form
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors.config import ExecutorConfig
@@ -14,8 +16,9 @@ from koikoi.tournament.executors.local import Executor
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
 from koikoi.tournament.running.commands import command_line, with_command
+from koikoi.tournament.running.copies import PlayerCopies
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
-from koikoi.tournament.running.progress import ProgressListener
+from koikoi.tournament.running.progress import Progress, ProgressListener
 from koikoi.tournament.running.session import Session, check_loading
 from koikoi.tournament.store import Store
 
@@ -37,34 +40,31 @@ class Runner:
             kept.enter_context(closing(self._log))
             if not out:
                 kept.callback(_remove_if_empty, folder)
-            with self._pool(run, folder, run.matches // 2) as pool:
+            with self._pool(run, folder, run.matches // 2) as (pool, copies):
                 store = kept.enter_context(Store.create(folder, run))
                 folders.keep_rules(folder, run.rules)
-                folders.keep_copies(folder, run)
-                self._play(store, self._session(store), pool)
+                self._play(store, self._session(store), pool, copies)
             return self._conclude(store)
 
     def resume(self, folder: Path) -> Standings:
         with closing(self._log), Store.open(folder, write=True) as store:
-            _check_players(store)
             if (session := self._session(store)).pairs_left:
-                folders.keep_copies(store.folder, store.config, store.withdrawals)
-                with self._pool(store.config, store.folder, session.pairs_left, store) as pool:
-                    self._play(store, session, pool)
+                with self._pool(store.config, store.folder, session.pairs_left, store) as (pool, copies):
+                    self._play(store, session, pool, copies)
             return self._conclude(store)
 
     def extend(self, options: RunOptions, folder: Path) -> Standings:
         with closing(self._log), Store.open(folder, write=True) as store:
-            _check_players(store)
             run = with_command(options.extend(store.config, self._listener.notice), store.folder)
-            with self._pool(run, store.folder, run.matches // 2, store) as pool:
-                folders.keep_copies(store.folder, run, store.withdrawals)
-                store.extend(run)
-                self._play(store, self._session(store), pool)
+            with self._pool(run, store.folder, run.matches // 2, store) as (pool, copies):
+                copies.save(store)
+                self._play(store, self._session(store), pool, copies)
             return self._conclude(store)
 
     @contextmanager
-    def _pool(self, run: RunConfig, folder: Path, pairs: int, store: Store | None = None) -> Iterator[Executor]:
+    def _pool(
+        self, run: RunConfig, folder: Path, pairs: int, store: Store | None = None
+    ) -> Iterator[tuple[Executor, PlayerCopies]]:
         """A pool in which every player that is still in the run has been seen to load."""
         withdrawn = store.withdrawals if store else {}
         is_local = not (
@@ -75,24 +75,43 @@ class Runner:
             for player, spec in enumerate(run.players)
             if player not in withdrawn and not (is_local and spec.form == Form.BUILTIN)
         ]
-        with closing(self._executor_config.open(run, folder, pairs, self._log.take, self._notify)) as pool:
-            check_loading(pool, doubts)
-            yield pool
+        with closing(PlayerCopies(run, folder, withdrawn, self._listener.notice)) as copies:
+            if self._executor_config.scheduler:
+                self._load_here(copies.to_play, folder)
+            with closing(
+                self._executor_config.open(copies.to_play, folder, pairs, self._log.take, self._notify)
+            ) as pool:
+                check_loading(pool, doubts)
+                yield pool, copies
+
+    def _load_here(self, run: RunConfig, folder: Path) -> None:
+        """Learn which files to send to a cluster. A bot may fail here, if only the cluster has its libraries."""
+        if bots := [player for player, spec in enumerate(run.players) if spec.journal and spec.form != Form.BUILTIN]:
+            here = dataclasses.replace(self._executor_config, scheduler=None)
+            with closing(here.open(run, folder, 1, lambda _: None, self._notify)) as pool, suppress(InputError):
+                check_loading(pool, bots)
 
     def _session(self, store: Store) -> Session:
         self._log.open(store.folder)
         return Session(store, self._log, self._notify)
 
-    def _play(self, store: Store, session: Session, pool: Executor) -> None:
+    def _play(self, store: Store, session: Session, pool: Executor, copies: PlayerCopies) -> None:
+        copies.save(store)
         if not session.pairs_left:
             self._listener.notice("There is nothing to play: name a new player, or ask for more --matches.")
             return
         self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.config.command}", echo=False)
+
+        def update(progress: Progress) -> None:
+            copies.save(store)
+            self._listener.update(progress)
+
         try:
             with ExitStack() as shown:
                 shown.callback(self._listener.stop)
                 self._listener.start(store.folder, store.config)
-                session.play(pool, self._listener.update)
+                session.play(pool, update)
+            copies.tidy()
         except KeyboardInterrupt:
             self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")
             raise
@@ -111,12 +130,6 @@ class Runner:
     def _notify(self, text: str) -> None:
         self._log.write(text, echo=False)
         self._listener.notice(text)
-
-
-def _check_players(store: Store) -> None:
-    for player, spec in enumerate(store.config.players):
-        if player not in store.withdrawals:  # one that plays no more may be mended
-            check_unchanged(spec)
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -23,16 +23,18 @@ _SECONDS_BETWEEN_REPORTS = 0.2
 
 
 def check_loading(pool: Executor, players: Iterable[int]) -> None:
-    """Load each player once. Raises an `InputError` for the first that cannot be."""
-    waiting = set(players)
+    """Load each player once. Raises an `InputError` that names all that cannot be."""
+    waiting, failures = set(players), {}
     for player in sorted(waiting):
         pool.submit(LoadCheck(player))
     while waiting:
         for task, failure in pool.collect(_SECONDS_BETWEEN_REPORTS):
-            if failure:
-                raise InputError(failure.detail)
             assert isinstance(task, LoadCheck)
             waiting.remove(task.player)
+            if failure:
+                failures[task.player] = failure.detail
+    if failures:
+        raise InputError("\n".join(failures[player] for player in sorted(failures)))
 
 
 class Session:

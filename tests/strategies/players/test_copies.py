@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from koikoi import InputError
-from koikoi.strategies.players import bundle, check_unchanged, inventory, load_player, snapshot, unbundle
+from koikoi.strategies.players import bundle, check_unchanged, files, load_player, snapshot, unbundle
 from tests.strategies.players.bots import create, places, spec_of, write, write_bot
 
 PLAYER = "bots/mine.py:weights=models/w.txt"
-FILES = ("bots/mine.py", "bots/helper.py", "bots/deep/late.py", "bots/data/book.json", "models/w.txt")
+SOURCES = ("bots/mine.py", "bots/helper.py", "bots/deep/late.py")
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def spec():
     return spec_of(PLAYER)
 
 
-@pytest.mark.parametrize("file", FILES)
+@pytest.mark.parametrize("file", SOURCES)
 def test_a_change_is_refused_with_the_reason(spec, file):
     write(file, Path(file).read_text() + "\n")
     assert spec_of(PLAYER).fingerprint != spec.fingerprint
@@ -63,16 +63,13 @@ def test_a_builtins_version_counts():
         ("Path(__file__).with_suffix('.json')", {"bot.json"}),
         ("importlib.import_module('other')", {"other.py"}),
         ("f'{name}.npy', '*', '.', '/', '..', 'data', 'other.py'", set()),
-        ("open('trace.log')", set()),
-        ("open(HERE / 'layer1.txt', 'a')", set()),
-        ("OUT = HERE / 'layer1.txt'; OUT.write_text('w.npy' * 0)", {"w.npy"}),
-        ("HERE = Path('w.npy').parent; np.save('layer1.txt', 0)", {"w.npy"}),
+        ("if False: from . import other", {"other.py"}),
     ],
 )
-def test_which_data_files_count(line, found):
-    for name in ("w.npy", "data/a.bin", "data/b.bin", "layer1.txt", "bot.json", "other.py", "trace.log"):
+def test_what_a_source_spells_out_is_copied_though_it_never_runs(line, found):
+    for name in ("w.npy", "data/a.bin", "data/b.bin", "layer1.txt", "bot.json", "other.py"):
         write(f"bots/{name}")
-    write("bots/bot.py", f"x = 0; y = {line}" if "=" not in line else line)
+    write("bots/bot.py", line)
     assert places("bots/bot.py") == {"bot.py", *found}
 
 
@@ -84,19 +81,19 @@ def test_a_parameter_may_name_a_folder_but_not_the_bots_own():
 
 def test_parameters_that_only_happen_to_name_files():
     write("bots/bot.py", "STYLES = 'bold', 'bots'")
-    for name in ("bold/x", "3", "greedy/x", "moves.txt"):
+    for name in ("bold/x", "3", "greedy/x"):
         write(name)
-    player = "bots/bot.py:style=bold,other=bots,depth=3,log_file=moves.txt"
+    player = "bots/bot.py:style=bold,other=bots,depth=3"
     assert places(player) == {"bot.py"}
     assert snapshot(spec_of(player), Path("copy")).parameters == spec_of(player).parameters
-    assert places("ismcts:playout=greedy") == places("cmd:sh --trace moves.txt --out=moves.txt") == set()
+    assert places("ismcts:playout=greedy") == set()
 
 
 def test_a_commands_files():
-    write("js/bot.js", "const aid = require('./aid');\nfs.appendFileSync('notes.txt', 'x')")
+    write("js/bot.js", "const aid = require('./aid');")
     write("js/aid.js", 'read("book.json")')
     write("js/run.sh", '#!/bin/sh\nexec node "$(dirname "$0")/bot.js"').chmod(0o755)
-    for name in ("js/book.json", "js/notes.txt", "js/other.js", "w.bin", "pack/__main__.py"):
+    for name in ("js/book.json", "js/other.js", "w.bin", "pack/__main__.py"):
         write(name)
     assert places("cmd:js/run.sh --weights=w.bin") == {"run.sh", "bot.js", "aid.js", "book.json", "elsewhere/0/w.bin"}
     assert places(f"cmd:{sys.executable} -m pack") == {"pack/__main__.py"}
@@ -104,7 +101,7 @@ def test_a_commands_files():
 
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_BYTES"])
 def test_too_large_a_player_is_refused(spec, monkeypatch, limit):
-    monkeypatch.setattr(inventory, limit, 4)
+    monkeypatch.setattr(files, limit, 4)
     with pytest.raises(InputError, match="too large"):
         spec_of(PLAYER)
 

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -54,3 +55,93 @@ def test_an_edited_neighbour_blocks_an_extension_until_it_is_restored(capsys):
     assert "helper.py was edited" in capsys.readouterr().err
     write("helper.py", Path("run/players/bot/helper.py").read_text())
     assert run(capsys, "--extend", "run", "--matches", "4")[0]["matches"] == 4
+
+
+def kept(folder):
+    return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def hidden_files(monkeypatch):
+    """A bot none of whose further files can be told from its text."""
+    top = """
+        import sys
+        from pathlib import Path
+        sys.path.append("..")
+        import far_helper
+        HERE = Path(__file__).parent
+        TABLES = [path.read_text() for path in HERE.glob("*.tab")]
+        """
+    members = """
+        extra_files = ["spare-*"]
+        def __init__(self, output_layer: str, log: str):
+            self.layer, self.log = int(Path(output_layer).read_text()), log
+        """
+    act = """open(self.log, "a").write("."); n = int((HERE / "etal"[::-1]).read_text()) + self.layer + far_helper.N
+        return obs.legal_actions[(n + int(TABLES[0])) % len(obs.legal_actions)]"""
+    write_bot("home/bots/bot.py", top, members, act.replace("\n    ", "\n"))
+    write("home/far_helper.py", "N = 1")
+    for name in ("a.tab", "late", "layer", "spare-1/x", "moves", "unrelated"):
+        write(f"home/bots/{name}", "1")
+    monkeypatch.chdir("home/bots")
+    return "b=bot.py:output_layer=layer,log=moves", "greedy", "--months", "1", "--seed", "1"
+
+
+def test_what_a_bot_uses_is_kept_and_checked_and_its_output_is_not(capsys, hidden_files):
+    run(capsys, *hidden_files, "--matches", "2", "--out", "../../run")
+    used = ["bots/bot.py", "far_helper.py", "bots/a.tab", "bots/late", "bots/layer", "bots/spare-1/x"]
+    assert kept("../../run/players/b") == set(used)
+    for path in (Path("..", name) for name in used):
+        text = path.read_text()
+        path.write_text(text + " ")
+        assert main(["tournament", "--extend", "../../run", "--matches", "4"]) == 2
+        assert f"{path.name} was edited" in capsys.readouterr().err
+        path.write_text(text)
+    write("unrelated", "2")
+    (pairing,) = run(capsys, hidden_files[0], "--extend", "../../run", "--matches", "4")
+    assert pairing["matches"] == 4
+
+
+def test_a_moved_run_goes_on_from_its_copies(capsys, hidden_files, monkeypatch, tmp_path):
+    write("talker.py", COMMAND_BOT)
+    write("choice.txt", "-1")
+    terms = f"c=cmd:{shlex.quote(sys.executable)} talker.py", *hidden_files
+    run(capsys, *terms, "--matches", "2", "--out", "short")
+    whole = run(capsys, *terms, "--matches", "10", "--out", "whole")
+    shutil.move("short", tmp_path / "moved")
+    monkeypatch.chdir(tmp_path)
+    shutil.rmtree("home")
+    assert run(capsys, "--extend", "moved", "--matches", "10") == whole
+
+
+def test_a_command_whose_unchecked_file_has_changed_plays_from_the_copy(capsys):
+    write("talker.py", COMMAND_BOT)
+    write("choice.txt", "-1")
+    terms = f"c=cmd:{shlex.quote(sys.executable)} talker.py", "greedy", "--months", "1", "--seed", "1"
+    run(capsys, *terms, "--matches", "2", "--out", "short")
+    whole = run(capsys, *terms, "--matches", "20", "--out", "whole")
+    write("choice.txt", "0")
+    assert run(capsys, "--extend", "short", "--matches", "20") == whole
+
+
+def test_a_command_declares_files_and_rules(capsys):
+    hello = '{"protocol": 1, "extra_files": ["tables"], "supported_rules": ["classic"]}'
+    write("talker.py", COMMAND_BOT.replace('{"protocol": 1}', hello))
+    write("choice.txt", "0")
+    write("tables/1")
+    terms = f"c=cmd:{shlex.quote(sys.executable)} talker.py", "greedy", "--matches", "2", "--months", "1"
+    run(capsys, *terms, "--out", "run")
+    assert kept("run/players/c") == {"talker.py", "choice.txt", "tables/1"}
+    write("house.toml", "blind_match = true")
+    assert main(["tournament", *terms, "--rules", "house.toml", "--out", "other"]) == 2
+    assert "c is not written for" in capsys.readouterr().err
+    assert not Path("other").exists()
+
+
+def test_every_player_that_cannot_load_is_named(capsys):
+    write_bot("a.py", "import absent")
+    write_bot("b.py", members="extra_files = ['absent.npy']")
+    write_bot("c.py", members="supported_rules = ['clasic']")
+    assert main(["tournament", "a.py", "greedy", "b.py", "c.py", "--debug"]) == 2
+    errors = capsys.readouterr().err
+    assert all(part in errors for part in ("cannot load a:", "b: extra_files names 'absent.npy'", "mean 'classic'"))

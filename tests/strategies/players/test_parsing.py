@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from koikoi import InputError, Strategy
+from koikoi.engine.text import printable
 from koikoi.strategies.players import PlayerSpec, parse_players, syntax
 from tests.strategies.players.bots import spec_of, write, write_bot
 
@@ -87,3 +88,14 @@ def test_bad_players(typed, message):
     write("bot.js")
     with pytest.raises(InputError, match=message):
         spec_of(typed)
+
+
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "Jean\u00a0Luc", "می\u200cخواهم", "👩\u200d💻"])
+def test_a_name_may_have_any_space_or_a_joiner(name):
+    assert spec_of(f"{name}=greedy").name == printable(name) == name
+
+
+@pytest.mark.parametrize("name", ["\u200d", "a\u202eb", "a\u2028b", "a\x1bb"])
+def test_a_name_that_is_invisible_or_steers_the_text_is_refused(name):
+    with pytest.raises(InputError, match="printable"):
+        spec_of(f"{name}=greedy")

@@ -34,6 +34,7 @@ class Findings:
     repeated: int = 0
     timed_decisions: int = 0
     nanoseconds: int = 0
+    plays_any_rules: bool = True
 
     @property
     def passed(self) -> bool:
@@ -45,7 +46,9 @@ class Findings:
 
     @property
     def unmet(self) -> list[Phase]:
-        return [phase for phase in DECISIONS if not self.decisions[phase]]
+        """Only a player of any rules is sure to meet `blind_match`."""
+        possible = [phase for phase in DECISIONS if self.plays_any_rules or phase != Phase.KEEP_OR_LEAVE]
+        return [phase for phase in possible if not self.decisions[phase]]
 
     @property
     def warnings(self) -> list[str]:

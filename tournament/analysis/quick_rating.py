@@ -9,7 +9,7 @@ from koikoi.engine.table import Table
 from koikoi.tournament.ratings import PairingRating, pentanomial, rate_pairing
 
 
-def spar(player: Policy, opponent: Policy, rules: Rules, seed: int, pairs: int) -> PairingRating:
+def rate_policies(player: Policy, opponent: Policy, rules: Rules, seed: int, pairs: int) -> PairingRating:
     keys = [derive_key(seed, "sparring", index) for index in range(2)]
     scores = Table(rules, seed, [player, opponent], keys).play_pairs(0, pairs)["score"].reshape(pairs, 2, 2)
     seat_0_ahead = np.sign(scores[..., 0] - scores[..., 1])

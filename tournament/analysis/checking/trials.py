@@ -20,7 +20,7 @@ _LINES_KEPT = 12
 
 
 @dataclass(frozen=True)
-class Bout:
+class Trial:
     """A match of the configuration's first player, which has seat `index % 2`."""
 
     index: int
@@ -34,7 +34,7 @@ class Bout:
         return [each for each in self.record.decisions() if each.seat == self.index % 2]
 
 
-class Sparring:
+class TrialRunner:
     """A new worker for `start_method`, or this process for None. It must be closed."""
 
     def __init__(self, config: RunConfig, start_method: str | None) -> None:
@@ -47,7 +47,7 @@ class Sparring:
         failure: Failure | None = perform(self._pool, LoadCheck(0)) or perform(self._pool, LoadCheck(1))
         return failure
 
-    def play(self, index: int) -> Bout:
+    def play(self, index: int) -> Trial:
         (pair, side), names = divmod(index, 2), self._config.names
         self._printed.clear()
         batch: Batch = perform(self._pool, Job(Span(0, pair, 1), math.inf, side)).batch
@@ -55,7 +55,7 @@ class Sparring:
         record = MatchRecord(names=(names[side], names[1 - side]), rules=self._config.rules, rounds=rounds, points=())
         style = as_records(batch.styles)[0]
         forfeit = next(iter(batch.forfeits), None)
-        return Bout(index, record, forfeit, int(style["timed_decisions"]), int(style["nanoseconds"]))
+        return Trial(index, record, forfeit, int(style["timed_decisions"]), int(style["nanoseconds"]))
 
     @property
     def printed(self) -> str:

@@ -1,0 +1,157 @@
+"""What a player turns out to be made of once it runs: what it declares, imports, reads and writes.
+
+The player's process appends to `spec.journal`, and the runner reads that. A file outlives a crash of the bot.
+"""
+
+import dataclasses
+import json
+import os
+import site
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import koikoi
+from koikoi.engine.errors import InputError
+from koikoi.engine.machine.cache import cache_folder
+from koikoi.strategies.players.files import ELSEWHERE, check_size, digest_of, places_of
+from koikoi.strategies.players.modules import is_file
+from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
+
+READ, WRITTEN, DECLARED, RULES = "read", "written", "declared", "rules"
+
+_EVENTS = frozenset({"open", "exec", "import", "ctypes.dlopen", "os.rename"})
+_WRITING = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_TRUNC
+_SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/run", "/etc", "/usr", "/lib", "/lib64", "/System")
+_LEVELS_UP = 2  # a file further from the bot than this is taken to be opened by its absolute path
+
+
+def write_entry(spec: PlayerSpec, kind: str, value: object) -> None:
+    if spec.journal:
+        with suppress(OSError), Path(spec.journal).open("a", encoding="utf-8") as journal:
+            journal.write(json.dumps([kind, value]) + "\n")
+
+
+def entries(spec: PlayerSpec, kind: str) -> list[Any]:
+    text = Path(spec.journal).read_text(encoding="utf-8") if is_file(Path(spec.journal)) else ""
+    return [value for found, value in map(json.loads, text.split("\n")[:-1]) if found == kind]
+
+
+class Recorder:
+    """Notes the files that are used while a player loads or has code on the stack, until it is closed."""
+
+    def __init__(self, spec: PlayerSpec) -> None:
+        self._spec, self._is_loading = spec, False
+        self._sources = {file.path for file in spec.files}
+        self._seen = {(READ, spec.journal), (WRITTEN, spec.journal)}
+        if spec.journal and spec.files and spec.form != Form.BUILTIN:
+            self._home, self._libraries = Path(spec.files[0].path).parent, _library_folders()
+            _install_hook()
+            _recorders.append(self)
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        self._is_loading = True
+        try:
+            yield
+        finally:
+            self._is_loading = False
+
+    def close(self) -> None:
+        with suppress(ValueError):
+            _recorders.remove(self)
+
+    def note(self, kind: str, path: str, frame: FrameType | None) -> None:
+        if (kind, path) in self._seen:
+            return
+        while frame and frame.f_code.co_filename not in self._sources:
+            frame = frame.f_back
+        if frame or self._is_loading:
+            self._seen.add((kind, path))
+            if self._is_own(Path(path)):
+                self._sources.add(path)
+                write_entry(self._spec, kind, path)
+
+    def _is_own(self, file: Path) -> bool:
+        """Not a library's, the system's, a cache's, or a hidden one away from the bot, as credentials are."""
+        if "__pycache__" in file.parts or any(
+            file.is_relative_to(each) and not self._home.is_relative_to(each) for each in self._libraries
+        ):
+            return False
+        if file.is_relative_to(self._home):
+            return True
+        away = [folder for folder in (file, *file.parents) if not self._home.is_relative_to(folder)]
+        return not any(each.name.startswith(".") or each.name == "site-packages" for each in away) and not any(
+            file.is_relative_to(each) for each in self._libraries
+        )
+
+
+_recorders: list[Recorder] = []
+
+
+@cache
+def _install_hook() -> None:
+    sys.addaudithook(_audit)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _EVENTS or not _recorders:
+        return
+    kind, path = READ, arguments[event in ("import", "os.rename")]
+    if event == "exec":  # a module that is run from its bytecode never has its source opened
+        path = getattr(path, "co_filename", None)
+    elif event == "os.rename" or (event == "open" and arguments[2] & _WRITING):
+        kind = WRITTEN
+    elif event == "open" and arguments[2] & os.O_RDWR:
+        return
+    if isinstance(path, str | bytes | os.PathLike):
+        with suppress(OSError, ValueError):
+            for recorder in _recorders:
+                recorder.note(kind, os.path.abspath(os.fsdecode(path)), sys._getframe(1))  # noqa: PTH100 - drops ".."
+
+
+def _library_folders() -> list[Path]:
+    package = Path(koikoi.__file__).parent
+    ours = [package, *(package.parent / name for name in ("engine", "strategies", "tournament") if koikoi.__path__[1:])]
+    theirs = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages(), *_SYSTEM_FOLDERS]
+    return [*ours, *map(Path, theirs), *filter(None, [cache_folder("engine")])]
+
+
+def as_observed(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: None) -> PlayerSpec:
+    """The spec with the files that its journal shows to be input, and without those that it shows to be output."""
+    declared = set(entries(spec, DECLARED))
+    written = {path for path in entries(spec, WRITTEN) if not path.lower().endswith(".py")} - declared
+    used = {*declared, *entries(spec, READ)} - written
+    files = [file._replace(checked=file.checked or file.path in used) for file in spec.files]
+    files = [file for file in files if file.path not in written]
+    known = len(files)
+    for path in filter(is_file, map(Path, sorted(used - {file.path for file in files}))):
+        try:
+            check_size([*(Path(file.path) for file in files), path])
+            files.append(PlayerFile(str(path), "", digest_of(path)))
+        except (InputError, OSError) as error:
+            notify(f"The run cannot keep all the files of {spec.name}, or tell if they change: {error}.")
+            break
+    if len(files) > known:
+        places = places_of([Path(file.path) for file in files], _anchors(spec, files[known:]))
+        files = [file._replace(place=place) for file, place in zip(files, places, strict=True)]
+    return dataclasses.replace(spec, files=tuple(files))
+
+
+def _anchors(spec: PlayerSpec, found: list[PlayerFile]) -> list[Path]:
+    """The folders whose relative positions the copy must keep, now that it has these further files."""
+    kept = [file for file in spec.files if not file.place.startswith(f"{ELSEWHERE}/")]
+    anchors = [Path(file.path).parents[file.place.count("/")] for file in kept[:1]]
+    directory, nearby = Path(spec.directory), Path((*spec.files, *found)[0].path).parents[: _LEVELS_UP + 1]
+    for folder in (Path(file.path).parent for file in found):
+        if anchors and folder.is_relative_to(anchors[0]):
+            continue
+        if folder.is_relative_to(directory):
+            anchors.append(directory)
+        elif any(folder.is_relative_to(each) for each in (*nearby, directory.parent) if each.name):
+            anchors.append(folder)
+    return anchors
