@@ -8,7 +8,9 @@ from koikoi.cli.output import notice, print_json
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="DIR", help="a run's folder; the run may be unfinished, or still playing")
-    parser.add_argument("--anchor", metavar="NAME", help="the player at 0 Elo; default: greedy, or else the mean")
+    parser.add_argument(
+        "--anchor", metavar="NAME[=ELO]", help="the player whose Elo is fixed, at 0 unless given; default: greedy"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one web page")
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from koikoi.engine.errors import unknown
 from koikoi.tournament.ratings.model import Model
+from koikoi.tournament.ratings.pairing import rate_pairing
 from koikoi.tournament.ratings.results import Pairings, PairResults
-from koikoi.tournament.ratings.scale import ELO_PER_LOGIT, UNKNOWN_MARGIN, Z95
+from koikoi.tournament.ratings.scale import ELO_PER_LOGIT, UNKNOWN_MARGIN, Z95, Ints, doubt
 from koikoi.tournament.ratings.transitivity import Misfit, find_cycles, find_misfits
 
 LEAST_GAP_ELO = 0.01  # no run could tell apart players nearer than this
@@ -128,25 +129,35 @@ class _Ranking:
         self.order = sorted(range(len(groups)), key=lambda i: (-round(float(self.elo[i]), 6), self.names[i]))
 
     def ratings(self) -> tuple[Rating, ...]:
-        elo = self.elo.tolist()
-        margins = (Z95 * np.sqrt(self.covariance.diagonal().clip(0))).tolist()
-        return tuple(
-            Rating(self.names[i], elo[i], elo[i] - margins[i], elo[i] + margins[i], bool(self.connected[i]))
-            for i in self.order
-        )
+        return tuple(map(self._rating, self.order))
+
+    def _rating(self, player: int) -> Rating:
+        elo, margin = float(self.elo[player]), Z95 * math.sqrt(max(self.covariance[player, player], 0))
+        low, high = elo - margin, elo + margin
+        if len(self.names) == 2 and self.anchor == self.names[1 - player]:  # their pairing is all that there is
+            direct = rate_pairing(self._counts(player, 1 - player).tolist())
+            low, high = direct.elo_low, direct.elo_high
+        return Rating(self.names[player], elo, low, high, bool(self.connected[player]))
 
     def gap(self, better: int, worse: int) -> Gap:
-        covariance = self.covariance
+        covariance, counts = self.covariance, self._counts(better, worse)
         variance = covariance[better, better] + covariance[worse, worse] - 2 * covariance[better, worse]
-        margin = Z95 * math.sqrt(max(variance, 0))
-        elo = max(float(self.elo[better] - self.elo[worse]), 0.0)
+        elo, direct_low = max(float(self.elo[better] - self.elo[worse]), 0.0), rate_pairing(counts.tolist()).elo_low
+        margin = elo - direct_low if len(self.names) == 2 else Z95 * math.sqrt(max(variance, 0))
         if elo < LEAST_GAP_ELO or self.model.groups[better] != self.model.groups[worse]:
             more = None
-        elif elo > margin:
+        elif elo > margin or (direct_low > 0 and doubt(counts)):  # near a sweep, the margin outgrows any gap
             more = 0
         else:
             more = _round_up(self._matches_a_pairing(better, worse) * ((margin / elo) ** 2 - 1))
         return Gap(self.names[better], self.names[worse], elo, margin, more)
+
+    def _counts(self, player: int, opponent: int) -> Ints:
+        """The player's pentanomial against the opponent."""
+        pairings = self.model.pairings
+        as_first = pairings.counts[(pairings.first == player) & (pairings.second == opponent)]
+        as_second = pairings.counts[(pairings.first == opponent) & (pairings.second == player)]
+        return np.asarray(as_first.sum(axis=0) + as_second.sum(axis=0)[::-1])
 
     def _matches_a_pairing(self, *players: int) -> float:
         pairings = self.model.pairings

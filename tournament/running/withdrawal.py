@@ -66,7 +66,7 @@ class _Tally:
         ):
             # Each of its pairings keeps this pair, so that every opponent has met it on the same deals.
             kept = dict.fromkeys(self._pairings[player], fault.pair + 1)
-            reason = f"{self._forfeits[player]:,} forfeits by deal {fault.pair + 1:,} (the last: {fault.reason})"
+            reason = f"too many forfeits by deal {fault.pair + 1:,} (the last: {fault.reason})"
             self.withdrawals[player] = Withdrawal(player, reason, kept)
 
 

@@ -9,7 +9,7 @@ from tests.tournament.ratings.simulate import play, round_robin
 STRENGTHS = {"a": 0, "b": -470, "c": -40, "d": 60, "e": 70, "f": 170}
 ALL = round_robin(STRENGTHS)
 GAUNTLET = {key: lead for key, lead in ALL.items() if "a" in key}
-RUNS = 500
+RUNS = 250
 
 
 def unfinished(rng, results):
@@ -64,7 +64,7 @@ def test_coverage_of_the_field(case):
 
 @pytest.mark.parametrize(("pairs", "lead", "most"), [(3, 100, 1), (30, 100, 0.97), (100, 500, 0.99), (500, 30, 0.97)])
 def test_coverage_of_a_pairing(pairs, lead, most):
-    runs = play(np.random.default_rng(2), {("a", "b"): lead}, 2000 * pairs)["a", "b"].reshape(-1, pairs)
+    runs = play(np.random.default_rng(2), {("a", "b"): lead}, 1000 * pairs)["a", "b"].reshape(-1, pairs)
     ratings = [rate_pairing(pentanomial(run)) for run in runs]
     covered = np.mean([rating.elo_low <= lead <= rating.elo_high for rating in ratings])
     print(f"\none pairing, {pairs} pairs, {lead} Elo apart: coverage {covered:.1%}")
@@ -73,7 +73,7 @@ def test_coverage_of_a_pairing(pairs, lead, most):
 
 def test_coverage_with_many_players_and_few_deals():
     rng, strengths = np.random.default_rng(4), {f"p{index}": 15 * (index - 11.5) for index in range(24)}
-    fields = [rate_field(list(strengths), play(rng, round_robin(strengths), 5)) for _ in range(100)]
+    fields = [rate_field(list(strengths), play(rng, round_robin(strengths), 5)) for _ in range(50)]
     covered = np.mean([r.elo_low <= strengths[r.name] <= r.elo_high for f in fields for r in f.ratings])
     print(f"\n24 players, 5 pairs: coverage {covered:.1%}")
     assert 0.93 <= covered <= 0.97

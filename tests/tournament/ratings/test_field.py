@@ -38,7 +38,15 @@ def test_two_players_agree_with_their_pairing(results):
     pairing = rate_pairing(pentanomial(results["a", "b"]))
     field = rate_field("ab", {("a", "b"): results["a", "b"]}, anchor="b")
     expected = [(pairing.elo_low, pairing.elo, pairing.elo_high), (0, 0, 0)]
-    assert figures(field, "ab") == pytest.approx(np.array(expected), abs=0.3)  # symmetric in Elo, not in score
+    assert figures(field, "ab") == pytest.approx(np.array(expected))
+    halved = rate_field("ab", {("a", "b"): results["a", "b"]})  # from the covariance, which is symmetric in Elo
+    assert 2 * figures(halved, "a") == pytest.approx(np.array(expected[:1]), abs=0.3)
+
+
+@pytest.mark.parametrize("others", [{}, {("a", "c"): constant(2, 7), ("c", "b"): constant(4, 7)}])
+def test_a_short_sweep_tells_neighbours_apart(others):
+    field = rate_field("abc" if others else "ab", {("a", "b"): constant(4, 7)} | others)
+    assert (field.gaps[-1].worse, field.gaps[-1].told_apart) == ("b", True)
 
 
 def test_order_of_players_pairings_and_deals_is_nothing(results):

@@ -6,17 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
-from koikoi.engine.text import printable
 from koikoi.tournament.ratings import Checkpoint
-from koikoi.tournament.reports.pages.plotting import Series, plot, round_step, signed_ticks
-from koikoi.tournament.reports.standings import PairingStanding, PlayerStanding
+from koikoi.tournament.reports.names import shortened
+from koikoi.tournament.reports.pages.plotting import Series, plot, round_step, round_ticks
+from koikoi.tournament.reports.summary import PairingStanding, PlayerStanding
 
 COLOURS = 10  # as many as report.css has; the players after these are grey
 _ROW_HEIGHT = 22
 _FULL_HEIGHT = 280  # that of the history with its legend, which stands beside the ranking
 _LABEL_CELLS = 20
+_AXIS_CELLS, _TICK_CELLS = 52, 7  # in characters: a plot's width, and the room that "−1000" needs
 _MOST_BANDS = 8
 _BARS_A_SIDE = 16
 _SHOWN_SHARE = 0.99  # of the leads; the rest go into the outermost bars
@@ -33,12 +34,13 @@ def colour_of(place: int) -> str:
     return f"colour-{place}" if place < COLOURS else "colour-rest"
 
 
-def ranking_chart(players: Sequence[PlayerStanding]) -> Markup | None:
+def ranking_chart(players: Sequence[PlayerStanding], anchor_elo: float = 0) -> Markup | None:
     rows = [(place, player) for place, player in enumerate(players) if player.connected]
     if not rows:
         return None
     low, high = _padded(bound for _, player in rows for bound in (player.elo_low, player.elo_high))
-    series = [Series("zero", [(0, 0.5), (0, 0.5 - len(rows))])] if low < 0 < high else []
+    series = [Series("zero", [(anchor_elo, 0.5), (anchor_elo, 0.5 - len(rows))])] if low < anchor_elo < high else []
+    labels = [_label(player.name) for _, player in rows]
     for row, (place, player) in enumerate(rows):
         series.append(Series(f"interval {colour_of(place)}", [(player.elo_low, -row), (player.elo_high, -row)]))
         series.append(Series(f"estimate {colour_of(place)}", [(player.elo, -row)], dots=True))
@@ -46,8 +48,8 @@ def ranking_chart(players: Sequence[PlayerStanding]) -> Markup | None:
         "XY",
         series,
         "Each player's Elo with its 95 % interval",
-        x=signed_ticks(low, high, 6),
-        y=[(-row, _label(player.name)) for row, (_, player) in enumerate(rows)],
+        x=round_ticks(low, high, (_AXIS_CELLS - max(map(len, labels))) // _TICK_CELLS, signed=not anchor_elo),
+        y=[(-row, label) for row, label in enumerate(labels)],
         xrange=(low, high),
         range=(0.5 - len(rows), 0.5),
         height=max(50 + _ROW_HEIGHT * len(rows), min(_FULL_HEIGHT, 50 + 2 * _ROW_HEIGHT * len(rows))),
@@ -55,7 +57,9 @@ def ranking_chart(players: Sequence[PlayerStanding]) -> Markup | None:
     )
 
 
-def history_chart(players: Sequence[PlayerStanding], history: Sequence[Checkpoint]) -> Markup | None:
+def history_chart(
+    players: Sequence[PlayerStanding], history: Sequence[Checkpoint], anchor_elo: float = 0
+) -> Markup | None:
     tracks: dict[str, list[tuple[float, float, float, float]]] = {player.name: [] for player in players}
     for checkpoint in history:
         for each in checkpoint.ratings:
@@ -78,7 +82,7 @@ def history_chart(players: Sequence[PlayerStanding], history: Sequence[Checkpoin
         bands + lines,
         "Each player's Elo as matches accumulate",
         x=_count_ticks(history[0].matches, history[-1].matches),
-        y=signed_ticks(low, high, 7),
+        y=round_ticks(low, high, 7, signed=not anchor_elo),
         range=(low, high),
         height=250,
         x_title="matches played, on a log scale",
@@ -120,7 +124,7 @@ def _histogram(leads: Counter[int], width: int, bars: int) -> Markup:
         "Histogram",
         series,
         "How often a match ended with each lead",
-        x=signed_ticks(-bars * width, bars * width, 7),
+        x=round_ticks(-bars * width, bars * width, 7),
         y=[(share, f"{share}%") for share in range(0, math.floor(top) + 1, round_step(top / 4))],
         range=(0, top),
         width=340,
@@ -145,13 +149,14 @@ def _padded(values: Iterable[float], share: float = 0.03) -> tuple[float, float]
 
 def _count_ticks(first: int, last: int) -> list[tuple[float, str]]:
     counts = [factor * 10**power for power in range(10) for factor in (1, 3) if first <= factor * 10**power <= last]
-    return [(math.log10(count), f"{count:,}") for count in (counts if len(counts) > 1 else (first, last))]
+    return [(math.log10(count), _brief_count(count)) for count in (counts if len(counts) > 1 else (first, last))]
+
+
+def _brief_count(count: int) -> str:
+    return f"{count / 1e6:.3g}M" if count >= 1e6 else f"{count / 1e3:.3g}k" if count >= 1e3 else str(count)
 
 
 def _label(name: str) -> str:
     """Cut to fit, and padded to a character a cell: pygal sets its margin by the length, but 花 is two cells wide."""
-    label = printable(name)
-    if cell_len(label) > _LABEL_CELLS:
-        half = _LABEL_CELLS // 2  # long names often differ only at the end, in a parameter
-        label = f"{set_cell_size(label, half).rstrip()}…{set_cell_size(label[::-1], half - 1)[::-1].lstrip()}"
+    label = shortened(name, _LABEL_CELLS)
     return label.rjust(cell_len(label) + 1)

@@ -55,10 +55,10 @@ def round_step(least: float) -> int:
     return next(factor * unit for factor in (1, 2, 5, 10) if factor * unit >= least)
 
 
-def signed_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+def round_ticks(low: float, high: float, most: int, *, signed: bool = True) -> list[tuple[float, str]]:
     step = round_step((high - low) / most)
     values = range(math.ceil(low / step) * step, math.floor(high) + 1, step)
-    return [(value, f"{value:+}".replace("-", "−") if value else "0") for value in values]
+    return [(value, format(value, "+" * signed).replace("-", "−") if value else "0") for value in values]
 
 
 def _bare(node: Element, classes: dict[str, str]) -> Element:

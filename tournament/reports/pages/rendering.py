@@ -11,8 +11,10 @@ from markupsafe import Markup
 
 from koikoi.engine.cards import CARDS, Kind
 from koikoi.engine.errors import InputError
+from koikoi.engine.files import write_text
 from koikoi.engine.text import printable
 from koikoi.engine.version import VERSION
+from koikoi.tournament.reports.names import shortened
 from koikoi.tournament.store.database import refuse_overwriting
 
 
@@ -20,13 +22,9 @@ def write_page(template: str, path: str | os.PathLike[str], **values: object) ->
     page, target = _environment().get_template(template).render(values), Path(path)
     # A slip of the hand must not put a page in place of the store or the record that it was made from.
     refuse_overwriting(target)
-    try:
-        if target.suffix.lower() not in (".html", ".htm") and target.is_file() and target.stat().st_size:
-            raise InputError(f"{target} exists, and would be lost: give the page a name that ends in .html")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(page, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise InputError(f"cannot write the page {target}: {error.strerror}") from None
+    if target.suffix.lower() not in (".html", ".htm") and target.is_file() and target.stat().st_size:
+        raise InputError(f"{target} exists, and would be lost: give the page a name that ends in .html")
+    write_text(target, page)
 
 
 @cache
@@ -40,12 +38,13 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"asset": lambda name: Markup(_read_asset(name))}
-    environment.globals |= {"cards": CARDS, "kinds": list(Kind), "version": VERSION}
+    environment.globals |= {"cards": CARDS, "kinds": list(Kind), "version": VERSION, "shortened": shortened}
     environment.filters |= {
         "thousands": _figure(",d"),
         "percent": _figure(".1%"),
         "decimal": _figure(",.2f"),
         "signed": lambda value: _figure("+.0f")(value) if round(value) else "0",
+        "whole": _figure("z.0f"),
         "signed_decimal": _figure("+z.2f"),
         "duration": _duration,
     }

@@ -21,7 +21,9 @@ def write_replay(
 ) -> None:
     """Write one match as a page that needs no other file."""
     story = Story(record, annotations)
-    write_page("replay.html", path, names=story.names, matches={"match": packed(story)}, has_report=False)
+    write_page(
+        "replay.html", path, names=story.names, matches={f"match-{story.number}": packed(story)}, has_report=False
+    )
 
 
 def packed(story: Story) -> str:

@@ -7,21 +7,20 @@ from koikoi.tournament.reports.pages import charts
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
 from koikoi.tournament.reports.replay.story import Story
-from koikoi.tournament.reports.standings import Standings, notes
+from koikoi.tournament.reports.summary import Summary, duel, notes
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.records.stored import StoredRecords
 
 _SMALL_FIELD = 10  # in a larger one, best wins would double the page's cost for little
 
 
-def write_report(store: Store, path: str | os.PathLike[str], standings: Standings | None = None) -> None:
+def write_report(store: Store, path: str | os.PathLike[str], standings: Summary | None = None) -> None:
     """Write a run's report, finished or not, as a page that needs no other file.
 
     Pass the store's `standings` if you have them already, or to choose the anchor.
     """
-    standings = standings or Standings(store)
+    standings = standings or Summary(store)
     names, records = [player.name for player in standings.players], StoredRecords(store)
-    rated = {player.name for player in standings.players if player.connected}
     sides = (side for pairing in standings.pairings for side in (pairing, pairing.reversed()))
     write_page(
         "report.html",
@@ -30,12 +29,12 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Standing
         run=standings.config,
         places={name: place for place, name in enumerate(names)},
         meetings={side.players: side for side in sides if side.matches},
-        gaps=[gap for gap in standings.gaps if {gap.better, gap.worse} <= rated],
-        remedy=notes.remedy,
+        notes=notes,
+        duel=duel,
         colour_of=charts.colour_of,
         colours=charts.COLOURS,
-        ranking_chart=charts.ranking_chart(standings.players),
-        history_chart=charts.history_chart(standings.players, standings.history),
+        ranking_chart=charts.ranking_chart(standings.players, standings.anchor_elo),
+        history_chart=charts.history_chart(standings.players, standings.history, standings.anchor_elo),
         # Of two players, the second's leads only mirror the first's.
         lead_charts=charts.lead_charts(names[:1] if len(names) == 2 else names, standings.pairings),
         matches={f"match-{number}": packed(Story(records.match(number))) for number in set(_telling(standings))},
@@ -43,7 +42,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Standing
     )
 
 
-def _telling(standings: Standings) -> Iterator[int]:
+def _telling(standings: Summary) -> Iterator[int]:
     """The numbers of the matches that the page carries."""
     for player in standings.players:
         if player.worst_loss:

@@ -6,10 +6,10 @@ from rich.text import Text
 
 from koikoi.engine.cards import Card, Cards
 from koikoi.engine.round import Round
+from koikoi.tournament.reports.names import shortened
 from koikoi.tournament.reports.replay.scene import Scene
 from koikoi.tournament.reports.replay.words import points_words, yaku_words
 from koikoi.tournament.reports.terminal.cards import draw_cards, list_pile
-from koikoi.tournament.reports.terminal.names import shortened
 
 SEAT_STYLES = ("bold cyan", "bold magenta")
 _NAME_WIDTH = 24

@@ -1,46 +1,38 @@
 """The terminal report of a run: the ranking, the cross table and the forfeits."""
 
-import io
 import re
 from collections.abc import Iterator
 
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from koikoi.tournament.reports.standings import Standings, notes
-from koikoi.tournament.reports.terminal.tables import CLOSE_MARK, cross_tables, pairings_table, plain, ranking_table
+from koikoi.tournament.reports.summary import Summary, notes
+from koikoi.tournament.reports.terminal.layout import TEXT_WIDTH, as_text, heading, plain
+from koikoi.tournament.reports.terminal.tables import CLOSE_MARK, cross_tables, pairings_table, ranking_table
 
-_TEXT_WIDTH = 80
 _LEAST_WIDTH = 72  # any narrower, and rich would cut figures short; the terminal can wrap instead
 _MOST_PAIRINGS_LISTED = 15
 _MOST_DETAIL = 300  # characters of a traceback's last line, which names the error
 _SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 
 
-def print_standings(standings: Standings) -> None:
+def print_standings(standings: Summary) -> None:
     """To standard output, in colour if that is a terminal."""
-    console = Console()
+    console = Console(highlight=False)
+    console.width = max(console.width, _LEAST_WIDTH)
     if console.is_terminal:
-        _print(standings, console)
+        console.print(Group(*_report(standings, console.width)))
     else:
         print(standings_text(standings, console.width))
 
 
-def standings_text(standings: Standings, width: int = _TEXT_WIDTH) -> str:
-    file = io.StringIO()
-    _print(standings, Console(file=file, width=width, color_system=None, force_jupyter=False, legacy_windows=False))
-    return "\n".join(line.rstrip() for line in file.getvalue().splitlines())
+def standings_text(standings: Summary, width: int = TEXT_WIDTH) -> str:
+    return as_text(_report(standings, width), width)
 
 
-def _print(standings: Standings, console: Console) -> None:
-    console.size = max(console.width, _LEAST_WIDTH), console.height
-    for part in _report(standings, console.width):
-        console.print(part, highlight=False)
-
-
-def _report(standings: Standings, width: int) -> Iterator[RenderableType]:
+def _report(standings: Summary, width: int) -> Iterator[RenderableType]:
     config = standings.config
     yield plain(f"Run {standings.run}: {notes.progress_note(standings)}", "bold")
     yield plain(f"Rules: {config.rules}. Seed: {config.seed}.")
@@ -50,27 +42,27 @@ def _report(standings: Standings, width: int) -> Iterator[RenderableType]:
         yield from _head_to_head(standings, width)
     if standings.forfeits:
         yield from _forfeits(standings, width)
-    if verdict := notes.verdict_note(standings):
-        yield from ("", plain(verdict, "bold"))
+    if verdict := notes.verdict_notes(standings):
+        yield from ("", plain(verdict[0], "bold"), *map(plain, verdict[1:]))
 
 
-def _remarks(standings: Standings) -> Iterator[str]:
-    yield f"{notes.anchor_note(standings)} +/- is the 95% margin."
+def _remarks(standings: Summary) -> Iterator[str]:
+    yield notes.anchor_note(standings) + " +/- is the 95% margin." * (len(standings.players) > 2)
     if not all(player.connected for player in standings.players):
-        yield "? marks a player whom no results link to that zero yet."
+        yield "? marks a player whom no results link to the anchor yet."
     if neighbours := notes.neighbour_notes(standings):
         yield f"{CLOSE_MARK} marks a player too close to the one above."
     yield from neighbours + notes.transitivity_notes(standings) + notes.withdrawal_notes(standings)
 
 
-def _head_to_head(standings: Standings, width: int) -> Iterator[RenderableType]:
+def _head_to_head(standings: Summary, width: int) -> Iterator[RenderableType]:
     gauntlet, pairings = standings.config.gauntlet, [each for each in standings.pairings if each.matches]
     if not gauntlet:  # a gauntlet's would be one row, which the list of pairings gives in full
-        yield _heading("Cross table", "the row's score against the column, in %")
+        yield heading("Cross table", "the row's score against the column, in %")
         for index, table in enumerate(cross_tables(standings, width)):
             yield from ("", table) if index else (table,)
     if gauntlet or len(standings.pairings) <= _MOST_PAIRINGS_LISTED:
-        yield _heading("Pairings", "LOS: likelihood of superiority; Lead: mean points a match")
+        yield heading("Pairings", "LOS: likelihood of superiority; Lead: mean points a match")
         yield pairings_table(pairings)
     else:
         yield from ("", plain("The report page and --json give each pairing's Elo, interval and point lead."))
@@ -78,18 +70,14 @@ def _head_to_head(standings: Standings, width: int) -> Iterator[RenderableType]:
         yield plain(f"Pentanomial (pairs, the worst result first): {list(pairings[0].pentanomial)}")
 
 
-def _forfeits(standings: Standings, width: int) -> Iterator[RenderableType]:
-    yield _heading("Forfeits", "each is a loss, and stays out of the points; --json has the details")
+def _forfeits(standings: Summary, width: int) -> Iterator[RenderableType]:
+    yield heading("Forfeits", "each is a loss, and stays out of the points; --json has the details")
     for group in standings.forfeits:
         yield plain(group.player, "bold") + plain(f", {notes.counted(group.count, 'time')}: {group.reason}", "not bold")
         lines = [f"first in match {group.match}, against {group.opponent}"]
         lines += [line.strip()[:_MOST_DETAIL] for line in group.detail.strip().splitlines()[-1:]]
         lines += _wrapped(group.command, width - 2)
         yield Padding(Text("\n").join(map(plain, lines)), (0, 0, 0, 2), expand=False)
-
-
-def _heading(title: str, explanation: str) -> Text:
-    return Text.assemble("\n", (title, "bold"), (f" ({explanation})", "dim"))
 
 
 def _wrapped(command: str, width: int) -> list[str]:

@@ -1,5 +1,6 @@
-"""The tables of the terminal report. They are plain ASCII but for the names, and colour adds no information."""
+"""The tables of the terminal report. They are plain ASCII but for the names."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
@@ -7,30 +8,28 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from koikoi.engine.text import printable
-from koikoi.tournament.reports.standings import PairingStanding, PlayerStanding, Standings, notes
-from koikoi.tournament.reports.terminal.names import shortened
+from koikoi.tournament.reports.names import shortened
+from koikoi.tournament.reports.summary import PairingStanding, PlayerStanding, Summary, notes
+from koikoi.tournament.reports.terminal.layout import bare_table, figure_columns, plain
 
 CLOSE_MARK = "~"
 _WIDEST_CROSS_NAME = 20
 _CROSS_CELL = 4  # "100" and a space
 
 
-def plain(text: str, style: str = "") -> Text:
-    """Text that is neither markup nor control codes."""
-    return Text(printable(text), style)
-
-
-def ranking_table(standings: Standings) -> Table:
-    figures = _figures("Elo", "+/-", "Score", "Wins", "Draws", "Losses", "ms/move")
-    table = _table(Column("#", justify="right", no_wrap=True), Column("Player", overflow="fold"), *figures)
-    close = {gap.worse for gap in standings.gaps if notes.is_close(standings, gap)}
+def ranking_table(standings: Summary) -> Table:
+    figures = figure_columns(
+        "Elo", "+/-" if len(standings.players) > 2 else "95% interval", "Score", "Wins", "Draws", "Losses", "ms/move"
+    )
+    table = bare_table(Column("#", justify="right", no_wrap=True), Column("Player", overflow="fold"), *figures)
+    close = {gap.worse for gap in notes.close_gaps(standings)}
     for rank, player in enumerate(standings.players, 1):
         name = plain(player.name, "bold") + Text(" (withdrawn)" if player.withdrawn else "", "not bold red")
         results = [f"{count:,}" for count in (player.wins, player.draws, player.losses)]
         table.add_row(
             f"{CLOSE_MARK if player.name in close else ''}{rank}",
             name,
-            *_rating(player, standings.anchor),
+            *_rating(player, standings),
             _percent(player.score),
             *results,
             _milliseconds(player.ms_per_decision),
@@ -38,7 +37,7 @@ def ranking_table(standings: Standings) -> Table:
     return table
 
 
-def cross_tables(standings: Standings, width: int) -> Iterator[Table]:
+def cross_tables(standings: Summary, width: int) -> Iterator[Table]:
     """Each row's score against each column, in as many blocks of columns as the width takes."""
     names = [player.name for player in standings.players]
     scores = {each.players: each.score for pairing in standings.pairings for each in (pairing, pairing.reversed())}
@@ -46,12 +45,11 @@ def cross_tables(standings: Standings, width: int) -> Iterator[Table]:
     widest = max(cell_len(printable(name)) for name in names)
     name_width = min(widest, max(_WIDEST_CROSS_NAME, width - rank_width - 1 - _CROSS_CELL * len(names)))
     most = max(1, (width - rank_width - 1 - name_width) // _CROSS_CELL)
-    blocks = -(-len(names) // most)
-    size = -(-len(names) // blocks)
+    size = math.ceil(len(names) / math.ceil(len(names) / most))
     for start in range(0, len(names), size):
         opponents = names[start : start + size]
-        ranks = _figures(*(f"{start + each + 1:>3}" for each in range(len(opponents))))
-        table = _table(Column("#", justify="right"), Column("", width=name_width, no_wrap=True), *ranks, gap=1)
+        ranks = figure_columns(*(f"{start + each + 1:>3}" for each in range(len(opponents))))
+        table = bare_table(Column("#", justify="right"), Column("", width=name_width, no_wrap=True), *ranks, gap=1)
         for rank, name in enumerate(names, 1):
             cells = [_cross_cell(scores.get((name, opponent))) for opponent in opponents]
             table.add_row(str(rank), Text(shortened(name, name_width)), *cells)
@@ -59,7 +57,9 @@ def cross_tables(standings: Standings, width: int) -> Iterator[Table]:
 
 
 def pairings_table(pairings: Sequence[PairingStanding]) -> Table:
-    table = _table(Column("Pairing", overflow="fold"), *_figures("W-D-L", "Elo", "95% interval", "LOS", "Lead"))
+    table = bare_table(
+        Column("Pairing", overflow="fold"), *figure_columns("W-D-L", "Elo", "95% interval", "LOS", "Lead")
+    )
     for each in pairings:
         table.add_row(
             plain(" v ".join(each.players)),
@@ -72,18 +72,15 @@ def pairings_table(pairings: Sequence[PairingStanding]) -> Table:
     return table
 
 
-def _table(*columns: Column, gap: int = 2) -> Table:
-    return Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="underline")
-
-
-def _figures(*headers: str) -> list[Column]:
-    return [Column(header, justify="right", no_wrap=True) for header in headers]
-
-
-def _rating(player: PlayerStanding, anchor: str | None) -> tuple[str, str]:
+def _rating(player: PlayerStanding, standings: Summary) -> tuple[str, str]:
     if not player.connected:
         return "?", ""
-    return _signed(player.elo), "" if player.name == anchor else f"{(player.elo_high - player.elo_low) / 2:.0f}"
+    show = (lambda elo: str(round(elo))) if standings.anchor_elo else _signed
+    if player.name == standings.anchor:
+        return show(player.elo), ""
+    if len(standings.players) == 2:  # the interval is their pairing's, which need not be symmetric
+        return show(player.elo), f"{show(player.elo_low)} to {show(player.elo_high)}"
+    return show(player.elo), f"{(player.elo_high - player.elo_low) / 2:.0f}"
 
 
 def _signed(elo: float) -> str:

@@ -1,6 +1,5 @@
 import os
 import shutil
-from contextlib import ExitStack
 from functools import cache
 
 import pytest
@@ -9,8 +8,14 @@ from koikoi.tournament.reports.pages import write_report
 from koikoi.tournament.reports.standings import Standings
 from tests.tournament.reports.pages.examples import RUNS
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+BROWSER = os.environ.get("KOIKOI_BROWSER", "chromium")
+IS_FIREFOX = "firefox" in BROWSER
+DEVICES = {
+    "desktop": {"viewport": {"width": 1280, "height": 800}},
+    "still": {"viewport": {"width": 900, "height": 600}, "reduced_motion": "reduce"},  # quick to draw
+    "phone": {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True},
+    "sideways": {"viewport": {"width": 844, "height": 390}, "has_touch": True, "is_mobile": True},
+}
 
 
 def _lacking(reason):
@@ -24,30 +29,46 @@ def browser():
         from playwright.sync_api import sync_playwright
     except ImportError:
         _lacking("Playwright is not installed: install the `browser` extra")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        _lacking("Chromium is not on PATH")
+    program = shutil.which(BROWSER)
+    if not program:
+        _lacking(f"{BROWSER} is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        if IS_FIREFOX:  # this channel drives a stock Firefox, over WebDriver BiDi
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        else:
+            yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The page of each device, with what it has complained of. Opening one is most of a test's cost."""
+
+    @cache
+    def opened(device):
+        page, complaints = browser.new_context(offline=True, **DEVICES[device]).new_page(), []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("request", lambda request: request.is_navigation_request() or complaints.append(request.url))
+        return page, complaints
+
+    return opened
 
 
 @pytest.fixture
-def visit(browser):
+def visit(tab):
     """Opens a file. The test fails if the page logs anything, throws or asks for anything but itself."""
-    complaints = []
+    used = []
 
-    def open_page(path, *, phone=False, fragment=""):
-        context = contexts.enter_context(browser.new_context(offline=True, **(PHONE if phone else DESKTOP)))
-        page = context.new_page()
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(path.as_uri()) or complaints.append(request.url))
+    def open_page(path, *, device="desktop", fragment=""):
+        page, complaints = tab(device)
+        complaints.clear()
+        used.append(complaints)
+        page.goto("about:blank")
         page.goto(path.as_uri() + fragment)
         return page
 
-    with ExitStack() as contexts:
-        yield open_page
-    assert complaints == []
+    yield open_page
+    assert not any(used)
 
 
 @pytest.fixture(scope="session")

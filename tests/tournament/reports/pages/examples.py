@@ -57,9 +57,33 @@ def duel(folder):
     return store
 
 
+def capped(folder):
+    finish(store := Store.create(folder, describe("a=random", "b=random", pairs=20, months=1, sprt=Sprt(-50, 50))))
+    return store
+
+
+def withdrawn(folder):
+    store = Store.create(folder, describe("crashy=random", "steady=random", pairs=7, months=1))
+    finish(store, forfeits=[Forfeit(pair, side, 0, "crash") for pair in range(7) for side in (0, 1)])
+    store.withdraw(Withdrawal(0, "10 forfeits by deal 7", kept={0: 7}))
+    return store
+
+
+def lopsided(folder):
+    """Long names, and many matches: the most that a plot's axes must hold."""
+    run = field(
+        [f"a-very-long-name-for-a-bot:with=many,parameters={number}" for number in range(3)], pairs=20_000, months=1
+    )
+    finish(store := Store.create(folder, run), size=20_000)
+    return store
+
+
 def twins(folder):
     finish(store := Store.create(folder, describe("greedy", "greedy", pairs=5, months=1, gauntlet=True)))
     return store
 
 
-RUNS = {each.__name__: each for each in (pair, crowd, hostile, forfeited, unfinished, empty, duel, twins)}
+RUNS = {
+    each.__name__: each
+    for each in (pair, crowd, hostile, forfeited, unfinished, empty, duel, capped, withdrawn, lopsided, twins)
+}

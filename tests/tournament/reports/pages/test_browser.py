@@ -1,4 +1,7 @@
-"""Both pages in Chromium. The `visit` fixture also fails a test on any console message or request."""
+"""Both pages in a browser: `chromium`, or the program that KOIKOI_BROWSER names.
+
+The `visit` fixture also fails a test on any console message or request.
+"""
 
 from dataclasses import replace
 
@@ -15,6 +18,10 @@ from tests.tournament.reports.replay.examples import HOSTILE_NAMES, annotated_re
 PLACES = (".seat-0 .hand", ".seat-1 .hand", ".seat-0 .pile", ".seat-1 .pile", "#field", "#pending")
 READ_TABLE = """places => places.map(
     place => [...document.querySelectorAll(`${place} [data-card]`)].map(card => card.dataset.card).sort())"""
+CROWDED_LABELS = """[...document.querySelectorAll(".x-axis")].flatMap(axis => {
+    const labels = [...axis.querySelectorAll("text")], box = n => labels[n].getBoundingClientRect();
+    return labels.filter((_, n) => n && box(n).left < box(n - 1).right + 4).map(label => label.textContent);
+})"""
 
 
 @pytest.fixture
@@ -50,7 +57,7 @@ def swipe(page, start, end):
 
 
 def test_stepping_shows_each_position_of_a_round(replay):
-    page, story = replay(random_record(months=1))
+    page, story = replay(random_record(months=1), device="still")
     for step in story.steps:
         assert_shows(page, step)
         page.keyboard.press("ArrowRight")
@@ -69,6 +76,21 @@ def test_keys_and_the_score_sheet_jump_between_rounds(replay):
     assert position(page) == story.starts[2]
 
 
+@pytest.mark.parametrize("button", ["[data-move=next-round]", "#sheet li:nth-child(2) button"])
+def test_space_steps_after_a_click(replay, button):
+    page, story = replay(random_record())
+    page.click(button)
+    page.keyboard.press(" ")
+    assert position(page) == story.starts[1] + 1
+
+
+def test_a_phone_on_its_side_shows_the_whole_table_beside_the_controls(replay):
+    page, _ = replay(random_record(), device="sideways")
+    table, dock = (page.locator(part).bounding_box() for part in ("#table", "#dock"))
+    assert table["x"] + table["width"] <= dock["x"] + 1
+    assert max(box["y"] + box["height"] for box in (table, dock)) <= page.viewport_size["height"]
+
+
 def test_a_call_and_its_yaku_are_shown(replay):
     page, story = replay(random_record(months=12))
     index, call = next((index, step) for index, step in enumerate(story.steps) if step.text.startswith("calls"))
@@ -80,7 +102,9 @@ def test_a_call_and_its_yaku_are_shown(replay):
 
 
 def test_touch_steps_on_a_phone(replay):
-    page, story = replay(random_record(), phone=True)
+    page, story = replay(random_record(), device="phone")
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium takes made-up touches")
     page.tap("[data-move=next-round]")
     page.tap("[data-move=forward]")
     assert position(page) == story.starts[1] + 1
@@ -102,7 +126,7 @@ def test_annotations_show_chances_and_lead_to_mistakes(replay):
 
 
 def test_a_long_name_does_not_hide_the_better_move(replay):
-    page, _ = replay(*annotated_record(names=("n" * 40, "s" * 40)), phone=True)
+    page, _ = replay(*annotated_record(names=("n" * 40, "s" * 40)), device="phone")
     words, loss = (page.locator(f"#mistakes button > {part}").first for part in ("span", "b"))
     assert words.evaluate("span => span.scrollWidth <= span.clientWidth")
     assert loss.evaluate("b => b.getBoundingClientRect().right <= b.parentNode.getBoundingClientRect().right")
@@ -118,9 +142,8 @@ def test_every_card_has_a_picture(replay):
 
 def test_hostile_names_stay_text_and_the_cards_stay_on_a_phone(replay):
     names = HOSTILE_NAMES[1], HOSTILE_NAMES[8]
-    page, story = replay(*annotated_record(names=names), phone=True)
+    page, story = replay(*annotated_record(names=names), device="phone")
     assert (page.text_content(".seat-0 .name"), page.text_content(".seat-1 .name")) == names
-    page.emulate_media(reduced_motion="reduce")
     for index in (0, story.starts[1] - 1, len(story.steps) - 1):
         page.fill("#scrub", str(index))
         edges = page.eval_on_selector_all(".card", "cards => cards.map(card => card.getBoundingClientRect().right)")
@@ -137,16 +160,53 @@ def test_a_match_forfeited_before_the_deal(replay):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_report_names_everyone_and_fits_a_phone(visit, report, name):
     path, standings = report(name)
-    page = visit(path, phone=True)
+    page = visit(path, device="phone")
     page.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
     shown = page.locator("#ranking tbody .who").all_text_contents()
     assert shown == [printable(player.name) for player in standings.players]
     assert page.locator("#report :is(img, script, bdi b)").count() == 0
     assert not overflows(page)
+    assert page.evaluate(CROWDED_LABELS) == []
+
+
+@pytest.mark.parametrize("name", ["crowd", "lopsided"])
+def test_a_phone_shows_how_long_names_end(visit, report, name):
+    page = visit(report(name)[0], device="phone")
+    shown = page.locator("#head-to-head .heat .who")
+    assert len(set(shown.all_text_contents())) == shown.count()
+    cut = "name => name.scrollHeight > name.clientHeight + 2 || name.scrollWidth > name.clientWidth + 1"
+    assert page.eval_on_selector_all("table .who", f"names => names.filter({cut}).length") == 0
+
+
+@pytest.mark.parametrize("name", ["duel", "capped"])
+def test_the_gauges_label_stands_over_its_dot(visit, report, name):
+    page = visit(report(name)[0], device="phone")
+    label, dot = (page.locator(f".gauge {part}").bounding_box() for part in "bi")
+    assert label["x"] - 1 <= dot["x"] + dot["width"] / 2 <= label["x"] + label["width"] + 1
+
+
+def test_a_link_to_a_match_that_the_page_lacks_says_so(visit, report, replay):
+    for opened in (
+        lambda: visit(report("pair")[0], fragment="#match-999"),
+        lambda: replay(random_record(), fragment="#match-999")[0],
+    ):
+        assert "koikoi replay RUN --match 999" in opened().wait_for_selector("#absent").text_content()
+
+
+def test_a_reload_keeps_the_match_and_the_step(visit, report, replay):
+    path, standings = report("pair")
+    fragment = f"#match-{standings.players[0].worst_loss.match}"
+    for opened in (lambda: visit(path, fragment=fragment), lambda: replay(random_record())[0]):
+        (page := opened()).wait_for_selector("#viewer")
+        page.click("[data-move=forward]")
+        page.keyboard.press("ArrowRight")
+        page.reload()
+        page.wait_for_selector("#viewer")
+        assert position(page) == 2
 
 
 def test_a_large_field_folds_most_of_its_lead_charts_away(visit, report):
-    page = visit(report("crowd")[0], phone=True)
+    page = visit(report("crowd")[0], device="phone")
     assert page.locator("#leads figure:visible").count() == 6
     page.click("#leads summary")
     assert page.locator("#leads figure:visible").count() == 40

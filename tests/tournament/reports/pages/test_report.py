@@ -35,14 +35,24 @@ def test_it_states_the_run_and_its_results(report):
         ("unfinished", "do not yet tell who leads"),
         ("duel", "greedy is stronger than random"),
         ("twins", "cannot be told apart"),
-        ("twins", "They are level"),
-        ("hostile", "A withdrawal left too few matches"),
+        ("twins", "they are level to within"),
+        ("capped", "It is undecided whether a trails b by less than 50 Elo, if at all"),
+        ("capped", "at the cap of 40 matches. Raise the cap with koikoi duel --extend RUN --matches 160"),
         ("forfeited", "2 matches: crashed"),
-        ("hostile", "was withdrawn: <img src=x onerror=alert(1)> & \\x1b[31m"),
+        ("hostile", "2 matches: <img src=x onerror=alert(1)> & \\x1b[31m"),
     ],
 )
 def test_it_says_what_is_special_about_a_run(report, name, phrase):
     assert phrase in words(report(name)[0])
+
+
+def test_a_withdrawn_bot_has_one_story(report):
+    path, standings = report("withdrawn")
+    text, (pairing,) = words(path), standings.pairings
+    assert "crashy was withdrawn, which leaves steady at the top" in text
+    assert "told apart" not in text
+    assert set(re.findall(r"(\d+) forfeits", text)) == {"14"}
+    assert re.findall(r"−(\d+) to (\S+)", text) == [(f"{-pairing.elo_low:.0f}", f"−{-pairing.elo_high:.0f}")] * 2
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -63,9 +73,9 @@ def test_the_same_store_gives_the_same_bytes_and_another_anchor_does_not(report,
     path, _ = report("pair")
     with Store.open(path.parent) as store:
         write_report(store, tmp_path / "again.html")
-        write_report(store, tmp_path / "anchored.html", Standings(store, anchor="random"))
+        write_report(store, tmp_path / "anchored.html", Standings(store, anchor="random=1000"))
     assert (tmp_path / "again.html").read_bytes() == path.read_bytes()
-    assert "Elo 0 is random" in words(tmp_path / "anchored.html")
+    assert "Elo 1000 is random" in words(tmp_path / "anchored.html")
 
 
 def test_a_page_never_replaces_the_store(report):

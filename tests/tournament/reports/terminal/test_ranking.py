@@ -14,8 +14,7 @@ def report(folder, *players, forfeits=(), **settings):
     return str(Standings.load(stored_run(folder, describe(*players, months=1, **settings), forfeits=forfeits)))
 
 
-@pytest.mark.parametrize("gauntlet", [False, True])
-@pytest.mark.parametrize("count", [2, 5, 40])
+@pytest.mark.parametrize(("count", "gauntlet"), [(2, False), (5, False), (5, True), (20, False), (20, True)])
 @pytest.mark.parametrize(
     "stem", ["p", "a-bot-with-a-rather-long-name-and-then-some-more-", "花札の名人がつくったボット"]
 )
@@ -28,12 +27,13 @@ def test_it_fits_80_columns_with_no_figure_cut(tmp_path, stem, count, gauntlet):
 
 
 def test_the_figures_are_those_of_the_standings(tmp_path):
-    standings = Standings.load(stored_run(tmp_path, describe("random", "greedy", pairs=600)))
+    standings = Standings.load(stored_run(tmp_path, describe("random", "greedy", "heuristic", pairs=600)))
     rows = [line.split() for line in str(standings).splitlines()]
     loser = standings["random"]
     figures = [f"{loser.elo:.0f}", f"{loser.elo_high - loser.elo:.0f}", f"{loser.score:.1%}", str(loser.wins)]
-    assert ["2", "random", *figures, str(loser.draws), f"{loser.losses:,}", "<0.001"] in rows
-    assert ["2", "random", f"{100 * loser.score:.0f}", "-"] in rows
+    assert ["3", "random", *figures, str(loser.draws), f"{loser.losses:,}", "<0.001"] in rows
+    scores = [f"{100 * standings.pairing('random', other).score:.0f}" for other in ("heuristic", "greedy")]
+    assert ["3", "random", *scores, "-"] in rows
     assert "anchored with greedy at 0" in str(standings)
 
 
@@ -45,7 +45,7 @@ def test_it_says_what_the_ratings_cannot(tmp_path):
     )
     text = standings_text(standings, 200)
     assert "anchored with the mean at 0" in text
-    assert "cannot be told apart: about" in text
+    assert "cannot be told apart: " in text
     assert "not transitive: a beats b beats c beats a." in text
     assert "c does better against a than the ratings predict: +80 Elo, not -900." in text
     assert "a does better against b" not in text  # its own interval allows the prediction

@@ -2,7 +2,7 @@
 const packedMatches = JSON.parse(find("#matches").textContent);
 const viewer = find("#viewer"), report = find("#report");
 const SWIPE_PIXELS = 40;
-let match, at = 0, reportScroll = null;
+let match, matchKey, at = 0, reportScroll = null;
 
 async function unpack(text) {
   const bytes = Uint8Array.from(atob(text), letter => letter.charCodeAt(0));
@@ -86,8 +86,9 @@ const keys = {
   Home: "first", End: "last", m: "mistake", M: "mistake",
 };
 
-function open(unpacked) {
-  match = unpacked;
+async function open(key, step) {
+  match = await unpack(packedMatches[key]);
+  matchKey = key;
   assignSlots(match.steps);
   find("#match-title").replaceChildren(match.title);
   find("#match-rules").textContent = find("#match-rules").title = `Rules: ${match.rules}`;
@@ -98,24 +99,38 @@ function open(unpacked) {
   find("#mistakes").hidden = find("#mistake-key").hidden = !match.mistakes.length;
   find("#chances").hidden = !match.steps.some(step => step.chances.length);
   find("#scrub").max = match.steps.length - 1;
-  show((at = 0));
+  at = 0;
+  show(step);
 }
 
-// In a report the address names the open match, so links to it and the browser's Back button work.
+// The address names the open match and its step, as in #match-12/40, so links, reloading and Back all work.
 async function route(event) {
-  const key = report ? location.hash.slice(1) : Object.keys(packedMatches)[0];
-  const opening = Object.hasOwn(packedMatches, key), closing = !opening && !viewer.hidden;
-  if (opening) open(await unpack(packedMatches[key]));
+  const [name, step] = location.hash.slice(1).split("/");
+  const wanted = report || /^match-/.test(name) ? name : Object.keys(packedMatches)[0];
+  const carried = Object.hasOwn(packedMatches, wanted), absent = carried ? null : /^match-(\d+)$/.exec(wanted);
+  const opening = carried || !report, closing = !opening && !viewer.hidden;
+  if (opening) await open(carried ? wanted : Object.keys(packedMatches)[0], (carried && parseInt(step)) || 0);
   if (opening && viewer.hidden && event) reportScroll = scrollY;
   viewer.hidden = !opening;
   if (report) report.hidden = opening;
+  find("#absent").hidden = !absent;
+  if (absent) find("#absent").replaceChildren(
+    `This page does not carry match ${absent[1]}. To see it: `, element("code", {}, `koikoi replay RUN --match ${absent[1]}`));
   if (opening) viewer.focus({ preventScroll: true });
-  if (opening) scrollTo(0, 0);
+  if (opening || absent) scrollTo(0, 0);
   else if (closing && reportScroll !== null) scrollTo(0, reportScroll);
-  else if (closing) document.getElementById(key)?.scrollIntoView();
+  else if (closing) document.getElementById(name)?.scrollIntoView();
 }
 
 addEventListener("hashchange", route);
+// Once a key or a finger is lifted, and not at every step: browsers limit how often an address may change.
+for (const kind of ["keyup", "click", "pointerup", "change"]) {
+  viewer.addEventListener(kind, event => {
+    if (!event.target.closest("a") && event.key !== "Escape") history.replaceState(null, "", `#${matchKey}/${at}`);
+  });
+}
+// A clicked button would keep the focus, and Space would then press it again instead of stepping.
+viewer.addEventListener("click", event => event.detail && viewer.focus({ preventScroll: true }));
 addEventListener("keydown", event => {
   if (viewer.hidden || event.altKey || event.ctrlKey || event.metaKey) return;
   if (event.key === "Escape") find("#leave")?.click();

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from koikoi.engine.machine.records import Array
-from koikoi.engine.rules import YAKU_NAMES, Rules
+from koikoi.engine.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def ratio(total: float, count: float) -> float | None:
 def style_of(totals: Array, rules: Rules) -> PlayStyle:
     """`totals` is one of the engine's `Style` records."""
     rounds = totals["rounds"].sum()
-    yaku = zip(YAKU_NAMES, totals["yaku"], strict=True)
+    yaku = zip(rules.yaku, totals["yaku"], strict=False)
     return PlayStyle(
         overall=_round_figures(totals, [0, 1]),
         as_dealer=_round_figures(totals, [1]),

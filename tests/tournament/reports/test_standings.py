@@ -9,9 +9,12 @@ import pytest
 from koikoi import InputError, Standings, load_match
 from koikoi.strategies.players import parse_players
 from koikoi.tournament.config.run_config import Span
-from koikoi.tournament.ratings import Sprt
+from koikoi.tournament.ratings import Gap, Sprt
+from koikoi.tournament.reports.summary import notes
+from koikoi.tournament.reports.terminal.ranking import standings_text
 from koikoi.tournament.store import Forfeit, Store, Withdrawal
 from koikoi.tournament.store.records import open_source
+from tests.tournament.reports.pages.examples import field
 from tests.tournament.runs import batch_of, cut, describe, finish, stored_run, untimed
 
 FIELD = ("random", "greedy", "c=random")
@@ -32,6 +35,10 @@ def seated(run, name):
     """A player's matches as replayed, each with its seat."""
     with open_source(run) as source:
         return [(record, record.names.index(name)) for record in source if name in record.names]
+
+
+def words(standings):
+    return " ".join(standings_text(standings, 400).split())
 
 
 def lead(record, seat):
@@ -126,7 +133,7 @@ def test_anchors(tmp_path, run, standings):
     assert (standings.anchor, standings["greedy"].elo) == ("greedy", 0)
     assert Standings.load(run, anchor="c")["greedy"].elo == pytest.approx(-standings["c"].elo)
     assert Standings.load(stored_run(tmp_path / "renamed", describe("random", "base=greedy"))).anchor == "base"
-    without = Standings.load(stored_run(tmp_path / "without", describe("random", "greedy=random")))
+    without = Standings.load(stored_run(tmp_path / "without", describe("random", "greedy=random", "c=random")))
     assert without.anchor is None
     assert sum(player.elo for player in without.players) == pytest.approx(0)
     with pytest.raises(InputError, match="did you mean 'greedy'"):
@@ -152,7 +159,7 @@ def test_a_withdrawn_player_is_marked_and_moves_nobody(tmp_path):
             documents.append(untimed(standings))
     assert documents[0] == documents[1]
     assert (standings.complete, standings["c"].withdrawn, standings["c"].matches) == (True, True, 12)
-    assert re.search(r"c \(withdrawn\).*c was withdrawn: it fails", str(standings), re.DOTALL)
+    assert re.search(r"c \(withdrawn\).*c was withdrawn after .* in 12 matches", str(standings), re.DOTALL)
     alone = Standings.load(stored_run(tmp_path / "alone", describe("random", "greedy", pairs=30)))
     assert standings["random"].elo == pytest.approx(alone["random"].elo)
     assert standings["random"].elo_low == pytest.approx(alone["random"].elo_low)
@@ -177,4 +184,67 @@ def test_a_duel_counts_the_pairs_up_to_its_stop_alone(tmp_path, players, verdict
 def test_a_duel_at_its_cap_is_undecided(tmp_path):
     standings = Standings.load(stored_run(tmp_path, describe("random", "random", pairs=25, sprt=Sprt())))
     assert (standings.verdict, standings.complete, standings.matches) == ("undecided", True, 50)
-    assert "undecided at the cap" in str(standings)
+    assert standings.conclusion == "It is undecided whether random is stronger than random#2."
+    assert f"at the cap of 50 matches. Raise the cap with `koikoi duel --extend {tmp_path} --matches 200`" in words(
+        standings
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "elo0", "elo1", "verdict", "conclusion"),
+    [
+        ("greedy", -5, 0, "stronger", "a trails b by less than 5 Elo, if at all."),
+        ("greedy", 0, 10, "not stronger", "a is not stronger than b by 10 Elo or more."),
+        ("greedy", -200, -150, "stronger", "a trails b by less than 200 Elo, if at all."),
+        ("heuristic", 0, 50, "stronger", "a is stronger than b."),
+        ("heuristic", 10, 60, "stronger", "a leads b by more than 10 Elo."),
+        ("heuristic", 150, 200, "not stronger", "a leads b by less than 200 Elo, if at all."),
+        ("random", -5, 0, "not stronger", "a is weaker than b."),
+        ("random", -200, -150, "not stronger", "a trails b by more than 150 Elo."),
+    ],
+)
+def test_a_duel_says_what_it_tested(tmp_path, first, elo0, elo1, verdict, conclusion):
+    run = describe(f"a={first}", "b=greedy", pairs=400, sprt=Sprt(elo0, elo1))
+    standings = Standings.load(stored_run(tmp_path, run))
+    assert (standings.to_json()["verdict"], standings.to_json()["conclusion"]) == (verdict, conclusion)
+    assert f"Verdict: {conclusion}" in words(standings)
+
+
+def test_of_two_players_the_second_is_the_anchor_and_the_first_has_their_pairings_figures(tmp_path):
+    standings = Standings.load(stored_run(tmp_path, describe("heuristic", "random", months=1)))
+    first, (pairing,) = standings["heuristic"], standings.pairings
+    assert (standings.anchor, standings["random"].elo) == ("random", 0)
+    assert (first.elo_low, first.elo, first.elo_high) == pytest.approx((pairing.elo_low, pairing.elo, pairing.elo_high))
+    assert words(standings).count(f"{pairing.elo_low:+.0f} to {pairing.elo_high:+.0f}") == 2
+
+
+def test_an_anchor_can_be_put_at_a_rating(run, standings):
+    moved = Standings.load(run, anchor="greedy=1500")
+    assert (moved.anchor, moved.to_json()["anchor_elo"], moved.gaps) == ("greedy", 1500, standings.gaps)
+    for there, here in zip(
+        moved.players + moved.history[2].ratings, standings.players + standings.history[2].ratings, strict=True
+    ):
+        assert (there.elo_low, there.elo, there.elo_high) == (
+            here.elo_low + 1500,
+            here.elo + 1500,
+            here.elo_high + 1500,
+        )
+    assert "1 greedy 1500 " in words(moved)
+    assert "anchored with greedy at 1500." in words(moved)
+
+
+@pytest.mark.parametrize("elo", ["", "high", "nan", "inf", "1e9"])
+def test_an_anchors_rating_is_a_number(run, elo):
+    with pytest.raises(InputError, match="the anchor's Elo must be a number"):
+        Standings.load(run, anchor=f"greedy={elo}")
+
+
+def test_an_anchors_name_may_hold_an_equals_sign(tmp_path):
+    run = stored_run(tmp_path, field(["greedy", "mine:depth=1"], pairs=1, months=1))
+    assert Standings.load(run, anchor="mine:depth=1")["mine:depth=1"].elo == 0
+    assert Standings.load(run, anchor="mine:depth=1=-20.5")["mine:depth=1"].elo == -20.5
+
+
+def test_no_advice_rests_on_a_gap_that_is_only_noise():
+    assert notes.remedy(Gap("a", "b", 12, 20, 1800)) == "about 1,800 more matches a pairing may settle it"
+    assert notes.remedy(Gap("a", "b", 0.35, 20, 3_300_000)).startswith("they are level to within 21 Elo")

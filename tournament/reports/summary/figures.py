@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from koikoi.tournament.reports.standings.style import PlayStyle, ratio
+from koikoi.tournament.reports.summary.style import PlayStyle, ratio
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Players' names in a terminal's narrow columns."""
+"""Players' names where room is short."""
 
 from rich.cells import cell_len, set_cell_size
 

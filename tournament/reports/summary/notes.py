@@ -1,0 +1,97 @@
+"""What the figures mean, in sentences for any view. Names are in them as they are, so a view must escape them."""
+
+import math
+import shlex
+
+from koikoi.tournament.ratings import Gap
+from koikoi.tournament.reports.summary.summary import Summary
+
+_MOST_OF_A_KIND = 5
+_MARGINS_OF_NOISE = 3  # a gap this many times less than its margin says nothing of the matches that it would take
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def progress_note(standings: Summary) -> str:
+    played = counted(standings.matches, "match", "matches")
+    if standings.complete:
+        return f"{played}, complete"
+    resume = shlex.join(["koikoi", "resume", str(standings.run)])
+    bound = "at most " if standings.duel else ""
+    return f"{played}, unfinished: {bound}{standings.matches_left:,} more to play with `{resume}`"
+
+
+def anchor_note(standings: Summary) -> str:
+    return f"Elo is anchored with {standings.anchor or 'the mean'} at {standings.anchor_elo:g}."
+
+
+def verdict_notes(standings: Summary) -> list[str]:
+    """Empty for a tournament."""
+    if not (standings.duel and (sprt := standings.config.sprt)):
+        return []
+    test = (
+        f"The test weighs a lead of {sprt.elo1:g} against one of {sprt.elo0:g} ({sprt.model} Elo); its log-likelihood "
+        f"ratio is {standings.duel.llr:.2f}, with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
+    )
+    return [f"Verdict: {standings.conclusion}", test, *undecided_notes(standings, str(standings.run))]
+
+
+def undecided_notes(standings: Summary, folder: str) -> list[str]:
+    """Why a duel that is over has no verdict, and what to do."""
+    if standings.verdict != "undecided" or not standings.complete:
+        return []
+    if withdrawn := [player.name for player in standings.players if player.withdrawn]:
+        return [f"The duel stopped when {' and '.join(withdrawn)} had to be withdrawn. Mend that, and start a new one."]
+    extend = shlex.join(["koikoi", "duel", "--extend", folder, "--matches", str(4 * standings.matches)])
+    return [
+        f"The duel stopped undecided at the cap of {standings.matches:,} matches. Raise the cap with `{extend}`, "
+        "or start one with --elo0 and --elo1 further apart."
+    ]
+
+
+def withdrawal_notes(standings: Summary) -> list[str]:
+    return [
+        f"{player.name} was withdrawn after {counted(player.forfeits, 'forfeit')} in "
+        f"{counted(player.matches, 'match', 'matches')}."
+        for player in standings.players
+        if player.withdrawn
+    ]
+
+
+def neighbour_notes(standings: Summary) -> list[str]:
+    notes = [f"{gap.better} and {gap.worse} cannot be told apart: {remedy(gap)}." for gap in close_gaps(standings)]
+    return _capped(notes, "pairs of neighbours cannot be told apart")
+
+
+def close_gaps(standings: Summary) -> list[Gap]:
+    """Neighbours that cannot be told apart. A withdrawn player's rating measures its failures, so it is nobody's."""
+    rated = {player.name for player in standings.players if player.connected and not player.withdrawn}
+    return [gap for gap in standings.gaps if not gap.told_apart and {gap.better, gap.worse} <= rated]
+
+
+def remedy(gap: Gap) -> str:
+    """What would tell close neighbours apart, or else how close they are."""
+    if gap.more_matches and gap.margin < _MARGINS_OF_NOISE * gap.elo:
+        return f"about {gap.more_matches:,} more matches a pairing may settle it"
+    return f"they are level to within {math.ceil(gap.elo + gap.margin):,} Elo; four times the matches would halve that"
+
+
+def transitivity_notes(standings: Summary) -> list[str]:
+    cycles = [f"Results are not transitive: {' beats '.join([*cycle, cycle[0]])}." for cycle in standings.cycles]
+    misfits = [
+        f"{each.player} does better against {each.opponent} than the ratings predict: "
+        f"{round(each.elo):+} Elo, not {round(each.predicted_elo):+}."
+        for each in standings.misfits
+        if each.predicted_elo < standings.pairing(each.player, each.opponent).elo_low
+    ]
+    if standings.misfits and not misfits:  # significant together, but no single pairing would show it to a reader
+        misfits = ["The pairings do not fit one scale exactly; --json lists the misfits."]
+    return _capped(cycles, "rings are not transitive") + _capped(misfits, "pairings do not fit the ratings")
+
+
+def _capped(notes: list[str], rest: str) -> list[str]:
+    if len(notes) <= _MOST_OF_A_KIND + 1:
+        return notes
+    return [*notes[:_MOST_OF_A_KIND], f"{len(notes) - _MOST_OF_A_KIND:,} more {rest}; --json lists them."]

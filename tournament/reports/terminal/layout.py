@@ -1,0 +1,34 @@
+"""The look that the terminal's reports share. Colour adds no information."""
+
+from collections.abc import Iterable
+
+from rich.console import Console, Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from koikoi.engine.text import printable
+
+TEXT_WIDTH = 80
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is neither markup nor control codes."""
+    return Text(printable(text), style)
+
+
+def heading(title: str, explanation: str) -> Text:
+    return Text.assemble("\n", (title, "bold"), (f" ({explanation})", "dim"))
+
+
+def bare_table(*columns: Column, gap: int = 2) -> Table:
+    return Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="underline")
+
+
+def figure_columns(*headers: str) -> list[Column]:
+    return [Column(header, justify="right", no_wrap=True) for header in headers]
+
+
+def as_text(parts: Iterable[RenderableType], width: int = TEXT_WIDTH) -> str:
+    """With no colour, and no space at the ends of lines."""
+    lines = Console(width=width, legacy_windows=False).render_lines(Group(*parts), pad=False)
+    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
