@@ -94,7 +94,7 @@ def start_up() -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (engine, workers, scale, start_up)}
-    parser = argparse.ArgumentParser(config=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts)
     chosen = parser.parse_args().only or parts
     print(describe_machine())

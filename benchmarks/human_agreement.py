@@ -17,7 +17,7 @@ def meaning(action: Action) -> object:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(config=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", metavar="RECORDS", help="a record file, or a folder of them")
     with open_source(parser.parse_args().source) as source:
         decisions = [each for record in source if record.finished for each in record.decisions()]

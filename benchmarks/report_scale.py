@@ -16,8 +16,8 @@ import time
 from pathlib import Path
 
 TARGETS = {"seconds": 10, "peak_mb": 500, "bytes_per_match": 300}
-_KOIKOI = [sys.executable, "-m", "koikoi"]
-_BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+KOIKOI = [sys.executable, "-m", "koikoi"]
+BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def play(run: Path, matches: int, players: int) -> int:
@@ -26,14 +26,14 @@ def play(run: Path, matches: int, players: int) -> int:
     each = 2 * math.ceil(matches / pairings / 2)
     field = [f"p{index}={('greedy', 'random')[index % 2]}" for index in range(players)]
     flags = ["--matches", str(each), "--seed", "1", "--out", str(run)]
-    subprocess.run([*_KOIKOI, "tournament", *field, *flags], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*KOIKOI, "tournament", *field, *flags], check=True, stdout=subprocess.DEVNULL)
     return each * pairings
 
 
 def measure_report(run: Path, page: Path, matches: int) -> dict[str, float]:
     """From start to exit, in a process of its own."""
     began = time.perf_counter()
-    command = [*_KOIKOI, "report", str(run), "--json", "--html", str(page)]
+    command = [*KOIKOI, "report", str(run), "--json", "--html", str(page)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as report:
         assert report.stdout
         output = report.stdout.read()
@@ -44,14 +44,14 @@ def measure_report(run: Path, page: Path, matches: int) -> dict[str, float]:
     return {
         "matches": matches,
         "seconds": round(seconds, 2),
-        "peak_mb": round(usage.ru_maxrss * _BYTES_PER_RSS_UNIT / 1e6),
+        "peak_mb": round(usage.ru_maxrss * BYTES_PER_RSS_UNIT / 1e6),
         "bytes_per_match": round((run / "run.sqlite").stat().st_size / matches),
         "page_kb": round(page.stat().st_size / 1e3),
     }
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(config=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--matches", type=int, default=1_000_000, help="in all (default: 1,000,000)")
     parser.add_argument("--players", type=int, choices=range(2, 101), default=5, metavar="N", help="default: 5")
     parser.add_argument("--json", action="store_true")

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,7 +31,7 @@ from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import deal_key
 
-__all__ = ["DECISION", "ILLEGAL", "MATCH_END", "ROUND_END", "ROUND_START", "PlainRound", "Replayer", "Table"]
+__all__ = ["DECISION", "ILLEGAL", "MATCH_END", "ROUND_END", "ROUND_START", "Replayer", "Table"]
 
 _ALL_ACTIONS = (1 << ACTION_COUNT) - 1
 
@@ -125,24 +124,12 @@ class Table:
         return styles
 
 
-class PlainRound(NamedTuple):
-    """A deal and its play in the kernels' own numbers: cards as bit sets, the stock top first, and a state's log."""
-
-    dealer: int
-    hands: list[int]
-    field: int
-    stock: list[int]
-    log: list[int]
-
-
 class Replayer(Table):
     """Plays stored `Result`s again from their moves."""
 
     def __init__(self, rules: Rules, seed: int) -> None:
         self._scripts = new_array(Script, 1)
         super().__init__(rules, seed, [Policy(follow_script, self._scripts[0], cheap=True)] * 2)
-        states = self._boards["state"]
-        self._columns = {name: states[name] for name in states.dtype.names}  # faster to read than a record's fields
 
     def differences(self, first_pair: int, results: Array) -> Iterator[int]:
         """The indices of those of `results` (as `play_pairs` orders them) that do not replay to the same points."""
@@ -174,17 +161,6 @@ class Replayer(Table):
             if not finished:
                 break
         return rounds
-
-    def plain_rounds(self, pair: int, result: Result) -> Iterator[PlainRound]:
-        """The rounds that were played to their end, several times faster than `rounds` gives them."""
-        self._cue(pair, 0, result, pauses=True)
-        state, keys = self._columns, self._boards["round_key"]
-        while self.advance() == ROUND_START:
-            dealer, hands, field = state["dealer"].item(), state["hand"][0].tolist(), state["field"].item()
-            stock = stock_order(state["stock"].item(), keys.item())
-            if self.advance() != ROUND_END:
-                return
-            yield PlainRound(dealer, hands, field, stock, state["log"][0, : state["log_length"].item()].tolist())
 
     def _cue(self, pair: int, side: int, result: Result, *, pauses: bool) -> None:
         self._scripts["result"], self._scripts["position"] = result, 0

@@ -15,7 +15,8 @@ from koikoi.strategies.base import Strategy
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import resume, run_duel, run_tournament
-from koikoi.tournament.store.records import MatchRecord, load_match
+from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
+from koikoi.tournament.store.records.exporting import export
 
 __all__ = [
     "Action",
@@ -40,6 +41,8 @@ __all__ = [
     "Standings",
     "Strategy",
     "deal_many",
+    "export",
+    "iter_matches",
     "load_match",
     "load_rules",
     "playable_cards",

@@ -50,12 +50,18 @@ def pack(result: Result, action: int, legal: int) -> None:
     result.bits += _width(legal)
 
 
-@entry
-def follow_script(view: State, legal: int, rules: Options, stream: Stream, script: Script) -> int:
-    """The policy that makes a stored match's moves. It returns no legal action where they run out."""
+@kernel
+def next_move(script: Script, legal: int) -> int:
+    """No legal action where the moves run out."""
     width, moves, byte = _width(legal), script.result.moves, script.position >> 3
     if script.position + width > min(script.result.bits, 8 * MOVE_BYTES):
         return -1
     rank = (int(moves[byte]) + 256 * int(moves[byte + 1])) >> (script.position & 7) & ((1 << width) - 1)
     script.position += width
     return first_index(nth(legal, rank))
+
+
+@entry
+def follow_script(view: State, legal: int, rules: Options, stream: Stream, script: Script) -> int:
+    """The policy that makes a stored match's moves."""
+    return next_move(script, legal)

@@ -15,7 +15,7 @@ _STRONGEST = "champion"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("player", nargs="?", metavar="PLAYER", help=f"default: {_STRONGEST}")
+    parser.add_argument("player", nargs="?", metavar="PLAYER", help=f"default: {_STRONGEST}, or the saved opponent")
     parser.add_argument("--rules", metavar="PRESET_OR_FILE", help="default: classic")
     parser.add_argument("--months", type=int, metavar="N", help="rounds in the match; default: as the rules say")
     parser.add_argument("--seed", type=int, metavar="N", help="fixes the deals; default: a fresh one")
@@ -27,24 +27,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.engine.match import Match
     from koikoi.interactive.bot import Bot
-    from koikoi.interactive.saving import HUMAN_NAME, claim, reopen, save
-    from koikoi.interactive.sitting import Sitting
+    from koikoi.interactive.game_loop import GameLoop
+    from koikoi.interactive.saving import claim, parse_opponent, reopen, save
     from koikoi.strategies.players import parse_players
 
-    (rival,) = parse_players([arguments.player or _STRONGEST], taken=[HUMAN_NAME])
     (helper,) = parse_players([arguments.hints or _STRONGEST])
     if arguments.resume:
         _refuse_new_settings(arguments)
-        match = reopen(arguments.resume, rival.name)
+        match, rival = reopen(arguments.resume, arguments.player)
     else:
+        rival = parse_opponent(arguments.player or _STRONGEST)
         match = Match(arguments.rules or "classic", seed=arguments.seed, months=arguments.months)
     first_round = len(match.rounds) - 1 if arguments.resume else 0
     with closing(Bot(rival, match.seed, "opponent")) as opponent, closing(Bot(helper, match.seed, "hints")) as adviser:
         path = arguments.resume or claim(arguments.out)
-        save(match, rival.name, path)
+        save(match, rival, path)
         _prepare_input()
         try:
-            Sitting(match, opponent, adviser, path, first_round).play()
+            GameLoop(match, opponent, adviser, path, first_round).play()
         finally:
             notice(_farewell(arguments, path, finished=match.is_over))
     return 0
@@ -68,6 +68,5 @@ def _farewell(arguments: argparse.Namespace, path: Path, *, finished: bool) -> s
     if finished:
         file = shlex.quote(str(path))
         return f"Saved. To see it again: koikoi replay {file}\nTo see the mistakes: koikoi analyze {file} --view"
-    player = [arguments.player] if arguments.player else []
     hints = ["--hints", arguments.hints] if arguments.hints else []
-    return f"Saved. To go on: {shlex.join(['koikoi', 'play', *player, *hints, '--resume', str(path)])}"
+    return f"Saved. To go on: {shlex.join(['koikoi', 'play', *hints, '--resume', str(path)])}"

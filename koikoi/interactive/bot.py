@@ -16,7 +16,7 @@ from koikoi.strategies.players.faults import describe_fault
 
 class Bot:
     def __init__(self, spec: PlayerSpec, seed: int, role: str) -> None:
-        self.name, self._files = spec.name, {file.path for file in spec.files}
+        self.spec, self.name, self._files = spec, spec.name, {file.path for file in spec.files}
         self._player = load_player(spec)
         with self._blame():
             self._strategy = self._player.create(np.random.default_rng(derive_key(seed, "play", role)))

@@ -1,12 +1,16 @@
 """The record of a match in progress, from which it can be taken up again."""
 
 import time
+from contextlib import chdir, nullcontext
 from itertools import count, islice
 from pathlib import Path
 
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.match import Match
+from koikoi.strategies.players import PlayerSpec, parse_players
 from koikoi.tournament.store.records import MatchRecord, moves_of, open_source, to_line, write_record
+from koikoi.tournament.store.records.fields import Fields
+from koikoi.tournament.store.records.files import written_matches
 
 HUMAN_NAME = "human"
 
@@ -29,12 +33,17 @@ def claim(path: Path | None) -> Path:
     return chosen
 
 
-def save(match: Match, opponent: str, path: Path) -> None:
-    write_record(_record(match, opponent), path)
+def save(match: Match, opponent: PlayerSpec, path: Path) -> None:
+    entered = {"player": opponent.argument, "directory": opponent.directory}
+    write_record(_record(match, opponent.name), path, opponent=entered)
 
 
-def reopen(path: Path, opponent: str) -> Match:
-    """The match that `save` left in a file."""
+def parse_opponent(player: str) -> PlayerSpec:
+    return parse_players([player], taken=[HUMAN_NAME])[0]
+
+
+def reopen(path: Path, player: str | None) -> tuple[Match, PlayerSpec]:
+    """The match that `save` left in a file, and its opponent: `player`, or else the one that the file names."""
     with open_source(path) as source:
         records = list(islice(source, 2))
     match = _replayed(records[0]) if path.is_file() and len(records) == 1 else None
@@ -42,9 +51,22 @@ def reopen(path: Path, opponent: str) -> Match:
         raise InputError(f"{path} was not saved by koikoi play, so it cannot be resumed; koikoi replay shows it")
     if match.is_over:
         raise InputError(f"the match in {path} is over; koikoi replay shows it")
-    if records[0].names[1] != opponent:
-        raise InputError(f"the match in {path} is against {records[0].names[1]}, not {opponent}: name that PLAYER")
-    return match
+    name = records[0].names[1]
+    opponent = parse_opponent(player) if player else _saved_opponent(path, name)
+    if opponent.name != name:
+        raise InputError(f"the match in {path} is against {name}, not {opponent.name}: name that PLAYER")
+    return match, opponent
+
+
+def _saved_opponent(path: Path, name: str) -> PlayerSpec:
+    """An older file has only the name, which is enough for a built-in."""
+    try:
+        entered = Fields("opponent", next(written_matches(path)).document.optional("opponent", dict) or {})
+        directory = Path(entered.optional("directory", str) or ".")
+        with chdir(directory) if directory.is_dir() else nullcontext():
+            return parse_opponent(entered.optional("player", str) or name)
+    except InputError as error:
+        raise InputError(f"cannot find {name}, the opponent in {path}, so name that PLAYER: {error}") from None
 
 
 def _replayed(record: MatchRecord) -> Match | None:

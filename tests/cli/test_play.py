@@ -118,6 +118,17 @@ def test_leaving_loses_nothing(run, leaving):
     assert moves(load_match("game.jsonl")) == moves(match)
 
 
+def test_a_match_goes_on_against_its_own_opponent_from_any_folder(run, tmp_path, monkeypatch):
+    bot = "from koikoi import Strategy\nclass Bot(Strategy):\n    def act(self, obs): return obs.legal_actions[0]\n"
+    (tmp_path / "bot.py").write_text(bot)
+    run(["play", "ann=bot.py", *NEW[2:]])
+    monkeypatch.chdir(tmp_path.parent)
+    words = ["play", "--hints", "greedy", "--resume", str(tmp_path / "game.jsonl")]
+    assert "ann  0 points" in run(words).out
+    (tmp_path / "bot.py").unlink()
+    assert "cannot find ann" in run(words, status=2).err
+
+
 def test_an_interrupt_loses_nothing(run, monkeypatch):
     replies = script()[1][:2]
 

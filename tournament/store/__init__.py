@@ -2,7 +2,7 @@
 
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
-from koikoi.tournament.store.reader import Matches, Withdrawal
+from koikoi.tournament.store.reader import Matches, Withdrawal, kept_pairs
 from koikoi.tournament.store.store import Store
 
-__all__ = ["STORE_FILE", "Batch", "Forfeit", "Matches", "Store", "StoreError", "Withdrawal"]
+__all__ = ["STORE_FILE", "Batch", "Forfeit", "Matches", "Store", "StoreError", "Withdrawal", "kept_pairs"]

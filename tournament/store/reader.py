@@ -38,6 +38,12 @@ class Withdrawal:
         return whole and self.player < len(config.players) and isinstance(self.reason, str)
 
 
+def kept_pairs(config: RunConfig, withdrawals: Mapping[int, Withdrawal], pairing: int) -> int:
+    """How many of a pairing's first pairs the withdrawals of its players leave."""
+    own = filter(None, map(withdrawals.get, config.pairings[pairing][:2]))
+    return min([config.pairs, *(each.kept.get(pairing, 0) for each in own)])
+
+
 class Matches(NamedTuple):
     """Consecutive stored pairs. Side 0 comes before side 1 in `results`, and `forfeits` are by index in them."""
 
@@ -143,8 +149,7 @@ class Reader:
             raise ValueError("a batch does not fit the run")
 
     def _kept_pairs(self, pairing: int) -> int:
-        withdrawals = filter(None, map(self.withdrawals.get, self.config.pairings[pairing][:2]))
-        return min([self.config.pairs, *(each.kept.get(pairing, 0) for each in withdrawals)])
+        return kept_pairs(self.config, self.withdrawals, pairing)
 
     def _stored_styles(self, pairing: int) -> Ints:
         with database.reading(self.path):

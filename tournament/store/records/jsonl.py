@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import starmap, zip_longest
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
 
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import Card
@@ -23,55 +22,31 @@ FORMAT_VERSION = 1
 _options_of = lru_cache(maxsize=16)(Rules.to_dict)
 
 
-class WrittenRound(TypedDict):
-    dealer: int
-    hands: list[str]
-    field: str
-    stock: str
-    moves: list[str]
-    points: tuple[int, int] | None
-
-
-class _WrittenMatch(TypedDict):
-    match: int
-    players: tuple[str, str]
-    finished: bool
-    score: tuple[int, int]
-    winner: int | None
-    forfeit: dict[str, Any] | None
-    seed: int | None
-    pair: int | None
-    rules: Rules
-    rounds: list[WrittenRound]
-
-
-def line_of(**match: Unpack[_WrittenMatch]) -> str:
+def to_line(record: MatchRecord, **further_keys: object) -> str:
     """With its line end."""
-    document = {"format": FORMAT, "version": FORMAT_VERSION, **match, "rules": _options_of(match["rules"])}
-    return json.dumps(document, separators=(",", ":"), check_circular=False) + "\n"
+    document = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "match": record.number,
+        "players": record.names,
+        "finished": record.finished,
+        "score": record.score,
+        "winner": record.winner,
+        "forfeit": record.forfeit._asdict() if record.forfeit else None,
+        "seed": record.seed,
+        "pair": record.pair,
+        "rules": _options_of(record.rules),
+        "rounds": list(starmap(_written_round, zip_longest(record.rounds, record.points))),
+    }
+    return json.dumps(document | further_keys, separators=(",", ":"), check_circular=False) + "\n"
 
 
-def to_line(record: MatchRecord) -> str:
-    return line_of(
-        match=record.number,
-        players=record.names,
-        finished=record.finished,
-        score=record.score,
-        winner=record.winner,
-        forfeit=record.forfeit._asdict() if record.forfeit else None,
-        seed=record.seed,
-        pair=record.pair,
-        rules=record.rules,
-        rounds=list(starmap(_written_round, zip_longest(record.rounds, record.points))),
-    )
-
-
-def write_record(record: MatchRecord, path: str | os.PathLike[str]) -> None:
+def write_record(record: MatchRecord, path: str | os.PathLike[str], **further_keys: object) -> None:
     """Save one match as a file of its own."""
-    write_text(Path(path), to_line(record))
+    write_text(Path(path), to_line(record, **further_keys))
 
 
-def _written_round(played: Round, points: tuple[int, int] | None) -> WrittenRound:
+def _written_round(played: Round, points: tuple[int, int] | None) -> dict[str, object]:
     dealt = played.rewound()
     return {
         "dealer": dealt.dealer,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
 from koikoi.engine.observation import Observation
-from koikoi.engine.round import Round
+from koikoi.engine.round import Round, sequel_of
 from koikoi.engine.rules import Rules, check_range
 from koikoi.engine.text import printable
 
@@ -60,15 +60,16 @@ class MatchRecord:
     @property
     def finished(self) -> bool:
         """Whether it has a result: it was played to the end, or forfeited."""
-        outcome = self.rounds[-1].outcome if self.rounds else None
-        return self.forfeit is not None or bool(outcome and outcome.ends_match)
+        return self.forfeit is not None or bool(
+            self.rounds and self.rounds[-1].is_over and sequel_of(self.rounds[-1])[2]
+        )
 
     @property
     def score(self) -> tuple[int, int]:
         if not self.rounds:
             return self.rules.start_points, self.rules.start_points
-        outcome = self.rounds[-1].outcome
-        return outcome.score if outcome else self.rounds[-1].score
+        last = self.rounds[-1]
+        return sequel_of(last)[0] if last.is_over else last.score
 
     @property
     def winner(self) -> int | None:

@@ -31,6 +31,15 @@ def load_match(source: str | os.PathLike[str], match: int | None = None) -> Matc
         return opened.match(match)
 
 
+def iter_matches(source: str | os.PathLike[str], *, player: str | None = None) -> Iterator[MatchRecord]:
+    """The matches of a run, a record file or a folder of them, one at a time; or only those of one `player`."""
+    if is_run(path := Path(source)):
+        with Store.open(path) as store:
+            yield from StoredRecords(store, player)
+    else:
+        yield from (each for each in FileRecords(path) if player in (None, *each.names))
+
+
 @contextmanager
 def open_source(source: str | os.PathLike[str]) -> Iterator[Source]:
     if is_run(path := Path(source)):

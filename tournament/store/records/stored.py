@@ -1,7 +1,9 @@
 """The matches of a run, as records."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
+from koikoi.engine.errors import unknown
 from koikoi.engine.round import Round
 from koikoi.engine.table import Replayer
 from koikoi.tournament.store import Matches, Store
@@ -11,24 +13,36 @@ from koikoi.tournament.store.records.record import Difference, Forfeited, MatchR
 
 
 class StoredRecords:
-    def __init__(self, store: Store) -> None:
-        self._store, self._config = store, store.config
-        self._replayer = Replayer(store.config.rules, store.config.seed)
+    """All of a run's matches, or those of one `player`."""
+
+    def __init__(self, store: Store, player: str | None = None) -> None:
+        self._store, self.config = store, store.config
+        if player is not None and player not in self.config.names:
+            raise unknown("player", player, self.config.names)
+        self.player = None if player is None else self.config.names.index(player)
+
+    @cached_property
+    def _replayer(self) -> Replayer:
+        return Replayer(self.config.rules, self.config.seed)
 
     def __iter__(self) -> Iterator[MatchRecord]:
-        """In the order of their numbers."""
-        for span in self._config.spans:
-            for matches in self._store.matches(span):
-                self.check(matches)
-                for index in range(len(matches.results)):
-                    yield self.record(matches, index)
+        for matches in self.batches():
+            self.check(matches)
+            for index in range(len(matches.results)):
+                yield self.record(matches, index)
+
+    def batches(self) -> Iterator[Matches]:
+        """In the order of the matches' numbers."""
+        for span in self.config.spans:
+            if self.player in (None, *self.config.pairings[span.pairing][:2]):
+                yield from self._store.matches(span)
 
     def match(self, number: int | None = None) -> MatchRecord:
         """By default the first that has been played."""
         if number is None:
             return next(iter(self), None) or self.match(1)
         self.check(pair := self._store.pair_of(number))
-        return self.record(pair, self._config.place_of(number).side)
+        return self.record(pair, self.config.place_of(number).side)
 
     def differences(self, matches: Matches) -> dict[int, Difference]:
         """By index, the first difference in each match whose moves do not give its stored result."""
@@ -43,11 +57,11 @@ class StoredRecords:
     def check(self, matches: Matches) -> None:
         """Raise rather than show other games than were played: version 1 has no checksum on the seed or the rules."""
         for index, difference in self.differences(matches).items():
-            number = self._config.number_of(matches.span.pairing, matches.span.first_pair, 0) + index
+            number = self.config.number_of(matches.span.pairing, matches.span.first_pair, 0) + index
             raise damaged(self._store.path, f"match {number}, {difference}")
 
     def record(self, matches: Matches, index: int) -> MatchRecord:
-        config, result, forfeit = self._config, matches.results[index], matches.forfeits.get(index)
+        config, result, forfeit = self.config, matches.results[index], matches.forfeits.get(index)
         pair, side = matches.span.first_pair + index // 2, index % 2
         names = config.names_of(matches.span.pairing)
         rounds = self._replayer.rounds(pair, result)

@@ -1,13 +1,13 @@
 import json
 import shutil
+from itertools import islice
 
 import pytest
 
-from koikoi import InputError, Match, Rules, load_match
-from koikoi.tournament.store import Forfeit, Store
-from koikoi.tournament.store.records import open_source, to_line, write_record
-from koikoi.tournament.store.records.files import MAX_RECORD_LENGTH
-from koikoi.tournament.store.records.stored_lines import stored_lines
+from koikoi import InputError, Match, Rules, iter_matches, load_match
+from koikoi.tournament.store import Forfeit
+from koikoi.tournament.store.records import to_line, write_record
+from koikoi.tournament.store.records.json_stream import MAX_RECORD_LENGTH
 from tests.tournament.runs import describe, stored_run
 
 VARIANTS = Rules(blind_match=True, field_multiplier=True, koikoi_limit=2, oya_ken=6, months=6)
@@ -20,22 +20,19 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def lines(run):
-    with Store.open(run) as store:
-        return "".join(stored_lines(store))
+    return read_back(run)
 
 
 def read_back(path):
-    with open_source(path) as source:
-        return "".join(map(to_line, source))
+    return "".join(map(to_line, iter_matches(path)))
 
 
 @pytest.mark.parametrize("rules", ["classic", "nintendo", "koikoi-japan", VARIANTS])
 def test_a_run_and_its_export_hold_the_same_records(tmp_path, rules):
     config = describe("random", "random", pairs=8, rules=rules)
-    with Store.open(stored_run(tmp_path, config, 3, [Forfeit(1, 1, 0, "exit", "how")])) as store:
-        exported = "".join(stored_lines(store))
+    exported = read_back(stored_run(tmp_path, config, 3, [Forfeit(1, 1, 0, "exit", "how")]))
     (tmp_path / "export.jsonl").write_text(exported)
-    assert read_back(tmp_path) == exported == read_back(tmp_path / "export.jsonl")
+    assert read_back(tmp_path / "export.jsonl") == exported
     forfeited = load_match(tmp_path / "export.jsonl", 4)
     assert (forfeited.forfeit, forfeited.winner, forfeited.finished) == ((1, "exit", "how"), 0, True)
 
@@ -67,7 +64,7 @@ def test_a_saved_match_keeps_its_number(tmp_path, run):
         load_match(path, 1)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", "\n \n"])
 def test_files_as_people_save_them(tmp_path, lines, encoding, line_end):
     text = (
@@ -83,10 +80,19 @@ def test_whole_numbers_may_have_a_point_even_in_the_rules(tmp_path, lines):
     assert read_back(path) == lines
 
 
-def test_a_match_laid_out_over_lines(tmp_path, lines):
-    first = lines.splitlines(keepends=True)[0]
-    (path := tmp_path / "pretty.json").write_text(json.dumps(json.loads(first), indent=2, sort_keys=True))
-    assert read_back(path) == first
+def test_matches_laid_out_over_lines_and_files_that_were_joined(tmp_path, lines):
+    pretty = [json.dumps(json.loads(line), indent=2, sort_keys=True).encode("utf-8-sig") for line in lines.splitlines()]
+    (path := tmp_path / "pretty.json").write_bytes(b"".join(pretty))
+    assert read_back(path) == lines
+
+
+def test_a_file_is_read_across_its_parts(tmp_path, lines, monkeypatch):
+    monkeypatch.setattr("koikoi.tournament.store.records.json_stream.MAX_RECORD_LENGTH", 2000)
+    (path := tmp_path / "long.jsonl").write_text(lines * 5 + "\n" * 9000 + lines[:-1] + "\n?")
+    matches = iter_matches(path, player="grün")
+    assert "".join(map(to_line, islice(matches, 24))) == lines * 6
+    with pytest.raises(InputError, match="line 9025, is not a match record"):
+        next(matches)
 
 
 @pytest.mark.parametrize(
@@ -98,11 +104,10 @@ def test_a_match_laid_out_over_lines(tmp_path, lines):
         (lambda text: "match,pair\n1,0\n", "not a match record"),
         (lambda text: '{"name": "koikoi"}', "not a match record"),
         (lambda text: json.dumps(list(map(json.loads, text.splitlines())), indent=2), "is a JSON array"),
-        (lambda text: 2 * json.dumps(json.loads(text.splitlines()[0]), indent=2), "not one to a line"),
         (lambda text: text.replace('"months":3', '"months":2.5'), "months must be"),
         (lambda text: text + "[1]", "line 5, is not a match record"),
         (lambda text: '{"a":' + "[" * 100_000 + "}", "not a match record"),
-        (lambda text: " " * (MAX_RECORD_LENGTH + 1), "too large"),
+        (lambda text: '{"a": "' + " " * (3 * MAX_RECORD_LENGTH) + '"}', "too large"),
         (lambda text: "{\n" + '"a": 1,\n' * (MAX_RECORD_LENGTH // 6), "too large"),
         (lambda text: text.replace('"version":1', '"version":2'), "newer koikoi"),
         (lambda text: text.replace('"dealer":', '"dealer";'), "line 1, is damaged: it is not valid JSON"),

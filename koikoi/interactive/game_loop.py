@@ -19,7 +19,7 @@ class _LeftError(Exception):
     """The person quit, or their input ended."""
 
 
-class Sitting:
+class GameLoop:
     """Play from the round with index `first_round` until the match ends or the person leaves."""
 
     def __init__(self, match: Match, opponent: Bot, adviser: Bot, path: Path, first_round: int) -> None:
@@ -45,7 +45,7 @@ class Sitting:
                 self._match.apply(self._ask(position))
             else:
                 self._match.apply(self._opponent.act(position.observe()))
-            save(self._match, self._opponent.name, self._path)
+            save(self._match, self._opponent.spec, self._path)
         self._tell("end_round")
         self._screen.show_ending(position, outcome)
         if not outcome.ends_match:
