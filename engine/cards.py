@@ -8,9 +8,8 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from koikoi.engine.core import deck
-from koikoi.engine.errors import InputError, quoted, unknown
+from koikoi.engine.errors import InputError, check_range, quoted, unknown
 from koikoi.engine.memo import selector
-from koikoi.engine.rules import check_range
 
 
 class Kind(StrEnum):

@@ -1,20 +1,22 @@
 """Positions typed in by card name, and why one cannot be."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from koikoi.engine.cards import Cards
-from koikoi.engine.core.dealing import is_void_field, is_void_hand, prevents_play
+from koikoi.engine.core.dealing import is_lucky_field, is_void_deal, is_void_field, prevents_play
 from koikoi.engine.core.deck import has_whole_month, month_cards
 from koikoi.engine.core.entries import lay_out_state
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import yaku_total
 from koikoi.engine.core.state import State
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
-from koikoi.engine.errors import InputError, quoted
-from koikoi.engine.machine.records import new
+from koikoi.engine.errors import InputError, check_range, quoted
+from koikoi.engine.machine.records import Array, clone, new
 
 T = TypeVar("T")
+
+_MAX_TOTAL = 100_000
 
 
 def by_seat(name: str, values: Sequence[T]) -> tuple[T, T]:
@@ -44,13 +46,18 @@ def build_state(
     dealer: int,
     player: int | None,
     calls: Sequence[int],
+    called_on: Sequence[int] | None,
     score: Sequence[int],
     rules: Options,
 ) -> State:
     """The state at the start of a turn. Cards in no other place are in the stock."""
     sizes = [len(hand) for hand in hands]
     _require(max(sizes) <= HAND_SIZE, f"a hand has at most {HAND_SIZE} cards, not {max(sizes)}")
-    _require(not has_whole_month(field.bits), "the field never has all four cards of a month")
+    as_dealt = sizes == [HAND_SIZE] * 2 and not any(piles) and player in (None, dealer)
+    if not (as_dealt and is_lucky_field(field.bits, rules)):
+        _require(not has_whole_month(field.bits), "the field never has all four cards of a month")
+        rules = clone(rules)
+        cast(Array, rules)["lucky_field"] = 0  # a field that comes about in play is not lucky
     state = new(State)
     state.score = score
     lay_out_state(state, hands[0].bits, hands[1].bits, field.bits, month, dealer, rules)
@@ -72,21 +79,27 @@ def build_state(
     _require(sizes[player], f"seat {player} is to move, but has no card")
     _require(state.stock.bit_count() >= STOCK_SIZE - turn > 0, "too few cards are left for the stock")
     if turn == 0 and not any(piles):
-        _require(not is_void_field(field.bits, rules), "this field would be dealt again")
-        _require(not any(is_void_hand(hand.bits, rules) for hand in hands), "such a hand would be dealt again")
+        void = "this field" if is_void_field(field.bits, rules) else "such a hand"
+        _require(not is_void_deal(hands[0].bits, hands[1].bits, field.bits, rules), f"{void} would be dealt again")
     else:
         _require(not any(prevents_play(hand.bits, rules) for hand in hands), "a lucky hand is never played")
-    _settle_calls(state, rules)
+    _settle_calls(state, called_on, rules)
     return state
 
 
-def _settle_calls(state: State, rules: Options) -> None:
+def _settle_calls(state: State, called_on: Sequence[int] | None, rules: Options) -> None:
     month = month_cards(int(state.month))  # in Python, the shift of a 32-bit field would overflow
+    unspoilt = clone(rules)
+    unspoilt.patterns["void_with"] = 0
     for seat in range(2):
-        state.banked[seat] = yaku_total(int(state.pile[seat]), month, int(state.calls[seat]), rules)
-        _require(state.banked[seat] or not state.calls[seat], f"seat {seat} has called koi-koi, but has no yaku")
-        _require(
-            state.calls[seat] or not state.banked[seat], f"seat {seat} has a yaku, so it must have called (calls=)"
-        )
+        pile, calls = int(state.pile[seat]), int(state.calls[seat])
+        total = banked = yaku_total(pile, month, calls, rules)
+        if called_on is not None:
+            banked = check_range(f"called_on[{seat}]", called_on[seat], total, _MAX_TOTAL if calls else total)
+        elif calls and not total:  # the yaku that it called on may have been voided since
+            banked = yaku_total(pile, month, calls, unspoilt)
+        _require(banked or not calls, f"seat {seat} has called koi-koi, but has no yaku")
+        _require(calls or not total, f"seat {seat} has a yaku, so it must have called (calls=)")
+        state.banked[seat] = banked
     used = sum(state.calls) if rules.koikoi_shared else max(state.calls)
     _require(used <= rules.koikoi_limit, "there are more calls than koikoi_limit allows")

@@ -9,6 +9,7 @@ from koikoi.engine.cards import CARDS, Card, Cards, cards_of
 from koikoi.engine.core import fields
 from koikoi.engine.core import state as codes
 from koikoi.engine.core.deck import has_whole_month
+from koikoi.engine.core.definitions import BUILT_IN, KUTTSUKI, TESHI
 from koikoi.engine.core.entries import after_round, packed_options
 from koikoi.engine.rules import Rules
 from koikoi.engine.yaku import held_yaku
@@ -43,7 +44,7 @@ class Outcome:
     """None after an exhausted round, or when both hands were lucky."""
     points: tuple[int, int]
     yaku: tuple[dict[str, int], dict[str, int]]
-    """The yaku that scored."""
+    """The yaku that scored. A lucky field pays without one."""
     score: tuple[int, int]
     """The match's score with this round."""
     next_dealer: int
@@ -132,8 +133,8 @@ class PublicFacts:
 
     def _scored_yaku(self, seat: int) -> dict[str, int]:
         state = self._state
-        if fields.ending(state)[0] == codes.LUCKY and (points := fields.points(state)[seat]):
-            return {"teshi" if has_whole_month(fields.shown(state)[seat]) else "kuttsuki": points}
+        if fields.ending(state)[0] == codes.LUCKY and (hand := fields.shown(state)[seat]):
+            return {BUILT_IN[TESHI if has_whole_month(hand) else KUTTSUKI].name: fields.points(state)[seat]}
         return self._held_yaku(seat) if fields.winner(state)[0] == seat else {}
 
     def _describe(self, rows: dict[str, object]) -> str:

@@ -53,6 +53,7 @@ class Round(PublicFacts):
         dealer: int = 0,
         player: int | None = None,
         calls: Sequence[int] = (0, 0),
+        called_on: Sequence[int] | None = None,
         score: Sequence[int] | None = None,
         rules: RulesLike = "classic",
     ) -> "Round":
@@ -60,6 +61,7 @@ class Round(PublicFacts):
 
         `stock` names the top cards, top first; every card that is named nowhere lies below them in card order.
         The sizes of the hands tell whose turn it is; `player` is needed only under `blind_match`.
+        `called_on`, each seat's yaku total at its last call, is needed only where `void_with` has lowered it since.
         """
         loaded, top = load_rules(rules), parse_cards(stock)
         held = [Cards(cards) for cards in by_seat("hands", hands)]
@@ -78,6 +80,7 @@ class Round(PublicFacts):
             dealer=check_range("dealer", dealer, 0, 1),
             player=None if player is None else check_range("player", player, 0, 1),
             calls=[check_range("calls", each, 0, 12) for each in by_seat("calls", calls)],
+            called_on=None if called_on is None else by_seat("called_on", called_on),
             score=[check_range("score", each, -_MAX_SCORE, _MAX_SCORE) for each in scores],
             rules=options_of(loaded),
         )

@@ -1,128 +1,94 @@
-"""Rule sets: the options, their allowed values and the presets."""
+"""Rule sets and the presets. The options are declared in `core/options.py`, and the yaku in `core/definitions.py`."""
 
 import dataclasses
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cached_property
+from itertools import takewhile
+from typing import Any, TypeVar
 
-from koikoi.engine.errors import InputError, quoted, unknown
+from koikoi.engine.core.definitions import Yaku
+from koikoi.engine.core.options import CHOICES, RuleOptions
+from koikoi.engine.core.options import MAX_MONTHS as MAX_MONTHS
+from koikoi.engine.errors import InputError, check_flag, concerning, quoted, unknown
 from koikoi.engine.errors import check_range as check_range
+from koikoi.engine.yaku_tables import Table, define, fold, merge_tables
 
-_CLASSIC_YAKU = {
-    "goko": 10,
-    "shiko": 8,
-    "ame-shiko": 7,
-    "sanko": 5,
-    "hanami-zake": 5,
-    "tsukimi-zake": 5,
-    "ino-shika-cho": 5,
-    "aka-tan": 5,
-    "ao-tan": 5,
-    "aka-ao-tan": 10,
-    "tane": 1,
-    "tan": 1,
-    "kasu": 1,
-    "tsukifuda": 4,
-    "teshi": 6,
-    "kuttsuki": 6,
-}
-YAKU_NAMES = tuple(_CLASSIC_YAKU)
-CUP_ROLES = ("both", "either", "animal")
-MAX_MONTHS = 12
-_MAX_POINTS = 1000
-_RANGES = {
-    "months": (1, MAX_MONTHS),
-    "koikoi_limit": (0, 100),
-    "double_from": (0, _MAX_POINTS),
-    "oya_ken": (0, _MAX_POINTS),
-    "sake_after_koikoi": (0, _MAX_POINTS),
-    "start_points": (0, _MAX_POINTS),
-}
+V = TypeVar("V")
+
+_OPTIONS = {option.name: option for option in dataclasses.fields(RuleOptions)}
+_KEYS = (*_OPTIONS, "yaku", "yaku_tables", "base")
+# Stored runs and version 1 of the protocol have exactly these keys, so later ones appear only where they are used.
+_ALWAYS_LISTED = tuple(takewhile(lambda name: name != "call_multiplier", _OPTIONS))
 
 
-class _YakuValues(Mapping[str, int]):
-    """The base points of every yaku: read-only, hashable, and classic where not given."""
+class _ReadOnly(Mapping[str, V]):
+    def __init__(self, items: Mapping[str, V]) -> None:
+        self._items = dict(items)
 
-    def __init__(self, changes: object) -> None:
-        if not isinstance(changes, Mapping):
-            raise InputError(f"yaku must be a table of names and points, not {quoted(changes)}")
-        self._points = dict(_CLASSIC_YAKU)
-        for name, points in changes.items():
-            if name in _OPTION_NAMES:
-                raise InputError(f"{name!r} is an option, so it belongs above [yaku]")
-            if name not in self._points:
-                raise unknown("yaku", name, YAKU_NAMES)
-            self._points[name] = check_range(f"yaku.{name}", points, 0, _MAX_POINTS)
-
-    def __getitem__(self, name: str) -> int:
-        return self._points[name]
+    def __getitem__(self, name: str) -> V:
+        return self._items[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._points)
+        return iter(self._items)
 
     def __len__(self) -> int:
-        return len(self._points)
+        return len(self._items)
 
     def __hash__(self) -> int:
-        return hash(tuple(self._points.values()))
+        return hash(tuple(self._items.values()))
 
     def __repr__(self) -> str:
-        return repr(self._points)
+        return repr(self._items)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rules:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rules(RuleOptions):
     """A rule set. `Rules()` is `classic`; docs/rules.md explains each option."""
 
-    months: int = 12
-    koikoi_limit: int | Literal["unlimited"] = 1
-    koikoi_shared: bool = False
-    koikoi_bonus: bool = False
-    double_from: int = 8
-    double_after_koikoi: bool = True
-    oya_ken: int = 0
-    exhausted_passes_deal: bool = False
-    field_multiplier: bool = False
-    forced_match: bool = False
-    blind_match: bool = False
-    sake_cup: Literal["both", "either", "animal"] = "both"
-    sake_after_koikoi: int = 0
-    stack_counts: bool = True
-    stack_ribbon_sets: bool = False
-    set_extras: bool = True
-    redeal_field_pairs: bool = True
-    redeal_teshi: bool = False
-    start_points: int = 0
-    loser_pays: bool = False
-    yaku: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    yaku: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    """The base points of every yaku. As an argument it takes points or a table for each, as a rules file does."""
+    yaku_tables: Mapping[str, Mapping[str, Any]] = dataclasses.field(default_factory=dict)
+    """What those tables say beside points."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "yaku", _YakuValues(self.yaku))
-        for option in dataclasses.fields(self):
-            name, value = option.name, getattr(self, option.name)
-            if option.type is bool and not isinstance(value, bool):
-                raise InputError(f"{name} must be true or false, not {quoted(value)}")
-            unlimited = name == "koikoi_limit" and isinstance(value, str) and value == "unlimited"
-            if name in _RANGES and not unlimited:
-                also = ' or "unlimited"' if name == "koikoi_limit" else ""
-                object.__setattr__(self, name, check_range(name, value, *_RANGES[name], also))
-        if not isinstance(self.sake_cup, str) or self.sake_cup not in CUP_ROLES:
-            raise unknown("sake_cup", self.sake_cup, CUP_ROLES)
+        for name in _OPTIONS:
+            with concerning(name):
+                object.__setattr__(self, name, _checked(name, getattr(self, name)))
+        tables = merge_tables(_layers(self.yaku, self.yaku_tables), _KEYS)
+        points = {name: table.pop("points") for name, table in tables.items()}
+        rest = {name: _ReadOnly(table) for name, table in tables.items() if table}
+        object.__setattr__(self, "yaku", _ReadOnly(points))
+        object.__setattr__(self, "yaku_tables", _ReadOnly(rest))
+
+    @cached_property
+    def definitions(self) -> tuple[Yaku, ...]:
+        return tuple(define(name, self._table(name), set_extras=self.set_extras) for name in self.yaku)
 
     def replace(self, /, **changes: Any) -> "Rules":
-        """A copy with some options changed. `yaku` changes only the yaku that it names."""
+        """A copy with some options changed. `yaku` changes only what it names."""
         for name in changes:
-            if name in YAKU_NAMES:
-                raise InputError(f"{quoted(name)} is a yaku, so it belongs under [yaku]")
-            if name not in _OPTION_NAMES:
-                raise unknown("rules option", name, [*_OPTION_NAMES, "base"])
-        if isinstance(changes.get("yaku"), Mapping):
-            changes["yaku"] = {**self.yaku, **changes["yaku"]}
+            with concerning(name):
+                if fold(name) in map(fold, self.yaku):
+                    raise InputError(f"{quoted(name)} is a yaku, so it belongs under [yaku]")
+                if name not in _KEYS or name == "base":
+                    raise unknown("rules option", name, _KEYS)
+        if changes.keys() & {"yaku", "yaku_tables"}:
+            layers = _layers(self.yaku, self.yaku_tables) + _layers(
+                changes.get("yaku", {}), changes.get("yaku_tables", {})
+            )
+            changes |= {"yaku": merge_tables(layers, _KEYS), "yaku_tables": {}}
         return dataclasses.replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every option, fit for JSON and for `from_dict`."""
-        return {each.name: getattr(self, each.name) for each in dataclasses.fields(self)} | {"yaku": dict(self.yaku)}
+        """The options, fit for JSON and for `from_dict`. A house rule that is not in use is left out."""
+        options = {name: getattr(self, name) for name in _OPTIONS}
+        listed = {
+            name: each for name, each in options.items() if name in _ALWAYS_LISTED or each != _OPTIONS[name].default
+        }
+        tables = {name: dict(table) for name, table in self.yaku_tables.items()}
+        return listed | {"yaku": dict(self.yaku)} | ({"yaku_tables": tables} if tables else {})
 
     @staticmethod
     def from_dict(options: Mapping[str, Any]) -> "Rules":
@@ -130,7 +96,9 @@ class Rules:
         if not isinstance(options, Mapping) or not all(isinstance(name, str) for name in options):
             raise InputError(f"rules must be a table of options by name, not {quoted(options)}")
         changes = dict(options)
-        return Rules.preset(changes.pop("base", "classic")).replace(**changes)
+        with concerning("base"):
+            base = Rules.preset(changes.pop("base", "classic"))
+        return base.replace(**changes)
 
     @staticmethod
     def preset(name: str) -> "Rules":
@@ -139,26 +107,73 @@ class Rules:
         return PRESETS[name.lower()]
 
     def changes_from(self, base: "Rules") -> dict[str, Any]:
-        """The options that differ from `base`, as `replace` takes them."""
-        theirs = base.to_dict()
-        changes = {name: value for name, value in self.to_dict().items() if value != theirs[name]}
-        if "yaku" in changes:
-            changes["yaku"] = {name: points for name, points in self.yaku.items() if points != base.yaku[name]}
-        return changes
+        """The options that differ from `base`, as `replace` takes them. A yaku that only `base` has is switched off."""
+        changes = {name: getattr(self, name) for name in _OPTIONS if getattr(self, name) != getattr(base, name)}
+        yaku = {}
+        for name in {**self.yaku, **base.yaku}:
+            mine, theirs = self._table(name), base._table(name)
+            table = {key: mine.get(key) for key in mine | theirs if mine.get(key) != theirs.get(key)}
+            if table:
+                yaku[name] = table if mine and table.keys() != {"points"} else mine.get("points", 0)
+        return changes | ({"yaku": yaku} if yaku else {})
 
     def nearest_preset(self) -> str:
         """The preset that differs in the fewest options, months aside."""
         return min(PRESETS, key=lambda name: len(self.changes_from(PRESETS[name]).keys() - {"months"}))
 
+    def _table(self, name: str) -> Table:
+        return {"points": self.yaku[name], **self.yaku_tables.get(name, {})} if name in self.yaku else {}
+
+    @cached_property
+    def _key(self) -> str:
+        """Rules key the caches behind every decision, so they are compared and hashed as one string."""
+        return json.dumps(self.to_dict())
+
+    def __eq__(self, other: object) -> bool:
+        return self._key == other._key if isinstance(other, Rules) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
     def __str__(self) -> str:
         name = self.nearest_preset()
         changes = self.changes_from(PRESETS[name])
         changes |= changes.pop("yaku", {})
-        listed = ", ".join(f"{option} = {str(value).lower()}" for option, value in changes.items())
-        return f"{name} with {listed}" if listed else name
+        return f"{name} with {_listed(changes)}" if changes else name
 
 
-_OPTION_NAMES = tuple(option.name for option in dataclasses.fields(Rules))
+def _checked(name: str, value: object) -> object:
+    if name in CHOICES:
+        if not isinstance(value, str) or value not in CHOICES[name]:
+            raise unknown(name, value, CHOICES[name])
+        return value
+    if _OPTIONS[name].type is bool:
+        return check_flag(name, value)
+    least, most = _OPTIONS[name].metadata["range"]
+    if name != "koikoi_limit":
+        return check_range(name, value, least, most)
+    unlimited = isinstance(value, str) and value == "unlimited"
+    return value if unlimited else check_range(name, value, least, most, ' or "unlimited"')
+
+
+def _layers(yaku: object, tables: object) -> list[object]:
+    """`to_dict` keeps a yaku's points apart from its table, but a new yaku must be defined with both."""
+    if not isinstance(tables, Mapping) or not all(isinstance(table, Mapping) for table in tables.values()):
+        raise InputError(f"yaku_tables must hold a table for each yaku that it names, not {quoted(tables)}")
+    points = (
+        {name: {"points": each} for name, each in yaku.items() if type(each) is int}
+        if isinstance(yaku, Mapping)
+        else {}
+    )
+    return [{name: {**points.get(name, {}), **table} for name, table in tables.items()}, yaku]
+
+
+def _listed(changes: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name} = ({_listed(value)})" if isinstance(value, dict) else f"{name} = {str(value).lower()}"
+        for name, value in changes.items()
+    )
+
 
 PRESETS = {
     "classic": Rules(),

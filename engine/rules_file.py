@@ -1,17 +1,26 @@
 """Rule sets by preset name or from a TOML file."""
 
+import json
 import os
+import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from koikoi.engine.errors import InputError, quoted
-from koikoi.engine.rules import PRESETS, YAKU_NAMES, Rules
+from koikoi.engine.errors import InputError, concerning, quoted
+from koikoi.engine.rules import PRESETS, Rules
 from koikoi.engine.text import read_text
+from koikoi.engine.yaku_tables import fold
 
 MAX_RULES_FILE_BYTES = 65_536
+_LONGEST_VALUE = 50  # in lines: a list of every card, one to a line
+# Letter case matters in no value, TRUE included. Quoted keys and comments are matched only to be passed over.
+_QUOTED = r"""(?:"(?:\\.|[^"\\\n])*"|'[^'\n]*')"""
+_VALUES = re.compile(rf"(?P<value>=[ \t]*(?:\w+|{_QUOTED}))|{_QUOTED}|#.*")
 
 RulesLike = Rules | str | os.PathLike[str]
 
@@ -33,25 +42,67 @@ def _looks_like_a_path(text: str) -> bool:
     return any(mark in text for mark in "./\\") or os.path.isfile(text)  # noqa: PTH113 - Path's raises on long names
 
 
+def rules_text(rules: Rules) -> str:
+    """A rules file that gives `rules`."""
+    base = rules.nearest_preset()
+    changes = {"base": base, **rules.changes_from(PRESETS[base])}
+    yaku = changes.pop("yaku", None)
+    return "\n".join([*_assignments(changes), *(["", "[yaku]", *_assignments(yaku)] if yaku else []), ""])
+
+
+def _assignments(table: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in table.items():
+        name = key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
+        yield f"{name} = " + (
+            f"{{ {', '.join(_assignments(value))} }}" if isinstance(value, dict) else json.dumps(value)
+        )
+
+
 def _read(path: Path) -> Rules:
     # Text from a web page has no-break spaces, and a Japanese keyboard gives full-width letters and digits.
     text = unicodedata.normalize("NFKC", read_text(path, "rules file", MAX_RULES_FILE_BYTES))
+    text = _VALUES.sub(lambda found: found[0].lower() if found["value"] else found[0], text)
     try:
-        options = _respell(tomllib.loads(text.lower()), "-", "_")  # no key or value depends on letter case
-        if isinstance(options.get("yaku"), dict):
-            options["yaku"] = _respell(options["yaku"], "_", "-")
-        return Rules.from_dict(options)
+        return Rules.from_dict(_respelt(tomllib.loads(text)))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        line = _line_of(error.keys, text.split("\n"))
+        raise InputError(f"{path}{f', line {line}' if line else ''}: {error}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f'{path} is not valid TOML: {error}. Lines look like: base = "classic"') from None
 
 
-def _respell(table: Mapping[str, Any], wrong: str, right: str) -> dict[str, Any]:
+def _respelt(table: Mapping[str, Any], *, of_yaku: bool = False) -> dict[str, Any]:
+    """With every key in its usual spelling, but for the names of yaku, which are the user's."""
     respelt: dict[str, Any] = {}
     for key, value in table.items():
-        name = key if key in YAKU_NAMES else key.replace(wrong, right)
-        if name in respelt:
-            raise InputError(f"{name} is set twice")
+        name = key if of_yaku else fold(key)
+        with concerning(name):
+            if isinstance(value, dict):
+                value = _respelt(value, of_yaku=not of_yaku and name in ("yaku", "yaku_tables"))
+            if name in respelt:
+                first = respelt[name]
+                if not (isinstance(first, dict) and isinstance(value, dict)) or first.keys() & value.keys():
+                    raise InputError(f"{name} is set twice")
+                value = first | value
         respelt[name] = value
     return respelt
+
+
+def _line_of(keys: Sequence[object], lines: Sequence[str]) -> int | None:
+    """The line that sets the value at `keys`, or else its table. tomllib keeps no places, so this parses prefixes."""
+
+    def depth(length: int) -> int:
+        for end in range(length, length + _LONGEST_VALUE):
+            with suppress(tomllib.TOMLDecodeError):
+                return _depth(tomllib.loads("\n".join(lines[:end])), keys)
+        return len(keys)
+
+    return bisect_left(range(len(lines)), depth(len(lines)), key=depth) or None
+
+
+def _depth(table: object, keys: Sequence[object], level: int = 0) -> int:
+    """How many of `keys` lead down from `table`. The second is the name of a yaku, as it was written."""
+    if level == len(keys) or not isinstance(table, dict):
+        return level
+    found = (value for key, value in table.items() if keys[level] == (key if level == 1 else fold(key)))
+    return max((_depth(value, keys, level + 1) for value in found), default=level)

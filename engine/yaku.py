@@ -1,13 +1,25 @@
-"""The yaku of a pile by name, and how far it is from each of the others."""
+"""The yaku of a pile by name, and how far it is from each of the others.
 
+Bots ask for these at every decision. Few cards matter to any one yaku, so answers are cached by those cards.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
-from koikoi.engine.cards import Cards, CardsLike
-from koikoi.engine.core import deck
-from koikoi.engine.core.options import options_of
-from koikoi.engine.core.scoring import KASU_NEEDS, TAN_NEEDS, TANE_NEEDS, payout, yaku_points
-from koikoi.engine.rules import YAKU_NAMES, Rules, check_range
+from koikoi.engine.cards import Cards, CardsLike, cards_of
+from koikoi.engine.core.counting import points_of, scoring_yaku
+from koikoi.engine.core.deck import CUP, DECK, PLAINS, month_cards, months_of
+from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, Yaku
+from koikoi.engine.core.options import plain_options
+from koikoi.engine.core.scoring import payout
+from koikoi.engine.errors import check_range
+from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
+
+MAX_CALLS = 12
+_CACHED = 2048  # answers of each kind
+_MONTHS = (0, *(month_cards(month) for month in range(1, 13)))
 
 
 @dataclass(frozen=True)
@@ -15,7 +27,7 @@ class Score:
     yaku: dict[str, int]
     total: int
     points: int
-    """What stopping pays against an opponent who has not called, with no field multiplier."""
+    """What stopping pays, with no field multiplier."""
 
 
 @dataclass(frozen=True)
@@ -27,49 +39,109 @@ class Progress:
     wanted: Cards
     """The cards that count toward it and that nobody has captured."""
     possible: bool
-    """False once the opponent has captured too much of it."""
+    """False once the opponent has captured too much of it, or the pile has a card that voids it."""
 
 
-def score_pile(cards: CardsLike, rules: RulesLike = "classic", *, month: int | None = None, calls: int = 0) -> Score:
+def score_pile(
+    cards: CardsLike, rules: RulesLike = "classic", *, month: int | None = None, calls: int = 0, opponent_calls: int = 0
+) -> Score:
     """Score captured cards. Without a `month` there is no tsukifuda. `calls` are the pile's owner's."""
-    loaded = load_rules(rules)
+    loaded, pile = load_rules(rules), Cards(cards).bits
     month = 0 if month is None else check_range("month", month, 1, 12)
-    yaku = held_yaku(Cards(cards).bits, month, check_range("calls", calls, 0, 12), loaded)
+    calls = check_range("calls", calls, 0, MAX_CALLS)
+    opponent_calls = check_range("opponent_calls", opponent_calls, 0, MAX_CALLS)
+    yaku = held_yaku(pile, month, calls, loaded)
     total = sum(yaku.values())
-    return Score(yaku, total, int(payout(total, calls, 0, 1, options_of(loaded))) if total else 0)
+    return Score(yaku, total, payout(total, calls, opponent_calls, 1, plain_options(loaded)) if total else 0)
 
 
 def held_yaku(pile: int, month: int, calls: int, rules: Rules) -> dict[str, int]:
-    points = yaku_points(int(pile), deck.month_cards(int(month)) if month else 0, calls, options_of(rules))
-    return {name: int(value) for name, value in zip(YAKU_NAMES, points, strict=False) if value}
+    """The yaku that score, with their points. `month` is 0 for none."""
+    return dict(_held_yaku(int(pile), month, calls > 0, rules))
 
 
 def progress_of(pile: int, opponent_pile: int, month: int, rules: Rules) -> dict[str, Progress]:
     """Progress toward every yaku of captured cards that the rules have."""
-    plains = deck.PLAINS | (0 if rules.sake_cup == "animal" else deck.CUP)
-    # Each yaku takes all of one set of cards, and a number from another.
-    recipes = {
-        "goko": (deck.BRIGHTS, 0, 0),
-        "shiko": (deck.DRY_BRIGHTS, 0, 0),
-        "ame-shiko": (deck.RAIN_MAN, deck.DRY_BRIGHTS, 3),
-        "sanko": (0, deck.DRY_BRIGHTS, 3),
-        "hanami-zake": (deck.CURTAIN | deck.CUP, 0, 0),
-        "tsukimi-zake": (deck.MOON | deck.CUP, 0, 0),
-        "ino-shika-cho": (deck.BOAR_DEER_BUTTERFLIES, 0, 0),
-        "aka-tan": (deck.POETRY_RIBBONS, 0, 0),
-        "ao-tan": (deck.BLUE_RIBBONS, 0, 0),
-        "aka-ao-tan": (deck.POETRY_RIBBONS | deck.BLUE_RIBBONS, 0, 0),
-        "tane": (0, deck.ANIMALS, TANE_NEEDS),
-        "tan": (0, deck.RIBBONS, TAN_NEEDS),
-        "kasu": (0, plains, KASU_NEEDS),
-        "tsukifuda": (deck.month_cards(month), 0, 0),
-    }
+    piles = pile | opponent_pile << 48
+    return {name: track(piles & relevant) for name, relevant, track in trackers(month, rules)}
+
+
+@lru_cache(_CACHED)
+def _held_yaku(pile: int, month: int, called: bool, rules: Rules) -> dict[str, int]:
+    relevant = 0
+    for pool, needs, cards in _thresholds(month, rules):
+        if (pile & pool).bit_count() >= needs:
+            relevant |= cards
+    if not relevant:
+        return {}
+    return _itemize(pile & relevant, month if pile & _MONTHS[month] == _MONTHS[month] else 0, called, rules)
+
+
+@lru_cache(_CACHED)
+def _itemize(pile: int, month: int, called: bool, rules: Rules) -> dict[str, int]:
+    options = plain_options(rules)
+    chosen, _, denied = scoring_yaku(pile, _MONTHS[month], called, options)
     return {
-        name: Progress(
-            missing=(required & ~pile).bit_count() + max(0, number - (pool & pile).bit_count()),
-            wanted=Cards.from_bits((required | pool) & ~pile & ~opponent_pile),
-            possible=not required & opponent_pile and (pool & ~opponent_pile).bit_count() >= number,
-        )
-        for name, (required, pool, number) in recipes.items()
-        if rules.yaku[name]
+        name: points_of(index, pile, _MONTHS[month], called, denied, options)
+        for index, name in enumerate(rules.yaku)
+        if chosen >> index & 1
     }
+
+
+def _ways(yaku: Yaku, month: int) -> list[tuple[int, int]]:
+    """The sets of cards that make a yaku, its `also` aside, and how many of each it takes."""
+    if yaku.takes == ANY_MONTH:
+        return [(cards, 4) for cards in _MONTHS[1:]]
+    return [(_MONTHS[month], 4)] if yaku.takes == ROUNDS_MONTH else [(yaku.cards, yaku.shape.needs)]
+
+
+def _in_play(rules: Rules) -> list[Yaku]:
+    return [yaku for yaku in rules.definitions if yaku.points and yaku.is_in_pile]
+
+
+@lru_cache(256)
+def _thresholds(month: int, rules: Rules) -> list[tuple[int, int, int]]:
+    """How many of which cards a pile needs for any chance of a yaku, and all the cards that then bear on its points."""
+    return [
+        (cards, needs, cards | yaku.also | yaku.extra_cards | yaku.void_with)
+        for yaku in _in_play(rules)
+        for cards, needs in _ways(yaku, month)
+    ]
+
+
+@lru_cache(256)
+def trackers(month: int, rules: Rules) -> list[tuple[str, int, Callable[[int], Progress]]]:
+    """For each yaku: its name, the bits of `pile | opponent_pile << 48` that bear on it, and its progress from them."""
+    rows = []
+    for yaku in _in_play(rules):
+        cards, needs = (DECK, 0) if yaku.takes == ANY_MONTH else _ways(yaku, month)[0]
+        if yaku.cup_as == PLAINS and rules.sake_cup == "animal":
+            cards &= ~CUP
+        relevant = cards | yaku.also
+        rows.append(
+            (yaku.name, relevant << 48 | relevant | yaku.void_with, _tracker(cards, needs, yaku.also, yaku.void_with))
+        )
+    return rows
+
+
+@lru_cache(64)
+def _tracker(cards: int, needs: int, also: int, void_with: int) -> Callable[[int], Progress]:
+    """`needs` is 0 for the four cards of any month."""
+
+    def toward_cards(piles: int) -> Progress:
+        pile, theirs = piles & DECK, piles >> 48
+        return Progress(
+            (also & ~pile).bit_count() + max(0, needs - (cards & pile).bit_count()),
+            cards_of((cards | also) & ~(pile | theirs)),
+            not (also & theirs or void_with & pile) and (cards & ~theirs).bit_count() >= needs,
+        )
+
+    def toward_any_month(piles: int) -> Progress:
+        pile, open_months = piles & DECK, DECK & ~months_of(piles >> 48)
+        return Progress(
+            min((month & ~(pile & open_months)).bit_count() for month in _MONTHS[1:]),
+            cards_of(open_months & ~pile),
+            bool(open_months) and not void_with & pile,
+        )
+
+    return lru_cache(_CACHED)(toward_cards if needs else toward_any_month)

@@ -45,5 +45,6 @@ class Champion(CompiledStrategy):
         settings.values_all = True
         look_ahead(view, legal, options_of(obs.rules), stream_from(self.rng), settings)
         # An action that the search skips as a repeat has the value of its twin, the one before it.
-        ranks = [count(distinct(legal) & ((2 << action.code) - 1)) - 1 for action in obs.legal_actions]
+        searched = distinct(legal, options_of(obs.rules))
+        ranks = [count(searched & ((2 << action.code) - 1)) - 1 for action in obs.legal_actions]
         return dict(zip(obs.legal_actions, settings.values[ranks].clip(0, 1).tolist(), strict=True))

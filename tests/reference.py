@@ -1,7 +1,7 @@
 """Koi-Koi in plain Python with sets: a second opinion on the compiled engine, with which it shares nothing.
 
-A card is its name ("8a"). Rules are a dict with the keys of a rules file. An action is a pair of a verb and a card,
-or of a verb and None.
+A card is its name ("8a"). Rules are a dict as `Rules.to_dict` gives it, so a house rule may be absent. An action is a
+pair of a verb and a card, or of a verb and None.
 """
 
 import random
@@ -13,6 +13,7 @@ MONTH = {card: int(card[:-1]) for card in DECK}
 
 CUP, RAIN_MAN = "9a", "11a"
 BRIGHTS = {"1a", "3a", "8a", "11a", "12a"}
+DRY = BRIGHTS - {RAIN_MAN}
 ANIMALS = {"2a", "4a", "5a", "6a", "7a", "8b", "9a", "10a", "11b"}
 BOAR_DEER_BUTTERFLIES = {"6a", "7a", "10a"}
 POETRY = {"1b", "2b", "3b"}
@@ -56,46 +57,61 @@ def best(*choices):
 
 def yaku_of(pile, rules, month=None, calls=0):
     """The yaku that a pile holds, with their points."""
-    as_animal, as_plain = (pile & ANIMALS, pile & PLAINS), (pile & ANIMALS - {CUP}, pile & (PLAINS | {CUP}))
-    readings = {"animal": [as_animal], "either": [as_animal, as_plain], "both": [(as_animal[0], as_plain[1])]}
-    return best(*(count_yaku(pile, *reading, rules, month, calls) for reading in readings[rules["sake_cup"]]))
+    roles = {"animal": [{"animal"}], "either": [{"animal"}, {"plain"}], "both": [{"animal", "plain"}]}
+    return best(*(choose_yaku(held_yaku(pile, cup, rules, month, calls), rules) for cup in roles[rules["sake_cup"]]))
 
 
-def count_yaku(pile, animals, plains, rules, month, calls):
-    def yaku(name, held, extra=0):
-        return {name: rules["yaku"][name] + extra} if held and rules["yaku"][name] else {}
+def table_of(name, rules):
+    return rules.get("yaku_tables", {}).get(name, {})
 
-    def card_set(name, cards, kind):
-        return yaku(name, cards <= kind, len(kind - cards) if rules["set_extras"] else 0)
 
-    def count(name, cards, least):
-        return yaku(name, len(cards) >= least, len(cards) - least)
+def held_yaku(pile, cup_is, rules, month, calls):
+    """Each yaku as if there were no other."""
+    animals = ANIMALS if "animal" in cup_is else ANIMALS - {CUP}
+    plains = PLAINS | {CUP} if "plain" in cup_is else PLAINS
+    counts = {"ame-shiko": (DRY, 3), "sanko": (DRY, 3), "tane": (animals, 5), "tan": (RIBBONS, 5), "kasu": (plains, 10)}
+    sets = {"ino-shika-cho": (BOAR_DEER_BUTTERFLIES, animals), "aka-tan": (POETRY, RIBBONS)}
+    sets |= {"ao-tan": (BLUE, RIBBONS), "aka-ao-tan": (POETRY | BLUE, RIBBONS)}
+    others = {"goko": BRIGHTS, "shiko": DRY, "hanami-zake": {"3a", CUP}, "tsukimi-zake": {"8a", CUP}}
+    held = {}
+    for name, points in rules["yaku"].items():
+        table = table_of(name, rules)
+        if not points or name in ("teshi", "kuttsuki") or pile & set(table.get("void_with", "").split()):
+            continue
+        if name in ("hanami-zake", "tsukimi-zake") and calls:
+            points = rules["sake_after_koikoi"] or points
+        if name == "tsukifuda":
+            whole = [each for each, number in Counter(MONTH[card] for card in pile).items() if number == 4]
+            held[name] = points * (len(whole) if table.get("any_month") else month in whole)
+            continue
+        cards, needs = counts.get(name) or (sets[name][0] if name in sets else others.get(name), None)
+        kind = sets[name][1] if name in sets else set()
+        if "cards" in table:
+            cards, kind = set(table["cards"].split()), ANIMALS if kind else kind
+        needs = table.get("needs", needs or len(cards))
+        if len(pile & cards) >= needs and (name != "ame-shiko" or RAIN_MAN in pile | cards):
+            further = len(pile & (cards | kind if needs == len(cards) else cards)) - needs
+            by_default = rules["set_extras"] if name in sets else name in ("tane", "tan", "kasu")
+            held[name] = points + further * table.get("extras", by_default)
+    return {name: points for name, points in held.items() if points}
+
+
+def choose_yaku(held, rules):
+    """Those that score together."""
+    if all(table_of(name, rules).get("needs_other_yaku") for name in held):
+        return {}
+    rest = dict(held)
+
+    def take(*names):
+        return [{name: rest.pop(name)} if name in rest else {} for name in names]
 
     def beside(sets, counted):
         return sets | counted if rules["stack_counts"] else best(sets, counted)
 
-    brights, ribbons = pile & BRIGHTS, pile & RIBBONS
-    dry = brights - {RAIN_MAN}
-    bright = best(
-        yaku("goko", len(brights) == 5),
-        yaku("shiko", len(dry) == 4),
-        yaku("ame-shiko", len(brights) >= 4 and RAIN_MAN in brights),
-        yaku("sanko", len(dry) >= 3),
-    )
-    sake = yaku("hanami-zake", {"3a", CUP} <= pile) | yaku("tsukimi-zake", {"8a", CUP} <= pile)
-    if calls and rules["sake_after_koikoi"]:
-        sake = dict.fromkeys(sake, rules["sake_after_koikoi"])
-    red, blue = card_set("aka-tan", POETRY, ribbons), card_set("ao-tan", BLUE, ribbons)
-    six = card_set("aka-ao-tan", POETRY | BLUE, ribbons)
+    bright = best(*take("goko", "shiko", "ame-shiko", "sanko"))
+    six, red, blue = take("aka-ao-tan", "aka-tan", "ao-tan")
     ribbon_sets = best(six, red, blue) if six and not rules["stack_ribbon_sets"] else six | red | blue
-    return (
-        bright
-        | sake
-        | beside(card_set("ino-shika-cho", BOAR_DEER_BUTTERFLIES, animals), count("tane", animals, 5))
-        | beside(ribbon_sets, count("tan", ribbons, 5))
-        | count("kasu", plains, 10)
-        | yaku("tsukifuda", sum(MONTH[card] == month for card in pile) == 4)
-    )
+    return bright | beside(*take("ino-shika-cho", "tane")) | beside(ribbon_sets, *take("tan")) | rest
 
 
 def shape(cards):
@@ -108,11 +124,20 @@ def lucky_points(hand, rules):
     return rules["yaku"]["kuttsuki"] if shape(hand) == [2, 2, 2, 2] else 0
 
 
-def must_redeal(hands, field, rules):
+def is_misdealt(field, rules):
     return (
         4 in shape(field)
         or (rules["redeal_field_pairs"] and shape(field) == [2, 2, 2, 2])
-        or (rules["redeal_teshi"] and any(4 in shape(hand) for hand in hands))
+        or (rules.get("redeal_field_triple") and 3 in shape(field))
+    )
+
+
+def must_redeal(hands, field, rules):
+    if is_misdealt(field, rules):
+        return not rules.get("lucky_field")
+    return any(
+        (rules["redeal_teshi"] and 4 in shape(hand)) or (rules.get("redeal_kuttsuki") and shape(hand) == [2, 2, 2, 2])
+        for hand in hands
     )
 
 
@@ -129,10 +154,13 @@ class Round:
     def __init__(self, rules, month, dealer, hands, field, stock):
         self.rules, self.month, self.dealer, self.player = rules, month, dealer, dealer
         self.hands, self.field, self.stock = [set(hand) for hand in hands], set(field), list(stock)
-        self.piles, self.calls = [set(), set()], [0, 0]
+        self.piles, self.calls, self.called_on = [set(), set()], [0, 0], [0, 0]
         self.multiplier = 1 + len(self.field & BRIGHTS) if rules["field_multiplier"] else 1
         self.step, self.pending, self.total_before = "play", None, 0
         self.ending, self.winner, self.points = None, None, [lucky_points(hand, rules) for hand in self.hands]
+        self.lucky_field = bool(rules.get("lucky_field") and is_misdealt(field, rules))
+        if self.lucky_field:
+            self.points = [rules["lucky_field"] * (player == dealer) for player in range(2)]
         if any(self.points):
             self.ending = "lucky"
             self.winner = None if all(self.points) else self.points.index(max(self.points))
@@ -154,7 +182,9 @@ class Round:
             points *= 2
         if self.rules["double_after_koikoi"] and self.calls[1 - player]:
             points *= 2
-        return points * self.multiplier
+        counted = {"none": 0, "own": calls, "opponent": self.calls[1 - player], "both": sum(self.calls)}
+        factor = 1 + counted[self.rules.get("call_multiplier", "none")]
+        return points * min(factor, self.rules.get("max_call_multiplier") or factor) * self.multiplier
 
     def legal_actions(self):
         if self.ending:
@@ -185,6 +215,7 @@ class Round:
             self.count()
         elif verb == "koikoi":
             self.calls[self.player] += 1
+            self.called_on[self.player] = self.total(self.player)
             self.pass_turn()
         else:
             self.stop()
@@ -208,7 +239,7 @@ class Round:
 
     def count(self):
         self.pending = None
-        if self.total(self.player) <= self.total_before:
+        if self.total(self.player) <= max(self.total_before, self.called_on[self.player]):
             self.pass_turn()
         elif self.has_a_call() and all(self.hands) and len(self.stock) >= 2:
             self.step = "decide"
@@ -246,8 +277,10 @@ class Match:
             self.scores[player] += points
             if self.rules["loser_pays"]:
                 self.scores[1 - player] -= points
-        if played.winner is not None:
-            self.dealer = played.winner
+        if self.rules.get("next_dealer") == "alternate":
+            self.dealer = 1 - self.dealer
+        elif played.winner is not None:
+            self.dealer = 1 - played.winner if self.rules.get("next_dealer") == "loser" else played.winner
         elif played.ending == "exhausted" and self.rules["exhausted_passes_deal"]:
             self.dealer = 1 - self.dealer
         self.month += 1

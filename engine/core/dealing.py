@@ -1,7 +1,7 @@
 """Deals. A key fixes a round's cards and the order of its stock, whatever the players do."""
 
 from koikoi.engine.core.chance import noise, pick, pick_several
-from koikoi.engine.core.deck import DECK, has_whole_month
+from koikoi.engine.core.deck import DECK, has_triple, has_whole_month
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import field_multiplier, has_four_pairs, lucky_points
 from koikoi.engine.core.state import LUCKY, NOBODY, OVER, State
@@ -14,12 +14,26 @@ from koikoi.engine.machine.vectors import anywhere, where
 
 @kernel
 def is_void_field(field: Word, rules: Options) -> bool:
-    return has_whole_month(field) | (has_four_pairs(field) & rules.redeal_field_pairs)
+    void = has_whole_month(field) | (has_four_pairs(field) & rules.redeal_field_pairs)
+    return void | has_triple(field) if rules.redeal_field_triple else void
 
 
 @kernel
 def is_void_hand(hand: Word, rules: Options) -> bool:
-    return has_whole_month(hand) & rules.redeal_teshi
+    void = has_whole_month(hand) & rules.redeal_teshi
+    return void | has_four_pairs(hand) if rules.redeal_kuttsuki else void
+
+
+@kernel
+def is_lucky_field(field: Word, rules: Options) -> bool:
+    return (rules.lucky_field > 0) & is_void_field(field, rules)
+
+
+@kernel
+def is_void_deal(first: Word, second: Word, field: Word, rules: Options) -> bool:
+    """Whether the cards are dealt again. A lucky field stands, whatever the hands."""
+    void = is_void_field(field, rules) | is_void_hand(first, rules) | is_void_hand(second, rules)
+    return void ^ is_void_field(field, rules) if rules.lucky_field > 0 else void
 
 
 @kernel
@@ -38,7 +52,7 @@ def deal_cards(key: Word, rules: Options) -> tuple[Word, Word, Word]:
         field = where(void, pick_several(DECK, HAND_SIZE, noise(key, attempt)), field)
         first = where(void, pick_several(DECK ^ field, HAND_SIZE, noise(key, attempt + 1)), first)
         second = where(void, pick_several(DECK ^ field ^ first, HAND_SIZE, noise(key, attempt + 2)), second)
-        void = is_void_field(field, rules) | is_void_hand(first, rules) | is_void_hand(second, rules)
+        void = is_void_deal(first, second, field, rules)
     return first, second, field
 
 
@@ -50,7 +64,7 @@ def top_of_stock(stock: int, turn: int, key: int) -> int:
 
 @routine
 def lay_out(state: State, first: int, second: int, field: int, month: int, dealer: int, rules: Options) -> None:
-    """Start a round from dealt cards, keeping the match's score. A lucky hand ends it at once."""
+    """Start a round from dealt cards, keeping the match's score. A lucky field or hand ends it at once."""
     score = (state.score[0], state.score[1])
     clear(state)
     state.field = state.dealt_field = field
@@ -59,6 +73,10 @@ def lay_out(state: State, first: int, second: int, field: int, month: int, deale
     state.multiplier = field_multiplier(field, rules)
     for seat, hand in enumerate((first, second)):
         state.hand[seat], state.hand_size[seat], state.score[seat] = hand, count(hand), score[seat]
+    if is_lucky_field(field, rules):
+        state.phase, state.ending, state.winner, state.points[dealer] = OVER, LUCKY, dealer, rules.lucky_field
+        return
+    for seat, hand in enumerate((first, second)):
         state.points[seat] = lucky_points(hand, rules)
         if state.points[seat] > 0:
             state.winner = NOBODY if state.ending == LUCKY else seat

@@ -64,8 +64,21 @@ def count_by_month(cards: Word) -> Word:
 
 
 @kernel
+def whole_months(cards: Word) -> Word:
+    """One bit for each month of which `cards` has all four."""
+    return count_by_month(cards) & (_A_CARDS * 4)
+
+
+@kernel
 def has_whole_month(cards: Word) -> bool:
-    return (count_by_month(cards) & (_A_CARDS * 4)) != 0
+    return whole_months(cards) != 0
+
+
+@kernel
+def has_triple(cards: Word) -> bool:
+    """Whether `cards` has exactly three of some month."""
+    counts = count_by_month(cards)
+    return ((counts >> 1) & counts & _A_CARDS) != 0
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The observation `koikoi_v0`: what a seat knows, as numbers for a network. docs/pettingzoo.md gives the layout."""
 
 from koikoi.engine.core.entries import options_in, state_in, stop_value
-from koikoi.engine.core.options import Options
+from koikoi.engine.core.options import MAX_MONTHS, Options
 from koikoi.engine.core.state import ACTION_COUNT, DRAW, LOG_PHASE, LOG_SEAT, PLAY, State
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
 from koikoi.engine.core.views import hidden_count, unseen_by
@@ -9,7 +9,6 @@ from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array
 from koikoi.engine.machine.unpacking import unpacker
-from koikoi.engine.rules import MAX_MONTHS
 
 _CARDS, _PLANES, _PHASES = 48, 8, 6
 _FLAGS = _PHASES + MAX_MONTHS + 1  # the phase, the month, and being the dealer

@@ -2,7 +2,7 @@
 
 from koikoi.engine.core.dealing import deal, lay_out, top_of_stock
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
-from koikoi.engine.core.options import Options, options_of
+from koikoi.engine.core.options import Options, RuleOptions, options_of
 from koikoi.engine.core.state import DRAW, OVER, State
 from koikoi.engine.core.succession import ends_match, next_dealer, score_after
 from koikoi.engine.core.views import observe
@@ -11,13 +11,12 @@ from koikoi.engine.machine.buffers import overlay
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import to_bytes
 from koikoi.engine.memo import cached_by_identity
-from koikoi.engine.rules import Rules
 
 state_in, options_in = overlay(State), overlay(Options)
 
 
 @cached_by_identity
-def packed_options(rules: Rules) -> bytes:
+def packed_options(rules: RuleOptions) -> bytes:
     return to_bytes(options_of(rules))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from koikoi.engine.core.chance import LANES, lane_keys, noise, pick
-from koikoi.engine.core.dealing import deal_cards
+from koikoi.engine.core.dealing import deal_cards, is_lucky_field
 from koikoi.engine.core.deck import DECK, month_cards
 from koikoi.engine.core.moves import lead
 from koikoi.engine.core.options import Options
@@ -67,7 +67,8 @@ def put(lanes: Lanes, lane: int, state: State) -> None:
 def deal_lanes(lanes: Lanes, key: int, month: Word, rules: Options) -> None:
     """A fresh round in every lane, with seat 0 as the dealer."""
     first, second, field = deal_cards(lane_keys(key), rules)
-    luck = lucky_points(first, rules), lucky_points(second, rules)
+    paid = is_lucky_field(field, rules)
+    luck = where(paid, rules.lucky_field, lucky_points(first, rules)), where(paid, 0, lucky_points(second, rules))
     clear(lanes)
     store(first, lanes.hand, 0)
     store(second, lanes.hand, 1)

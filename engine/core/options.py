@@ -1,58 +1,180 @@
-"""A rule set as kernels read it. Rules are data, so a new rule set compiles nothing."""
+"""The rule options, and a rule set as kernels read it. Rules are data, so a new rule set compiles nothing."""
 
+import dataclasses
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated
+from types import SimpleNamespace
+from typing import Annotated, Any, Literal, cast, get_args, get_origin
 
-from koikoi.engine.machine.records import Array, Record, new
-from koikoi.engine.rules import CUP_ROLES, YAKU_NAMES, Rules
+from koikoi.engine.core.deck import PLAINS
+from koikoi.engine.core.definitions import BUILT_IN, EXCLUSIONS, MAX_YAKU, Exclusion, Yaku
+from koikoi.engine.machine.records import Array, Record, Small, new
 
-# In the order of `YAKU_NAMES` and of `CUP_ROLES`.
-GOKO, SHIKO, AME_SHIKO, SANKO, HANAMI_ZAKE, TSUKIMI_ZAKE, INO_SHIKA_CHO = range(7)
-AKA_TAN, AO_TAN, AKA_AO_TAN, TANE, TAN, KASU, TSUKIFUDA, TESHI, KUTTSUKI = range(7, 16)
-YAKU_COUNT = 16
-
-CUP_BOTH, CUP_EITHER, CUP_ANIMAL = range(3)
+MAX_MONTHS = 12
+MAX_POINTS = 1000
 
 NEVER = 1 << 30
-"""Stands for an unlimited number of calls, and for a total from which nothing doubles."""
+"""Stands for a limit that nothing reaches: of calls, of their multiplier, of the total from which a stop doubles."""
 
 
-class Options(Record):
-    """The fields of `koikoi.Rules`, with names turned into numbers."""
+def _number(default: int, most: int, least: int = 0) -> Any:
+    return dataclasses.field(default=default, metadata={"range": (least, most)})
 
-    yaku: Annotated[Array, "i8", YAKU_COUNT]
-    months: int
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RuleOptions:
+    """Every option, with its `classic` value. `koikoi.Rules` and the kernels' `Options` both take these fields."""
+
+    months: int = _number(12, MAX_MONTHS, least=1)
+    koikoi_limit: int | Literal["unlimited"] = _number(1, 100)
+    koikoi_shared: bool = False
+    koikoi_bonus: bool = False
+    double_from: int = _number(8, MAX_POINTS)
+    double_after_koikoi: bool = True
+    oya_ken: int = _number(0, MAX_POINTS)
+    exhausted_passes_deal: bool = False
+    field_multiplier: bool = False
+    forced_match: bool = False
+    blind_match: bool = False
+    sake_cup: Literal["both", "either", "animal"] = "both"
+    sake_after_koikoi: int = _number(0, MAX_POINTS)
+    stack_counts: bool = True
+    stack_ribbon_sets: bool = False
+    set_extras: bool = True
+    redeal_field_pairs: bool = True
+    redeal_teshi: bool = False
+    start_points: int = _number(0, MAX_POINTS)
+    loser_pays: bool = False
+    # From here on, `Rules.to_dict` leaves out an option that has its classic value.
+    call_multiplier: Literal["none", "own", "opponent", "both"] = "none"
+    max_call_multiplier: int = _number(0, 100)
+    next_dealer: Literal["winner", "loser", "alternate"] = "winner"
+    lucky_field: int = _number(0, MAX_POINTS)
+    redeal_field_triple: bool = False
+    redeal_kuttsuki: bool = False
+
+    @property
+    def definitions(self) -> tuple[Yaku, ...]:
+        """The yaku as these rules have them: the built-in ones, then the rules' own."""
+        raise NotImplementedError
+
+
+CHOICES = {
+    each.name: get_args(each.type) for each in dataclasses.fields(RuleOptions) if get_origin(each.type) is Literal
+}
+"""The words that an option can be. Kernels see a word's place among them."""
+
+CUP_BOTH, CUP_EITHER, CUP_ANIMAL = range(3)
+NO_CALLS, OWN_CALLS, OPPONENT_CALLS, ALL_CALLS = range(4)
+WINNER_DEALS, LOSER_DEALS, DEAL_ALTERNATES = range(3)
+
+
+class Pattern(Record):
+    """A `Yaku` and its `Shape`."""
+
+    required: int
+    pool: int
+    void_with: int
+    cup_as: int
+    needs: Small
+    called_points: Small  # its points once its holder has called
+    takes: Annotated[int, "u1"]
+    extras: bool
+
+
+class Groups(Record):
+    """An `Exclusion`, as sets of yaku."""
+
+    first: int
+    second: int
+    beside: int
+
+
+class Options(Record, RuleOptions):
+    """A rule set with its words turned into numbers. A set of yaku has a bit for each."""
+
     koikoi_limit: int
-    double_from: int
-    oya_ken: int
-    sake_cup: int
-    sake_after_koikoi: int
-    start_points: int
-    double_after_koikoi: bool
-    field_multiplier: bool
-    forced_match: bool
-    blind_match: bool
-    stack_counts: bool
-    stack_ribbon_sets: bool
-    set_extras: bool
-    koikoi_shared: bool
-    koikoi_bonus: bool
-    exhausted_passes_deal: bool
-    redeal_field_pairs: bool
-    redeal_teshi: bool
-    loser_pays: bool
+    sake_cup: int  # type: ignore[assignment]
+    call_multiplier: int  # type: ignore[assignment]
+    next_dealer: int  # type: ignore[assignment]
+
+    standard_yaku: bool  # the yaku are the built-in ones, with at most their points changed or their extras off
+    repeated_plains: int  # the cards that no yaku tells from the card before them
+    yaku_count: int
+    independent_yaku: int  # those that need no other
+    target_count: int
+    targets: Annotated[Array, "u1", MAX_YAKU]  # the yaku for a bot to aim at, minor ones last
+    yaku: Annotated[Array, "i8", MAX_YAKU]  # base points
+    exclusions: Annotated[Array, Groups, len(EXCLUSIONS)]
+    patterns: Annotated[Array, Pattern, MAX_YAKU]
 
 
 @lru_cache(maxsize=256)
-def options_of(rules: Rules) -> Options:
+def options_of(rules: RuleOptions) -> Options:
     """The record for a rule set. It is shared, so nothing may write to it."""
-    values = rules.to_dict() | {
-        "yaku": [rules.yaku[name] for name in YAKU_NAMES],
+    options = new(Options)
+    _fill(options, plain_options(rules))
+    return options
+
+
+@lru_cache(maxsize=256)
+def plain_options(rules: RuleOptions) -> Options:
+    """The same in Python's own numbers, which a kernel that runs uncompiled reads many times faster."""
+    yaku = rules.definitions
+    aimed_at = [index for index, each in enumerate(yaku) if each.points and each.is_in_pile and not each.is_upgrade]
+    values = {each.name: getattr(rules, each.name) for each in dataclasses.fields(RuleOptions)}
+    values |= {name: words.index(values[name]) for name, words in CHOICES.items()}
+    values |= {
         "koikoi_limit": NEVER if rules.koikoi_limit == "unlimited" else rules.koikoi_limit,
         "double_from": rules.double_from or NEVER,
-        "sake_cup": CUP_ROLES.index(rules.sake_cup),
+        "max_call_multiplier": rules.max_call_multiplier or NEVER,
+        "standard_yaku": all(_is_standard(each) for each in yaku if each.points),
+        "repeated_plains": _repeated_plains(yaku),
+        "yaku_count": len(yaku),
+        "independent_yaku": _bits(index for index, each in enumerate(yaku) if not each.needs_other_yaku),
+        "target_count": len(aimed_at),
+        "targets": sorted(aimed_at, key=lambda index: yaku[index].is_minor),
+        "yaku": [each.points for each in yaku],
+        "exclusions": [_groups(each, rules) for each in EXCLUSIONS],
+        "patterns": [_pattern(each, rules) for each in yaku],
     }
-    options = new(Options)
-    for name, value in values.items():
-        setattr(options, name, value)
-    return options
+    return cast(Options, SimpleNamespace(**values))
+
+
+def _bits(places: Iterable[int]) -> int:
+    return sum(1 << place for place in places)
+
+
+def _is_standard(yaku: Yaku) -> bool:
+    namesakes = (each for each in BUILT_IN if each.name == yaku.name)
+    return any(
+        yaku == dataclasses.replace(each, points=yaku.points, extras=yaku.extras and each.extras) for each in namesakes
+    )
+
+
+def _repeated_plains(yaku: Iterable[Yaku]) -> int:
+    repeated = PLAINS & PLAINS << 1
+    for each in yaku:
+        for cards in (each.cards, each.void_with) if each.points else ():
+            repeated &= ~(cards ^ cards << 1)
+    return repeated
+
+
+def _groups(exclusion: Exclusion, rules: RuleOptions) -> SimpleNamespace:
+    first = 0 if exclusion.unless and getattr(rules, exclusion.unless) else _bits(exclusion.first)
+    return SimpleNamespace(first=first, second=_bits(exclusion.second), beside=_bits(exclusion.beside))
+
+
+def _pattern(yaku: Yaku, rules: RuleOptions) -> SimpleNamespace:
+    raised = yaku.is_sake and yaku.points and rules.sake_after_koikoi
+    copied = {name: getattr(yaku, name) for name in ("void_with", "cup_as", "takes", "extras")}
+    return SimpleNamespace(**yaku.shape._asdict(), **copied, called_points=raised or yaku.points)
+
+
+def _fill(record: Any, values: Any) -> None:
+    for key, value in enumerate(values) if isinstance(values, list) else vars(values).items():
+        if isinstance(value, list | SimpleNamespace):
+            _fill(record[key], value)
+        else:
+            record[key] = value

@@ -17,7 +17,7 @@ from koikoi.engine.core.succession import ends_match, first_dealer, next_dealer,
 from koikoi.engine.core.views import observe
 from koikoi.engine.machine.calls import call, pointer, ticks
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, assign, clear, clone
+from koikoi.engine.machine.records import Array, Record, assign, clear
 
 # Why `advance` returned. For a decision, the same word holds the seat, the legal actions and the phase.
 DECISION, ROUND_START, ROUND_END, MATCH_END, ILLEGAL = range(5)
@@ -34,6 +34,7 @@ class Chair(Record):
     settings: int
     key: int
     always_timed: bool
+    rules: Options  # its own copy, fresh for each match, since a player can write to it
     stream: Stream
     ticks: int
     style: Style
@@ -63,6 +64,7 @@ def _start(board: Board, pair: int, side: int) -> None:
     clear(board.result)
     for index in range(2):
         board.result.score[index] = board.rules.start_points
+        assign(board.chairs[index].rules, board.rules)
         board.chairs[index].stream.key = noise(board.chairs[index].key, 2 * pair + side)
 
 
@@ -93,7 +95,7 @@ def _ask(board: Board, chair: Chair, legal: int, pulse: Array) -> int:
     began = ticks() if timed else 0
     beat = (pulse[0] | 3) + 1
     pulse[0] = beat + 1 + (board.state.player ^ board.side)
-    action = call(chair.policy, board.seen, legal, clone(board.rules), chair.stream, pointer(chair.settings))
+    action = call(chair.policy, board.seen, legal, chair.rules, chair.stream, pointer(chair.settings))
     pulse[0] = beat
     if timed:
         chair.ticks += ticks() - began

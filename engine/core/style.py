@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
+from koikoi.engine.core.counting import scoring_yaku
 from koikoi.engine.core.deck import has_whole_month, month_cards
+from koikoi.engine.core.definitions import KUTTSUKI, MAX_YAKU, TESHI
 from koikoi.engine.core.moves import lead
-from koikoi.engine.core.options import KUTTSUKI, TESHI, YAKU_COUNT, Options
-from koikoi.engine.core.scoring import yaku_points
+from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import EXHAUSTED, LUCKY, STOPPED, State
+from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array, Record
 
@@ -21,7 +23,7 @@ class Style(Record):
     points_won: _ByRole
     points_conceded: _ByRole
     rounds_exhausted: int
-    yaku: Annotated[Array, "i8", YAKU_COUNT]  # rounds in which each scored
+    yaku: Annotated[Array, "i8", MAX_YAKU]  # rounds in which each scored, in the order of `Rules.yaku`
     chances_to_call: int
     calls: int
     called_rounds: int  # rounds with at least one call of this player's
@@ -48,10 +50,11 @@ def count_round(style: Style, state: State, seat: int, rules: Options) -> None:
         style.called_won += state.winner == seat
         style.called_lost += state.winner == 1 - seat
         style.called_lead += lead(state, seat)
-    if state.ending == LUCKY and state.points[seat]:
+    if state.ending == LUCKY and state.shown[seat]:
         style.yaku[TESHI if has_whole_month(state.hand[seat]) else KUTTSUKI] += 1
     elif state.ending == STOPPED and state.winner == seat:
-        for yaku, points in enumerate(
-            yaku_points(state.pile[seat], month_cards(state.month), state.calls[seat], rules)
-        ):
-            style.yaku[yaku] += points > 0
+        calls = int(state.calls[seat] > 0)  # as wide as in `yaku_total`, so that one compilation serves both
+        scored = scoring_yaku(state.pile[seat], month_cards(state.month), calls, rules)[0]
+        while scored:
+            style.yaku[first_index(scored)] += 1
+            scored &= scored - 1

@@ -1,7 +1,7 @@
 """From one round to the next: the score, the dealer and the end of the match."""
 
 from koikoi.engine.core.chance import noise
-from koikoi.engine.core.options import Options
+from koikoi.engine.core.options import DEAL_ALTERNATES, LOSER_DEALS, Options
 from koikoi.engine.core.state import EXHAUSTED, NOBODY, State
 from koikoi.engine.machine.jit import kernel
 
@@ -25,14 +25,24 @@ def score_after(state: State, seat: int, rules: Options) -> int:
 
 @kernel
 def dealer_after_exhaustion(dealer: int, rules: Options) -> int:
-    return 1 - dealer if rules.exhausted_passes_deal else dealer
+    return 1 - dealer if rules.exhausted_passes_deal or rules.next_dealer == DEAL_ALTERNATES else dealer
+
+
+@kernel
+def dealer_after_win(dealer: int, winner: int, rules: Options) -> int:
+    """`winner` is NOBODY when both hands were lucky."""
+    if rules.next_dealer == DEAL_ALTERNATES:
+        return 1 - dealer
+    if winner == NOBODY:
+        return dealer
+    return 1 - winner if rules.next_dealer == LOSER_DEALS else winner
 
 
 @kernel
 def next_dealer(state: State, rules: Options) -> int:
     if state.ending == EXHAUSTED:
         return dealer_after_exhaustion(state.dealer, rules)
-    return state.dealer if state.winner == NOBODY else state.winner
+    return dealer_after_win(state.dealer, state.winner, rules)
 
 
 @kernel

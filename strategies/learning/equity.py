@@ -5,10 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from koikoi.engine.core.moves import lead
-from koikoi.engine.core.options import NEVER, Options
+from koikoi.engine.core.options import NEVER, Options, plain_options
+from koikoi.engine.core.scoring import call_factor
 from koikoi.engine.core.state import EXHAUSTED, State
-from koikoi.engine.core.succession import dealer_after_exhaustion, months_left, next_dealer
-from koikoi.engine.machine.jit import kernel
+from koikoi.engine.core.succession import dealer_after_exhaustion, dealer_after_win, months_left, next_dealer
+from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record
 from koikoi.engine.rules import Rules
 
@@ -31,11 +32,12 @@ class Equity(Record):
     chances: Annotated[Array, "f4", 13, 2, _LEADS + 1]  # [months left, deals next, lead + MAX_LEAD]
 
 
-def rough_tally() -> Array:
+def rough_tally(rules: Rules) -> Array:
     """A first guess at how rounds go, for a network to play by until its own have been counted."""
     tally, points = np.zeros(TALLY_SHAPE), np.arange(1, 31)
-    tally[1, MAX_LEAD + points] = 1.2 * 0.87**points
-    tally[0, MAX_LEAD - points] = 0.87**points
+    after_win, after_loss = (int(dealer_after_win(0, winner, plain_options(rules)) == 0) for winner in range(2))
+    tally[after_win, MAX_LEAD + points] = 1.2 * 0.87**points
+    tally[after_loss, MAX_LEAD - points] = 0.87**points
     return tally
 
 
@@ -88,32 +90,40 @@ def final_worth(equity: Equity, state: State, seat: int, rules: Options) -> floa
 
 
 @kernel
-def outcome_of(state: State, seat: int) -> int:
+def _multiplier(state: State, winner: int, rules: Options) -> int:
+    """That of the field, and that of the calls so far."""
+    return int(state.multiplier * call_factor(state.calls[winner], state.calls[1 - winner], rules))
+
+
+@kernel
+def outcome_of(state: State, seat: int, rules: Options) -> int:
     """Which of the network's outcomes a finished round was."""
     if state.ending == EXHAUSTED:
         return _SIDE * (state.dealer != seat)
-    outcome = 0
-    while outcome < _SIDE - 1 and _LEAST_POINTS[outcome + 1] * state.multiplier <= state.points[state.winner]:
+    outcome, multiplier = 0, _multiplier(state, state.winner, rules)
+    while outcome < _SIDE - 1 and _LEAST_POINTS[outcome + 1] * multiplier <= state.points[state.winner]:
         outcome += 1
     return outcome + _SIDE * (state.winner != seat)
 
 
-@kernel
+@routine
 def fill_worths(worths: Array, equity: Equity, state: State, seat: int, rules: Options) -> None:
     """What each of the network's outcomes would be worth to a seat."""
     for side in range(2):
         winner, sign = seat ^ side, 1 - 2 * side
         exhausted = _worth(equity, state, seat, sign * rules.oya_ken, dealer_after_exhaustion(winner, rules), rules)
         worths[_SIDE * side] = exhausted
+        unit, dealer = sign * _multiplier(state, winner, rules), dealer_after_win(state.dealer, winner, rules)
         for outcome in range(1, _SIDE):
             low, high = _LEAST_POINTS[outcome], _HIGH_POINTS[outcome]
             high += high > low and rules.double_from == NEVER  # only doubling makes the large scores even
-            low_worth = _worth(equity, state, seat, sign * low * state.multiplier, winner, rules)
-            high_worth = _worth(equity, state, seat, sign * high * state.multiplier, winner, rules)
+            low_worth = _worth(equity, state, seat, low * unit, dealer, rules)
+            high_worth = _worth(equity, state, seat, high * unit, dealer, rules)
             worths[_SIDE * side + outcome] = (low_worth + high_worth) / 2
 
 
 @kernel
 def point_worth(worths: Array) -> float:
     """About what one point is worth here: the unit for margins that should hold at any score."""
-    return float(worths[9] - worths[_SIDE + 9]) / 26  # outcome 9 is a win of about 13 points
+    # Outcome 9 is a win of about 13 points. Where a win costs the deal, it can seem to be worth nothing.
+    return max(float(worths[9] - worths[_SIDE + 9]) / 26, _POINT_WORTH / 2)

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from koikoi.engine.core.deck import PLAINS
 from koikoi.engine.core.moves import apply, legal_actions
-from koikoi.engine.core.options import Options
+from koikoi.engine.core.options import NO_CALLS, Options
 from koikoi.engine.core.state import OVER, PICK_FOR_PLAYED, STOP_OR_CALL, State
 from koikoi.engine.core.succession import months_left
 from koikoi.engine.machine.bits import count, first_index
@@ -14,8 +13,6 @@ from koikoi.engine.machine.vectors import lane_sum, load
 from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth
 from koikoi.strategies.learning.features import encode, scratch_inputs, setting_of
 from koikoi.strategies.learning.network import OUTCOMES, STAGES, Accumulator, Network, forward, refresh
-
-_LAST_CARD = 1 << 47
 
 
 class NetworkEvaluator(Record):
@@ -49,6 +46,8 @@ def position_value(
     seat = evaluator.seat & 1
     if state.phase == OVER:
         return final_worth(equity, state, seat, rules)
+    if rules.call_multiplier != NO_CALLS:  # the stakes change within the round
+        fill_worths(evaluator.worths, equity, state, seat, rules)
     inputs = scratch_inputs()
     encode(inputs, state, seat, rules)
     forward(evaluator.accumulator, inputs, min(state.hand_size[seat] >> 1, STAGES - 1), network)
@@ -56,10 +55,10 @@ def position_value(
 
 
 @kernel
-def distinct(legal: int) -> int:
-    """The legal actions less repeats: the plain cards of a month are all alike."""
-    plains = legal & PLAINS
-    return legal & ~(plains & (plains << 1 | plains << 2 & _LAST_CARD))
+def distinct(legal: int, rules: Options) -> int:
+    """The legal actions less repeats: the plain cards of a month are alike, unless a yaku names one."""
+    repeats = rules.repeated_plains
+    return legal & ~(repeats & (legal << 1 | (repeats & legal << 1) << 1))
 
 
 @routine
@@ -71,7 +70,7 @@ def action_value(
     apply(after, action, rules)
     if after.phase != PICK_FOR_PLAYED and after.phase != STOP_OR_CALL:
         return position_value(evaluator, after, network, equity, rules)
-    best, sequels = -1e9, distinct(legal_actions(after, rules))
+    best, sequels = -1e9, distinct(legal_actions(after, rules), rules)
     while sequels:
         settled = clone(after)
         apply(settled, first_index(sequels), rules)
@@ -95,7 +94,7 @@ def best_of(
 
 @kernel
 def best_action(evaluator: NetworkEvaluator, state: State, network: Network, equity: Equity, rules: Options) -> int:
-    actions = distinct(legal_actions(state, rules))
+    actions = distinct(legal_actions(state, rules), rules)
     return (
         first_index(actions) if count(actions) == 1 else best_of(evaluator, state, actions, network, equity, rules)[0]
     )

@@ -13,8 +13,9 @@ import numpy as np
 
 from koikoi.engine.core import deck
 from koikoi.engine.core.deck import month_cards, months_of
+from koikoi.engine.core.definitions import HANAMI_ZAKE, TSUKIFUDA, TSUKIMI_ZAKE
 from koikoi.engine.core.moves import total_of
-from koikoi.engine.core.options import CUP_BOTH, HANAMI_ZAKE, NEVER, TSUKIFUDA, TSUKIMI_ZAKE, Options
+from koikoi.engine.core.options import CUP_BOTH, NEVER, Options
 from koikoi.engine.core.state import DRAW, State
 from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.bits import count

@@ -75,7 +75,7 @@ def _try_action(
         if world.phase == PLAY and world.player == seat:
             depth -= 1
             if depth == 0:
-                actions = distinct(legal_actions(world, rules))
+                actions = distinct(legal_actions(world, rules), rules)
                 return best_of(evaluator, world, actions, model.network, model.equity, rules)[1]
         action = best_action(evaluator, world, model.network, model.equity, rules)
 
@@ -187,7 +187,7 @@ def _sample(work: _Workspace, view: State, actions: int, settings: Lookahead, st
 @entry
 def look_ahead(view: State, legal: int, rules: Options, stream: Stream, settings: Lookahead) -> int:
     """Fill `settings.values`, and return the best action."""
-    actions, model = distinct(legal), settings.model
+    actions, model = distinct(legal, rules), settings.model
     if count(actions) == 1 and not settings.values_all:
         return first_index(actions)
     work = _scratch_workspace()

@@ -46,7 +46,7 @@ def _tally_rounds(tally: Array, evaluators: Array, model: Model, rules: Options)
 def calibrate(model: Model, rules: Rules) -> None:
     """Work out the match equity from how rounds go when this network plays itself under these rules."""
     tally = np.zeros(TALLY_SHAPE)
-    fill_equity(model.equity, rough_tally(), rules)
+    fill_equity(model.equity, rough_tally(rules), rules)
     _tally_rounds(tally, new_array(NetworkEvaluator, 2), model, options_of(rules.replace(months=12)))
     fill_equity(model.equity, tally, rules)
 

@@ -65,7 +65,7 @@ class Workbench(Record):
 def _best_and_rival(bench: Workbench, network: Network, equity: Equity, rules: Options) -> tuple[int, int]:
     """The best action, and another that is drawn by its value if there is one."""
     state, evaluator = bench.state, bench.evaluators[bench.state.player]
-    actions, warmth = distinct(legal_actions(state, rules)), _RIVAL_WARMTH * point_worth(evaluator.worths)
+    actions, warmth = distinct(legal_actions(state, rules), rules), _RIVAL_WARMTH * point_worth(evaluator.worths)
     best = rival = first_index(actions)
     best_value = best_appeal = rival_appeal = -math.inf
     while actions:
@@ -85,7 +85,7 @@ def _look(evaluator: NetworkEvaluator, world: State, network: Network, equity: E
     """Leave the chances of the outcomes in the evaluator's accumulator. In a finished round, one is certain."""
     if world.phase == OVER:
         store(0.0, evaluator.accumulator.chances)
-        evaluator.accumulator.chances[outcome_of(world, evaluator.seat)] = 1.0
+        evaluator.accumulator.chances[outcome_of(world, evaluator.seat, rules)] = 1.0
     else:
         position_value(evaluator, world, network, equity, rules)
 

@@ -1,12 +1,29 @@
 """Which cards would make a yaku at once. It is a hint for the network, and need not be exact under every rule."""
 
-from koikoi.engine.core import deck
-from koikoi.engine.core.deck import has, months_of
-from koikoi.engine.core.options import HANAMI_ZAKE, TSUKIFUDA, TSUKIMI_ZAKE, Options
-from koikoi.engine.core.scoring import KASU_NEEDS, TAN_NEEDS, TANE_NEEDS
+from koikoi.engine.core import definitions as y
+from koikoi.engine.core.deck import has, month_cards, months_of
+from koikoi.engine.core.definitions import ANY_MONTH, CARDS, ROUNDS_MONTH, SHAPES, Shape
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.scoring import yaku_total
 from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.vectors import where
+
+_LEAST_LARGE_POINTS = 3
+
+
+@kernel
+def _completing(pile: int, shape: Shape) -> int:
+    """The cards that would each give a pile a yaku that it lacks."""
+    lacking, short = shape.required & ~pile, shape.needs - count(pile & shape.pool)
+    last = (count(lacking) == 1) & (short <= count(lacking & shape.pool))
+    return where(last, lacking, where((lacking == 0) & (short == 1), shape.pool & ~pile, 0))
+
+
+@kernel
+def _extras(pile: int, shape: Shape, earns_extras: bool) -> int:
+    held = has(pile, shape.required) & (count(pile & shape.pool) >= shape.needs)
+    return where(held & earns_extras, shape.pool & ~pile, 0)
 
 
 @kernel
@@ -15,21 +32,46 @@ def _short_by(cards: int, needed: int, pile: int, shortfall: int) -> int:
     return where(count(pile & cards) + shortfall >= needed, cards & ~pile, 0)
 
 
+@kernel
+def _next_card(pile: int, shape: Shape) -> int:
+    return _short_by(shape.required or shape.pool, shape.needs, pile, 1)
+
+
+@routine
+def _wanted_for_any_yaku(pile: int, month: int, rules: Options) -> tuple[int, int]:
+    large = small = 0
+    aimed_at = -1 if yaku_total(pile, month, 0, rules) else rules.independent_yaku
+    for index in range(rules.yaku_count):
+        pattern, cards = rules.patterns[index], 0
+        if not rules.yaku[index] or pile & pattern.void_with or not aimed_at >> index & 1:
+            continue
+        if pattern.takes == CARDS:
+            cards = _completing(pile, pattern)
+            small |= _extras(pile, pattern, pattern.extras)
+        elif pattern.takes == ROUNDS_MONTH:
+            cards = _short_by(month, 4, pile, 2)
+        elif pattern.takes == ANY_MONTH:
+            for each in range(1, 13):
+                cards |= _short_by(month_cards(each), 4, pile, 2)
+        large, small = large | where(rules.yaku[index] >= _LEAST_LARGE_POINTS, cards, 0), small | cards
+    return large, large | small
+
+
 @routine
 def wanted_by(pile: int, month: int, rules: Options) -> tuple[int, int]:
     """The cards that would each raise a pile's total: by a large yaku, and by any."""
-    large = _short_by(deck.DRY_BRIGHTS, 3, pile, 1)
-    large |= where(count(pile & deck.DRY_BRIGHTS) >= 3, deck.RAIN_MAN & ~pile, 0)
-    for cards in (deck.POETRY_RIBBONS, deck.BLUE_RIBBONS, deck.BOAR_DEER_BUTTERFLIES):
-        large |= _short_by(cards, 3, pile, 1)
-    large |= where(rules.yaku[HANAMI_ZAKE] > 0, _short_by(deck.CURTAIN | deck.CUP, 2, pile, 1), 0)
-    large |= where(rules.yaku[TSUKIMI_ZAKE] > 0, _short_by(deck.MOON | deck.CUP, 2, pile, 1), 0)
-    large |= where(rules.yaku[TSUKIFUDA] > 0, _short_by(month, 4, pile, 2), 0)  # a capture is two of a month
-    small = _short_by(deck.ANIMALS, TANE_NEEDS, pile, 1) | _short_by(deck.RIBBONS, TAN_NEEDS, pile, 1)
-    small |= _short_by(deck.PLAINS | deck.CUP, KASU_NEEDS, pile, 1)
-    if rules.set_extras:
-        small |= where(has(pile, deck.BOAR_DEER_BUTTERFLIES), deck.ANIMALS & ~pile, 0)
-        small |= where(has(pile, deck.POETRY_RIBBONS) | has(pile, deck.BLUE_RIBBONS), deck.RIBBONS & ~pile, 0)
+    if not rules.standard_yaku:
+        return _wanted_for_any_yaku(pile, month, rules)
+    # As stored weights have learnt it, which is blind to most changes of points.
+    large, small = _next_card(pile, SHAPES[y.SANKO]) | _completing(pile, SHAPES[y.AME_SHIKO]), 0
+    for index in (y.INO_SHIKA_CHO, y.AKA_TAN, y.AO_TAN):
+        large |= _next_card(pile, SHAPES[index])
+        small |= _extras(pile, SHAPES[index], rules.patterns[index].extras)
+    for index in (y.HANAMI_ZAKE, y.TSUKIMI_ZAKE):
+        large |= where(rules.yaku[index] > 0, _next_card(pile, SHAPES[index]), 0)
+    large |= where(rules.yaku[y.TSUKIFUDA] > 0, _short_by(month, 4, pile, 2), 0)  # a capture is two of a month
+    for index in (y.TANE, y.TAN, y.KASU):
+        small |= _next_card(pile, SHAPES[index])
     return large, large | small
 
 

@@ -71,7 +71,7 @@ class Training:
             "weights": _flat(parameters),
             "mean": np.zeros_like(_flat(parameters)),
             "square": np.ones_like(_flat(parameters)),
-            "tallies": np.stack([rough_tally()] * len(plan.rule_sets)),
+            "tallies": np.stack([rough_tally(rules) for rules in plan.rule_sets]),
             "equities": self._equities["chances"],
         }
         if start_from:

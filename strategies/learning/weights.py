@@ -18,11 +18,16 @@ from koikoi.strategies.learning.network import Head, Network
 FORMAT_VERSION = 1
 MAX_WEIGHTS_BYTES = 32 * 2**20
 _SHIPPED = Path(__file__).parent / "shipped"
+# Match equity and the dealing take care of these.
+_OUTSIDE_THE_NETWORK = {
+    *("months", "start_points", "next_dealer", "field_multiplier", "call_multiplier", "max_call_multiplier"),
+    *("lucky_field", "redeal_field_triple", "redeal_kuttsuki"),
+}
 
 
 def shipped_weights(rules: Rules) -> Path:
-    """`classic` for that preset at any length, with or without the field multiplier; else `general`."""
-    differences = rules.changes_from(Rules()).keys() - {"months", "field_multiplier", "start_points"}
+    """`classic` for that preset, give or take options that the network need not see; else `general`."""
+    differences = rules.changes_from(Rules()).keys() - _OUTSIDE_THE_NETWORK
     return _SHIPPED / ("general.npz" if differences else "classic.npz")
 
 

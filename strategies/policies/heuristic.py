@@ -3,13 +3,12 @@
 import math
 from typing import Annotated
 
-from koikoi.engine.core import deck
-from koikoi.engine.core import options as y
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.deck import month_cards, months_of
+from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, SANKO
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
 from koikoi.engine.core.options import Options
-from koikoi.engine.core.scoring import KASU_NEEDS, TAN_NEEDS, TANE_NEEDS
+from koikoi.engine.core.scoring import call_factor
 from koikoi.engine.core.state import KOIKOI, PICK_FOR_PLAYED, STOP, STOP_OR_CALL, State
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.jit import entry, kernel, routine
@@ -27,6 +26,7 @@ _BRIGHTS_BONUS = 1.25  # sanko can grow into shiko
 _WINNING_BONUS, _STOPPING_BONUS = 2.0, 1.5  # any yaku also ends the opponent's round and keeps the deal
 _CAUTION = 3.0  # the weight of the opponent's prospects against one's own
 _CALL_GAIN, _CALL_LOSS, _CALL_RACE = 1.7, 1.45, 0.4  # points are doubled both ways, and the opponent moves first
+_OTHER_YAKU_CHANCE = 0.4  # a guess, for a yaku that needs another
 
 _PLACES = 6
 
@@ -70,27 +70,37 @@ def _chance_of_more(outlook: Outlook, cards: int, needed: int) -> float:
     return ratio / (ratio + _SHORTFALL)
 
 
+@kernel
+def _chance_of_yaku(outlook: Outlook, index: int, month: int, rules: Options) -> float:
+    pattern, pile = rules.patterns[index], outlook.cards[0]
+    if pile & pattern.void_with:
+        return 0.0
+    if pattern.required:
+        return _chance_of_all(outlook, pattern.required)
+    if pattern.takes == ROUNDS_MONTH:
+        return _chance_of_all(outlook, month_cards(month))
+    if pattern.takes == ANY_MONTH:
+        none = 1.0
+        for each in range(1, 13):
+            none *= 1 - _chance_of_all(outlook, month_cards(each))
+        return 1 - none
+    if index == SANKO:
+        return _chance_of_more(outlook, pattern.pool, pattern.needs) * _BRIGHTS_BONUS
+    can_rise = pattern.extras or count(pile & pattern.pool) < pattern.needs
+    return _chance_of_more(outlook, pattern.pool, pattern.needs) if can_rise else 0.0
+
+
 @routine
 def _prospects(outlook: Outlook, month: int, rules: Options) -> tuple[float, float]:
     """The points that a side may expect from yaku that it lacks, and its chance of making any."""
-    points = rules.yaku
-    candidates = (
-        (_chance_of_more(outlook, deck.DRY_BRIGHTS, 3) * _BRIGHTS_BONUS, points[y.SANKO]),
-        (_chance_of_all(outlook, deck.CURTAIN | deck.CUP), points[y.HANAMI_ZAKE]),
-        (_chance_of_all(outlook, deck.MOON | deck.CUP), points[y.TSUKIMI_ZAKE]),
-        (_chance_of_all(outlook, deck.BOAR_DEER_BUTTERFLIES), points[y.INO_SHIKA_CHO]),
-        (_chance_of_all(outlook, deck.POETRY_RIBBONS), points[y.AKA_TAN]),
-        (_chance_of_all(outlook, deck.BLUE_RIBBONS), points[y.AO_TAN]),
-        (_chance_of_all(outlook, month_cards(month)), points[y.TSUKIFUDA]),
-        (_chance_of_more(outlook, deck.ANIMALS, TANE_NEEDS), points[y.TANE]),
-        (_chance_of_more(outlook, deck.RIBBONS, TAN_NEEDS), points[y.TAN]),
-        (_chance_of_more(outlook, deck.PLAINS | deck.CUP, KASU_NEEDS), points[y.KASU]),
-    )
     expected, none = 0.0, 1.0
-    for chance, value in candidates:
-        if value:
-            expected += chance * (value + _WINNING_BONUS)
-            none *= 1 - chance
+    for target in range(rules.target_count):
+        index = rules.targets[target]
+        chance = _chance_of_yaku(outlook, index, month, rules)
+        if not rules.independent_yaku >> index & 1:
+            chance *= _OTHER_YAKU_CHANCE
+        expected += chance * (rules.yaku[index] + _WINNING_BONUS)
+        none *= 1 - chance
     return expected, 1 - none
 
 
@@ -120,9 +130,8 @@ def _both_prospects(view: State, seat: int, rules: Options) -> tuple[tuple[float
 def _position_value(view: State, seat: int, rules: Options) -> float:
     (mine, _), (theirs, _) = _both_prospects(view, seat, rules)
     total = total_of(view, seat, rules)
-    in_hand = (
-        stop_points(view, seat, total, rules) / view.multiplier + _STOPPING_BONUS if total > view.banked[seat] else 0.0
-    )
+    rise = total - view.banked[seat]  # below 0 if a yaku was voided
+    in_hand = stop_points(view, seat, total, rules) / view.multiplier + _STOPPING_BONUS if rise > 0 else float(rise)
     return in_hand + mine - _CAUTION * theirs
 
 
@@ -130,7 +139,10 @@ def _position_value(view: State, seat: int, rules: Options) -> float:
 def _should_call(view: State, seat: int, rules: Options) -> bool:
     (gain, chance), (loss, risk) = _both_prospects(view, seat, rules)
     now = stop_points(view, seat, total_of(view, seat, rules), rules) / view.multiplier
-    return chance * (1 - _CALL_RACE * risk) * now + _CALL_GAIN * gain - _CALL_LOSS * loss > now
+    calls, theirs = view.calls[seat], view.calls[1 - seat]
+    kept = chance * (1 - _CALL_RACE * risk) * now / call_factor(calls, theirs, rules)
+    won = (kept + _CALL_GAIN * gain) * call_factor(calls + 1, theirs, rules)
+    return won - _CALL_LOSS * loss * call_factor(theirs, calls + 1, rules) > now
 
 
 @kernel

@@ -26,6 +26,51 @@ def examples(count):
 
 def mix_options(rng):
     """Every option drawn by itself. Hypothesis's own draws would favour the defaults."""
+    options = _mix_common_options(rng)
+    if rng.random() < 0.6:
+        options |= _mix_house_rules(rng)
+    return with_random_yaku(options, rng) if rng.random() < 0.5 else options
+
+
+def _mix_house_rules(rng):
+    return {
+        "call_multiplier": rng.choice(["none", "own", "opponent", "both"]),
+        "max_call_multiplier": rng.choice([0, 0, 1, 2, 3]),
+        "next_dealer": rng.choice(["winner", "loser", "alternate"]),
+        "lucky_field": rng.choice([0, 6]),
+        "redeal_field_triple": rng.random() < 0.4,
+        "redeal_kuttsuki": rng.random() < 0.5,
+    }
+
+
+def with_random_yaku(options, rng):
+    """Up to 16 yaku of the rules' own, and changes to the built-in ones."""
+    own = {f"own {number}": rng.choice([0, 1, 5, 9]) for number in range(rng.choice([0, 1, 3, 16]))}
+    points, tables = options["yaku"] | dict(sorted(own.items())), {}
+    for name in points:
+        if name in own or (name not in ("teshi", "kuttsuki") and rng.random() < 0.3):
+            tables[name] = _random_table(name, name in own, rng)
+    return options | {"yaku": points, "yaku_tables": tables}
+
+
+def _random_table(name, is_own, rng):
+    table, spare = {}, rng.sample([card for card in reference.DECK if card[-1] in "cd"], 24)
+    if is_own or (name not in ("aka-tan", "ao-tan", "aka-ao-tan", "tsukifuda") and rng.random() < 0.3):
+        cards = rng.sample(sorted(set(reference.DECK) - set(spare[:3])), rng.choice([1, 2, 3, 3, 6, 20]))
+        table["cards"] = " ".join(cards)
+        if rng.random() < 0.6 or name in ("ame-shiko", "sanko", "tane", "tan", "kasu"):
+            table["needs"] = rng.randint(len(cards) // 3 + 1, len(cards))
+    elif name in ("sanko", "tane", "tan", "kasu") and rng.random() < 0.5:
+        table["needs"] = rng.randint(2, 4)
+    if rng.random() < 0.4:
+        table["void_with"] = " ".join(spare[: rng.randint(1, 3)])
+    for flag in ("needs_other_yaku", "any_month" if name == "tsukifuda" else "extras"):
+        if rng.random() < 0.5:
+            table[flag] = rng.random() < 0.6
+    return table
+
+
+def _mix_common_options(rng):
     options = {name: rng.random() < 0.5 for name, value in reference.CLASSIC.items() if isinstance(value, bool)}
     changed = rng.choice([0, 0.3, 1])
     return options | {

@@ -50,6 +50,8 @@ def test_long_rounds_reach_the_rare_rules():
         assert_same_round(played, model)
         reached["an empty stock"] += not model.stock
         reached["a fourth call's bonus"] += options["koikoi_bonus"] and model.calls[model.winner or 0] >= 4
+        reached["a total that fell after a call"] += model.total(0) < model.called_on[0]
+        reached["a lucky field"] += model.lucky_field
         reached["exhaustion after a call"] += model.ending == "exhausted" and any(model.calls)
     assert min(reached.values()) > 0, reached
 
@@ -87,7 +89,7 @@ LUCKY_HANDS = {
 @examples(8)
 @given(options=option_mixes)
 def test_lucky_hands_and_what_follows(first, second, options):
-    options = options | {"redeal_teshi": False}
+    options = options | {"redeal_teshi": False, "redeal_kuttsuki": False}
     hands = [LUCKY_HANDS[first][0].split(), LUCKY_HANDS[second][1].split()]
     field = ["3c", "4c", "5c", "8c", "9c", "10c", "11c", "12a"]
     played = Round.from_cards(hands, field, dealer=1, rules=Rules(**options))

@@ -89,7 +89,10 @@ def test_what_a_seat_sees(options, rng):
     dealt = [set(hand) for hand in model.hands]
     for _ in steps(played, model, rng):
         for seat, other in ((0, 1), (1, 0)):
-            seen, lucky = played.observe(seat), model.ending == "lucky" and model.points[other]
+            seen, lucky = (
+                played.observe(seat),
+                model.ending == "lucky" and model.points[other] and not model.lucky_field,
+            )
             shown = model.hands[other] - (set() if lucky else dealt[other])
             assert (names(seen.hand), names(seen.field)) == (model.hands[seat], model.field)
             assert (names(seen.pile), names(seen.opponent_pile)) == (model.piles[seat], model.piles[other])
@@ -117,10 +120,14 @@ def test_captures(options, rng):
             assert names(played.observe().captures(action)) == expected
 
 
+CONDITIONS = ("void_with", "needs_other_yaku")
+
+
 def holds(cards, name, options, month):
     """Whether the reference scores a yaku when no other can stand in its way."""
     alone = options | {"yaku": dict.fromkeys(options["yaku"], 0) | {name: 1}}
-    return name in reference.yaku_of(cards, alone, month)
+    table = {key: value for key, value in reference.table_of(name, options).items() if key not in CONDITIONS}
+    return name in reference.yaku_of(cards, alone | {"yaku_tables": {name: table}}, month)
 
 
 @examples(30)
@@ -137,8 +144,12 @@ def test_progress(options, rng):
         for name, toward in progress.items():
             wanted = sorted(names(toward.wanted), key=lambda card: card != reference.RAIN_MAN)
             assert set(wanted) <= free
-            assert toward.possible == holds(mine | free, name, options, model.month)
+            table = reference.table_of(name, options)
+            voided = mine & set(table.get("void_with", "").split())
+            assert toward.possible == (holds(mine | free, name, options, model.month) and not voided)
             assert (toward.missing == 0) == holds(mine, name, options, model.month)
+            if table.get("any_month"):  # the nearest month first
+                wanted.sort(key=lambda card: (sum(other[:-1] == card[:-1] for other in free), card[:-1]))
             if toward.possible and toward.missing:
                 assert holds(mine | set(wanted[: toward.missing]), name, options, model.month)
                 assert not holds(mine | set(wanted[: toward.missing - 1]), name, options, model.month)

@@ -24,6 +24,8 @@ from tests.engine.compare import (
 def set_up(model):
     place = {"piles": model.piles, "stock": model.stock, "calls": model.calls, "player": model.player}
     rules = Rules(**model.rules)
+    if any("void_with" in table for table in rules.yaku_tables.values()):
+        place["called_on"] = model.called_on
     return Round.from_cards(model.hands, model.field, month=model.month, dealer=model.dealer, rules=rules, **place)
 
 

@@ -1,10 +1,13 @@
 import json
 import re
+import tomllib
 
 import pytest
 from hypothesis import given
 
 from koikoi import InputError, Rules, load_rules
+from koikoi.engine.rules_file import rules_text
+from tests import reference
 from tests.engine.compare import examples, option_mixes
 
 TEXT = 'base = "nintendo"\nmonths = 6\nkoikoi_limit = "unlimited"\n\n[yaku]\nhanami-zake = 0\n'
@@ -77,6 +80,60 @@ def test_every_error_is_named(load, content, message):
         load(content)
 
 
+OWN = '[yaku.birds]\ncards = "2a 4a 8b"\npoints = 5\n'
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "message"),
+    [
+        ("# months\n\nMONTHS = 13\n", 3, "months must be"),
+        (OWN.replace("4a", "13a"), 2, "yaku.birds.cards: '13a' is not a card: use a month"),
+        (OWN.replace('"2a 4a 8b"', '[\n"2a",\n"2a",\n]'), 2, "2a is named twice"),
+        (OWN.replace("2a 4a 8b", ""), 2, "yaku.birds.cards is empty"),
+        (OWN + "needs = 4\nextras = true", 4, "needs 4 of only 3 cards: lower needs"),
+        (OWN + "needs = 0", 4, "yaku.birds.needs must be a whole number from 1"),
+        (OWN + 'void_with = "2a 11a"', 4, "takes 2a, so take that out of its void_with"),
+        (OWN + "extra = true", 4, "did you mean 'extras'?"),
+        (OWN + "extras = 1", 4, "yaku.birds.extras must be true or false"),
+        (OWN + "any_month = true", 4, "yaku.birds takes no any_month"),
+        (OWN + "months = 6", 4, "'months' is an option, so it belongs above [yaku]"),
+        (OWN + OWN.replace("birds", "Birds"), 4, "'Birds' is set twice"),
+        (OWN.replace("points = 5", ""), 1, "has no points: add a line"),
+        (OWN.replace("birds", "months"), 1, "'months' clashes"),
+        (OWN.replace("birds", '"a\\u001bb"'), 1, "1 to 40 printable characters"),
+        (OWN.replace("birds", "aka-tan"), 2, "the cards of aka-tan are fixed"),
+        (OWN.replace("birds", "tane"), 2, "needs 5 of only 3 cards"),
+        (OWN.replace("birds", "teshi"), 2, "yaku.teshi takes no cards"),
+        ("\n[yaku.hanami-sake]\npoints = 3", 2, "did you mean 'hanami-zake'?"),
+        ("".join(OWN.replace("birds", f"b{number}") for number in range(17)), 49, "may define 16 yaku"),
+    ],
+)
+def test_a_bad_definition_is_refused_with_its_line(load, content, line, message):
+    with pytest.raises(InputError, match=rf"house\.toml, line {line}: .*{re.escape(message)}"):
+        load(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "[yaku]\ngoko = 15\n[yaku.aka-tan]\npoints = 6\nextras = false",
+        "[yaku.aka-tan]\npoints = 6\nextras = false\n[yaku]\ngoko = 15",
+        "[yaku]\ngoko = 15\naka-tan = { points = 6, extras = false }",
+        "yaku.goko.points = 15\nyaku.aka-tan.points = 6\nyaku.aka-tan.extras = false",
+        "[YAKU]\nGOKO = 15\naka_tan = 6\n[yaku.Aka-Tan]\nExtras = False",
+    ],
+)
+def test_short_and_table_forms_mix(load, content):
+    assert load(content) == Rules(yaku={"goko": 15, "aka-tan": {"points": 6, "extras": False}})
+
+
+@pytest.mark.parametrize("name", ["Five_Birds", "五鳥", '<b>A="B" #1</b>', "a.b 🐦"])
+def test_a_yaku_keeps_its_name_as_written(load, name):
+    rules = load(OWN.replace("birds", f"'{name}'"))
+    assert rules.yaku[name] == 5
+    assert load(rules_text(rules)) == rules
+
+
 def test_a_missing_file_and_an_unknown_preset(tmp_path):
     with pytest.raises(InputError, match=r"cannot read the rules file .*absent\.toml"):
         load_rules(tmp_path / "absent.toml")
@@ -86,7 +143,9 @@ def test_a_missing_file_and_an_unknown_preset(tmp_path):
 
 @examples(30)
 @given(option_mixes)
-def test_rules_survive_json(options):
+def test_rules_survive_json_and_toml(options):
     rules = Rules(**options)
     restored = Rules.from_dict(json.loads(json.dumps(rules.to_dict())))
-    assert (restored, hash(restored), restored.to_dict()) == (rules, hash(rules), options)
+    assert (restored, hash(restored), restored.definitions) == (rules, hash(rules), rules.definitions)
+    assert Rules.from_dict(tomllib.loads(rules_text(rules))) == rules
+    assert all(restored.to_dict()[name] == options[name] for name in reference.CLASSIC)

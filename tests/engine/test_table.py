@@ -6,7 +6,6 @@ import numpy as np
 from hypothesis import given
 
 from koikoi import Match, Rules
-from koikoi.engine.rules import YAKU_NAMES
 from koikoi.engine.table import DECISION, ILLEGAL, MATCH_END, ROUND_END, ROUND_START, Replayer, Table
 from koikoi.strategies.builtin import builtin_class
 from tests import reference
@@ -56,10 +55,11 @@ def count_round(style, model, seat):
     if model.calls[seat]:
         style.update(calls=model.calls[seat], called_rounds=1, called_lead=mine - theirs)
         style.update(called_won=won, called_lost=model.winner == 1 - seat)
-    if model.ending == "lucky" and mine:
-        style["yaku", YAKU_NAMES.index("teshi" if 4 in reference.shape(model.hands[seat]) else "kuttsuki")] += 1
+    places = list(model.rules["yaku"])
+    if model.ending == "lucky" and mine and not model.lucky_field:
+        style["yaku", places.index("teshi" if 4 in reference.shape(model.hands[seat]) else "kuttsuki")] += 1
     elif won:
-        style.update(("yaku", YAKU_NAMES.index(name)) for name in model.yaku(seat))
+        style.update(("yaku", places.index(name)) for name in model.yaku(seat))
 
 
 def counts_of(style):

@@ -3,7 +3,7 @@ import json
 import pytest
 from hypothesis import given
 
-from koikoi import Rules, score_pile
+from koikoi import Cards, Rules, score_pile, yaku_totals
 from tests import reference
 from tests.engine.compare import examples, option_mixes, rngs
 
@@ -13,14 +13,17 @@ NINE_PLAINS = "1c 1d 2c 2d 3c 3d 4c 4d 5c"
 
 @examples(150)
 @given(option_mixes, rngs)
-def test_a_growing_pile_scores_as_the_reference_does_and_never_less(options, rng):
+def test_a_growing_pile_scores_as_the_reference_does_and_less_only_when_voided(options, rng):
     rules, month, calls = Rules(**options), rng.randint(1, 12), rng.choice([0, 0, 1, 4])
     cards, totals = rng.sample(reference.DECK, 48), []
     for size in range(49):
         score = score_pile(cards[:size], rules, month=month, calls=calls)
         assert score.yaku == reference.yaku_of(set(cards[:size]), options, month, calls)
         totals.append(score.total)
-    assert totals == sorted(totals)
+    if not calls:
+        piles = [Cards(cards[:size]).bits for size in range(49)]
+        assert yaku_totals(piles, rules, month=month).tolist() == totals
+    assert totals == sorted(totals) or any("void_with" in table for table in rules.yaku_tables.values())
 
 
 def test_the_cases_of_other_scorers(shared_data):

@@ -5,9 +5,9 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
+from koikoi.engine.core.options import MAX_MONTHS
 from koikoi.engine.core.packing import MOVE_BYTES, Result
 from koikoi.engine.machine.records import Array, new_array
-from koikoi.engine.rules import MAX_MONTHS
 from koikoi.tournament.ratings.results import PairResults
 
 # By pair and side: the final score of the pairing's first player less the second's.

@@ -1,0 +1,70 @@
+"""Which yaku a pile scores, under any definitions. `month` is the round's four cards."""
+
+from koikoi.engine.core.deck import ANIMALS, CUP, PLAINS, has, whole_months
+from koikoi.engine.core.definitions import ANY_MONTH, CARDS, EXCLUSIONS, ROUNDS_MONTH
+from koikoi.engine.core.options import CUP_BOTH, CUP_EITHER, Options
+from koikoi.engine.machine.bits import Word, count, larger
+from koikoi.engine.machine.jit import kernel, routine
+from koikoi.engine.machine.vectors import anywhere, where
+
+_EXCLUSIONS = len(EXCLUSIONS)
+
+
+@routine
+def scoring_yaku(pile: Word, month: Word, calls: Word, rules: Options) -> tuple[Word, Word, Word]:
+    """The set of yaku that score, their total, and the kind of card that the cup is not counted as, if any."""
+    denied = where(rules.sake_cup == CUP_BOTH, 0, PLAINS) + (pile & 0)
+    chosen, total = _choose(pile, month, calls, denied, rules)
+    if rules.sake_cup == CUP_EITHER and anywhere(has(pile, CUP)):
+        other, other_total = _choose(pile, month, calls, ANIMALS + (pile & 0), rules)
+        better = other_total > total
+        return where(better, other, chosen), larger(total, other_total), where(better, ANIMALS, denied)
+    return chosen, total, denied
+
+
+@kernel
+def points_of(index: int, pile: Word, month: Word, calls: Word, denied: Word, rules: Options) -> Word:
+    """What one yaku is worth, whatever else the pile holds."""
+    pattern = rules.patterns[index]
+    points = where(calls > 0, pattern.called_points, rules.yaku[index])
+    if pattern.takes == CARDS:
+        counted = where((denied != 0) & (denied == pattern.cup_as), pile & ~CUP, pile)
+        beyond = count(counted & pattern.pool) - pattern.needs
+        held = has(pile, pattern.required) & (beyond >= 0) & (points > 0)
+        points = where(held, points + where(pattern.extras, beyond, 0), 0)
+    elif pattern.takes == ANY_MONTH:
+        points *= count(whole_months(pile))
+    else:
+        points = where(has(pile, month) & (month != 0) & (pattern.takes == ROUNDS_MONTH), points, 0)
+    return where((pile & pattern.void_with) == 0, points, 0)
+
+
+@routine
+def _held(among: Word, pile: Word, month: Word, calls: Word, denied: Word, rules: Options) -> tuple[Word, Word]:
+    """Those of a set of yaku that a pile holds, and the sum of their points."""
+    held = total = pile & 0
+    for index in range(rules.yaku_count):
+        asked = (among & (1 << index)) != 0
+        if anywhere(asked):
+            points = where(asked, points_of(index, pile, month, calls, denied, rules), 0)
+            held, total = held | where(points > 0, 1 << index, 0), total + points
+    return held, total
+
+
+@routine
+def _choose(pile: Word, month: Word, calls: Word, denied: Word, rules: Options) -> tuple[Word, Word]:
+    """The yaku that score under one reading of the cup, and their total."""
+    held, total = _held(~(pile & 0), pile, month, calls, denied, rules)
+    supported = (held & rules.independent_yaku) != 0
+    held, total = where(supported, held, 0), where(supported, total, 0)
+    for index in range(_EXCLUSIONS):
+        groups = rules.exclusions[index]
+        first, second = held & groups.first, held & groups.second
+        clash = (first != 0) & (second != 0) & has(held, groups.beside)
+        if anywhere(clash):
+            first_points = _held(first, pile, month, calls, denied, rules)[1]
+            second_points = _held(second, pile, month, calls, denied, rules)[1]
+            wins = first_points >= second_points
+            held ^= where(clash, where(wins, second, first), 0)
+            total -= where(clash, where(wins, second_points, first_points), 0)
+    return held, total
