@@ -12,7 +12,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.strategies.base import Strategy
-from koikoi.strategies.players.messages import deck_json, observation_json
+from koikoi.strategies.players.messages import deck_json, observation_json, to_json
 
 PROTOCOL_VERSION = 1
 MAX_LINE_BYTES = 65_536
@@ -56,20 +56,21 @@ class Connection:
             raise ProtocolError(
                 f"cannot start the bot: {error.strerror}: {error.filename or self._command[0]}"
             ) from None
-        reply = self.greeting = self.ask("hello", protocol=PROTOCOL_VERSION, cards=deck_json())
+        reply = self.greeting = self.ask("hello", protocol=to_json(PROTOCOL_VERSION), cards=deck_json())
         if "protocol" not in reply:
             self.fail(f'the bot must answer hello with {{"protocol": {PROTOCOL_VERSION}}}, not {_quote(reply)}')
         if reply["protocol"] != PROTOCOL_VERSION:
             self.fail(f"the bot speaks protocol {_quote(reply['protocol'])}, and this koikoi speaks {PROTOCOL_VERSION}")
 
-    def ask(self, kind: str, **content: object) -> dict[str, Any]:
-        """Send a message, and return the answer with its keys in lower case."""
+    def ask(self, kind: str, **content: str) -> dict[str, Any]:
+        """Send a message, whose `content` is JSON already, and return the answer with its keys in lower case."""
         process = self._process
         if not (process and process.stdin and process.stdout):
             raise ProtocolError("the bot's process was stopped after an earlier fault")
+        members = "".join([f',"{key}":{value}' for key, value in content.items()])
         # If it has exited, what it wrote first explains more than the broken pipe.
         with suppress(OSError):
-            process.stdin.write(json.dumps({"type": kind, **content}, separators=(",", ":")).encode() + b"\n")
+            process.stdin.write(f'{{"type":"{kind}"{members}}}\n'.encode())
             process.stdin.flush()
         room, text = MAX_LINE_BYTES, ""
         while not text:
@@ -122,7 +123,7 @@ class CommandBot(Strategy):
 
     def act(self, obs: Observation) -> Action:
         self.start_match(obs)
-        reply = self._connection.ask("act", observation=observation_json(obs))
+        reply = self._ask("act", obs)
         try:
             return require_legal(reply.get("action", ""), obs.legal_actions)
         except IllegalActionError as error:
@@ -135,7 +136,7 @@ class CommandBot(Strategy):
     def start_match(self, obs: Observation) -> None:
         if not self._has_started:
             self._has_started = True
-            self._tell("start_match", obs, seed=int(self.rng.integers(_SEEDS)), rules=obs.rules.to_dict())
+            self._tell("start_match", obs, seed=str(self.rng.integers(_SEEDS)), rules=to_json(obs.rules.to_dict()))
 
     def start_round(self, obs: Observation) -> None:
         self._tell("start_round", obs)
@@ -146,8 +147,11 @@ class CommandBot(Strategy):
     def end_match(self, obs: Observation) -> None:
         self._tell("end_match", obs)
 
-    def _tell(self, kind: str, obs: Observation, **content: object) -> None:
-        reply = self._connection.ask(kind, **content, observation=observation_json(obs))
+    def _ask(self, kind: str, obs: Observation, **content: str) -> dict[str, Any]:
+        return self._connection.ask(kind, **content, observation=observation_json(obs))
+
+    def _tell(self, kind: str, obs: Observation, **content: str) -> None:
+        reply = self._ask(kind, obs, **content)
         if reply.get("action") is not None:
             self._connection.fail(f"the bot answered {kind} with {_quote(reply)}; each message but act takes {{}}")
 

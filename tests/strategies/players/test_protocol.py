@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import shlex
@@ -6,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
 
-from koikoi import IllegalActionError, InputError, Match, Observation
+from koikoi import Cards, IllegalActionError, InputError, Match, Observation
 from koikoi.strategies.players import ProtocolError, load_player
 from koikoi.strategies.players.messages import observation_json
+from tests.engine.compare import deal_both, examples, option_mixes, rngs, steps
 from tests.strategies.players.bots import opening, spec_of, write
 
 pytestmark = pytest.mark.timeout(60)
@@ -106,11 +109,29 @@ def test_after_a_fault_the_next_match_gets_a_new_process(start, fault, message):
     assert len({pid for pid, message in seen() if message["type"] == "hello"}) == 2
 
 
+def plainly(value):
+    if isinstance(value, Cards):
+        return list(value)
+    return vars(value) if dataclasses.is_dataclass(value) else str(value)
+
+
+@examples(15)
+@given(option_mixes, rngs)
+def test_each_key_holds_the_attribute_of_its_name(options, rng):
+    played, model = deal_both(options, rng)
+    for _ in steps(played, model, rng):
+        obs = played.observe(rng.randrange(2))
+        text = observation_json(obs)
+        captures = {str(action): obs.captures(action) for action in obs.legal_actions}
+        expected = {key: getattr(obs, key) for key in json.loads(text)} | {"captures": captures}
+        assert text == json.dumps(expected, default=plainly, separators=(",", ":"))
+
+
 def test_the_whole_observation_is_sent_and_documented():
     match = Match(seed=1, months=1)
     while not match.is_over:
         match.apply(match.legal_actions[0])
-    sent = json.loads(json.dumps(observation_json(match.observe(0))))
+    sent = json.loads(observation_json(match.observe(0)))
     assert set(sent) == {name for name in dir(Observation) if not name.startswith("_")} - {"rules"}
     assert sent["outcome"]["score"] == list(match.score)
     docs = Path(__file__).parents[3] / "docs"
