@@ -3,6 +3,7 @@
 from koikoi.engine.actions import Action, Phase
 from koikoi.engine.batch import Deals, RandomRounds, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.cards import Card, Cards, Kind
+from koikoi.engine.encoding import decode, encode
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.match import Match
 from koikoi.engine.observation import Observation
@@ -17,6 +18,7 @@ from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import resume, run_duel, run_tournament
 from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
 from koikoi.tournament.store.records.exporting import export
+from koikoi.vector_env import Step, VectorEnv
 
 __all__ = [
     "Action",
@@ -39,8 +41,12 @@ __all__ = [
     "Score",
     "SearchResult",
     "Standings",
+    "Step",
     "Strategy",
+    "VectorEnv",
     "deal_many",
+    "decode",
+    "encode",
     "export",
     "iter_matches",
     "load_match",

@@ -1,0 +1,117 @@
+"""PPO in PyTorch on `VectorEnv`, and the bot that plays what it learned. It needs `pip install torch`.
+
+python examples/rl/ppo.py ppo.pt --minutes 10
+koikoi tournament examples/rl/ppo.py:weights=ppo.pt greedy --matches 4000
+"""
+
+import argparse
+import time
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.distributions import Categorical
+
+from koikoi import Action, Observation, Step, Strategy, VectorEnv, decode, encode
+
+FEATURES, ACTIONS = 412, 52
+STEPS, MINIBATCHES = 16, 16  # in each batch of experience
+LEARNING_RATE, LAMBDA, CLIP, VALUE_WEIGHT, ENTROPY_WEIGHT = 2e-3, 0.8, 0.2, 0.5, 0.01
+TYPICAL_POINTS = 10
+
+torch.set_num_threads(1)
+
+
+class ActorCritic(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(nn.Linear(FEATURES, 192), nn.ReLU(), nn.Linear(192, 128), nn.ReLU())
+        self.actor, self.critic = nn.Linear(128, ACTIONS), nn.Linear(128, 1)
+
+    def forward(self, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The actions' logits, and the lead that is expected from this round."""
+        hidden = self.body(observation)
+        return self.actor(hidden).masked_fill(~mask, -1e9), self.critic(hidden).squeeze(-1)
+
+
+@torch.no_grad()
+def collect(model: ActorCritic, env: VectorEnv, step: Step) -> tuple[list[Tensor], Step]:
+    """Play, and estimate each action's advantage (GAE). An episode is a round, and its reward is the lead in points."""
+    rows, outcomes = [], []
+    for _ in range(STEPS):
+        observation, mask = torch.from_numpy(step.observation), torch.from_numpy(step.action_mask)
+        logits, value = model(observation, mask)
+        policy = Categorical(logits=logits, validate_args=False)
+        action = policy.sample()
+        step = env.step(action.numpy())
+        points, terminated = torch.from_numpy(step.points), torch.from_numpy(step.terminated)
+        rows.append([observation, mask, action, policy.log_prob(action)])
+        outcomes.append((value, (points[:, 0] - points[:, 1]) / TYPICAL_POINTS, ~(points.any(1) | terminated)))
+
+    _, next_value = model(torch.from_numpy(step.observation), torch.from_numpy(step.action_mask))
+    advantage = torch.zeros(env.num_envs)
+    for row, (value, reward, goes_on) in zip(reversed(rows), reversed(outcomes), strict=True):
+        advantage = reward + goes_on * (next_value + LAMBDA * advantage) - value
+        row += [advantage, value + advantage]
+        next_value = value
+    return [torch.cat(column) for column in zip(*rows, strict=True)], step
+
+
+def update(model: ActorCritic, optimizer: torch.optim.Optimizer, batch: list[Tensor]) -> None:
+    """One pass of PPO's clipped objective. New games cost less than a second pass would."""
+    for chosen in torch.randperm(len(batch[0])).chunk(MINIBATCHES):
+        observation, mask, action, old_log_prob, advantage, target = (column[chosen] for column in batch)
+        logits, value = model(observation, mask)
+        policy = Categorical(logits=logits, validate_args=False)
+        ratio = (policy.log_prob(action) - old_log_prob).exp()
+        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        gain = torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
+        loss = VALUE_WEIGHT * (value - target).square() - gain - ENTROPY_WEIGHT * policy.entropy()
+        optimizer.zero_grad()
+        loss.mean().backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 0.5)
+        optimizer.step()
+
+
+def train(weights: Path, minutes: float, games: int = 2048, opponent: str = "greedy", seed: int = 1) -> None:
+    """Train for so many minutes of processor time, over which the learning rate falls to 0."""
+    torch.manual_seed(seed)
+    model, env = ActorCritic(), VectorEnv(games, opponent=opponent, seed=seed)
+    optimizer = torch.optim.Adam(model.parameters(), LEARNING_RATE)
+    step, decisions, began = env.reset(), 0, time.process_time()
+    while (spent := (time.process_time() - began) / 60) < minutes:
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - spent / minutes)
+        batch, step = collect(model, env, step)
+        update(model, optimizer, batch)
+        decisions += STEPS * games
+        lead = TYPICAL_POINTS * batch[-1].mean()
+        print(f"\r{spent:.1f} min, {decisions:,} decisions, an expected lead of {lead:+.2f} points", end="", flush=True)
+    torch.save(model.state_dict(), weights)
+    print(f"\nSaved {weights}")
+
+
+@cache
+def read_model(weights: Path) -> ActorCritic:
+    model = ActorCritic()
+    model.load_state_dict(torch.load(weights, weights_only=True))
+    return model.requires_grad_(False)
+
+
+class PPO(Strategy):
+    def __init__(self, weights: Path) -> None:
+        self.model = read_model(weights)
+
+    def act(self, obs: Observation) -> Action:
+        encoded = encode(obs)
+        logits, _ = self.model(torch.from_numpy(encoded["observation"]), torch.from_numpy(encoded["action_mask"] == 1))
+        return decode(obs, int(logits.argmax()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Train a policy against a compiled player.")
+    parser.add_argument("weights", type=Path, help="the file to write")
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--games", type=int, default=2048, help="played at once")
+    parser.add_argument("--opponent", default="greedy")
+    train(**vars(parser.parse_args()))
