@@ -4,29 +4,18 @@ import argparse
 import multiprocessing
 import statistics
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from benchmarks import rivals
 from benchmarks.commands import koikoi
-from koikoi.bench import timing, workloads
+from benchmarks.release import show, side_by_side
+from koikoi.bench import timing, vector_steps, workloads
 from koikoi.bench.results import describe_machine
 
 _REPEATS = 3
 _MANY_MATCHES = 4_000_000
 _SEARCHERS, _SEARCH_MATCHES_PER_WORKER = ("ismcts:sims=1000", "montecarlo:sims=1000"), 250
-
-
-def show(what: str, figure: str) -> None:
-    print(f"{what:<54} {figure}", flush=True)
-
-
-def side_by_side(what: str, ours: Callable[[], float], theirs: Callable[[], float], repeats: int = _REPEATS) -> None:
-    """The two take turns, so that a change in the machine's pace falls on both."""
-    turns = [(ours(), theirs()) for _ in range(repeats)]
-    our_rate, their_rate = (statistics.median(rates) for rates in zip(*turns, strict=True))
-    show(what, f"{our_rate / their_rate:.2f}×  ({our_rate:,.0f} to {their_rate:,.0f} a second)")
 
 
 def engine() -> None:
@@ -41,6 +30,7 @@ def engine() -> None:
             baseline = partial(rivals.baseline_rate, program)
             side_by_side("random rounds, to the C baseline", rounds, baseline)
             side_by_side("ismcts simulations, to the C baseline's rounds", simulations, baseline)
+            side_by_side("VectorEnv steps, to the C baseline's rounds", vector_steps.steps_per_second, baseline)
         else:
             show("the C baseline", "skipped: it needs cc and a processor with BMI2")
     side_by_side("random rounds, to the plain reference engine", rounds, lambda: timing.rate(rivals.reference_rounds))

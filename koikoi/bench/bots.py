@@ -1,6 +1,8 @@
 """Bots as users write them, from the least that one can do to one that plans for yaku."""
 
-from koikoi import Action, Observation, Phase, Strategy
+from koikoi.engine.actions import Action, Phase
+from koikoi.engine.observation import Observation
+from koikoi.strategies.base import Strategy
 
 
 class First(Strategy):

@@ -3,33 +3,26 @@
 benchmarks/everyday.py runs this file under the first release too, so it imports only what that has.
 """
 
+import math
 import random
-import tempfile
-import time
 from pathlib import Path
 
-from koikoi import Match, Observation, Round, run_tournament
-from koikoi.bench.timing import rate
+from koikoi.bench import timing
 from koikoi.bench.workloads import require
+from koikoi.engine.match import Match
+from koikoi.engine.observation import Observation
+from koikoi.engine.round import Round
 from koikoi.pettingzoo import encode, env
 
 _BOTS = Path(__file__).with_name("bots.py")
-_MOST_GROWTH = 10
+_MOST_GROWTH = 30
 
 
-def matches_between(*players: str, seconds: float = 2.0) -> float:
-    """Stored matches on one worker with the limits on, less the time that any run takes to start and to end."""
-
-    def timed(pairs: int) -> float:
-        with tempfile.TemporaryDirectory(prefix="koikoi-bench-") as folder:
-            began = time.perf_counter()
-            standings = run_tournament(players, matches=2 * pairs, seed=1, workers=1, out=Path(folder) / "run")
-            require(standings.matches == 2 * pairs and not standings.forfeits, "tournament")
-            return time.perf_counter() - began
-
-    idle, pairs = min(timed(1), timed(1)), 10
-    while (spent := timed(pairs + 1) - idle) < seconds:
-        pairs = round(pairs * 1.3 * seconds / max(spent, seconds / _MOST_GROWTH))
+def matches_between(*players: str, seconds: float = 1.5) -> float:
+    """Stored matches on one worker with the limits on, in a run that lasts at least so many seconds."""
+    pairs = 2
+    while (spent := timing.timed_tournament(players, 2 * pairs, 1)[1]) < seconds:
+        pairs = math.ceil(pairs * min(1.5 * seconds / spent, _MOST_GROWTH))
     return 2 * pairs / spent
 
 
@@ -62,7 +55,7 @@ def copies_and_moves() -> float:
         return visited
 
     root = Round.deal(seed=1)
-    return rate(search)
+    return timing.rate(search)
 
 
 def encodings() -> float:
@@ -76,7 +69,7 @@ def encodings() -> float:
         require(encoded[0]["observation"][:96].sum() == 16, "encoding")
         return len(encoded)
 
-    return rate(encode_all)
+    return timing.rate(encode_all)
 
 
 def pettingzoo_steps() -> float:
@@ -94,4 +87,4 @@ def pettingzoo_steps() -> float:
 
     game, rng = env(), random.Random(1)
     game.reset(seed=1)
-    return rate(play)
+    return timing.rate(play)

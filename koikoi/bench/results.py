@@ -4,12 +4,13 @@ import json
 import math
 import platform
 from collections.abc import Callable, Iterator, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numba
 
-from koikoi.bench import timing, workloads
+from koikoi.bench import everyday, timing, vector_steps, workloads
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine import processor
 from koikoi.engine.text import printable, read_text
@@ -24,7 +25,17 @@ _ON_ONE_CORE: dict[str, tuple[str, Callable[[], float]]] = {
     "yaku_scorings_per_s": ("yaku scorings", lambda: timing.rate(workloads.yaku_scorings)),
     "random_rounds_per_s": ("random rounds", lambda: timing.rate(workloads.rounds)),
     "ismcts_sims_per_s": ("ismcts simulations", lambda: timing.rate(workloads.simulations)),
-    "plugin_decisions_per_s": ("Python plug-in decisions", timing.plugin_decisions_per_second),
+    "plugin_decisions_per_s": ("trivial bot decisions", timing.plugin_decisions_per_second),
+}
+# Results that the first release saved have none of these, and one needs an optional package.
+_EVERYDAY: dict[str, tuple[str, Callable[[], float]]] = {
+    "grabber_matches_per_s": ("README bot matches", everyday.grabber_matches),
+    "planner_matches_per_s": ("planning bot matches", everyday.planner_matches),
+    "two_bot_matches_per_s": ("matches of two Python bots", everyday.two_bot_matches),
+    "copies_and_moves_per_s": ("Round.copy() and apply()", everyday.copies_and_moves),
+    "encodings_per_s": ("encoded observations", everyday.encodings),
+    "pettingzoo_steps_per_s": ("PettingZoo steps", everyday.pettingzoo_steps),
+    "vector_steps_per_s": ("VectorEnv steps", vector_steps.steps_per_second),
 }
 
 
@@ -48,9 +59,10 @@ def _processor_name() -> str:
 
 def measure(most_workers: int, announce: Callable[[str], None]) -> dict[str, Any]:
     result = {"format": "koikoi bench", "version": FORMAT_VERSION, "koikoi": VERSION, **describe_machine()}
-    for key, (label, take) in _ON_ONE_CORE.items():
-        announce(f"Timing {label}")
-        result[key] = round(take())
+    for key, (label, take) in (_ON_ONE_CORE | _EVERYDAY).items():
+        if take is not everyday.pettingzoo_steps or find_spec("pettingzoo"):
+            announce(f"Timing {label}")
+            result[key] = round(take())
     announce("Timing tournaments")
     # Doubling keeps the whole within a minute on a large machine.
     counts = sorted({min(2**power, most_workers) for power in range(most_workers.bit_length() + 1)})
@@ -71,6 +83,7 @@ def read_result(path: Path) -> dict[str, Any]:
 
 def _rates(result: Mapping[str, Any]) -> dict[str, float]:
     rates = {label: result[key] for key, (label, _) in _ON_ONE_CORE.items()}
+    rates |= {label: result[key] for key, (label, _) in _EVERYDAY.items() if key in result}
     for workers, rate in result[_MATCH_RATES].items():
         rates[f"matches on {workers} worker{'s' * (workers != '1')}"] = rate
     return rates
@@ -86,9 +99,9 @@ def result_lines(result: Mapping[str, Any], saved: Mapping[str, Any] | None) -> 
     yield f"Instructions: {', '.join(result['instructions']) or 'portable only'}"
     if saved:
         yield printable(f"Saved: {saved.get('processor')}, koikoi {saved.get('koikoi')}")
-    yield f"\n{'':<26}{'a second':>14}" + (f"{'saved':>14}{'ratio':>8}" if saved else "")
+    yield f"\n{'':<28}{'a second':>14}" + (f"{'saved':>14}{'ratio':>8}" if saved else "")
     before, changes = (_rates(saved), ratios(result, saved)) if saved else ({}, {})
     for label, rate in _rates(result).items():
         compared = f"{before[label]:>14,.0f} {changes[label]:>6.2f}×" if label in before else ""
-        yield f"{label:<26}{rate:>14,}{compared}"
-    yield "\nOn one core under classic, except the matches: greedy against random, stored."
+        yield f"{label:<28}{rate:>14,}{compared}"
+    yield "\nUnder classic, on one core or worker. A bot plays greedy; the last rows are greedy against random."

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from koikoi.bench import timing, workloads
+from koikoi.bench import everyday, results, timing, vector_steps, workloads
 from koikoi.cli import main
 
 
@@ -12,18 +12,25 @@ def briefly(monkeypatch):
     monkeypatch.setattr(timing.rate, "__defaults__", (0,))
     monkeypatch.setattr(timing.matches_per_second, "__defaults__", (20,))
     monkeypatch.setattr(timing.plugin_decisions_per_second, "__defaults__", (20,))
+    monkeypatch.setattr(everyday.matches_between, "__kwdefaults__", {"seconds": 0})
+    monkeypatch.setattr(vector_steps.steps_per_second, "__defaults__", (8, 250))
 
 
-def test_a_result_can_be_saved_and_compared(tmp_path, capsys):
+def test_a_result_can_be_saved_and_compared(tmp_path, capsys, monkeypatch):
     assert main(["bench", "--json", "--workers", "3"]) == 0
     result = json.loads(capsys.readouterr().out)
-    assert min(result[f"{key}_per_s"] for key in ("random_rounds", "ismcts_sims", "plugin_decisions")) > 0
+    keys = "random_rounds", "ismcts_sims", "plugin_decisions", "grabber_matches", "copies_and_moves", "vector_steps"
+    assert min(result[f"{key}_per_s"] for key in keys) > 0
     assert list(result["matches_per_s"]) == ["1", "2", "3"]
-    (tmp_path / "saved.json").write_text(json.dumps(result | {"deals_per_s": 1234}), encoding="utf-16")
-    assert main(["bench", "--compare", str(tmp_path / "saved.json"), "--workers", "1"]) == 0
+
+    older = {key: value for key, value in result.items() if key not in results._EVERYDAY}
+    (tmp_path / "saved.json").write_text(json.dumps(older | {"deals_per_s": 1234}), encoding="utf-16")
+    monkeypatch.setattr(results, "measure", lambda *_: result)
+    assert main(["bench", "--compare", str(tmp_path / "saved.json")]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert result["processor"] in lines[0]
     assert next(line for line in lines if line.startswith("deals")).split()[2] == "1,234"
+    assert "×" not in next(line for line in lines if line.startswith("VectorEnv"))
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"format": "koikoi bench", "version": 1}'])
