@@ -2,14 +2,15 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.files import replacing
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.version import VERSION
@@ -32,34 +33,30 @@ def shipped_weights(rules: Rules) -> Path:
 
 
 def write_archive(path: Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
-    """Replace `path` in one step, so that an interruption leaves the old file whole."""
     text = json.dumps({"format": kind, "version": FORMAT_VERSION, "koikoi": VERSION, **header})
-    partial = path.with_name(path.name + ".partial")
-    try:
-        with partial.open("wb") as file:
-            np.savez_compressed(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
-        partial.replace(path)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
 
 
 def read_archive(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot read the {kind} file {path}: {error.strerror}") from None
+    try:
+        with file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_WEIGHTS_BYTES:
                 raise InputError(f"{path} is too large: a {kind} file holds at most {MAX_WEIGHTS_BYTES:,} bytes")
+            # Each member is read whole, so that its checksum is checked before numpy parses any of it.
             arrays = {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
+                name.removesuffix(".npy"): np.lib.format.read_array(BytesIO(archive.read(name)), allow_pickle=False)
                 for name in archive.namelist()
             }
         header = json.loads(arrays.pop("header").tobytes())
         found, version = header["format"], header["version"]
     except InputError:
         raise
-    except OSError as error:
-        raise InputError(f"cannot read the {kind} file {path}: {error.strerror or 'it is damaged'}") from None
-    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, EOFError, RuntimeError, MemoryError):
+    except Exception:  # zipfile, its decompressors and numpy's parser each have errors of their own
         raise InputError(f"{path} is damaged, or is not a {kind} file; `koikoi train` makes one") from None
     if found != kind:
         raise InputError(f"{path} is a {found} file, not a {kind} file")

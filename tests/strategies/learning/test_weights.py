@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from koikoi import InputError, Rules
 from koikoi.strategies.learned import Learned
 from koikoi.strategies.learning.features import ROWS
 from koikoi.strategies.learning.network import FIRST
-from koikoi.strategies.learning.weights import read_archive, shipped_weights
+from koikoi.strategies.learning.weights import fill_arrays, read_archive, shipped_weights, write_archive
 
 CLASSIC = shipped_weights(Rules())
 
@@ -29,6 +30,11 @@ def rewritten(path, header=(), **layers):
     np.savez(path, header=np.frombuffer(json.dumps(stored | dict(header)).encode(), np.uint8), **arrays | layers)
 
 
+def with_an_unclosed_header(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("header.npy", b"\x93NUMPY\x01\x00\x08\x00{'a': (\n")
+
+
 def flipped(path):
     data = bytearray(CLASSIC.read_bytes())
     data[len(data) // 2] ^= 1
@@ -42,6 +48,7 @@ def flipped(path):
         (lambda path: path.write_text("hello"), "not a koikoi weights file"),
         (lambda path: path.write_bytes(CLASSIC.read_bytes()[:100_000]), "damaged"),
         (flipped, "damaged"),
+        (with_an_unclosed_header, "damaged"),
         (lambda path: np.savez(path, x=np.zeros(3)), "not a koikoi weights file"),
         (lambda path: np.savez_compressed(path, x=np.zeros(5_000_000)), "too large"),
         (lambda path: rewritten(path, {"version": 2}), "version 2"),
@@ -56,3 +63,18 @@ def test_a_wrong_file_gets_a_clear_error(tmp_path, spoil, cause):
     spoil(tmp_path / "w.npz")
     with pytest.raises(InputError, match=cause):
         Learned(tmp_path / "w.npz").policy(Rules())
+
+
+def test_a_flipped_bit_anywhere_in_an_archive_is_refused_or_changes_nothing(tmp_path):
+    write_archive(path := tmp_path / "c.npz", "koikoi checkpoint", {"counters": [1, 2]}, {"mean": np.arange(3.0)})
+    whole, (right_header, _), refused = path.read_bytes(), read_archive(path, "koikoi checkpoint"), 0
+    for place, byte in enumerate(whole):
+        path.write_bytes(whole[:place] + bytes([byte ^ 1 << place % 8]) + whole[place + 1 :])
+        try:
+            header, arrays = read_archive(path, "koikoi checkpoint")
+            fill_arrays({"mean": (mean := np.zeros(3))}, arrays, path)
+        except InputError:
+            refused += 1
+        else:
+            assert (header, mean.tolist()) == (right_header, [0, 1, 2])
+    assert refused > len(whole) / 2
