@@ -46,6 +46,7 @@ def test_the_networks_play_for_the_match(name, score, choice):
         ("ismcts", {"exploration": -1}),
         ("montecarlo", {"playout": "x"}),
         ("champion", {"sims": -1}),
+        ("heuristic", {"caution": -1}),
     ],
 )
 def test_parameters_out_of_range(name, parameters):
