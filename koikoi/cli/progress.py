@@ -10,7 +10,7 @@ from pathlib import Path
 from koikoi.cli.output import notice, writing_notices
 from koikoi.engine.text import printable
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.ratings import Sprt
+from koikoi.tournament.ratings import Sprt, SprtState, pairs_left
 from koikoi.tournament.running.progress import Progress, ProgressListener
 
 _FIRST_LINE_SECONDS, _MOST_LINE_SECONDS = 2.0, 60.0
@@ -51,13 +51,21 @@ class _Display(ProgressListener):
 
     def _words(self, progress: Progress, rate: float) -> str:
         speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2f}/s"
+        test, total, seconds_left = "", f"/{progress.total:,}", progress.seconds_left
         if self._sprt and progress.duel:
-            bounds = f"({self._sprt.lower:.2f}, {self._sprt.upper:+.2f})"
-            return f"LLR {progress.duel.llr:+.2f} {bounds}, {progress.matches:,} matches, {speed}"
-        words = f"{progress.matches:,}/{progress.total:,} matches, {speed}"
-        if progress.seconds_left is None or progress.matches == progress.total:
+            test = f"LLR {progress.duel.llr:+.2f} ({self._sprt.lower:.2f}, {self._sprt.upper:+.2f}), "
+            left = _matches_left(self._sprt, progress.duel, progress)
+            total = f"/~{float(f'{progress.matches + left:.2g}'):,.0f}" if left else ""
+            seconds_left = left / rate if left and rate else None
+        words = f"{test}{progress.matches:,}{total} matches, {speed}"
+        if seconds_left is None or progress.matches == progress.total:
             return words
-        return f"{words}, {timedelta(seconds=round(progress.seconds_left))} left"
+        return f"{words}, {timedelta(seconds=round(seconds_left))} left"
+
+
+def _matches_left(sprt: Sprt, state: SprtState, progress: Progress) -> int:
+    """The forecast, up to the cap."""
+    return max(min(2 * (state.pairs + pairs_left(sprt, state)), progress.total) - progress.matches, 0)
 
 
 class _Lines(_Display):

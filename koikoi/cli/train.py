@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.strategies.learning.training import Training
-    from koikoi.tournament.analysis.coaching import TrainingFiles, begin, coach
+    from koikoi.tournament.analysis.training import TrainingFiles, begin, train
 
     if not arguments.out.name or arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a folder: --out names the weights file, as in results/mine.npz")
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         training = Training.from_checkpoint(files.checkpoint)
     notice(f"Training {files.weights} for {training.plan.rounds:,} rounds, seed {training.plan.seed}")
     try:
-        (_with_bar if sys.stderr.isatty() else _with_lines)(training, coach(training, files))
+        (_with_bar if sys.stderr.isatty() else _with_lines)(training, train(training, files))
     except KeyboardInterrupt:
         notice(f"Go on with: koikoi train --resume --out {shlex.quote(str(files.weights))}")
         raise

@@ -4,14 +4,20 @@ import json
 import os
 import pty
 import re
+import time
+from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from koikoi.cli import main
+from koikoi.cli.progress import listener_for
 from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.ratings import Sprt, SprtState
+from koikoi.tournament.running.progress import Progress
 from tests.tournament.running.support import Command, bot
+from tests.tournament.runs import describe
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +83,18 @@ def test_a_duel_shows_its_test_and_resume_gives_the_same_document(capsys):
     assert re.search(r"LLR \+\d.\d\d \(-2.94, \+2.94\)", said)
     assert main(["resume", "run", "--workers", "1", "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == document
+
+
+def test_a_duel_says_early_how_long_it_may_take(capsys, monkeypatch):
+    listener, config = listener_for(Namespace(debug=True)), describe(pairs=20_000, sprt=Sprt())
+    listener.start(Path("run"), config)
+    listener.update(Progress(0, config.matches, None, SprtState()))
+    later = time.monotonic() + 10
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    listener.update(Progress(100, config.matches, None, SprtState((10, 1, 28, 1, 10), -0.05)))
+    total, minutes = re.search(r"100/~([\d,]+) matches, \S+/s, 0:(\d\d):\d\d left", capsys.readouterr().err).groups()
+    assert 3000 < int(total.replace(",", "")) < 10_000
+    assert int(minutes) == pytest.approx(int(total.replace(",", "")) / 600, abs=1.3)
 
 
 def test_the_default_field_plays_as_many_matches_as_the_manual_says():

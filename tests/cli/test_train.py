@@ -5,12 +5,12 @@ import pytest
 
 from koikoi import run_tournament
 from koikoi.cli import main
-from koikoi.tournament.analysis import coaching
+from koikoi.tournament.analysis import training
 
 
 @pytest.fixture(autouse=True)
 def short_curve(monkeypatch):
-    monkeypatch.setattr(coaching, "_CURVE_POINTS", 3)
+    monkeypatch.setattr(training, "_CURVE_POINTS", 3)
 
 
 def train(out, *flags):
@@ -36,16 +36,16 @@ def test_a_short_training_from_the_shipped_weights_keeps_their_strength(tmp_path
 def test_a_resumed_training_ends_with_the_same_weights(tmp_path, monkeypatch, capsys):
     flags = "--rounds", "6000", "--seed", "1", "--variants", "2"
     assert train(tmp_path / "whole.npz", *flags) == 0
-    measure = coaching._measure
+    measure = training._measure
 
-    def interrupt_the_second(training, files):
-        if training.curve:
+    def interrupt_the_second(run, files):
+        if run.curve:
             raise KeyboardInterrupt
-        measure(training, files)
+        measure(run, files)
 
-    monkeypatch.setattr(coaching, "_measure", interrupt_the_second)
+    monkeypatch.setattr(training, "_measure", interrupt_the_second)
     assert train(tmp_path / "broken.npz", *flags) == 130
-    monkeypatch.setattr(coaching, "_measure", measure)
+    monkeypatch.setattr(training, "_measure", measure)
     assert train(tmp_path / "broken.npz", *flags) == 2
     assert "--resume" in capsys.readouterr().err.splitlines()[-1]
     assert train(tmp_path / "broken.npz", "--resume") == 0

@@ -1,6 +1,7 @@
 """The mathematics of ratings: pure functions of results. docs/ratings.md gives the method."""
 
 from koikoi.tournament.ratings.field import Checkpoint, Field, Gap, Rating, rate_field, rating_history
+from koikoi.tournament.ratings.forecast import pairs_left
 from koikoi.tournament.ratings.pairing import PairingRating, rate_pairing
 from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults, pentanomial
 from koikoi.tournament.ratings.sprt import Sprt, SprtState
@@ -17,6 +18,7 @@ __all__ = [
     "Rating",
     "Sprt",
     "SprtState",
+    "pairs_left",
     "pentanomial",
     "rate_field",
     "rate_pairing",

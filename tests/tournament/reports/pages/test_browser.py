@@ -134,9 +134,9 @@ def test_a_long_name_does_not_hide_the_better_move(replay):
 
 def test_every_card_has_a_picture(replay):
     page, _ = replay(random_record(months=1))
-    widths = page.evaluate(
-        "names => names.map(name => document.getElementById(`art-${name}`).getBBox().width)", list(map(str, CARDS))
-    )
+    page.evaluate("document.body.append(document.querySelector('#deck').content.cloneNode(true))")
+    widths = page.eval_on_selector_all("body > .card use", "pictures => pictures.map(each => each.getBBox().width)")
+    assert len(widths) == len(CARDS)
     assert min(widths) > 30
 
 
@@ -220,7 +220,7 @@ def test_a_link_opens_its_match_inside_the_report_and_back_returns(visit, report
     assert page.is_hidden("#report")
     page.keyboard.press("End")
     assert_shows(page, Story(load_match(path.parent, number)).steps[-1])
-    page.go_back()
+    page.evaluate("history.back()")
     page.wait_for_selector("#report")
     assert page.is_hidden("#viewer")
     assert 0 <= page.locator("#matches-to-watch tbody a").first.bounding_box()["y"] < page.viewport_size["height"]

@@ -46,7 +46,7 @@ def begin(files: TrainingFiles, plan: Plan, start_from: Path | None) -> Training
     return training
 
 
-def coach(training: Training, files: TrainingFiles) -> Iterator[int]:
+def train(training: Training, files: TrainingFiles) -> Iterator[int]:
     """Train to the end of the plan, saving and measuring on the way. Yields the rounds played, for progress."""
     total, saved = training.plan.rounds, training.rounds
     while len(training.curve) < _CURVE_POINTS:
