@@ -53,7 +53,7 @@ def build_state(
     """The state at the start of a turn. Cards in no other place are in the stock."""
     sizes = [len(hand) for hand in hands]
     _require(max(sizes) <= HAND_SIZE, f"a hand has at most {HAND_SIZE} cards, not {max(sizes)}")
-    as_dealt = sizes == [HAND_SIZE] * 2 and not any(piles) and player in (None, dealer)
+    as_dealt = [*sizes, len(field)] == [HAND_SIZE] * 3 and not any(piles) and player in (None, dealer)
     if not (as_dealt and is_lucky_field(field.bits, rules)):
         _require(not has_whole_month(field.bits), "the field never has all four cards of a month")
         rules = clone(rules)

@@ -28,6 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     from rich.progress import track
 
     from koikoi.strategies.champion import Champion
+    from koikoi.strategies.learning.coverage import untrained_warning
     from koikoi.tournament.analysis.annotating import analysis_json, annotate
     from koikoi.tournament.reports.replay.story import Story
     from koikoi.tournament.reports.terminal.analysis import analysis_lines
@@ -35,6 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.store.records import load_match
 
     judge, record = Champion(arguments.sims, arguments.weights), load_match(arguments.source, arguments.match)
+    if warning := untrained_warning(record.rules, arguments.weights):
+        notice(warning)
     decisions = track(
         list(record.decisions()),
         "Analysing",

@@ -98,10 +98,10 @@ def question(obs: Observation) -> str:
 
 
 def _need(toward: Progress) -> str:
-    if not toward.missing:
-        return "held"
     if not toward.possible:
         return "blocked"
+    if not toward.missing:
+        return "held"
     if len(toward.wanted) > _MOST_CARDS_NAMED:
         return f"{toward.missing} more"
     return str(toward.wanted) if toward.missing == len(toward.wanted) else f"{toward.missing} of {toward.wanted}"

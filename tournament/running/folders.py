@@ -1,6 +1,5 @@
 """What a run's folder holds besides the store: copies of the bots, a rules file, the report."""
 
-import json
 import os
 import re
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
 from koikoi.engine.rules import Rules
+from koikoi.engine.rules_file import rules_text
 from koikoi.strategies.players import PlayerSpec, moved_to
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import STORE_FILE
@@ -66,22 +66,13 @@ def homes_in(folder: Path, config: RunConfig) -> list[Path]:
 
 def rules_argument(folder: Path, rules: Rules) -> str:
     """What `--rules` takes to give these rules, but for their months. Other than a preset, `keep_rules` writes it."""
-    return str(folder / RULES_FILE) if _changes(rules) else rules.nearest_preset()
+    return rules.nearest_preset() if _is_preset(rules) else str(folder / RULES_FILE)
 
 
 def keep_rules(folder: Path, rules: Rules) -> None:
-    if not (changes := _changes(rules)):
-        return
-    lines = [f"{key} = {_toml(value)}\n" for key, value in {"base": rules.nearest_preset(), **changes}.items()]
-    write_text(folder / RULES_FILE, "".join(lines))
+    if not _is_preset(rules):
+        write_text(folder / RULES_FILE, rules_text(rules))
 
 
-def _changes(rules: Rules) -> dict[str, object]:
-    changes = rules.changes_from(Rules.preset(rules.nearest_preset()))
-    return {key: value for key, value in changes.items() if key != "months"}
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + " }"
-    return json.dumps(value)
+def _is_preset(rules: Rules) -> bool:
+    return rules.changes_from(Rules.preset(rules.nearest_preset())).keys() <= {"months"}

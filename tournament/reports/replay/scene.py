@@ -1,7 +1,6 @@
 """Where the cards lie at one moment, which may be in the middle of a turn."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import TypeVar
 
 from koikoi.engine.cards import CARDS, Card, Cards
@@ -10,7 +9,6 @@ from koikoi.engine.round import Round
 from koikoi.engine.yaku import held_yaku
 
 _T = TypeVar("_T")
-_held_yaku = lru_cache(8)(held_yaku)  # scoring is most of a scene's cost, and most moves leave a pile as it was
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Scene:
     @staticmethod
     def of(position: Round) -> "Scene":
         outcome, piles, calls = position.outcome, position.piles, position.calls
-        first, second = (_held_yaku(piles[seat].bits, position.month, calls[seat], position.rules) for seat in (0, 1))
+        first, second = (held_yaku(piles[seat].bits, position.month, calls[seat], position.rules) for seat in (0, 1))
         return Scene(
             month=position.month,
             dealer=position.dealer,

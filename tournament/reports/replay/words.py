@@ -40,6 +40,8 @@ def outcome_words(outcome: Outcome) -> str:
     """A phrase whose subject is the round's winner, or a whole sentence if there is none."""
     if outcome.winner is not None:
         yaku, points = outcome.yaku[outcome.winner], outcome.points[outcome.winner]
+        if not yaku:
+            return f"wins {points_words(points)} on a lucky field"
         how = " on a lucky hand" if outcome.ending == "lucky" else ""
         total = sum(yaku.values())
         raised = f", raised from {total}" if points != total else ""

@@ -100,7 +100,7 @@ class MatchRecord:
         seen = [each.observation for each in dataclasses.replace(self, rounds=(played,)).decisions()]
         seen += [] if played.is_over else [played.observe()]
         if not seen:
-            raise InputError(f"round {round} had no decision: a lucky hand ended it")
+            raise InputError(f"round {round} had no decision: a lucky deal ended it")
         check_range("turn", turn, 1, seen[-1].turn + 1)
         steps = [observation for observation in seen if observation.turn + 1 == turn]
         return steps[check_range("step", step, 1, len(steps)) - 1]
