@@ -29,7 +29,7 @@ from koikoi.engine.observation import Observation, seen_by
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules
-from koikoi.engine.seeds import deal_key
+from koikoi.engine.seeds import SecretDeals, Seed, deal_key, match_seed
 
 __all__ = ["DECISION", "ILLEGAL", "MATCH_END", "ROUND_END", "ROUND_START", "Replayer", "Table"]
 
@@ -47,7 +47,7 @@ class Table:
     def __init__(
         self,
         rules: Rules,
-        seed: int,
+        seed: Seed,
         policies: Sequence[Policy | None],
         keys: Sequence[int] = (0, 0),
         *,
@@ -59,7 +59,8 @@ class Table:
         self._boards = new_array(Board, 1)
         self._board: Board = self._boards[0]
         self._boards["rules"] = options_of(rules)
-        self._board.deal_key = deal_key(seed)
+        self._secret = seed if isinstance(seed, SecretDeals) else None
+        self._board.deal_key = deal_key(match_seed(seed, 0, 0))
         self._state, self._view = (self._boards[name].view(np.uint8).data for name in ("state", "seen"))
         self._advance_address = address_of(refereeing.advance, self._boards, 0, self._pulse)
         self._signal = MATCH_END
@@ -76,6 +77,13 @@ class Table:
         After an illegal action there are fewer than asked for: `seat` and `illegal_code` describe it.
         """
         results = new_array(Result, 2 * pairs)
+        if self._secret:
+            for index in range(len(results)):
+                self.start(first_pair + index // 2, index % 2)
+                if self.advance() != MATCH_END:
+                    return results[:index]
+                results[index] = self.result
+            return results
         self._board.pauses = False
         return results[: refereeing.play_pairs(self._boards, first_pair, results, self._pulse, self._advance_address)]
 
@@ -83,6 +91,7 @@ class Table:
         """Begin a match to `advance` through. With `pauses`, it reports ROUND_START and ROUND_END too."""
         self._board.pauses = pauses
         self._board.timed = True
+        self._choose_deals(pair, side)
         refereeing.start_match(self._boards, pair, side)
 
     def advance(self, code: int = -1) -> int:
@@ -123,22 +132,29 @@ class Table:
         chairs["style"], chairs["ticks"] = 0, 0
         return styles
 
+    def _choose_deals(self, pair: int, side: int) -> None:
+        if self._secret:
+            self._board.deal_key = deal_key(match_seed(self._secret, pair, side))
+
 
 class Replayer(Table):
     """Plays stored `Result`s again from their moves."""
 
-    def __init__(self, rules: Rules, seed: int) -> None:
+    def __init__(self, rules: Rules, seed: Seed) -> None:
         self._scripts = new_array(Script, 1)
         super().__init__(rules, seed, [Policy(follow_script, self._scripts[0], cheap=True)] * 2)
 
     def differences(self, first_pair: int, results: Array) -> Iterator[int]:
         """The indices of those of `results` (as `play_pairs` orders them) that do not replay to the same points."""
-        self._board.pauses, index = False, -1
+        self._board.pauses, index = False, 0
         arguments = self._scripts[0], self._pulse, self._advance_address
-        while (index := refereeing.find_difference(self._boards, first_pair, results, index + 1, *arguments)) < len(
-            results
-        ):
-            yield index
+        while index < len(results):
+            self._choose_deals(first_pair + index // 2, index % 2)
+            stop = index + 1 if self._secret else len(results)
+            index = refereeing.find_difference(self._boards, first_pair, results[:stop], index, *arguments)
+            if index < stop:
+                yield index
+                index += 1
 
     def count_pairs(self, first_pair: int, results: Array) -> None:
         """Add whole pairs to what `take_styles` gives."""
@@ -149,9 +165,9 @@ class Replayer(Table):
         self._cue(pair, side, result, pauses=False)
         self.advance()
 
-    def rounds(self, pair: int, result: Result) -> list[Round]:
+    def rounds(self, pair: int, result: Result, side: int = 0) -> list[Round]:
         """A match's rounds as played. Where its moves run out or are illegal, the last is unfinished."""
-        self._cue(pair, 0, result, pauses=True)
+        self._cue(pair, side, result, pauses=True)
         rounds: list[Round] = []
         while self.advance() == ROUND_START:
             dealt = clone(self._board.state)

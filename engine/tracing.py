@@ -14,6 +14,7 @@ from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, Record, assign, dtype_of, new_array
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import MAX_MONTHS, Rules
+from koikoi.engine.seeds import Seed
 from koikoi.engine.table import Table
 
 _MOST_DECISIONS = MAX_MONTHS * STOCK_SIZE * 4  # a card, two picks and a call in each turn
@@ -32,15 +33,15 @@ class _Trace(Record):
 
 
 class Tracer(Table):
-    def __init__(self, rules: Rules, seed: int) -> None:
+    def __init__(self, rules: Rules, seed: Seed) -> None:
         self._traces = new_array(_Trace, 1)
         super().__init__(rules, seed, [Policy(_follow_and_trace, self._traces[0], cheap=True)] * 2)
 
-    def steps(self, pair: int, result: Result) -> bytes:
+    def steps(self, pair: int, result: Result, side: int) -> bytes:
         """The `Step`s of a match that is known to replay, packed for `unpack_steps`."""
         trace = self._traces
         trace["script"]["result"], trace["script"]["position"], trace["length"] = result, 0, 0
-        self.start(pair, 0)
+        self.start(pair, side)
         self.advance()
         return bytes(trace["steps"][0, : trace["length"][0]].view(np.uint8))
 

@@ -11,7 +11,7 @@ import platformdirs
 _PACKAGE = Path(__file__).parents[2]
 
 
-def _root() -> Path:
+def cache_root() -> Path:
     chosen = os.environ.get("KOIKOI_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
     return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("koikoi")
 
@@ -33,7 +33,7 @@ def sources_digest(package: Path, layer: str) -> str:
 @cache
 def cache_folder(layer: str) -> Path | None:
     """The folder for the present kernels of `layer` ("engine", "strategies"), if one can be written."""
-    folder = _root() / f"{layer}-{sources_digest(_PACKAGE, layer)}"
+    folder = cache_root() / f"{layer}-{sources_digest(_PACKAGE, layer)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

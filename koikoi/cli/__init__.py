@@ -29,6 +29,7 @@ _COMMANDS = {
     "list": "strategies with their parameters, and rule presets",
     "new": "write a working strategy file",
     "check": "test that a strategy is fit to enter",
+    "serve": "speak the bot protocol on standard input and output for a Python strategy",
     "play": "play a match against a strategy in the terminal",
 }
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141

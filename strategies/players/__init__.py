@@ -1,5 +1,6 @@
 """Players: from the text that names one to a loaded strategy, and the record of what it is made of."""
 
+from koikoi.strategies.players.commands import command_of
 from koikoi.strategies.players.copies import (
     Bundle,
     bundle,
@@ -24,6 +25,7 @@ __all__ = [
     "ProtocolError",
     "bundle",
     "check_unchanged",
+    "command_of",
     "load_player",
     "moved_to",
     "original_or_copy",

@@ -11,6 +11,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import replacing
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players.files import digest_of, named_path
+from koikoi.strategies.players.folders import contents_of
 from koikoi.strategies.players.journal import as_observed
 from koikoi.strategies.players.modules import is_folder
 from koikoi.strategies.players.spares import SCRIPTS
@@ -26,7 +27,7 @@ def check_unchanged(spec: PlayerSpec) -> None:
         if version != spec.version:
             raise InputError(
                 f"{spec.name} has changed: the run has version {spec.version} of the built-in, and this koikoi has "
-                f"{version}. Use the koikoi that began the run, or start a new run"
+                f"{version}. Use the koikoi that began the run, enter this version with --replace, or start a new run"
             )
     for file in spec.files:
         if file.checked and (how := change_to(file)):
@@ -41,18 +42,28 @@ def change_to(file: PlayerFile) -> str | None:
         return f"cannot be read ({error.strerror})"
 
 
+def is_edited(file: PlayerFile) -> bool:
+    return change_to(file) == EDITED
+
+
 def choose_source(spec: PlayerSpec, home: Path, notify: Callable[[str], object]) -> PlayerSpec:
     """What a run goes on with: the player itself or, if files are gone, its copy in `home`. An edit is refused."""
     changes = {file: how for file in spec.files if (how := change_to(file))}
     check_unchanged(dataclasses.replace(spec, files=tuple(file for file in changes if changes[file] == EDITED)))
-    if not changes:
+    reasons = [f"{file.path} {how}" for file, how in changes.items()] or _additions(spec)
+    if not reasons:
         return spec
-    file, how = next(iter(changes.items()))
     if not _is_intact(copy := moved_to(spec, home)):
         check_unchanged(spec)
         return spec
-    notify(f"{spec.name} plays from the run's copy, since {file.path} {how}.")
+    notify(f"{spec.name} plays from the run's copy, since {reasons[0]}.")
     return copy
+
+
+def _additions(spec: PlayerSpec) -> list[str]:
+    known = {file.path for file in spec.files}
+    found = contents_of(Path(spec.directory)) if spec.is_folder else []
+    return [f"{path} is new" for path in found if str(path) not in known]
 
 
 def _is_intact(spec: PlayerSpec) -> bool:
@@ -119,7 +130,7 @@ def unbundle(packed: Bundle, folder: Path) -> PlayerSpec:
 def changed(spec: PlayerSpec, file: PlayerFile, how: str) -> InputError:
     return InputError(
         f"{spec.name} has changed since the run began: {file.path} {how}. "
-        "Restore it from the copy in the run's folder, or start a new run"
+        "Restore it from the copy in the run's folder, enter this version with --replace, or start a new run"
     )
 
 
@@ -154,7 +165,7 @@ def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
         target=follow(spec.target) if spec.form == Form.FILE else spec.target,
         import_root=follow(spec.import_root),
         parameters=tuple((key, follow_value(value)) for key, value in spec.parameters),
-        command=tuple(map(follow_word, spec.command)),
+        command=spec.command if spec.is_folder else tuple(map(follow_word, spec.command)),
         directory=str(places.get(directory, directory if is_folder(directory) else home)),
         files=tuple(file._replace(path=str(home / file.place)) for file in spec.files),
         handle="",

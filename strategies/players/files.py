@@ -14,7 +14,7 @@ from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spares import SCRIPTS, quoted_files, quoted_texts
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
-MAX_FILES = 1000
+MAX_FILES = 10_000
 MAX_BYTES = 2**30
 ELSEWHERE = "elsewhere"
 
@@ -61,10 +61,10 @@ def places_of(files: Sequence[Path], anchors: Sequence[Path]) -> list[str]:
     return list(map(place, files))
 
 
-def files_of(spec: PlayerSpec) -> tuple[PlayerFile, ...]:
-    """The main one first."""
+def files_of(spec: PlayerSpec, *, confined: bool = False) -> tuple[PlayerFile, ...]:
+    """The main one first. A `confined` player has only those that were typed: its source cannot reach for others."""
     directory = Path(spec.directory)
-    found = _Collector(directory)
+    found = _Collector(directory, confined)
     if spec.form == Form.FILE:
         found.add_python([Path(spec.target)], search_path(Path(spec.target)))
     elif spec.import_root:
@@ -84,8 +84,8 @@ def files_of(spec: PlayerSpec) -> tuple[PlayerFile, ...]:
 
 
 class _Collector:
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
+    def __init__(self, directory: Path, confined: bool) -> None:
+        self._directory, self._confined = directory, confined
         self._checked: dict[Path, bool] = {}
         self._anchors: list[Path] = []  # folders whose relative positions a copy must keep
         self._texts: set[str] = set()
@@ -105,7 +105,7 @@ class _Collector:
                 self.add([file], checked=checked)
                 self._anchors.append(file.parent)
                 if file.suffix.lower() == ".py":
-                    waiting += imported_files(file, folders, package)
+                    waiting += () if self._confined and not package else imported_files(file, folders, package)
                     self.add((each for each in self._quoted_in(file) if each.suffix != ".py"), checked=False)
 
     def add_module(self, name: str, root: Path) -> None:
@@ -152,6 +152,8 @@ class _Collector:
     def _quoted_in(self, source: Path) -> list[Path]:
         texts = quoted_texts(source)
         self._texts.update(texts)
+        if self._confined:
+            return []
         beside, from_directory = quoted_files(source.parent, texts), quoted_files(self._directory, texts)
         self._anchors += [file.parent for file in beside + from_directory] + [self._directory] * bool(from_directory)
         return beside + from_directory

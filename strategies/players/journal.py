@@ -126,7 +126,11 @@ def as_observed(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: No
     declared = set(entries(spec, DECLARED))
     written = {path for path in entries(spec, WRITTEN) if not path.lower().endswith(".py")} - declared
     used = {*declared, *entries(spec, READ)} - written
-    files = [file._replace(checked=file.checked or file.path in used) for file in spec.files]
+    files = [
+        file._replace(checked=file.path in used or (file.checked and file.path not in written)) for file in spec.files
+    ]
+    if spec.is_folder:  # it is its folder, no more and no less
+        return dataclasses.replace(spec, files=tuple(files))
     files = [file for file in files if file.path not in written]
     known = len(files)
     for path in filter(is_file, map(Path, sorted(used - {file.path for file in files}))):

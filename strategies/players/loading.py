@@ -13,6 +13,7 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, Strategy
 from koikoi.strategies.players.classes import class_of
+from koikoi.strategies.players.commands import command_of
 from koikoi.strategies.players.declarations import OTHER_RULES, declare_files, declare_rules, plays
 from koikoi.strategies.players.directories import Visitor, directory_to_visit, visit
 from koikoi.strategies.players.faults import describe_fault
@@ -87,7 +88,11 @@ def load_player(spec: PlayerSpec) -> LoadedPlayer:
     """Import or start a player. Any failure is an `InputError`, with the file and line where there is one."""
     try:
         with ExitStack() as held:
-            loaded = _start(spec, held) if spec.form == Form.COMMAND else _import(spec, held)
+            loaded = (
+                _start(command_of(spec), held)
+                if spec.form == Form.COMMAND or spec.requirements
+                else _import(spec, held)
+            )
             loaded.close = held.pop_all().close
             return loaded
     except _ParameterError as error:

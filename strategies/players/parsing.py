@@ -13,20 +13,33 @@ from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players import syntax
 from koikoi.strategies.players.classes import hold
 from koikoi.strategies.players.files import files_of, named_path
-from koikoi.strategies.players.modules import import_root, installed_strategies, is_file
+from koikoi.strategies.players.folders import folder_player
+from koikoi.strategies.players.modules import import_root, installed_strategies, is_file, is_folder
 from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spec import Form, PlayerSpec
 
 PlayerLike = str | os.PathLike[str] | type[Strategy] | PlayerSpec
 
-_FORMS = "a built-in's name, FILE.py, package.module:Class or cmd:COMMAND"
+_FORMS = "a built-in's name, FILE.py, FOLDER, package.module:Class or cmd:COMMAND"
 
 
-def parse_players(players: Iterable[PlayerLike], *, taken: Iterable[str] = ()) -> tuple[PlayerSpec, ...]:
-    """Specs with names that differ from one another and from those `taken`. A repeated name gets "#2", and so on."""
+def parse_players(
+    players: Iterable[PlayerLike], *, taken: Iterable[str] = (), confined: bool = False
+) -> tuple[PlayerSpec, ...]:
+    """Specs with names that differ from one another and from those `taken`. A repeated name gets "#2", and so on.
+
+    A `confined` player, as a stranger's must be, has no files but its folder or those that were typed.
+    """
     if isinstance(players, str):
         raise InputError(f"expected a list of players, not the text {players!r}")
-    specs, used = [_parse(player) for player in players], set(taken)
+    specs, faults, used = [], [], set(taken)
+    for player in players:
+        try:
+            specs.append(_parse(player, confined))
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError("\n".join(dict.fromkeys(faults)))
     wanted = {spec.name for spec in specs}
     for index, spec in enumerate(specs):
         name, number = spec.name, 1
@@ -38,11 +51,11 @@ def parse_players(players: Iterable[PlayerLike], *, taken: Iterable[str] = ()) -
     return tuple(specs)
 
 
-def _parse(player: PlayerLike) -> PlayerSpec:
+def _parse(player: PlayerLike, confined: bool) -> PlayerSpec:
     if isinstance(player, PlayerSpec):
         return player
     if isinstance(player, type) and issubclass(player, Strategy):
-        return _with_files(_class(player))
+        return _with_files(_class(player), confined)
     if isinstance(player, Strategy):
         raise InputError(f"pass the class {type(player).__name__}, not an instance: each match makes its own")
     if not isinstance(player, str | os.PathLike):
@@ -50,7 +63,7 @@ def _parse(player: PlayerLike) -> PlayerSpec:
     name, text = syntax.split_name(player) if isinstance(player, str) else (None, os.fspath(player))
     spec = _form(text)
     try:
-        spec = _with_files(spec)
+        spec = spec if spec.is_folder else _with_files(spec, confined)
     except InputError as error:
         raise InputError(f"{text}: {error}") from None
     return dataclasses.replace(spec, name=name or spec.name)
@@ -62,12 +75,15 @@ def _form(text: str) -> PlayerSpec:
         return _command(text, rest)
     if head.lower() in BUILTIN_NAMES:
         return _builtin(text, head.lower(), rest)
-    if file := syntax.split_path(text):
+    if (file := syntax.split_path(text)) and not is_folder(named_path(file[0], Path.cwd())):
         return _file(text, *file)
     installed = installed_strategies()
     if entry := installed.get(head) or {name.lower(): each for name, each in installed.items()}.get(head.lower()):
         return _module(text, Form.ENTRY_POINT, entry.module, entry.attr or "", rest)
     class_name, parameters = syntax.split_class(rest)
+    for path, typed in ((text, ""), (head, "" if class_name else parameters)):
+        if path and (path == text or typed) and is_folder(folder := named_path(path, Path.cwd())):
+            return _folder(text, folder, typed)
     if all(part.isidentifier() for part in head.split(".")) and class_name:
         return _module(text, Form.MODULE, head, class_name, parameters)
     if is_file(Path(f"{head}.py")):
@@ -102,6 +118,15 @@ def _file(text: str, path: str, rest: str) -> PlayerSpec:
         class_name=class_name,
         parameters=syntax.split_parameters(parameters),
     )
+
+
+def _folder(text: str, folder: Path, parameters: str) -> PlayerSpec:
+    try:
+        return folder_player(text, folder, parameters)
+    except InputError as error:
+        raise InputError(f"{text}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{text}: cannot read {error.filename}: {error.strerror}") from None
 
 
 def _module(text: str, form: Form, module: str, class_name: str, parameters: str) -> PlayerSpec:
@@ -143,6 +168,6 @@ def _class(strategy: type[Strategy]) -> PlayerSpec:
     return dataclasses.replace(spec, name=strategy.__name__, handle=hold(strategy))
 
 
-def _with_files(spec: PlayerSpec) -> PlayerSpec:
+def _with_files(spec: PlayerSpec, confined: bool) -> PlayerSpec:
     spec = dataclasses.replace(spec, directory=str(Path.cwd()))
-    return dataclasses.replace(spec, files=files_of(spec))
+    return dataclasses.replace(spec, files=files_of(spec, confined=confined))

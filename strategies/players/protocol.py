@@ -136,7 +136,11 @@ class CommandBot(Strategy):
     def start_match(self, obs: Observation) -> None:
         if not self._has_started:
             self._has_started = True
-            self._tell("start_match", obs, seed=str(self.rng.integers(_SEEDS)), rules=to_json(obs.rules.to_dict()))
+            content = {"seed": str(self.rng.integers(_SEEDS)), "rules": to_json(obs.rules.to_dict())}
+            if self._connection.greeting.get("entropy") is True:
+                entropy = getattr(self.rng.bit_generator.seed_seq, "entropy", content["seed"])
+                content["entropy"] = to_json(list(map(str, entropy if isinstance(entropy, list) else [entropy])))
+            self._tell("start_match", obs, **content)
 
     def start_round(self, obs: Observation) -> None:
         self._tell("start_round", obs)

@@ -51,6 +51,10 @@ class PlayerSpec:
     """A built-in's."""
     files: tuple[PlayerFile, ...] = ()
     """The main one first."""
+    is_folder: bool = False
+    """Whether it is all of `directory`."""
+    requirements: str = ""
+    """The place of a folder's requirements file, if it has an environment of its own."""
     handle: str = dataclasses.field(default="", compare=False)
     """Finds a class that was passed as an object, in the process that passed it and in its forks. Never stored."""
     journal: str = dataclasses.field(default="", compare=False)

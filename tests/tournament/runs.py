@@ -17,7 +17,7 @@ def play(config, span):
     """The results and the styles of a span."""
     specs = [config.players[player] for player in config.pairings[span.pairing][:2]]
     policies = [load_player(spec).policy(config.rules) for spec in specs]
-    table = Table(config.rules, config.seed, policies, [derive_key(1, spec.name) for spec in specs])
+    table = Table(config.rules, config.seed_of(span.pairing), policies, [derive_key(1, spec.name) for spec in specs])
     return table.play_pairs(span.first_pair, span.pairs), table.take_styles()
 
 

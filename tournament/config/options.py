@@ -2,17 +2,18 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
 from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.rules import check_range
 from koikoi.engine.rules_file import RulesLike, load_rules
-from koikoi.engine.seeds import choose_seed
+from koikoi.engine.seeds import choose_secret, choose_seed
 from koikoi.strategies.builtin import DEFAULT_FIELD
-from koikoi.strategies.players import PlayerLike, PlayerSpec, parse_players
+from koikoi.strategies.players import PlayerLike, parse_players
 from koikoi.tournament.config.run_config import MAX_PLAYERS, RunConfig, check_player_count, pairs_for
+from koikoi.tournament.config.seasons import Replacements, newcomers, with_changes
 from koikoi.tournament.ratings import Sprt
 
 DEFAULT_MATCHES = 1000
@@ -40,11 +41,20 @@ class RunOptions:
     is_duel: bool = False
     elo0: float | None = None
     elo1: float | None = None
+    alpha: float | None = None
+    beta: float | None = None
+    isolate: bool = False
+    replace: Replacements = ()
+    retire: Iterable[str] = ()
 
     def describe(self, notify: Callable[[str], object]) -> RunConfig:
+        if self.replace or self.retire:
+            raise InputError("--replace and --retire change a stored run: name it with --extend")
+        if self.isolate and self.seed is not None:
+            notify("Warning: whoever guesses the seed knows every deal. Leave out --seed, and a secret is drawn.")
         asked = self._listed()
         check_player_count(len(asked or DEFAULT_FIELD))
-        players = parse_players(asked or DEFAULT_FIELD)
+        players = parse_players(asked or DEFAULT_FIELD, confined=self.isolate)
         matches = DEFAULT_DUEL_MATCHES if self.is_duel else DEFAULT_MATCHES
         if not asked:
             pairings = len(players) - 1 if self.gauntlet else math.comb(len(players), 2)
@@ -53,6 +63,7 @@ class RunOptions:
             rules=load_rules("classic" if self.rules is None else self.rules, months=self.months),
             players=players,
             seed=choose_seed(self.seed),
+            secret=choose_secret(self.seed) if self.isolate else "",
             pairs=self._pairs(notify) or pairs_for(matches),
             gauntlet=self.gauntlet,
             sprt=self._sprt(Sprt()) if self.is_duel else None,
@@ -60,18 +71,12 @@ class RunOptions:
             memory=DEFAULT_MEMORY if self.memory is None else check_range("the memory limit", self.memory, *_MEMORIES),
         )
 
-    def extend(self, run: RunConfig, notify: Callable[[str], object]) -> RunConfig:
+    def extend(self, run: RunConfig, notify: Callable[[str], object], withdrawn: Container[int] = ()) -> RunConfig:
         """`matches` is the number that each pairing is to have in all."""
         self._check_agrees(run)
-        newcomers: list[PlayerSpec] = []
-        for spec in parse_players(self._listed()):
-            # One that came in as NAME#2 is known as NAME too, so that repeating an extension adds nobody.
-            namesakes = [each for each in run.players if spec.name in (each.name, each.name.rsplit("#", 1)[0])]
-            if any(map(spec.is_entry_of, namesakes)):
-                notify(f"{spec.name} is in the run already.")
-            else:
-                newcomers.append(spec)
-        return run.extended(parse_players(newcomers, taken=run.names), self._pairs(notify))
+        run = with_changes(run, self.replace, self.retire, withdrawn, notify)
+        added = parse_players(newcomers(run, self._listed(), notify), taken=run.names)
+        return run.extended(added, self._pairs(notify))
 
     def _listed(self) -> Sequence[PlayerLike]:
         if isinstance(self.players, str) or not isinstance(self.players, Iterable):
@@ -90,17 +95,19 @@ class RunOptions:
         return pairs
 
     def _sprt(self, base: Sprt) -> Sprt:
-        elo0, elo1 = (base.elo0 if self.elo0 is None else self.elo0), (base.elo1 if self.elo1 is None else self.elo1)
-        return dataclasses.replace(base, elo0=elo0, elo1=elo1)
+        asked = {name: getattr(self, name) for name in ("elo0", "elo1", "alpha", "beta")}
+        return dataclasses.replace(base, **{name: value for name, value in asked.items() if value is not None})
 
     def _check_agrees(self, run: RunConfig) -> None:
         if self.is_duel != bool(run.sprt):
             kind = "duel" if run.sprt else "tournament"
             raise InputError(f"the run is a {kind}: extend it with `koikoi {kind} --extend`")
+        if self.isolate and not run.isolate:
+            raise InputError("the run's bots were trusted, and know its deals: start a new run with --isolate")
         months = run.rules.months if self.months is None else self.months
         for what, asked, stored in (
             ("rules", load_rules(run.rules if self.rules is None else self.rules, months=months), run.rules),
-            ("seed", self.seed, run.seed),
+            ("seed", self.seed, run.known_seed),
             ("move time", self.move_time, run.move_time),
             ("memory limit", self.memory, run.memory),
             ("format", "gauntlet" if self.gauntlet else None, "gauntlet" if run.gauntlet else "round robin"),

@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import Rules, check_range
-from koikoi.engine.seeds import MAX_SEED
+from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, derive_key
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players import PlayerSpec
 from koikoi.tournament.ratings import Sprt
 
 MAX_PLAYERS = 100
 MAX_MATCHES = 100_000_000
+RETIRED = "retired"
+"""The reason for withdrawing a player that has done no wrong."""
 
 
 class Stage(NamedTuple):
@@ -54,6 +56,13 @@ class Place(NamedTuple):
     side: int
 
 
+class Retirement(NamedTuple):
+    """A player whose part is over, and its new version if it has one."""
+
+    player: int
+    successor: int | None
+
+
 def pairs_for(matches: int) -> int:
     """The pairs that hold this many matches: an odd number is rounded up."""
     return (check_range("the number of matches", matches, 1, MAX_MATCHES) + 1) // 2
@@ -82,6 +91,8 @@ class RunConfig:
     command: str = ""  # the command line that repeats the run
     version: str = VERSION
     earlier_stages: tuple[Stage, ...] = ()
+    retirements: tuple[Retirement, ...] = ()
+    secret: str = dataclasses.field(default="", repr=False)  # an isolated run's, which takes the place of the seed
 
     def __post_init__(self) -> None:
         check_player_count(len(self.players))
@@ -97,9 +108,44 @@ class RunConfig:
                 "ask for fewer matches or players"
             )
 
+    @property
+    def isolate(self) -> bool:
+        """Whether its bots are not trusted. Then no deal is played twice, and a pair is just two matches."""
+        return bool(self.secret)
+
+    @property
+    def known_seed(self) -> int | None:
+        """The seed that repeats it, unless only its secret does."""
+        return self.seed if self.secret in ("", choose_secret(self.seed)) else None
+
+    def seed_of(self, pairing: int) -> Seed:
+        """A new version's pairings get deals of their own, since its author may have studied the others."""
+        if self.secret:
+            return SecretDeals(self.secret, pairing)
+        versions = set(self.pairings[pairing][:2]).intersection(self.successors.values())
+        return derive_key(self.seed, "version", max(versions)) if versions else self.seed
+
+    def player_key(self, pairing: int, chair: int) -> int:
+        """Seeds a pairing's first (0) or second (1) player. Names, not places, so that the field does not matter."""
+        names = [self.players[player].name for player in self.pairings[pairing][:2]]
+        return derive_key(self.secret or self.seed, "player", names[chair], names[1 - chair])
+
+    @cached_property
+    def retired(self) -> frozenset[int]:
+        return frozenset(each.player for each in self.retirements)
+
+    @cached_property
+    def successors(self) -> dict[int, int]:
+        return {player: successor for player, successor in self.retirements if successor is not None}
+
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(player.name for player in self.players)
+        """A version that has been replaced is NAME@1, NAME@2 and so on."""
+        entered = [player.name for player in self.players]
+        return tuple(
+            f"{name}@{entered[: player + 1].count(name)}" if player in self.successors else name
+            for player, name in enumerate(entered)
+        )
 
     @cached_property
     def pairings(self) -> tuple[Pairing, ...]:
@@ -160,6 +206,7 @@ class RunConfig:
             "players": tuple(map(PlayerSpec.from_dict, fields["players"])),
             "sprt": Sprt(**fields["sprt"]) if fields["sprt"] else None,
             "earlier_stages": tuple(Stage(*stage) for stage in fields["earlier_stages"]),
+            "retirements": tuple(Retirement(*each) for each in fields.get("retirements", ())),
         }
         return RunConfig(**{**fields, **parsed})
 
@@ -168,7 +215,10 @@ class RunConfig:
         return *self.earlier_stages, Stage(len(self.players), self.pairs)
 
     def _meetings(self, stage: Stage) -> list[tuple[int, int]]:
-        return [each for each in combinations(range(stage.players), 2) if each[0] == 0 or not self.gauntlet]
+        versions = [0]  # of a gauntlet's first player
+        while versions[-1] in self.successors:
+            versions.append(self.successors[versions[-1]])
+        return [each for each in combinations(range(stage.players), 2) if not self.gauntlet or {*each} & {*versions}]
 
     @cached_property
     def _spans_by_pairing(self) -> list[list[Span]]:

@@ -64,7 +64,9 @@ class Batch:
             leads[forfeit.pair - first_pair, forfeit.side] = (2 * forfeit.player - 1) * encoding.FORFEIT_LEAD
         if forfeits:
             skipped = {2 * (forfeit.pair - first_pair) + forfeit.side for forfeit in forfeits}
-            rows = clocks_of(rows) + replayed_styles(config.rules, config.seed, first_pair, results, skipped)
+            rows = clocks_of(rows) + replayed_styles(
+                config.rules, config.seed_of(pairing), first_pair, results, skipped
+            )
         lead_bytes, play = leads.tobytes(), encoding.encode_play(results)
         checksums = encoding.checksum(pairing, first_pair, lead_bytes), encoding.checksum(pairing, first_pair, play)
         return Batch(pairing, first_pair, len(leads), lead_bytes, play, checksums, rows, forfeits)

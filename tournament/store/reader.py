@@ -122,7 +122,7 @@ class Reader:
     def styles(self, pairing: int) -> Ints:
         """The totals of the first player and the second, over the matches that count and were not forfeited."""
         totals, counted = self._stored_styles(pairing), self.counted_pairs(pairing)
-        rules, seed = self.config.rules, self.config.seed
+        rules, seed = self.config.rules, self.config.seed_of(pairing)
         for surplus in self._matches(Span(pairing, counted, self.config.pairs - counted), checked=True):
             totals -= replayed_styles(rules, seed, surplus.span.first_pair, surplus.results, surplus.forfeits)
         return totals

@@ -11,7 +11,7 @@ from typing import Self
 from koikoi.engine.files import lock
 from koikoi.engine.table import Replayer
 from koikoi.engine.text import printable
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.run_config import RETIRED, RunConfig, Span
 from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
@@ -69,19 +69,23 @@ class Store(Reader):
                 self._insert(batch)
 
     def withdraw(self, withdrawal: Withdrawal) -> None:
-        withdrawals = self.withdrawals | {withdrawal.player: withdrawal}
-        rows = [(player, each.reason, sorted(each.kept.items())) for player, each in sorted(withdrawals.items())]
-        with self._transaction():
-            self._connection.execute("UPDATE run SET withdrawals = ?", [json.dumps(rows)])
-        self.withdrawals = withdrawals
+        self._update(self.config, self.withdrawals | {withdrawal.player: withdrawal})
 
     def extend(self, config: RunConfig) -> None:
-        """Replace the configuration by one that `RunConfig.extended` made of it."""
+        """Replace the configuration by one that `RunConfig.extended` made of it.
+
+        A player that it retires is withdrawn, and keeps the pairs that each of its pairings has without a gap.
+        """
         if not self.config.spans.items() <= config.spans.items():
             raise ValueError("an extension must keep the number of every match")
-        with self._transaction():
-            self._connection.execute("UPDATE run SET description = ?", [json.dumps(config.to_dict())])
-        self.config = config
+        retiring = {}
+        for player in config.retired - self.withdrawals.keys():
+            own = [number for number, pairing in enumerate(self.config.pairings) if player in pairing[:2]]
+            gaps = {span.pairing: span.first_pair for span in reversed(self.missing())}
+            retiring[player] = Withdrawal(
+                player, RETIRED, {each: gaps.get(each, self.counted_pairs(each)) for each in own}
+            )
+        self._update(config, self.withdrawals | retiring)
 
     def close(self) -> None:
         self._resources.close()
@@ -91,6 +95,14 @@ class Store(Reader):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _update(self, config: RunConfig, withdrawals: dict[int, Withdrawal]) -> None:
+        rows = [(player, each.reason, sorted(each.kept.items())) for player, each in sorted(withdrawals.items())]
+        with self._transaction():
+            self._connection.execute(
+                "UPDATE run SET description = ?, withdrawals = ?", [json.dumps(config.to_dict()), json.dumps(rows)]
+            )
+        self.config, self.withdrawals = config, withdrawals
 
     def _check_deals(self) -> None:
         """Version 1 has no checksum on its seed and rules. Before they get one, its matches must bear them out."""

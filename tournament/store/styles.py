@@ -11,6 +11,7 @@ import numpy as np
 from koikoi.engine.core.style import Style
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.rules import Rules
+from koikoi.engine.seeds import Seed
 from koikoi.engine.table import Replayer
 from koikoi.tournament.ratings.scale import Ints
 
@@ -74,7 +75,7 @@ def clocks_of(rows: Ints) -> Ints:
     return clocks
 
 
-def replayed_styles(rules: Rules, seed: int, first_pair: int, results: Array, skipped: Collection[int]) -> Ints:
+def replayed_styles(rules: Rules, seed: Seed, first_pair: int, results: Array, skipped: Collection[int]) -> Ints:
     """The styles of `results`, less those at the `skipped` indices, without timings."""
     counter, start = Replayer(rules, seed), 0
     for pair in [*sorted({index // 2 for index in skipped}), len(results) // 2]:

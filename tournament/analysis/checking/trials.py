@@ -39,7 +39,7 @@ class TrialRunner:
 
     def __init__(self, config: RunConfig, start_method: str | None) -> None:
         self._config, self._printed = config, deque[str](maxlen=_LINES_KEPT)
-        self._replayer = Replayer(config.rules, config.seed)
+        self._replayer = Replayer(config.rules, config.seed_of(0))
         setup = Setup(config, start_method or "")
         self._pool: Executor = LocalExecutor(setup, 1, self._listen) if start_method else InProcessExecutor(setup)
 
@@ -51,7 +51,7 @@ class TrialRunner:
         (pair, side), names = divmod(index, 2), self._config.names
         self._printed.clear()
         batch: Batch = perform(self._pool, Job(Span(0, pair, 1), math.inf, side)).batch
-        rounds = tuple(self._replayer.rounds(pair, decode_play(batch.play, 2)[side]))
+        rounds = tuple(self._replayer.rounds(pair, decode_play(batch.play, 2)[side], side))
         record = MatchRecord(names=(names[side], names[1 - side]), rules=self._config.rules, rounds=rounds, points=())
         style = as_records(batch.styles)[0]
         forfeit = next(iter(batch.forfeits), None)

@@ -1,6 +1,7 @@
 """A run's decisions, a block of arrays at a time."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -27,18 +28,18 @@ class Decisions(NamedTuple):
 
 def decisions_of(run: StoredRecords) -> Iterator[Decisions]:
     """In order, and only those of the run's chosen player if it has one. A forfeited match has none."""
-    tracer = Tracer(run.config.rules, run.config.seed)
+    tracers = lru_cache(1)(partial(Tracer, run.config.rules))
     for matches in run.batches():
         run.check(matches)
         played = (index for index in range(len(matches.results)) if index not in matches.forfeits)
         while indices := list(islice(played, _MATCHES_IN_A_BLOCK)):
-            block = _block(run, tracer, matches, indices)
+            block = _block(run, tracers(run.config.seed_of(matches.span.pairing)), matches, indices)
             yield block if run.player is None else Decisions(*(each[block.player == run.player] for each in block))
 
 
 def _block(run: StoredRecords, tracer: Tracer, matches: Matches, indices: list[int]) -> Decisions:
     pairing, first_pair, _ = matches.span
-    packed = [tracer.steps(first_pair + index // 2, matches.results[index]) for index in indices]
+    packed = [tracer.steps(first_pair + index // 2, matches.results[index], index % 2) for index in indices]
     steps = unpack_steps(b"".join(packed))
     index = np.repeat(indices, [len(each) // dtype_of(Step).itemsize for each in packed])
     is_second = steps["seen"]["player"] ^ index % 2

@@ -1,10 +1,11 @@
 """The matches of a run, as records."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import lru_cache, partial
 
 from koikoi.engine.errors import unknown
 from koikoi.engine.round import Round
+from koikoi.engine.seeds import match_seed
 from koikoi.engine.table import Replayer
 from koikoi.tournament.store import Matches, Store
 from koikoi.tournament.store.database import damaged
@@ -20,10 +21,7 @@ class StoredRecords:
         if player is not None and player not in self.config.names:
             raise unknown("player", player, self.config.names)
         self.player = None if player is None else self.config.names.index(player)
-
-    @cached_property
-    def _replayer(self) -> Replayer:
-        return Replayer(self.config.rules, self.config.seed)
+        self._replayer = lru_cache(1)(partial(Replayer, self.config.rules))
 
     def __iter__(self) -> Iterator[MatchRecord]:
         for matches in self.batches():
@@ -47,7 +45,8 @@ class StoredRecords:
     def differences(self, matches: Matches) -> dict[int, Difference]:
         """By index, the first difference in each match whose moves do not give its stored result."""
         # The compiled replay says which matches differ; only those are replayed in Python, to say where.
-        suspects = list(self._replayer.differences(matches.span.first_pair, matches.results))
+        replayer = self._replayer(self.config.seed_of(matches.span.pairing))
+        suspects = list(replayer.differences(matches.span.first_pair, matches.results))
         return {
             index: difference
             for index in suspects
@@ -64,7 +63,8 @@ class StoredRecords:
         config, result, forfeit = self.config, matches.results[index], matches.forfeits.get(index)
         pair, side = matches.span.first_pair + index // 2, index % 2
         names = config.names_of(matches.span.pairing)
-        rounds = self._replayer.rounds(pair, result)
+        seed = config.seed_of(matches.span.pairing)
+        rounds = self._replayer(seed).rounds(pair, result, side)
         if forfeit and len(rounds) > (finished := result["rounds"]):
             rounds[finished:] = _at_forfeit(rounds[finished], forfeit.seat)
         return MatchRecord(
@@ -74,7 +74,7 @@ class StoredRecords:
             points=tuple(map(tuple, result["points"][: result["rounds"]].tolist())),
             forfeit=Forfeited(forfeit.seat, forfeit.reason, forfeit.detail) if forfeit else None,
             number=config.number_of(matches.span.pairing, pair, side),
-            seed=config.seed,
+            seed=match_seed(seed, pair, side),
             pair=pair,
         )
 

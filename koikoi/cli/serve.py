@@ -1,0 +1,29 @@
+"""`koikoi serve`."""
+
+import argparse
+import json
+import os
+import sys
+from contextlib import closing
+
+from koikoi.cli.run_flags import PLAYER_HELP
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("player", metavar="PLAYER", help=PLAYER_HELP)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from koikoi.strategies.players import load_player, parse_players
+    from koikoi.strategies.players.serving import answers
+
+    # The protocol gets streams of its own, so that nothing that the bot prints or reads can get into it.
+    with os.fdopen(os.dup(0), "rb") as messages, os.fdopen(os.dup(1), "wb", buffering=0) as replies:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        sys.stdout = sys.stderr
+        (spec,) = parse_players([arguments.player], confined=True)
+        with closing(load_player(spec)) as player:
+            for answer in answers(player, messages):
+                replies.write(json.dumps(answer).encode() + b"\n")
+    return 0

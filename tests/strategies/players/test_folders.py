@@ -1,0 +1,130 @@
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from koikoi import InputError
+from koikoi.strategies.players import environments, load_player, parse_players, snapshot
+from koikoi.strategies.players.copies import choose_source
+from tests.strategies.players.bots import create, opening, places, spec_of, write, write_bot
+
+
+def test_a_folder_is_named_after_itself_and_kept_whole():
+    write_bot("entries/ann/bot.py", act="return open('notes/.book').read()")
+    for name in ("notes/.book", "unused.bin", ".git/HEAD", "__pycache__/x.pyc", "env/pyvenv.cfg", "out/run.sqlite"):
+        write(f"entries/ann/{name}", "book")
+    assert {spec_of(text).name for text in ("entries/ann/", "entries/ann", Path("entries/ann"))} == {"ann"}
+    assert places("entries/ann") == {"bot.py", "notes/.book", "unused.bin"}
+    copy = snapshot(spec_of("entries/ann"), Path("copy"))
+    shutil.rmtree("entries")
+    assert load_player(copy).create(None).act(None) == "book"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_manifest_names_the_bot_and_its_strategy(encoding):
+    write_bot(
+        "ann/main.py", members="def __init__(self, a=0, b=0): self.seen = a, b", act="return self.seen", name="Sly"
+    )
+    Path("ann/bot.toml").write_bytes('Name = "Änn"\r\n\r\nstrategy = "main.py:Sly:a=2,b=3"\r\n'.encode(encoding))
+    assert (spec_of("ann").name, create("ann").act(None), create("ann:b=4").act(None)) == ("Änn", (2, 3), (2, 4))
+
+
+def test_a_command_starts_in_its_folder():
+    write("ann/bot.toml", 'command = "./run.sh"')
+    write("ann/run.sh", "#!/bin/sh\nread line; cat hello").chmod(0o755)
+    write("ann/hello", '{"protocol": 1}\n')
+    load_player(snapshot(spec_of("ann"), Path("copy"))).close()
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ("", "no file 'bot.py'"),
+        ("name = Ann", "not valid TOML"),
+        ("comand = 'x'", "did you mean 'command'"),
+        ("command = ['node', 'bot.js']", "must be text in quotes"),
+        ("command = 'x'\nstrategy = 'main.py'", "neither a strategy"),
+        ("strategy = 'greedy'", "must be a file of the folder"),
+        ("strategy = '../other.py'", "no file '../other.py'"),
+        ("strategy = 'main.py'\nrequirements = '../other.py'", "no file '../other.py'"),
+        ('name = "a\\u001bb"', "printable"),
+    ],
+)
+def test_a_bad_manifest_is_explained(manifest, message):
+    write_bot("other.py"), write_bot("ann/main.py"), write("ann/bot.toml", manifest)
+    with pytest.raises(InputError, match=f"^ann: .*{message}"):
+        spec_of("ann")
+
+
+def test_a_link_cannot_bring_in_the_organisers_files():
+    write_bot("ann/bot.py")
+    Path("ann/notes").symlink_to(write("private").absolute())
+    with pytest.raises(InputError, match="leads outside"):
+        spec_of("ann")
+
+
+def test_a_confined_source_brings_in_nothing_that_it_names():
+    write_bot("bot.py", "import rival; open('private.txt')"), write("rival.py"), write("private.txt"), write("w.npy")
+    (spec,) = parse_players(["bot.py:weights=w.npy"], confined=True)
+    assert {file.place for file in spec.files} == {"bot.py", "w.npy"}
+
+
+def test_a_folder_with_a_new_file_plays_from_the_copy():
+    write_bot("ann/bot.py")
+    copy, notices = snapshot(spec := spec_of("ann"), Path("copy")), []
+    write("ann/book.json")
+    assert choose_source(spec, Path("copy").absolute(), notices.append) == copy
+    assert "book.json is new" in notices[0]
+
+
+def wheel(folder, version, requires=""):
+    path, info = write(f"{folder}/toy-{version}-py3-none-any.whl"), f"toy-{version}.dist-info"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("toy.py", f"VERSION = {version}")
+        archive.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: toy\nVersion: {version}\n{requires}")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        archive.writestr(f"{info}/RECORD", "")
+
+
+def entrant(folder, requirements):
+    write_bot(f"{folder}/bot.py", "import toy", act="return obs.legal_actions[toy.VERSION]")
+    write(f"{folder}/bot.toml", 'requirements = "needs.txt"')
+    write(f"{folder}/needs.txt", requirements)
+    return spec_of(folder)
+
+
+@pytest.fixture
+def _own_environments(monkeypatch, tmp_path):
+    monkeypatch.setattr(environments, "cache_root", lambda: tmp_path / "cache")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+
+
+@pytest.mark.usefixtures("_own_environments")
+def test_conflicting_requirements_get_an_environment_each_which_is_built_once(monkeypatch):
+    wheel("ann/wheels", 1), wheel("bob", 2)
+    specs = entrant("ann", "# mine\r\n\r\n--find-links wheels\r\ntoy==1"), entrant("bob", "./toy-2-py3-none-any.whl")
+    players = list(map(load_player, specs))
+    chosen = [player.create(np.random.default_rng(0)).act(opening()) for player in players]
+    assert chosen == list(opening().legal_actions[1:3])
+    assert "toy" not in sys.modules
+    for player in players:
+        player.close()
+    monkeypatch.delattr(environments, "_install")
+    assert environments.environment_of(snapshot(specs[0], Path("copy"))) == environments.environment_of(specs[0])
+
+
+@pytest.mark.usefixtures("_own_environments")
+@pytest.mark.parametrize("line", ["-e .", ".", "--no-binary :all:", "-r ../x", "toy @ file:///toy.tar.gz", "toy -f x"])
+def test_nothing_is_built_from_source(line):
+    with pytest.raises(InputError, match="Nothing is built from source"):
+        load_player(entrant("ann", line))
+
+
+@pytest.mark.usefixtures("_own_environments")
+def test_a_wheel_cannot_have_something_built_either():
+    wheel("ann", 1, "Requires-Dist: other @ file:///other.tar.gz\n")
+    with pytest.raises(InputError, match="may only name packages"):
+        load_player(entrant("ann", "toy"))
