@@ -68,7 +68,9 @@ def _make_action(kind: str, code: int) -> Action:
 _WORDS = tuple(_make_action(kind, getattr(codes, kind.upper())) for kind in ("stop", "koikoi", "keep", "leave"))
 _PLAYS = (*(_make_action("play", card.index) for card in CARDS), *_WORDS)
 _PICKS = tuple(_make_action("pick", card.index) for card in CARDS)
-_BY_TEXT = {str(action): action for action in _PLAYS + _PICKS}
+ACTIONS = _PLAYS + _PICKS
+"""Every action: by its code, and then the picks by theirs."""
+_BY_TEXT = {str(action): action for action in ACTIONS}
 _IS_PICK = tuple(phase in (codes.PICK_FOR_PLAYED, codes.PICK_FOR_DRAWN) for phase in range(codes.OVER + 1))
 _select_plays, _select_picks = selector(_PLAYS), selector(_PICKS)
 

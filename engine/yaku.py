@@ -6,12 +6,14 @@ Bots ask for these at every decision. Few cards matter to any one yaku, so answe
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from koikoi.engine.cards import Cards, CardsLike, cards_of
 from koikoi.engine.core.counting import points_of, scoring_yaku
-from koikoi.engine.core.deck import CUP, DECK, PLAINS, month_cards, months_of
+from koikoi.engine.core.deck import CUP, DECK, PLAINS, month_cards
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, Yaku
 from koikoi.engine.core.options import plain_options
+from koikoi.engine.core.progress import progress_toward
 from koikoi.engine.core.scoring import payout
 from koikoi.engine.errors import check_range
 from koikoi.engine.rules import Rules
@@ -42,6 +44,15 @@ class Progress:
     """False once the opponent has captured too much of it, or the pile has a card that voids it."""
 
 
+class Goal(NamedTuple):
+    """A yaku as `progress_toward` takes it."""
+
+    cards: int
+    needs: int
+    also: int
+    void_with: int
+
+
 def score_pile(
     cards: CardsLike, rules: RulesLike = "classic", *, month: int | None = None, calls: int = 0, opponent_calls: int = 0
 ) -> Score:
@@ -63,7 +74,7 @@ def held_yaku(pile: int, month: int, calls: int, rules: Rules) -> dict[str, int]
 def progress_of(pile: int, opponent_pile: int, month: int, rules: Rules) -> dict[str, Progress]:
     """Progress toward every yaku of captured cards that the rules have."""
     piles = pile | opponent_pile << 48
-    return {name: track(piles & relevant) for name, relevant, track in trackers(month, rules)}
+    return {name: track(piles & relevant) for name, relevant, track in _trackers(month, rules)}
 
 
 @lru_cache(_CACHED)
@@ -109,39 +120,31 @@ def _thresholds(month: int, rules: Rules) -> list[tuple[int, int, int]]:
     ]
 
 
-@lru_cache(256)
-def trackers(month: int, rules: Rules) -> list[tuple[str, int, Callable[[int], Progress]]]:
-    """For each yaku: its name, the bits of `pile | opponent_pile << 48` that bear on it, and its progress from them."""
-    rows = []
+def goals_of(month: int, rules: Rules) -> dict[str, Goal]:
+    """What each yaku of captured cards takes in a month."""
+    goals = {}
     for yaku in _in_play(rules):
         cards, needs = (DECK, 0) if yaku.takes == ANY_MONTH else _ways(yaku, month)[0]
         if yaku.cup_as == PLAINS and rules.sake_cup == "animal":
             cards &= ~CUP
-        relevant = cards | yaku.also
-        rows.append(
-            (yaku.name, relevant << 48 | relevant | yaku.void_with, _tracker(cards, needs, yaku.also, yaku.void_with))
-        )
-    return rows
+        goals[yaku.name] = Goal(cards, needs, yaku.also, yaku.void_with)
+    return goals
+
+
+@lru_cache(256)
+def _trackers(month: int, rules: Rules) -> list[tuple[str, int, Callable[[int], Progress]]]:
+    """For each yaku: its name, the bits of `pile | opponent_pile << 48` that bear on it, and its progress from them."""
+    return [
+        (name, (goal.cards | goal.also) << 48 | goal.cards | goal.also | goal.void_with, _tracker(goal))
+        for name, goal in goals_of(month, rules).items()
+    ]
 
 
 @lru_cache(64)
-def _tracker(cards: int, needs: int, also: int, void_with: int) -> Callable[[int], Progress]:
-    """`needs` is 0 for the four cards of any month."""
+def _tracker(goal: Goal) -> Callable[[int], Progress]:
+    @lru_cache(_CACHED)
+    def track(piles: int) -> Progress:
+        missing, wanted, possible = progress_toward(piles & DECK, piles >> 48, *goal)
+        return Progress(missing, cards_of(wanted), possible)
 
-    def toward_cards(piles: int) -> Progress:
-        pile, theirs = piles & DECK, piles >> 48
-        return Progress(
-            (also & ~pile).bit_count() + max(0, needs - (cards & pile).bit_count()),
-            cards_of((cards | also) & ~(pile | theirs)),
-            not (also & theirs or void_with & pile) and (cards & ~theirs).bit_count() >= needs,
-        )
-
-    def toward_any_month(piles: int) -> Progress:
-        pile, open_months = piles & DECK, DECK & ~months_of(piles >> 48)
-        return Progress(
-            min((month & ~(pile & open_months)).bit_count() for month in _MONTHS[1:]),
-            cards_of(open_months & ~pile),
-            bool(open_months) and not void_with & pile,
-        )
-
-    return lru_cache(_CACHED)(toward_cards if needs else toward_any_month)
+    return track

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from koikoi import Cards, IllegalActionError, InputError, Match, Observation
+from koikoi import Cards, IllegalActionError, InputError, Match, Observation, Round, Rules
 from koikoi.strategies.players import ProtocolError, load_player
 from koikoi.strategies.players.messages import observation_json
 from tests.engine.compare import deal_both, examples, option_mixes, rngs, steps
@@ -125,6 +125,17 @@ def test_each_key_holds_the_attribute_of_its_name(options, rng):
         captures = {str(action): obs.captures(action) for action in obs.legal_actions}
         expected = {key: getattr(obs, key) for key in json.loads(text)} | {"captures": captures}
         assert text == json.dumps(expected, default=plainly, separators=(",", ":"))
+
+
+def test_many_yaku_with_long_names_in_any_script():
+    own = {f"{index:02}" + "𠮷" * 38: {"points": 1000, "cards": "1a 1b 2a", "needs": 1} for index in range(16)}
+    position = Round.from_cards(
+        ["3c", "4c"], "5c", piles=["1a 1b", "2a 2b"], calls=(1, 1), score=(-70, 105), rules=Rules(yaku=own)
+    )
+    sent = json.loads(observation_json(position.observe()))
+    assert (sent["yaku"], sent["opponent_yaku"]) == position.yaku
+    assert set(own) == set(sent["yaku"]) <= set(sent["opponent_progress"])
+    assert (sent["score"], sent["opponent_score"]) == (-70, 105)
 
 
 def test_the_whole_observation_is_sent_and_documented():
