@@ -3,7 +3,7 @@
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import Cards, cards_of
 from koikoi.engine.core import fields
-from koikoi.engine.core.entries import observe_state, packed_options, stop_value_in
+from koikoi.engine.core.entries import after_round, observe_state, packed_options, stop_value_in
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.turn import lay
 from koikoi.engine.errors import IllegalActionError, InputError
@@ -170,6 +170,13 @@ def seen_by(seat: int, state: bytes) -> bytes:
     view = bytearray(fields.SIZE)
     observe_state(view, state, seat)
     return bytes(view)
+
+
+def preload_attributes(observation: Observation) -> None:
+    """Compile the kernels behind an observation's attributes, or load them, before a bot's clock runs."""
+    options = packed_options(observation.rules)
+    stop_value_in(observation._state, observation.seat, options)
+    after_round(observation._state, options)
 
 
 def view_of(observation: Observation, *, to_move: bool = True) -> State:

@@ -73,7 +73,11 @@ def held_yaku(pile: int, month: int, calls: int, rules: Rules) -> dict[str, int]
 
 def progress_of(pile: int, opponent_pile: int, month: int, rules: Rules) -> dict[str, Progress]:
     """Progress toward every yaku of captured cards that the rules have."""
-    piles = pile | opponent_pile << 48
+    return _progress_of(pile | opponent_pile << 48, month, rules).copy()
+
+
+@lru_cache(4)  # a bot often asks again for each action that it weighs
+def _progress_of(piles: int, month: int, rules: Rules) -> dict[str, Progress]:
     return {name: track(piles & relevant) for name, relevant, track in _trackers(month, rules)}
 
 

@@ -12,7 +12,8 @@ from koikoi.engine.actions import Action
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.strategies.base import Strategy
-from koikoi.strategies.players.messages import deck_json, observation_json, to_json
+from koikoi.strategies.players.json_writer import to_json
+from koikoi.strategies.players.messages import deck_json, observation_json
 
 PROTOCOL_VERSION = 1
 MAX_LINE_BYTES = 65_536
