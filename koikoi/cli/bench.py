@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.bench.results import measure, ratios, read_result, result_lines
     from koikoi.bench.workloads import WrongResultError
-    from koikoi.tournament.executors.config import ExecutorConfig, cpu_count
+    from koikoi.tournament.executors import ExecutorConfig
+    from koikoi.tournament.hosting.resources import cpu_count
 
     saved = read_result(arguments.compare) if arguments.compare else None
     try:

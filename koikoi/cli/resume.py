@@ -12,8 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.cli.progress import listener_for
     from koikoi.tournament.running.runs import Runner
 
-    runner = Runner(run_flags.executor_of(arguments), listener_for(arguments))
-    return run_flags.show(runner.resume(arguments.run), arguments)
+    executor = run_flags.executor_of(arguments)
+    return run_flags.follow_and_show(arguments, lambda listener: Runner(executor, listener).resume(arguments.run))

@@ -1,13 +1,18 @@
 """What `tournament`, `duel` and `resume` share: their flags, and the way to their results."""
 
 import argparse
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from koikoi.cli.output import notice, print_json
 
 if TYPE_CHECKING:
-    from koikoi.tournament.executors.config import ExecutorConfig
+    from koikoi.tournament.executors import ExecutorConfig
     from koikoi.tournament.reports.standings import Standings
+    from koikoi.tournament.running.progress import ProgressListener
 
 PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], package.module:Class or cmd:COMMAND; NAME= before any of them"
 
@@ -33,30 +38,56 @@ def add_executor(parser: argparse.ArgumentParser) -> None:
 
 
 def executor_of(arguments: argparse.Namespace) -> "ExecutorConfig":
-    from koikoi.tournament.executors.config import ExecutorConfig
+    from koikoi.tournament.executors import ExecutorConfig
 
     return ExecutorConfig(arguments.workers, arguments.debug, arguments.scheduler)
 
 
 def play_and_show(arguments: argparse.Namespace, **particulars: Any) -> int:
-    from koikoi.cli.progress import listener_for
     from koikoi.tournament.config.options import RunOptions
     from koikoi.tournament.running.api import play
 
     shared = {name: getattr(arguments, name) for name in ("matches", "months", "rules", "seed", "move_time", "memory")}
     options = RunOptions(players=arguments.players, **shared, **particulars)
-    return show(
-        play(options, executor_of(arguments), listener_for(arguments), arguments.out, arguments.extend), arguments
+    executor = executor_of(arguments)
+    return follow_and_show(
+        arguments, lambda listener: play(options, executor, listener, arguments.out, arguments.extend)
     )
 
 
-def show(standings: "Standings", arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.running.folders import REPORT_FILE
+def follow_and_show(arguments: argparse.Namespace, run: Callable[["ProgressListener"], "Standings"]) -> int:
+    from koikoi.cli.progress import listener_for
 
+    listener = listener_for(arguments)
+    with interrupting_on_sigterm():
+        standings = run(listener)
     if arguments.json:
         print_json(standings.to_json())
     else:
         print(standings, flush=True)
-    if (report := standings.run / REPORT_FILE).exists():
-        notice(f"Report: {report}")
+    if listener.report:
+        notice(f"Report: {listener.report}")
     return 0
+
+
+@contextmanager
+def interrupting_on_sigterm() -> Iterator[None]:
+    """SIGTERM winds a run up as Ctrl-C does, with the hint on how to go on, and only then ends the process."""
+    received = []
+
+    def interrupt(*_: object) -> None:
+        received.append(signal.signal(signal.SIGTERM, signal.SIG_DFL))
+        raise KeyboardInterrupt
+
+    is_ours = (
+        threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    if is_ours:
+        signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(signal.SIGTERM)

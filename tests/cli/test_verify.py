@@ -90,7 +90,7 @@ def store_changed(folder, change, forfeits=()):
     results, styles = play(config, Span(0, 0, 5))
     change(results)
     with Store.create(folder, config) as store:
-        store.add(Batch.pack(config, 0, 0, results, styles, forfeits))
+        store.add(Batch.pack(config.rules, config.seed, 0, 0, results, styles, forfeits))
     return folder
 
 

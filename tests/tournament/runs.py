@@ -24,7 +24,9 @@ def play(config, span):
 def batch_of(config, span, forfeits=()):
     """`forfeits` are those of the first pairing."""
     own = [each for each in forfeits if span.pairing == 0 and span.first_pair <= each.pair < span.stop]
-    return Batch.pack(config, span.pairing, span.first_pair, *play(config, span), own)
+    return Batch.pack(
+        config.rules, config.seed_of(span.pairing), span.pairing, span.first_pair, *play(config, span), own
+    )
 
 
 def cut(spans, size):

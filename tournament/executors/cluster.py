@@ -1,6 +1,5 @@
-"""The runner's side of a Dask cluster. outpost.py is the side of its workers."""
+"""Tasks on a Dask cluster. dask_worker.py is the side of its workers."""
 
-import dataclasses
 import logging
 import pickle
 import queue
@@ -14,13 +13,13 @@ from typing import Any
 from koikoi.engine.errors import InputError
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players import bundle
-from koikoi.tournament.executors.local import Done, Task, collect_from
-from koikoi.tournament.hosting.supervisor import Setup
-from koikoi.tournament.running.logs import Sink
+from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Sink, Task
+from koikoi.tournament.hosting.config import HostConfig
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_TO_CLOSE = 1
 _SECONDS_BETWEEN_COUNTS = 2.0
+_MOST_TRIES = 3  # of a task that Dask has given up, each time after several workers died under it
 _DASK_LOGS = logging.getLogger("distributed.client"), logging.getLogger("distributed.batched")
 
 
@@ -42,14 +41,13 @@ def _remote_call() -> Callable[..., Any]:
     return koikoi
 
 
-class DaskExecutor:
-    def __init__(self, setup: Setup, address: str, sink: Sink, notify: Callable[[str], object]) -> None:
-        bundles = [bundle(spec) for spec in setup.config.players]
-        parcel = pickle.dumps((dataclasses.replace(setup, copies={}, is_remote=True), bundles))
+class DaskExecutor(Executor):
+    def __init__(self, config: HostConfig, address: str, sink: Sink, notify: Callable[[str], object]) -> None:
+        parcel = pickle.dumps((config, [bundle(spec) for spec in config.players]))
         self._address, self._sink, self._notify = address, sink, notify
         self._run, self._call, self._client = uuid.uuid4().hex, _remote_call(), _connect(address)
-        self._futures: dict[Task, Any] = {}
-        self._finished: queue.SimpleQueue[Done] = queue.SimpleQueue()
+        self._futures: dict[Any, tuple[Task[Any], int]] = {}  # with the number of tries
+        self._finished: queue.SimpleQueue[tuple[Any, bytes | Exception | None]] = queue.SimpleQueue()
         self._threads, self._counted = -1, 0.0
         for log in _DASK_LOGS:
             log.addFilter(_has_no_traceback)
@@ -72,34 +70,49 @@ class DaskExecutor:
             self._threads, self._counted = threads, time.monotonic()
         return max(self._threads, 1)
 
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Task[Any], tries: int = 1) -> None:
         arguments = VERSION, "perform", self._run, self._parcel, pickle.dumps(task)
         try:
-            future = self._futures[task] = self._client.submit(self._call, *arguments, pure=False)
+            future = self._client.submit(self._call, *arguments, pure=False)
         except Exception:
             raise self._lost() from None
-        future.add_done_callback(lambda _: self._finished.put((task, self._fetch(future))))
+        self._futures[future] = task, tries
+        future.add_done_callback(lambda _: self._finished.put((future, self._fetch(future))))
 
-    def collect(self, seconds: float) -> list[Done]:
+    def collect(self, seconds: float = POLL_SECONDS) -> list[Done]:
         _ = self.workers
-        done = []
-        for task, reply in collect_from(self._finished, seconds):
-            del self._futures[task]
-            if reply is None:
-                self.submit(task)
-                continue
-            answer, records = pickle.loads(reply)
-            for record in records:
-                self._sink(record)
-            if isinstance(answer, Exception):
-                raise answer
-            done.append((task, answer))
+        done: list[Done] = []
+        with suppress(queue.Empty):
+            while True:
+                future, reply = self._finished.get(timeout=0 if done else seconds)
+                task, tries = self._futures.pop(future)
+                if reply is None:
+                    self._retry(task, tries)
+                else:
+                    done.append((task, self._answer_in(reply)))
         return done
+
+    def _retry(self, task: Task[Any], tries: int) -> None:
+        if tries == _MOST_TRIES:
+            raise InputError(
+                "the cluster's workers keep dying: see their logs, and give them more memory or fewer threads. "
+                "`koikoi resume` goes on from the stored matches"
+            )
+        self._notify("Several of the cluster's workers died during one job. Trying it again.")
+        self.submit(task, tries + 1)
+
+    def _answer_in(self, reply: bytes | Exception) -> Any:
+        answer, records = (reply, []) if isinstance(reply, Exception) else pickle.loads(reply)
+        for record in records:
+            self._sink(record)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
     def close(self) -> None:
         client = self._client
         with suppress(Exception):  # what is not told ends by itself
-            client.cancel(list(self._futures.values()))
+            client.cancel(list(self._futures))
             client.run(self._call, VERSION, "close", self._run, on_error="ignore", callback_timeout=_SECONDS_TO_CLOSE)
         with suppress(Exception):
             client.close(timeout=_SECONDS_TO_CLOSE)

@@ -1,20 +1,24 @@
-"""Where a run is played, and who is told how it goes. Neither has any bearing on the results."""
+"""The choice of an executor. It has no bearing on any result."""
 
-import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-from koikoi.engine.errors import InputError
-from koikoi.engine.rules import check_range
-from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.executors.local import Executor, InProcessExecutor, LocalExecutor
-from koikoi.tournament.hosting.processes import choose_start_method
-from koikoi.tournament.hosting.supervisor import Setup
-from koikoi.tournament.running.folders import copies_in
-from koikoi.tournament.running.logs import Sink
+from koikoi.engine.errors import InputError, check_range
+from koikoi.tournament.executors.base import Executor, Sink
+from koikoi.tournament.executors.cluster import DaskExecutor
+from koikoi.tournament.executors.in_process import InProcessExecutor
+from koikoi.tournament.executors.local import LocalExecutor
+from koikoi.tournament.hosting.config import HostConfig
+from koikoi.tournament.hosting.resources import cpu_count
 
 MAX_WORKERS = 512
+
+_MOST_AT_ONCE = 61 if sys.platform == "win32" else MAX_WORKERS  # Windows waits on no more pipes
+
+
+def _ignore(_: object) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -29,17 +33,17 @@ class ExecutorConfig:
         if self.debug and self.scheduler is not None:
             raise InputError("--debug plays in this process and --scheduler on a cluster: choose one")
 
-    def open(self, run: RunConfig, folder: Path, pairs: int, sink: Sink, notify: Callable[[str], object]) -> Executor:
-        """A pool in which to play about so many pairs."""
-        setup = Setup(run, choose_start_method(), copies_in(folder, run))
+    def open(
+        self,
+        hosting: HostConfig | None = None,
+        tasks: int = MAX_WORKERS,
+        sink: Sink = _ignore,
+        notify: Callable[[str], object] = _ignore,
+    ) -> Executor:
+        """An executor for at most so many `tasks` at a time. `notify` is given what the user should be told."""
+        hosting = hosting or HostConfig()
         if self.debug:
-            return InProcessExecutor(setup)
+            return InProcessExecutor(hosting)
         if self.scheduler is not None:
-            from koikoi.tournament.executors.cluster import DaskExecutor
-
-            return DaskExecutor(setup, self.scheduler, sink, notify)
-        return LocalExecutor(setup, min(self.workers or cpu_count(), pairs, MAX_WORKERS), sink)
-
-
-def cpu_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+            return DaskExecutor(hosting, self.scheduler, sink, notify)
+        return LocalExecutor(hosting, max(min(self.workers or cpu_count(), tasks, _MOST_AT_ONCE), 1), sink, notify)

@@ -1,9 +1,9 @@
-"""A run on a Dask worker. Each of its threads drives a `Worker` of ours, so no bot can take the Dask worker down."""
+"""A Dask worker's side of a run. Each of its threads drives a `Worker` of ours, so that no bot can take it down."""
 
 import dataclasses
 import logging
 import pickle
-import shutil
+import sys
 import tempfile
 import threading
 import time
@@ -12,22 +12,30 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players import unbundle
-from koikoi.tournament.executors.worker import Worker
+from koikoi.tournament.executors.worker import Worker, close_all
+from koikoi.tournament.hosting.resources import cpu_count
 
 _IDLE_SECONDS = 15.0  # then the runner is taken for dead; if it is not, its next task starts everything again
 _RECORDS_KEPT = 1000
 
-_outposts: dict[str, "_Outpost"] = {}
+_runs: dict[str, "_Run"] = {}
 _lock = threading.RLock()
 
 
-class _Outpost:
+class _Run:
     def __init__(self, parcel: bytes) -> None:
-        setup, bundles = pickle.loads(parcel)
-        self._folder = Path(tempfile.mkdtemp(prefix="koikoi-"))
-        players = tuple(unbundle(each, self._folder) for each in bundles)
-        config = dataclasses.replace(setup.config, players=players)
-        self._setup = dataclasses.replace(setup, config=config, start_method="spawn")  # Dask has threads
+        config, bundles = pickle.loads(parcel)
+        self._folder = tempfile.TemporaryDirectory(prefix="koikoi-", ignore_cleanup_errors=True)
+        folder = Path(self._folder.name)
+        for bundle in bundles:
+            unbundle(bundle, folder)
+        self._config = dataclasses.replace(
+            config,
+            copies={bundle.spec.name: folder / bundle.spec.fingerprint for bundle in bundles},
+            start_method="fork" if sys.platform == "linux" else "spawn",
+            hosts=cpu_count(),
+            is_remote=True,
+        )
         self._idle: list[Worker] = []
         self._all: list[Worker] = []
         self._used = time.monotonic()
@@ -36,7 +44,7 @@ class _Outpost:
     def borrow(self) -> Worker:
         if self._idle:
             return self._idle.pop()
-        self._all.append(Worker(self._setup, self.records.append))
+        self._all.append(Worker("spawn", self._config, self.records.append))  # not forked, since Dask has threads
         return self._all[-1]
 
     def give_back(self, worker: Worker) -> None:
@@ -48,42 +56,42 @@ class _Outpost:
         return len(self._idle) == len(self._all) and time.monotonic() > self._used + _IDLE_SECONDS
 
     def close(self) -> None:
-        for worker in self._all:
-            worker.dismiss()
-        for worker in self._all:
-            worker.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        close_all(self._all)
+        self._folder.cleanup()
 
 
-def perform(run: str, parcel: bytes, task: bytes) -> bytes:
+def perform(key: str, parcel: bytes, task: bytes) -> bytes:
     """The pickled answer or error, with the log's records since the last call."""
     with _lock:
-        if run not in _outposts:
-            _outposts[run] = _Outpost(parcel)
-            threading.Thread(target=_close_when_abandoned, args=[run, _outposts[run]], daemon=True).start()
-        outpost = _outposts[run]
-        worker = outpost.borrow()
+        if key not in _runs:
+            _runs[key] = _Run(parcel)
+            threading.Thread(target=_close_when_abandoned, args=[key, _runs[key]], daemon=True).start()
+        run = _runs[key]
+        worker = run.borrow()
     try:
-        answer = worker.perform(pickle.loads(task))
+        worker.begin(pickle.loads(task))
+        while not (done := worker.receive()):
+            pass
+        answer = done[1]
     except (InputError, RuntimeError) as error:
         answer = error
     finally:
         with _lock:
-            outpost.give_back(worker)
-            records = [outpost.records.popleft() for _ in range(len(outpost.records))]
+            run.give_back(worker)
+            records = [run.records.popleft() for _ in range(len(run.records))]
     return pickle.dumps((answer, records))
 
 
-def close(run: str) -> None:
+def close(key: str) -> None:
     with _lock:
-        outpost = _outposts.pop(run, None)
-    if outpost:
-        outpost.close()
+        run = _runs.pop(key, None)
+    if run:
+        run.close()
 
 
-def _close_when_abandoned(run: str, outpost: _Outpost) -> None:
-    while _outposts.get(run) is outpost:
+def _close_when_abandoned(key: str, run: _Run) -> None:
+    while _runs.get(key) is run:
         time.sleep(1.0)
         with _lock:
-            if _outposts.get(run) is outpost and outpost.is_abandoned:
-                close(run)
+            if _runs.get(key) is run and run.is_abandoned:
+                close(key)

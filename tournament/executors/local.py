@@ -1,143 +1,72 @@
-"""Where tasks are performed: in local workers, or in the calling process. cluster.py adds a third place."""
+"""Tasks on worker processes of this machine. It starts no thread, so that forking stays safe."""
 
-import contextlib
-import os
-import queue
-import sys
-import threading
-from collections.abc import Iterator
-from typing import Any, Protocol
+import dataclasses
+import time
+from collections import deque
+from collections.abc import Callable
+from multiprocessing.connection import wait
+from typing import Any
 
 from koikoi.engine.errors import InputError
+from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Sink, Task
 from koikoi.tournament.executors.preloading import preload
-from koikoi.tournament.executors.worker import Worker
-from koikoi.tournament.hosting.failures import Failure
-from koikoi.tournament.hosting.referee import Referee
-from koikoi.tournament.hosting.shared_results import SharedResults
-from koikoi.tournament.hosting.supervisor import Setup
-from koikoi.tournament.running.jobs import Job, LoadCheck, play_job
-from koikoi.tournament.running.logs import Sink
+from koikoi.tournament.executors.worker import Worker, close_all
+from koikoi.tournament.hosting.config import HostConfig
 
-Task = Job | LoadCheck
-Done = tuple[Task, Any]
-"""A task, with what `Supervisor.perform` returns for it."""
-
-_POLL_SECONDS = 0.2
+_SECONDS_BETWEEN_CHECKS = 2.0
 
 
-class Executor(Protocol):
-    @property
-    def workers(self) -> int: ...
-
-    def submit(self, task: Task) -> None: ...
-
-    def collect(self, seconds: float) -> list[Done]:
-        """The tasks that are done, after waiting so long for one. What a task raised is raised here."""
-
-    def close(self) -> None:
-        """Abandon what is not done, at once."""
-
-
-def perform(pool: Executor, task: Task) -> Any:
-    """The answer to a task, from a pool that has no other."""
-    pool.submit(task)
-    while not (done := pool.collect(_POLL_SECONDS)):
-        pass
-    return done[0][1]
-
-
-def collect_from(finished: "queue.SimpleQueue[Done]", seconds: float) -> list[Done]:
-    done = []
-    with contextlib.suppress(queue.Empty):
-        done.append(finished.get(timeout=seconds))
-        while True:
-            done.append(finished.get_nowait())
-    for _, answer in done:
-        if isinstance(answer, BaseException):
-            raise answer
-    return done
-
-
-class LocalExecutor:
-    """A thread feeds each worker from one queue, so that none waits while the runner writes."""
-
-    def __init__(self, setup: Setup, workers: int, sink: Sink) -> None:
-        preload(setup.config, setup.start_method)
-        self.workers = workers
-        self._waiting: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
-        self._finished: queue.SimpleQueue[Done] = queue.SimpleQueue()
+class LocalExecutor(Executor):
+    def __init__(self, config: HostConfig, workers: int, sink: Sink, notify: Callable[[str], object]) -> None:
+        preload(config)
+        method, self._notify = config.start_method, notify
+        # A fork server's children cannot be made to die with the worker, so players' processes are then spawned.
+        config = dataclasses.replace(config, hosts=workers, start_method="fork" if method == "fork" else "spawn")
+        self._waiting: deque[Task[Any]] = deque()
         self._workers: list[Worker] = []
+        self._stopped: set[int] = set()
+        self._checked = time.monotonic()
         try:
             while len(self._workers) < workers:
-                self._workers.append(Worker(setup, sink))
-            for worker in self._workers:
-                threading.Thread(target=self._feed, args=[worker], daemon=True).start()
+                self._workers.append(Worker(method, config, sink))
         except BaseException as error:
             self.close()
             if isinstance(error, OSError):
                 raise InputError(f"cannot start {workers} workers: {error.strerror}. Ask for fewer") from None
             raise
 
-    def submit(self, task: Task) -> None:
-        self._waiting.put(task)
+    @property
+    def workers(self) -> int:
+        return len(self._workers)
 
-    def collect(self, seconds: float) -> list[Done]:
-        return collect_from(self._finished, seconds)
-
-    def close(self) -> None:
-        with contextlib.suppress(queue.Empty):
-            while True:
-                self._waiting.get_nowait()
-        for worker in self._workers:
-            self._waiting.put(None)
-            worker.dismiss()
-        for worker in self._workers:
-            worker.close()
-
-    def _feed(self, worker: Worker) -> None:
-        while task := self._waiting.get():
-            try:
-                self._finished.put((task, worker.perform(task)))
-            except Exception as error:
-                self._finished.put((task, error))
-                return
-
-
-class InProcessExecutor:
-    """Plays in the calling thread with no limits, so that breakpoints work."""
-
-    workers = 1
-
-    def __init__(self, setup: Setup) -> None:
-        self._setup, self._ledger = setup, SharedResults.new()
-        self._referee = Referee(setup.config, self._ledger, contained=False)
-        self._waiting: list[Task] = []
-
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Task[Any]) -> None:
         self._waiting.append(task)
+        self._hand_out()
 
-    def collect(self, seconds: float) -> list[Done]:
-        task = self._waiting.pop(0)
-        with _printing_to_stderr():
-            if isinstance(task, Job):
-                return [(task, play_job(self._setup.config, task, self._ledger, self._referee.play))]
-            loaded = self._referee.load(task.player, self._setup.spec_of(task.player))
-            return [(task, loaded if isinstance(loaded, Failure) else None)]
+    def collect(self, seconds: float = POLL_SECONDS) -> list[Done]:
+        done: list[Done] = []
+        deadline = time.monotonic() + seconds
+        while not done:
+            busy = {worker.pipe: worker for worker in self._workers if worker.task}
+            ready = wait(list(busy), max(deadline - time.monotonic(), 0))
+            done += filter(None, (worker.receive() for pipe, worker in busy.items() if pipe in ready))
+            if time.monotonic() >= deadline:
+                break
+        self._hand_out()  # now, so that no worker waits while the caller deals with the answers
+        self._report_stopped_workers()
+        return done
 
     def close(self) -> None:
-        self._referee.close()
+        close_all(self._workers)
 
+    def _hand_out(self) -> None:
+        for worker in self._workers:
+            if self._waiting and not worker.task:
+                worker.begin(self._waiting.popleft())
 
-@contextlib.contextmanager
-def _printing_to_stderr() -> Iterator[None]:
-    """Standard output is for results, whatever a bot prints."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(kept, 1)
-        os.close(kept)
+    def _report_stopped_workers(self) -> None:
+        if time.monotonic() > self._checked + _SECONDS_BETWEEN_CHECKS:
+            stopped = {worker.pid for worker in self._workers if worker.task and worker.is_stopped}
+            for pid in stopped - self._stopped:
+                self._notify(f"Worker {pid} is stopped, and its job waits: continue it (kill -CONT {pid}) or kill it.")
+            self._stopped, self._checked = stopped, time.monotonic()

@@ -12,40 +12,41 @@ from numba.core import event
 
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.strategies.players import Form, load_player
-from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.hosting import processes
 from koikoi.tournament.hosting.compiling import compile_referee
+from koikoi.tournament.hosting.config import HostConfig
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, a fifteenth of a compilation is spent collecting
 
 
-def preload(config: RunConfig, start_method: str) -> None:
-    if start_method == "fork" and cache_folder("engine"):
+def preload(config: HostConfig) -> None:
+    if not config.players:
+        return
+    if config.start_method == "fork" and cache_folder("engine"):
         with suppress(_NotCached), event.install_listener("numba:run_pass", _Refusal()):
             _load(config)
             return
-        compiler, line = processes.start(start_method, _fill_cache, config)
+        compiler, pipe = processes.start("fork", _fill_cache, config)
         try:
             compiler.join()
         finally:
             processes.kill(compiler)
-            line.close()
+            pipe.close()
     _load(config)  # whatever went wrong in the other process is made good here, or raised
 
 
-def _load(config: RunConfig) -> None:
+def _load(config: HostConfig) -> None:
     built_ins = [spec for spec in config.players if spec.form == Form.BUILTIN]
     compile_referee(config.rules, stepping=len(built_ins) < len(config.players))
     for spec in built_ins:
         load_player(spec).policy(config.rules)
 
 
-def _fill_cache(_: processes.Line, config: RunConfig) -> None:
-    processes.lead_session()
+def _fill_cache(_: processes.Pipe, config: HostConfig) -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     with suppress(Exception):
         _load(config)
-    processes.end_session()
+    processes.exit_with_family()
 
 
 class _NotCached(BaseException):

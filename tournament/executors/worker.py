@@ -1,131 +1,153 @@
-"""A worker: a process with a supervisor in it, which performs one task at a time and is replaced if it dies."""
+"""A worker: a process with a `Supervisor` in it, which runs one task at a time and is replaced if it dies."""
 
 import logging
 import os
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from multiprocessing.process import BaseProcess
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
+
+import psutil
+from multiprocessing_logging import MultiProcessingHandler
 
 from koikoi.engine.errors import InputError
+from koikoi.tournament.executors.base import Done, Sink, Task
 from koikoi.tournament.hosting import processes
+from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.output import LOG
-from koikoi.tournament.hosting.processes import Line
-from koikoi.tournament.hosting.supervisor import Setup, Supervisor
-from koikoi.tournament.running.jobs import Job, LoadCheck
-from koikoi.tournament.running.logs import ForkedLog, Forwarder, Sink
+from koikoi.tournament.hosting.processes import Pipe
+from koikoi.tournament.hosting.supervisor import Supervisor
 
 _DEATHS_IN_ONE_TASK = 10
 _SECONDS_TO_CLOSE = 1.0
 
 
-class _Life(NamedTuple):
-    process: BaseProcess
-    line: Line
-    log: ForkedLog | None
-
-
 class Worker:
-    """One thread may `perform`, while another may `close` at any time."""
+    """The caller's handle. One thread may give it tasks, while another may close it at any time."""
 
-    def __init__(self, setup: Setup, sink: Sink) -> None:
-        self._setup, self._sink = setup, sink
-        self._lock, self._is_busy = threading.Lock(), False
-        self._leaves_by: float | None = None
-        self._life: _Life | None = self._start()
+    def __init__(self, start_method: str, config: HostConfig, sink: Sink) -> None:
+        self._start_method, self._config, self._sink = start_method, config, sink
+        self.task: Task[Any] | None = None
+        self._lock, self._is_closed, self._deaths = threading.Lock(), False, 0
+        self._start()
 
-    def perform(self, task: Job | LoadCheck) -> Any:
-        """What `Supervisor.perform` returns or raises."""
-        for _ in range(_DEATHS_IN_ONE_TASK):
-            with self._lock:
-                if not (life := self._life) or self._leaves_by:
-                    raise RuntimeError("the worker is closed")
-                self._is_busy = True
-            try:
-                life.line.send(task)
-                while isinstance(answer := life.line.recv(), logging.LogRecord):
-                    self._sink(answer)
-            except (EOFError, OSError):
-                self._replace(life)
-                continue
-            self._is_busy = False
-            if isinstance(answer, Exception):
-                raise answer
-            return answer
-        raise InputError(f"a worker died {_DEATHS_IN_ONE_TASK} times in a row; is the machine out of memory?")
+    @property
+    def pid(self) -> int:
+        assert self._process.pid
+        return self._process.pid
 
-    def dismiss(self) -> None:
+    @property
+    def is_stopped(self) -> bool:
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).status() in (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+        return False
+
+    def begin(self, task: Task[Any]) -> None:
+        self.task = task
+        with suppress(OSError):  # `receive` will find it dead
+            self.pipe.send(task)
+
+    def receive(self) -> Done | None:
+        """Wait for one message, which may be the task's answer. What the task raised is raised here."""
+        task = self.task
+        assert task
+        try:
+            message = self.pipe.recv()
+        except (EOFError, OSError):
+            self._replace()
+            self.begin(task)
+            return None
+        self._has_spoken = True
+        if isinstance(message, logging.LogRecord):
+            self._sink(message)
+            return None
+        self.task, self._deaths = None, 0
+        if isinstance(message, Exception):
+            raise message
+        return task, message
+
+    def ask_to_exit(self) -> None:
         """Let an idle worker close its players down; `close` must follow."""
         with self._lock, suppress(OSError):
-            if self._life and not self._is_busy:
-                self._life.line.send(None)
-                self._leaves_by = time.monotonic() + _SECONDS_TO_CLOSE
+            self._is_closed = True
+            if not self.task:
+                self.pipe.send(None)
 
-    def close(self) -> None:
+    def close(self, deadline: float) -> None:
+        with suppress(EOFError, OSError):
+            while not self.task and self.pipe.poll(max(deadline - time.monotonic(), 0)):
+                self._sink(self.pipe.recv())
+        processes.kill(self._process)
+
+    def _start(self) -> None:
+        self._process, self.pipe = processes.start(self._start_method, _main, self._config, self._start_method)
+        self._has_spoken = False
+
+    def _replace(self) -> None:
         with self._lock:
-            life, self._life = self._life, None
-        if life:
-            with suppress(EOFError, OSError):
-                while self._leaves_by and life.line.poll(max(self._leaves_by - time.monotonic(), 0)):
-                    self._sink(life.line.recv())
-            _end(life, is_intact=bool(self._leaves_by))
-
-    def _start(self) -> _Life:
-        log = ForkedLog(self._sink) if self._setup.start_method == "fork" else None
-        return _Life(*processes.start(self._setup.start_method, _main, self._setup, log), log)
-
-    def _replace(self, life: _Life) -> None:
-        with self._lock:
-            if self._life is not life:
-                return
-            _end(life, is_intact=False)
-            life.line.close()
-            self._life, status = None, life.process.exitcode
-            if status == 1:  # Python's, for an exception before `_main`
+            if self._is_closed:
+                raise RuntimeError("the worker is closed")
+            processes.kill(self._process)
+            self.pipe.close()
+            status, self._deaths = self._process.exitcode, self._deaths + 1
+            if status == 1 and not self._has_spoken:  # Python's status for an exception, and Windows' for a kill
                 raise InputError(
                     "a worker could not start. Where processes are spawned, a script must start its run under "
                     '`if __name__ == "__main__":`'
                 )
-            message = f"worker {life.process.pid} {processes.describe_exit(status)}; another takes over its job"
+            if self._deaths == _DEATHS_IN_ONE_TASK:
+                raise InputError(f"a worker died {self._deaths} times in a row; is the machine out of memory?")
+            message = f"worker {self.pid} {processes.describe_exit(status)}; another takes over its job"
             self._sink(logging.LogRecord(LOG.name, logging.WARNING, "", 0, message, None, None))
-            self._life = self._start()
+            self._start()
 
 
-def _end(life: _Life, *, is_intact: bool) -> None:
-    processes.kill(life.process)
-    if life.log:
-        life.log.close(is_intact=is_intact)
+def close_all(workers: Sequence[Worker]) -> None:
+    for worker in workers:
+        worker.ask_to_exit()
+    deadline = time.monotonic() + _SECONDS_TO_CLOSE
+    for worker in workers:
+        worker.close(deadline)
 
 
-def _main(line: Line, setup: Setup, log: ForkedLog | None) -> None:
-    processes.lead_session()
-    processes.keep_from_children(line)
+class _PipeHandler(MultiProcessingHandler):  # type: ignore[misc]
+    """multiprocessing-logging's handler, with the worker's own pipe for its queue.
+
+    The library's queue needs a fork and a thread, which is unsafe before the next fork, and a worker that is killed
+    while writing blocks it.
+    """
+
+    def __init__(self, pipe: Pipe) -> None:
+        logging.Handler.__init__(self)
+        self.queue = SimpleNamespace(put_nowait=pipe.send)
+
+    def close(self) -> None:
+        logging.Handler.close(self)
+
+
+def _main(pipe: Pipe, config: HostConfig, start_method: str) -> None:
+    processes.outlive_parent_to_clean_up()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    # A forked worker logs through multiprocessing-logging, which needs a fork; a spawned one, down its line.
-    handler = log.handler if log else Forwarder(line.send)
+    handler = _PipeHandler(pipe)
     for logger in (LOG, logging.getLogger("koikoi.compiler")):
         logger.handlers, logger.propagate = [handler], False
         logger.setLevel(logging.INFO)
-    try:
-        LOG.info("worker started by %s", setup.start_method)
-        supervisor = cache(lambda: Supervisor(setup))  # made under `_answer`, which reports a failure to make it
-        while task := line.recv():
-            line.send(_answer(supervisor, task))
+    with suppress(EOFError, OSError):  # the caller has gone
+        LOG.info("worker started by %s", start_method)
+        supervisor = cache(lambda: Supervisor(config))  # made under `_answer`, which reports a failure to make it
+        while task := pipe.recv():
+            pipe.send(_answer(task, supervisor))
         supervisor().close()
-        if log:
-            log.flush_in_worker()
-    except (EOFError, OSError):
-        pass  # the runner has gone
-    processes.end_session()
+    processes.exit_with_family()
 
 
-def _answer(supervisor: Callable[[], Supervisor], task: Job | LoadCheck) -> object:
+def _answer(task: Task[Any], supervisor: Callable[[], Supervisor]) -> object:
     try:
-        return supervisor().perform(task)
+        return task(supervisor())
     except InputError as error:
         return InputError(str(error))
     except OSError as error:

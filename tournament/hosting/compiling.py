@@ -6,7 +6,6 @@ from functools import cache
 
 from numba.core import event
 
-from koikoi.engine.machine.records import Array
 from koikoi.engine.rules import Rules
 from koikoi.engine.table import Table
 
@@ -22,10 +21,10 @@ def compile_referee(rules: Rules, *, stepping: bool) -> None:
     if stepping:
         table.start(0, 0, pauses=True)
         table.advance()
-        table.observe(0)
+        _ = table.observe(0).stop_points, table.observe(0).outcome
 
 
-def report_compilations(flag: Array) -> None:
+def report_compilations(flag: memoryview) -> None:
     """From now on, set `flag[0]` while numba compiles in this process."""
     event.register("numba:compiler_lock", _Listener(flag))
 
@@ -36,7 +35,7 @@ def compiling_since(began: int) -> int:
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
-    def __init__(self, flag: Array) -> None:
+    def __init__(self, flag: memoryview) -> None:
         self._flag, self._depth, self._began = flag, 0, 0
 
     def on_start(self, _: object) -> None:

@@ -1,12 +1,11 @@
 """The ways in which a player fails."""
 
-import dataclasses
 import re
 import signal
 import traceback
 from bdb import BdbQuit
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from koikoi.engine import table
 from koikoi.engine.errors import IllegalActionError, InputError
@@ -21,9 +20,8 @@ _CALLERS = str(Path(__file__).parent), table.__file__
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Failure:
-    """What `player`, by its place in the configuration, did wrong."""
+class Failure(NamedTuple):
+    """What the first (0) or the second (1) player did wrong."""
 
     player: int
     reason: str
@@ -58,8 +56,8 @@ def from_exception(player: int, error: BaseException) -> Failure:
     return Failure(player, reason, _clipped("".join(traceback.format_exception(type(error), error, frames))))
 
 
-def from_load_error(player: int, error: InputError) -> Failure:
-    return Failure(player, CANNOT_LOAD, str(error), _may_have_been_killed(error.__cause__))
+def from_load_error(error: InputError) -> Failure:
+    return Failure(0, CANNOT_LOAD, str(error), _may_have_been_killed(error.__cause__))
 
 
 def _may_have_been_killed(error: BaseException | None) -> bool:
@@ -84,7 +82,7 @@ def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:
     if not frames:
         return failure
     detail = f"Traceback (most recent call last):\n{''.join(frames)}{failure.detail}"
-    return dataclasses.replace(failure, detail=_clipped(detail))
+    return failure._replace(detail=_clipped(detail))
 
 
 def _clipped(text: str) -> str:

@@ -1,35 +1,64 @@
 """What bots print: led from their file descriptors 1 and 2 into the log, up to a limit."""
 
 import logging
+import multiprocessing
 import os
 import sys
+from contextlib import suppress
 
-from koikoi.tournament.hosting.processes import Line
+from koikoi.tournament.hosting.processes import Pipe
 
 LOG = logging.getLogger("koikoi.run")
 MAX_PRINTED_BYTES = 256 * 1024
 
-_CHUNK = 1 << 16
-_CHUNKS_AT_A_TIME = 16  # then the watchdog gets its turn, however fast a bot prints
+_CHUNK = 1 << 18
 _LAST_WORDS = 1000
 
+if sys.platform == "win32":
+    import _winapi
+    import msvcrt
+    from multiprocessing.connection import PipeConnection
 
-def descriptor_of(pipe: Line) -> int:
-    """For writing plain bytes, which `read` takes at the other end."""
-    if sys.platform == "win32":
-        import msvcrt
+    def byte_pipe() -> tuple[Pipe, Pipe]:
+        """multiprocessing's own pipes are overlapped, and so cannot be standard output. These cannot be waited on."""
+        reader, writer = _winapi.CreatePipe(None, _CHUNK)
+        return PipeConnection(reader, writable=False), PipeConnection(writer, readable=False)
 
-        return msvcrt.open_osfhandle(pipe.fileno(), os.O_WRONLY)
-    return pipe.fileno()
+    def descriptor_of(writer: Pipe) -> int:
+        return msvcrt.open_osfhandle(writer.fileno(), os.O_WRONLY)
+
+    def _read(reader: Pipe) -> bytes:
+        waiting = _winapi.PeekNamedPipe(reader.fileno())[0]
+        return _winapi.ReadFile(reader.fileno(), waiting)[0] if waiting else b""
+
+else:
+
+    def byte_pipe() -> tuple[Pipe, Pipe]:
+        reader, writer = multiprocessing.Pipe(duplex=False)
+        os.set_blocking(reader.fileno(), False)
+        return reader, writer
+
+    def descriptor_of(writer: Pipe) -> int:
+        return writer.fileno()
+
+    def _read(reader: Pipe) -> bytes:
+        with suppress(BlockingIOError):
+            return os.read(reader.fileno(), _CHUNK) or reader.recv_bytes()  # the second raises at the pipe's end
+        return b""
 
 
-def read(pipe: Line) -> bytes:
-    return pipe.recv_bytes() if sys.platform == "win32" else os.read(pipe.fileno(), _CHUNK)
+def read_waiting(reader: Pipe) -> bytes:
+    """What a `byte_pipe` holds now. At its end, it is closed."""
+    try:
+        return _read(reader)
+    except (OSError, EOFError):
+        reader.close()
+        return b""
 
 
-def redirect(pipe: Line) -> None:
-    """Send all that this process and its children print down a pipe, and give them no input."""
-    descriptor = descriptor_of(pipe)
+def redirect(writer: Pipe) -> None:
+    """Send all that this process and its children print down a `byte_pipe`, and give them no input."""
+    descriptor = descriptor_of(writer)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)
@@ -39,25 +68,23 @@ def redirect(pipe: Line) -> None:
     )
 
 
-class Tap:
+class OutputLog:
     """Logs one player's output in one worker, across the restarts of its process."""
 
     def __init__(self, name: str) -> None:
-        self._name, self._room = name, MAX_PRINTED_BYTES
+        self.name, self._room = name, MAX_PRINTED_BYTES
         self._unfinished, self._tail = b"", b""
 
-    def drain(self, pipe: Line) -> bool:
-        """Read what is waiting. Returns whether more may come."""
-        try:
-            for _ in range(_CHUNKS_AT_A_TIME):
-                if not pipe.poll():
-                    break
-                if not (data := read(pipe)):
-                    return False
-                self._take(data)
-        except (OSError, EOFError):
-            return False
-        return True
+    def write(self, data: bytes) -> None:
+        self._tail = (self._tail + data[-_LAST_WORDS:])[-_LAST_WORDS:]
+        if self._room < 0:
+            return
+        lines, _, self._unfinished = (self._unfinished + data[: self._room]).rpartition(b"\n")
+        self._log(lines)
+        self._room -= len(data)
+        if self._room < 0:
+            self.flush()
+            LOG.warning("%s has printed %d kB in this worker; the rest is dropped", self.name, MAX_PRINTED_BYTES >> 10)
 
     def flush(self) -> None:
         self._log(self._unfinished)
@@ -68,17 +95,6 @@ class Tap:
         words, self._tail = self._tail, b""
         return words.decode(errors="replace").strip()
 
-    def _take(self, data: bytes) -> None:
-        self._tail = (self._tail + data[-_LAST_WORDS:])[-_LAST_WORDS:]
-        if self._room < 0:
-            return
-        lines, _, self._unfinished = (self._unfinished + data[: self._room]).rpartition(b"\n")
-        self._log(lines)
-        self._room -= len(data)
-        if self._room < 0:
-            self.flush()
-            LOG.warning("%s has printed %d kB in this worker; the rest is dropped", self._name, MAX_PRINTED_BYTES >> 10)
-
     def _log(self, lines: bytes) -> None:
         if lines:
-            LOG.info("%s: %s", self._name, lines.decode(errors="replace").replace("\r\n", "\n"))
+            LOG.info("%s: %s", self.name, lines.decode(errors="replace").replace("\r\n", "\n"))

@@ -1,6 +1,7 @@
 """Starting processes so that none is left behind, and ending them with all that they started.
 
-On POSIX a worker leads a session, and each of its players' processes leads a group within it.
+Each leads a process group, which keeps the terminal's Ctrl-C from it. It stays in the caller's session, by which
+Linux shares out the processors, so that `nice` holds for it.
 """
 
 import ctypes
@@ -10,7 +11,6 @@ import os
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
@@ -22,10 +22,8 @@ import psutil
 
 from koikoi.engine.errors import unknown
 
-Line: TypeAlias = "Connection[Any, Any]"
+Pipe: TypeAlias = "Connection[Any, Any]"
 
-_START_METHODS = ("spawn",) if sys.platform == "win32" else ("fork", "spawn")
-_PARENT_CHECK_SECONDS = 0.05
 _PR_SET_PDEATHSIG = 1
 _starting = threading.Lock()
 
@@ -33,15 +31,14 @@ _starting = threading.Lock()
 def choose_start_method() -> str:
     """Fork, which shares the compiled code, where that is safe and the caller has not asked for another way."""
     if chosen := os.environ.get("KOIKOI_START_METHOD", "").strip().lower():
-        if chosen not in _START_METHODS:
-            raise unknown("KOIKOI_START_METHOD", chosen, _START_METHODS)
+        if chosen not in multiprocessing.get_all_start_methods():
+            raise unknown("KOIKOI_START_METHOD", chosen, multiprocessing.get_all_start_methods())
         return chosen
-    asked_to_spawn = multiprocessing.get_start_method(allow_none=True) == "spawn"
-    return "fork" if sys.platform == "linux" and not asked_to_spawn else "spawn"
+    return multiprocessing.get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else "spawn")
 
 
-def start(method: str, target: Callable[..., None], *arguments: object) -> tuple[BaseProcess, Line]:
-    """Run `target(line, *arguments)` in a new process. Returns the process and the other end of its line."""
+def start(method: str, target: Callable[..., None], *arguments: object) -> tuple[BaseProcess, Pipe]:
+    """Run `target(pipe, *arguments)` in a process that dies with this one. Returns it, and the pipe's other end."""
     context: Any = multiprocessing.get_context(method)
     # Daemons, such as Dask's workers, may start no process lest it be orphaned. Ours follow their parent.
     multiprocessing.current_process().daemon = False
@@ -49,15 +46,19 @@ def start(method: str, target: Callable[..., None], *arguments: object) -> tuple
     with _starting, _holding_interrupts(method):
         near, far = context.Pipe()
         process = context.Process(target=_enter, args=(target, far, *arguments), name="koikoi", daemon=True)
-        process.start()
-        far.close()
+        callers_method = multiprocessing.get_start_method(allow_none=True)
+        try:
+            process.start()
+        finally:
+            multiprocessing.set_start_method(callers_method, force=True)  # spawning fixes it, if it was open
+            far.close()
     return process, near
 
 
 @contextmanager
 def _holding_interrupts(method: str) -> Iterator[None]:
     """A new process inherits the mask, so that Ctrl-C cannot make it print a traceback while it starts."""
-    if sys.platform == "win32":
+    if sys.platform == "win32" or method == "forkserver":  # whose server would pass the mask on to the caller's own
         yield
         return
     if method == "spawn":
@@ -69,58 +70,36 @@ def _holding_interrupts(method: str) -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _enter(target: Callable[..., None], *arguments: object) -> None:
+def _enter(target: Callable[..., None], pipe: Pipe, *arguments: object) -> None:
     global _starting
     _starting = threading.Lock()  # a fork copies it held
     signal.signal(signal.SIGINT, signal.SIG_IGN if sys.platform == "win32" else signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform != "win32":
+        os.setpgid(0, 0)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        os.set_inheritable(pipe.fileno(), False)
+        os.register_at_fork(after_in_child=pipe.close)  # so that the pipe breaks when this process dies
     multiprocessing.current_process().daemon = False  # a bot may start processes of its own
-    target(*arguments)
-
-
-def lead_session() -> None:
-    """Leave the terminal's Ctrl-C to the parent, and take every descendant along when the parent dies."""
-    if sys.platform != "win32":
-        os.setsid()
-    threading.Thread(target=_follow_parent, daemon=True).start()
-
-
-def keep_from_children(line: Line) -> None:
-    """Have every fork close its copy, so that the line breaks when this process dies."""
-    if sys.platform != "win32":
-        os.register_at_fork(after_in_child=line.close)
+    _follow_parent()
+    target(pipe, *arguments)
 
 
 def _follow_parent() -> None:
+    """Linux can end a process that is stuck in compiled code, and needs no thread, after which forking is unsafe."""
     parent = multiprocessing.parent_process()
-    while parent and parent.is_alive() and (sys.platform == "win32" or os.getppid() == parent.pid):
-        time.sleep(_PARENT_CHECK_SECONDS)
-    end_session()
-
-
-def end_session() -> NoReturn:
-    _kill(_descendants(os.getpid()) + followers(os.getpid()))
-    os._exit(0)
-
-
-def end_stray_fork(error: BaseException | None = None) -> NoReturn:
-    """For a bot's fork that has left the bot's code, and would referee and answer beside its parent."""
-    status = error.code if isinstance(error, SystemExit) else error
-    os._exit(status if isinstance(status, int) else int(status is not None))
-
-
-def lead_group() -> None:
-    """Mark this process's descendants as its own. On Linux, die with the parent even while stuck in compiled code."""
-    if sys.platform != "win32":
-        os.setpgid(0, 0)
+    assert parent
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         _take_group_along()
-    parent = multiprocessing.parent_process()
-    if sys.platform != "win32" and parent and os.getppid() != parent.pid:
-        os._exit(0)
+        if os.getppid() == parent.pid:  # and not a fork server
+            return
+
+    def follow() -> None:
+        parent.join()
+        exit_with_family()
+
+    threading.Thread(target=follow, daemon=True).start()
 
 
 def _take_group_along() -> None:
@@ -138,36 +117,47 @@ def _take_group_along() -> None:
             os.register_at_fork(after_in_child=io.FileIO(end).close)  # or a fork would hold it open
 
 
-def followers(leader: int) -> list[psutil.Process]:
-    """The rest of a group or a session, found even after its leader's death. Windows has only descendants."""
-    if sys.platform == "win32":
-        return _descendants(leader)
-    members = []
-    for pid in psutil.pids():
-        with suppress(OSError, psutil.Error):
-            if pid != leader and leader in (os.getpgid(pid), os.getsid(pid)):
-                members.append(psutil.Process(pid))
-    return members
+def outlive_parent_to_clean_up() -> None:
+    """For a process that runs no bot's code: when its parent dies, end even descendants that have left their group."""
+    if sys.platform == "linux":
+        signal.signal(signal.SIGTERM, lambda *_: exit_with_family(128 + signal.SIGTERM))
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
-def _descendants(pid: int) -> list[psutil.Process]:
-    try:
-        return psutil.Process(pid).children(recursive=True)
-    except psutil.Error:
-        return []
+def exit_with_family(status: int = 0) -> NoReturn:
+    _kill_all(family_of(os.getpid()))
+    os._exit(status)
+
+
+def exit_stray_fork(error: BaseException | None = None) -> NoReturn:
+    """For a bot's fork that has left the bot's code, and would referee and answer beside its parent."""
+    status = error.code if isinstance(error, SystemExit) else error
+    os._exit(status if isinstance(status, int) else int(status is not None))
+
+
+def family_of(leader: int) -> set[psutil.Process]:
+    """A process's descendants, and the orphans in its group."""
+    family: set[psutil.Process] = set()
+    with suppress(psutil.Error):
+        family.update(psutil.Process(leader).children(recursive=True))
+    if sys.platform != "win32":
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if pid != leader == os.getpgid(pid):
+                    family.add(psutil.Process(pid))
+    return family
 
 
 def kill(process: BaseProcess) -> None:
     """End a process and its family at once."""
     assert process.pid
-    descendants = _descendants(process.pid) if process.is_alive() else []  # some may have left its group
+    family = family_of(process.pid)
     process.kill()
-    _kill(descendants)
+    _kill_all(family)
     process.join()
-    _kill(followers(process.pid))
 
 
-def _kill(members: list[psutil.Process]) -> None:
+def _kill_all(members: set[psutil.Process]) -> None:
     for member in members:
         with suppress(psutil.Error):
             member.kill()

@@ -12,36 +12,35 @@ import numpy as np
 
 from koikoi.engine.core.packing import Result
 from koikoi.engine.core.style import Style
-from koikoi.engine.machine.records import Array, dtype_of
+from koikoi.engine.machine.records import Array, dtype_of, new_array
 
-MAX_JOB_PAIRS = 4096
+MAX_PAIRS = 4096
 
-_STYLE_WORDS = 2 * dtype_of(Style).itemsize // 8
+_STYLE, _RESULT = dtype_of(Style), dtype_of(Result)
 _LAYOUT = np.dtype(
     [
-        ("pulse", "i8", 1),
+        ("heartbeat", "i8", 1),
         ("compiling", "i8", 1),  # set while numba compiles, which no move limit counts
         ("batching", "i8", 1),  # set while many matches are played at once, so that `tip` does not say which failed
         ("tip", "i8", 1),  # twice the number of finished matches, plus which copy of `styles` goes with them
-        ("styles", "i8", (2, _STYLE_WORDS)),
-        ("results", dtype_of(Result), 2 * MAX_JOB_PAIRS),
+        ("styles", "i8", (2, 2 * _STYLE.itemsize // 8)),
+        ("results", "u1", 2 * MAX_PAIRS * _RESULT.itemsize),  # numpy copies records field by field, which is slow
     ]
 )
 
 
 class SharedResults:
-    """The matches of the job in hand. `pulse` is as `Table` describes it; Python's players beat it too."""
+    """The matches of the range in hand. `heartbeat` is as `Table` describes it; Python's players beat it too."""
 
     def __init__(self, memory: Any) -> None:
         self._memory = memory
         fields = np.frombuffer(memory, _LAYOUT)
-        self.pulse: Array = fields["pulse"][0]
-        self.compiling: Array = fields["compiling"][0]
-        self.batching: Array = fields["batching"][0]
-        self._tip, self._styles, self._results = fields["tip"][0], fields["styles"][0], fields["results"][0]
+        self.heartbeat: Array = fields["heartbeat"][0]
+        self.compiling, self.batching, self._tip = (fields[name][0].data for name in ("compiling", "batching", "tip"))
+        self._styles, self._results = list(fields["styles"][0]), fields["results"][0].data
 
     @staticmethod
-    def new(start_method: str = "fork") -> "SharedResults":
+    def new(start_method: str) -> "SharedResults":
         """Only a spawned process needs memory with a file behind it, which a full disk could refuse."""
         size = _LAYOUT.itemsize
         return SharedResults(mmap.mmap(-1, size) if start_method == "fork" else RawArray(ctypes.c_char, size))
@@ -56,32 +55,33 @@ class SharedResults:
     @property
     def deciding(self) -> int | None:
         """The player, 0 or 1, whose code is running or was when its process died."""
-        mark = int(self.pulse[0]) & 3
+        mark = int(self.heartbeat[0]) & 3
         return mark - 1 if mark else None
 
     def clear(self) -> None:
-        self._tip[0], self._styles[0] = 0, 0
+        self._tip[0] = 0
+        self._styles[0].fill(0)
 
-    def rest(self) -> None:
+    def reset_flags(self) -> None:
         """Forget what a process that failed was in the middle of."""
-        self.pulse[0], self.compiling[0], self.batching[0] = (self.pulse[0] | 3) + 1, 0, 0
+        self.heartbeat[0], self.compiling[0], self.batching[0] = (self.heartbeat[0] | 3) + 1, 0, 0
 
     def add(self, results: Array, styles: Array | None = None) -> None:
         """Append matches. Only the last write makes them count, so a process may die at any point of this."""
-        first, copy = divmod(int(self._tip[0]), 2)
-        _bytes_of(self._results[first : first + len(results)])[:] = _bytes_of(results)
+        first, copy = divmod(self._tip[0], 2)
+        end = first + len(results)
+        self._results[first * _RESULT.itemsize : end * _RESULT.itemsize] = results.tobytes()
         if styles is not None:
-            self._styles[1 - copy] = self._styles[copy] + styles.view(np.int64)
+            np.add(self._styles[copy], np.frombuffer(styles.tobytes(), np.int64), self._styles[1 - copy])
             copy = 1 - copy
-        self._tip[0] = 2 * (first + len(results)) + copy
+        self._tip[0] = 2 * end + copy
+
+    def skip(self, matches: int) -> None:
+        if matches:
+            self.add(new_array(Result, matches))
 
     def results(self) -> Array:
-        """A view, which the next job overwrites."""
-        return self._results[: self.matches]
+        return np.frombuffer(self._results, _RESULT, self.matches)
 
     def styles(self) -> Array:
-        return self._styles[self._tip[0] & 1].copy().view(dtype_of(Style))
-
-
-def _bytes_of(records: Array) -> Array:
-    return records.view(np.uint8)  # numpy copies records field by field, which is many times slower
+        return np.frombuffer(self._styles[self._tip[0] & 1].copy(), _STYLE)

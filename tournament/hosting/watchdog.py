@@ -1,8 +1,8 @@
-"""Waits for booths to answer, and says who is at fault when one hangs, dies or grows too large."""
+"""Waits for player processes to answer, and says who is at fault when one times out, dies or grows too large."""
 
+import sys
 import time
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from multiprocessing.connection import wait
 
 from koikoi.tournament.hosting import failures
@@ -11,107 +11,102 @@ from koikoi.tournament.hosting.player_process import Answer, Bug, PlayerProcess
 from koikoi.tournament.hosting.shared_results import SharedResults
 
 _TICK = 0.02
-_LONGEST_TICK = 0.25  # a longer one means that the machine slept or the worker was stopped, which is nobody's fault
-_GRACE = 0.1  # a Python player's exact time is checked in its own process, when it returns
+_PAUSE = 0.1  # a tick this long means that the run was stopped or the machine slept, which is nobody's fault
+_GRACE = 0.1  # a Python player's exact time is checked by its seat, when it returns
 _SLACK = 5.0  # more, when it is not a player's code that is running
 
 
-@dataclass(frozen=True)
-class Watch:
-    """The options on which booths work."""
-
-    players: Sequence[int]
-    """The two at the table, or twice the one that is loading."""
-    seconds: float | None
-    """For each beat of the pulse."""
-    compiling_seconds: float
-    megabytes: int | None
-    has_pulse: bool = True
-
-
 class Watchdog:
-    def __init__(self, ledger: SharedResults, all_booths: Callable[[], Collection[PlayerProcess]]) -> None:
-        self._ledger, self._all_booths = ledger, all_booths
+    """For one request. `names` are the players of a match, or none while one loads. `seconds` are for each beat."""
 
-    def answers(self, booths: Sequence[PlayerProcess], watch: Watch) -> list[Answer]:
-        """An answer from each booth. After a `FailedError` they are in no state to go on, and must be killed."""
+    def __init__(
+        self,
+        shared: SharedResults,
+        names: Sequence[str] = (),
+        seconds: float | None = None,
+        megabytes: int | None = None,
+        compiling_seconds: float = 0.0,
+    ) -> None:
+        shared.reset_flags()
+        self._shared, self._names = shared, names
+        self._seconds, self._megabytes, self._compiling_seconds = seconds, megabytes, compiling_seconds
+        self._ticked, self._beat = time.monotonic(), int(shared.heartbeat[0])
+        self._thinking = self._compiling = 0.0
+        self._was_paused = False
+
+    def answer(self, processes: Sequence[PlayerProcess]) -> Answer:
+        """The first one's, once all have answered. After a `FailedError` they cannot go on, and must be killed."""
         answers: dict[PlayerProcess, Answer] = {}
-        clock = _Clock(self._ledger, watch)
-        while waiting := [booth for booth in booths if booth not in answers]:
-            printing = [booth for booth in self._all_booths() if not booth.output.closed]
-            ready = wait([booth.line for booth in waiting] + [booth.output for booth in printing], _TICK)
-            for booth in printing:
-                if booth.output in ready:
-                    booth.drain()
-            answers |= {booth: self._receive(booth, watch) for booth in waiting if booth.line in ready}
-            if clock.ticks():
-                for booth in waiting:
-                    self._check(booth, watch, has_answered=booth in answers)
-                if clock.has_run_out() and waiting[0] not in answers:
-                    raise FailedError(self._hang(waiting[0], watch))
-        return [answers[booth] for booth in booths]
-
-    def _receive(self, booth: PlayerProcess, watch: Watch) -> Answer:
-        try:
-            answer: Answer = booth.line.recv()
-        except (EOFError, OSError):
-            booth.process.join(1.0)
-            raise FailedError(self._death(booth, watch)) from None
-        if isinstance(answer, Bug):
-            if not booth.plug_ins:
-                raise RuntimeError(f"a worker failed:\n{answer.trace}")
-            # A bot can break the code round it, as by raising from a signal handler.
-            raise FailedError(Failure(self._occupant(booth, watch), failures.CRASH, answer.trace))
+        while waiting := [each for each in processes if each not in answers]:
+            outputs = [each.output for each in processes if not each.output.closed and sys.platform != "win32"]
+            ready = wait([each.pipe for each in waiting] + outputs, _TICK)
+            for each in processes:
+                if each.output in ready or sys.platform == "win32":
+                    each.log_output()
+            answers |= {each: self._receive(each) for each in waiting if each.pipe in ready}
+            if self._ticks():
+                for each in waiting:
+                    self._check(each, has_answered=each in answers)
+                if self._has_timed_out() and waiting[0] not in answers:
+                    raise FailedError(self._timeout(waiting[0]))
+        answer = answers[processes[0]]
+        if self._was_paused and isinstance(answer, Failure) and answer.reason == failures.TIMEOUT:
+            return answer._replace(doubtful=True)  # the seat's clock ran on through the pause
         return answer
 
-    def _check(self, booth: PlayerProcess, watch: Watch, has_answered: bool) -> None:
-        if not (has_answered or booth.process.is_alive()):  # its children may be holding its line open
-            raise FailedError(self._death(booth, watch))
-        if booth.exceeds(watch.megabytes):
-            detail = f"it used more than {watch.megabytes:,} MB"
-            raise FailedError(Failure(self._occupant(booth, watch), failures.OUT_OF_MEMORY, detail))
+    def _receive(self, process: PlayerProcess) -> Answer:
+        try:
+            answer: Answer = process.pipe.recv()
+        except (EOFError, OSError):
+            process.process.join(1.0)
+            raise FailedError(self._death(process)) from None
+        if isinstance(answer, Bug):
+            if not process.has_bots:
+                raise RuntimeError(f"a worker failed:\n{answer.trace}")
+            # A bot can break the code round it, as by raising from a signal handler.
+            raise FailedError(Failure(self._culprit(process), failures.CRASH, answer.trace))
+        return answer
 
-    def _death(self, booth: PlayerProcess, watch: Watch) -> Failure:
-        return failures.from_death(self._occupant(booth, watch), booth.process.exitcode)
+    def _check(self, process: PlayerProcess, has_answered: bool) -> None:
+        if not (has_answered or process.process.is_alive()):  # its children may be holding its pipe open
+            raise FailedError(self._death(process))
+        if process.memory.exceeds(self._megabytes):
+            detail = f"it used more than {self._megabytes:,} MB"
+            raise FailedError(Failure(self._culprit(process), failures.OUT_OF_MEMORY, detail))
 
-    def _hang(self, booth: PlayerProcess, watch: Watch) -> Failure:
-        assert watch.seconds
-        if (chair := self._ledger.deciding) is not None:
-            return failures.from_timeout(watch.players[chair], watch.seconds)
-        if booth.plug_ins:
-            return failures.from_timeout(self._occupant(booth, watch), watch.seconds)
-        return failures.from_death(watch.players[0], None)
-
-    def _occupant(self, booth: PlayerProcess, watch: Watch) -> int:
-        """Who answers for a booth: its plug-in, whose threads run at any time; between equals, the one deciding."""
-        if len(booth.plug_ins) == 1 and watch.has_pulse:
-            return booth.plug_ins[0]
-        return watch.players[self._ledger.deciding or 0]
-
-
-class _Clock:
-    """How long the pulse has stood still."""
-
-    def __init__(self, ledger: SharedResults, watch: Watch) -> None:
-        self._ledger, self._watch = ledger, watch
-        self._read, self._beat = time.monotonic(), int(ledger.pulse[0])
-        self._thinking = self._compiling = 0.0
-
-    def ticks(self) -> bool:
+    def _ticks(self) -> bool:
+        """Once a tick: add to the time for which the heartbeat has stood still."""
         now = time.monotonic()
-        if now - self._read < _TICK:
+        if (passed := now - self._ticked) < _TICK:
             return False
-        passed, self._read = min(now - self._read, _LONGEST_TICK), now
-        if (beat := int(self._ledger.pulse[0])) != self._beat:
+        self._ticked = now
+        if passed > _PAUSE:
+            passed, self._was_paused = _TICK, True
+        if (beat := int(self._shared.heartbeat[0])) != self._beat:
             self._beat, self._thinking, self._compiling = beat, 0.0, 0.0
-        elif self._ledger.compiling[0] and self._compiling < self._watch.compiling_seconds:
+        elif self._shared.compiling[0] and self._compiling < self._compiling_seconds:
             self._compiling += passed
         else:
             self._thinking += passed
         return True
 
-    def has_run_out(self) -> bool:
-        if self._watch.seconds is None or self._ledger.pulse[0] != self._beat:
+    def _has_timed_out(self) -> bool:
+        if self._seconds is None or self._shared.heartbeat[0] != self._beat:
             return False
-        is_between_moves = self._watch.has_pulse and self._ledger.deciding is None
-        return self._thinking > self._watch.seconds + (_SLACK if is_between_moves else _GRACE)
+        is_between_moves = self._names and self._shared.deciding is None
+        return self._thinking > self._seconds + (_SLACK if is_between_moves else _GRACE)
+
+    def _timeout(self, process: PlayerProcess) -> Failure:
+        assert self._seconds
+        if (player := self._shared.deciding) is not None:
+            return failures.from_timeout(player, self._seconds)
+        if process.has_bots:
+            return failures.from_timeout(self._culprit(process), self._seconds)
+        return failures.from_death(0, None)
+
+    def _death(self, process: PlayerProcess) -> Failure:
+        return failures.from_death(self._culprit(process), process.process.exitcode)
+
+    def _culprit(self, process: PlayerProcess) -> int:
+        """A process's owner, whose threads run at any time; between equals, the one deciding."""
+        return self._names.index(process.owner) if process.owner in self._names else self._shared.deciding or 0

@@ -10,7 +10,6 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import rules_text
-from koikoi.strategies.players import PlayerSpec, moved_to
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import STORE_FILE
 
@@ -49,16 +48,10 @@ def check_free(folder: Path) -> None:
             raise InputError(f"the run could overwrite {folder / name}: choose another folder")
 
 
-def copies_in(folder: Path, config: RunConfig) -> dict[int, PlayerSpec]:
-    """By player, the spec of the run's copy."""
-    homes = homes_in(folder, config)
-    return {player: moved_to(spec, homes[player]) for player, spec in enumerate(config.players) if spec.files}
-
-
 def homes_in(folder: Path, config: RunConfig) -> list[Path]:
     """players/NAME for each player, with what a file system would refuse or confuse spelt otherwise."""
     names: list[str] = []
-    for number, name in enumerate(config.names, 1):
+    for number, name in enumerate((spec.name for spec in config.players), 1):
         safe = re.sub(r"[^\w-]+", "-", name)[:50].strip("-") or "bot"
         names.append(f"{safe}.{number}" if safe.casefold() in map(str.casefold, names) else safe)
     return [folder.absolute() / _COPIES / name for name in names]

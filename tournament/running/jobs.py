@@ -1,69 +1,77 @@
-"""A job, and how its failures become forfeits. The same wherever it is played."""
+"""The tasks that a run gives an executor: load a player, or play some pairs. They are the same wherever they run."""
 
+import math
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import methodcaller
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from koikoi.engine.core.packing import Result
-from koikoi.engine.machine.records import dtype_of, new_array
+from koikoi.engine.errors import InputError
+from koikoi.strategies.players import PlayerSpec
 from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.hosting.failures import Failure
-from koikoi.tournament.hosting.referee import MatchRange
-from koikoi.tournament.hosting.shared_results import SharedResults
+from koikoi.tournament.executors import Executor
+from koikoi.tournament.hosting.config import HostConfig
+from koikoi.tournament.hosting.host import Host
+from koikoi.tournament.hosting.matches import MatchRange
+from koikoi.tournament.running.folders import homes_in
 from koikoi.tournament.store import Batch, Forfeit
 
-_DEATHS_TO_CONFIRM = 3  # in one match; fewer could be the work of whoever is killing workers
+
+def host_config(config: RunConfig, folder: Path | None = None, players: Iterable[int] | None = None) -> HostConfig:
+    """What an executor needs to play a run, or these of its players. `folder` is the run's, with its copies."""
+    specs = {player: config.players[player] for player in (range(len(config.players)) if players is None else players)}
+    homes = homes_in(folder, config) if folder else []
+    return HostConfig(
+        rules=config.rules,
+        players=tuple(specs.values()),
+        move_time=config.move_time,
+        memory=config.memory,
+        copies={spec.name: homes[player] for player, spec in specs.items() if homes and spec.files},
+    )
 
 
-@dataclass(frozen=True)
-class Job:
-    """Consecutive pairs of one pairing. What they give depends on nothing but the configuration."""
-
-    span: Span
-    seconds: float
-    """After this long the job returns the whole pairs that it has, at least one."""
-    side: int | None = None
-    """To play one match of a single pair, and leave the other blank."""
+def check_loading(executor: Executor, players: Iterable[PlayerSpec]) -> None:
+    """Load each player once. Raises an `InputError` that names all that cannot be."""
+    if failures := list(filter(None, executor.map(methodcaller("check", spec) for spec in players))):
+        raise InputError("\n".join(failure.detail for failure in failures))
 
 
-@dataclass(frozen=True)
-class LoadCheck:
-    """Load a player and no more. The answer is its `Failure`, or None."""
+def match_range(config: RunConfig, span: Span, side: int | None = None) -> MatchRange:
+    first, second = (config.players[player] for player in config.pairings[span.pairing][:2])
+    keys = config.player_key(span.pairing, 0), config.player_key(span.pairing, 1)
+    return MatchRange((first, second), keys, config.seed_of(span.pairing), span.first_pair, span.pairs, side)
 
-    player: int
 
-
-@dataclass(frozen=True)
-class Played:
+class TimedBatch(NamedTuple):
     batch: Batch
     seconds: float
     reloading_seconds: float = 0.0
-    """Besides `seconds`: spent loading players that had had to make room for others."""
 
 
-def play_job(
-    config: RunConfig, job: Job, ledger: SharedResults, attempt: Callable[[MatchRange], Failure | None]
-) -> Played:
-    """`attempt` plays a stint into the ledger, as `Referee.play` does."""
-    span, began, one_by_one = job.span, time.monotonic(), job.side is not None
-    stop = 2 * span.pairs if job.side is None else job.side + 1
-    forfeits: list[Forfeit] = []
-    deaths: Counter[tuple[int, int]] = Counter()
-    ledger.clear()
-    ledger.add(new_array(Result, job.side or 0))
-    while ledger.matches < stop and (failure := attempt(MatchRange(span, stop, began + job.seconds, one_by_one))):
-        index, was_batching = ledger.matches, bool(ledger.batching[0])
-        ledger.rest()
-        one_by_one = True
-        deaths[index, failure.player] += not was_batching
-        if was_batching or index == stop or (failure.doubtful and deaths[index, failure.player] < _DEATHS_TO_CONFIRM):
-            continue
-        chair = config.pairings[span.pairing][:2].index(failure.player)
-        forfeits.append(Forfeit(span.first_pair + index // 2, index % 2, chair, failure.reason, failure.detail))
-        ledger.add(np.frombuffer(failure.played, dtype_of(Result)) if failure.played else new_array(Result, 1))
-    ledger.add(new_array(Result, ledger.matches % 2))
-    batch = Batch.pack(config, span.pairing, span.first_pair, ledger.results(), ledger.styles(), forfeits)
-    return Played(batch, time.monotonic() - began)
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Spans of one pairing or more. Its answer has a batch for each that it began, with at least one whole pair."""
+
+    ranges: dict[Span, MatchRange]
+    seconds: float = math.inf
+    """After this long it begins no further pair."""
+
+    @staticmethod
+    def of(config: RunConfig, spans: Iterable[Span], seconds: float = math.inf, side: int | None = None) -> "Job":
+        return Job({span: match_range(config, span, side) for span in spans}, seconds)
+
+    def __call__(self, host: Host) -> list[TimedBatch]:
+        deadline, batches = time.monotonic() + self.seconds, []
+        for span, matches in self.ranges.items():
+            played = host.play(matches, deadline - time.monotonic())
+            forfeits = [
+                Forfeit(span.first_pair + index // 2, index % 2, failure.player, failure.reason, failure.detail)
+                for index, failure in played.forfeits.items()
+            ]
+            batch = Batch.pack(host.config.rules, matches.seed, *span[:2], played.results, played.styles, forfeits)
+            batches.append(TimedBatch(batch, played.seconds, played.reloading_seconds))
+            if time.monotonic() > deadline:
+                break
+        return batches

@@ -19,6 +19,9 @@ class Progress:
 class ProgressListener:
     """Follows a run. This one only passes notices to the logger "koikoi"."""
 
+    report: Path | None = None
+    """The run's page, once it has been written."""
+
     def notice(self, text: str) -> None:
         logging.getLogger("koikoi").warning("%s", text)
 

@@ -2,15 +2,12 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from koikoi.tournament.config.run_config import Span
-from koikoi.tournament.executors.config import ExecutorConfig
-from koikoi.tournament.executors.local import perform
-from koikoi.tournament.running.jobs import Job
-from koikoi.tournament.running.session import check_loading
+from koikoi.tournament.executors import ExecutorConfig
+from koikoi.tournament.running.jobs import Job, check_loading, host_config
 from koikoi.tournament.store import Forfeit, Store, encoding
 
 
@@ -33,8 +30,9 @@ def rematch(folder: Path, number: int, executor_config: ExecutorConfig, echo: Ca
         if not record.getMessage().startswith("worker started"):
             echo(record.getMessage())
 
-    with closing(executor_config.open(run, folder, 1, sink, echo)) as pool:
-        check_loading(pool, run.pairings[pairing][:2])
-        batch = perform(pool, Job(Span(pairing, pair, 1), float("inf"), side)).batch
+    hosting = host_config(run, folder, run.pairings[pairing][:2])
+    with executor_config.open(hosting, 1, sink, echo) as executor:
+        check_loading(executor, hosting.players)
+        batch = next(executor.map([Job.of(run, [Span(pairing, pair, 1)], side=side)]))[0].batch
     score = encoding.decode_play(batch.play, 2)["score"][side].tolist()
     return Rematch(run.names_of(pairing), (score[side], score[1 - side]), next(iter(batch.forfeits), None))

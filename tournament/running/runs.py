@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 import traceback
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -11,15 +11,16 @@ from koikoi.engine.errors import InputError
 from koikoi.strategies.players import Form
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.executors.config import ExecutorConfig
-from koikoi.tournament.executors.local import Executor
+from koikoi.tournament.executors import Executor, ExecutorConfig
+from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
 from koikoi.tournament.running.commands import command_line, with_command
 from koikoi.tournament.running.copies import PlayerCopies
+from koikoi.tournament.running.jobs import check_loading, host_config
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
 from koikoi.tournament.running.progress import Progress, ProgressListener
-from koikoi.tournament.running.session import Session, check_loading
+from koikoi.tournament.running.session import Session
 from koikoi.tournament.store import Store
 
 
@@ -40,64 +41,48 @@ class Runner:
             kept.enter_context(closing(self._log))
             if not out:
                 kept.callback(_remove_if_empty, folder)
-            with self._pool(run, folder, run.matches // 2) as (pool, copies):
+            with self._prepared(run, folder) as (executor, copies):
                 store = kept.enter_context(Store.create(folder, run))
                 folders.keep_rules(folder, run.rules)
-                self._play(store, self._session(store), pool, copies)
+                self._play(store, executor, copies)
             return self._conclude(store)
 
     def resume(self, folder: Path) -> Standings:
         with closing(self._log), Store.open(folder, write=True) as store:
-            if (session := self._session(store)).pairs_left:
-                with self._pool(store.config, store.folder, session.pairs_left, store) as (pool, copies):
-                    self._play(store, session, pool, copies)
+            if self._session(store, store.config).pairs_left:
+                with self._prepared(store.config, store.folder, store.withdrawals) as prepared:
+                    self._play(store, *prepared)
             return self._conclude(store)
 
     def extend(self, options: RunOptions, folder: Path) -> Standings:
         with closing(self._log), Store.open(folder, write=True) as store:
             run = with_command(options.extend(store.config, self._listener.notice), store.folder)
-            with self._pool(run, store.folder, run.matches // 2, store) as (pool, copies):
-                copies.save(store)
-                self._play(store, self._session(store), pool, copies)
+            with self._prepared(run, store.folder, store.withdrawals) as prepared:
+                self._play(store, *prepared)
             return self._conclude(store)
 
     @contextmanager
-    def _pool(
-        self, run: RunConfig, folder: Path, pairs: int, store: Store | None = None
+    def _prepared(
+        self, run: RunConfig, folder: Path, withdrawn: Container[int] = ()
     ) -> Iterator[tuple[Executor, PlayerCopies]]:
-        """A pool in which every player that is still in the run has been seen to load."""
-        withdrawn = store.withdrawals if store else {}
-        is_local = not (
-            self._executor_config.debug or self._executor_config.scheduler
-        )  # so the built-ins have been loaded here
-        doubts = [
-            player
-            for player, spec in enumerate(run.players)
-            if player not in withdrawn and not (is_local and spec.form == Form.BUILTIN)
-        ]
+        """An executor on which every player that is still in the run has been seen to load."""
+        config = self._executor_config
         with closing(PlayerCopies(run, folder, withdrawn, self._listener.notice)) as copies:
-            if self._executor_config.scheduler:
-                self._load_here(copies.to_play, folder)
-            with closing(
-                self._executor_config.open(copies.to_play, folder, pairs, self._log.take, self._notify)
-            ) as pool:
-                check_loading(pool, doubts)
-                yield pool, copies
+            active = [player for player in range(len(run.players)) if player not in withdrawn]
+            if config.scheduler:
+                _load_here(host_config(copies.to_play, folder, active))
+            hosting = host_config(copies.to_play, folder, active)
+            with config.open(hosting, run.matches // 2, self._log.take, self._notify) as executor:
+                check_loading(executor, hosting.players)
+                yield executor, copies
 
-    def _load_here(self, run: RunConfig, folder: Path) -> None:
-        """Learn which files to send to a cluster. A bot may fail here, if only the cluster has its libraries."""
-        if bots := [player for player, spec in enumerate(run.players) if spec.journal and spec.form != Form.BUILTIN]:
-            here = dataclasses.replace(self._executor_config, scheduler=None)
-            with closing(here.open(run, folder, 1, lambda _: None, self._notify)) as pool, suppress(InputError):
-                check_loading(pool, bots)
-
-    def _session(self, store: Store) -> Session:
+    def _session(self, store: Store, run: RunConfig) -> Session:
         self._log.open(store.folder)
-        return Session(store, self._log, self._notify)
+        return Session(store, run, self._log, self._notify)
 
-    def _play(self, store: Store, session: Session, pool: Executor, copies: PlayerCopies) -> None:
+    def _play(self, store: Store, executor: Executor, copies: PlayerCopies) -> None:
         copies.save(store)
-        if not session.pairs_left:
+        if not (session := self._session(store, copies.to_play)).pairs_left:
             self._listener.notice("There is nothing to play: name a new player, or ask for more --matches.")
             return
         self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.config.command}", echo=False)
@@ -110,7 +95,7 @@ class Runner:
             with ExitStack() as shown:
                 shown.callback(self._listener.stop)
                 self._listener.start(store.folder, store.config)
-                session.play(pool, update)
+                session.play(executor, update)
             copies.tidy()
         except KeyboardInterrupt:
             self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")
@@ -122,6 +107,7 @@ class Runner:
             from koikoi.tournament.reports.pages import write_report
 
             write_report(store, store.folder / folders.REPORT_FILE, standings)
+            self._listener.report = store.folder / folders.REPORT_FILE
         except Exception as error:  # the results are safe, and worth showing
             self._log.write(traceback.format_exc(), logging.ERROR, echo=False)
             self._listener.notice(f"Could not write {folders.REPORT_FILE} ({error}); {LOG_FILE} has more.")
@@ -130,6 +116,13 @@ class Runner:
     def _notify(self, text: str) -> None:
         self._log.write(text, echo=False)
         self._listener.notice(text)
+
+
+def _load_here(hosting: HostConfig) -> None:
+    """Learn which files to send to a cluster. A bot may fail here, if only the cluster has its libraries."""
+    if bots := tuple(spec for spec in hosting.players if spec.journal and spec.form != Form.BUILTIN):
+        with ExecutorConfig(1).open(dataclasses.replace(hosting, players=bots)) as executor, suppress(InputError):
+            check_loading(executor, bots)
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -1,23 +1,26 @@
 """Which pairs to play next, and how many in one job. Nothing here can change a result."""
 
 import heapq
+import math
 from bisect import insort
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.hosting.shared_results import MAX_JOB_PAIRS
-from koikoi.tournament.running.jobs import Job, Played
+from koikoi.tournament.hosting.shared_results import MAX_PAIRS
+from koikoi.tournament.running.jobs import Job, TimedBatch
 
 _LONGEST_SECONDS = 0.5  # the most that an interruption loses of a worker's time
 _SHORTEST_SECONDS = 0.02  # against the millisecond that handing a job out costs
+_SHARED_SECONDS = 0.1  # pairings that end sooner share a job
 _JOBS_TO_THE_END = 4  # for each worker: jobs shrink as the run ends, so that the workers finish together
 _JOBS_IN_A_PAIRING = 16  # at least, time allowing, so that an unfinished run has some of every pairing
 _RELOAD_FACTOR = 5
 
 
 @dataclass
-class _Lane:
+class _Pairing:
     """One pairing's progress."""
 
     waiting: list[Span] = field(default_factory=list)  # in order
@@ -31,71 +34,87 @@ class Schedule:
     """Hands out the pairing that is furthest behind. `limit(pairing)` is how many pairs it is to have."""
 
     def __init__(self, config: RunConfig, missing: Iterable[Span], limit: Callable[[int], int]) -> None:
-        self._pairs, self._limit = config.pairs, limit
-        self._lanes = [_Lane() for _ in config.pairings]
+        self._config, self._pairs, self._limit = config, config.pairs, limit
+        self._pairings = [_Pairing() for _ in config.pairings]
         for span in missing:
-            insort(self._lanes[span.pairing].waiting, span)
+            insort(self._pairings[span.pairing].waiting, span)
         self.pairs_left, self.jobs_out = 0, 0
-        self._seconds_left = 0.0
+        self._seconds_left, self._untimed = 0.0, 0
+        self._quickest = [math.inf] * len(config.players)  # by player, the seconds for a pair in its quickest pairing
         self._queue: list[tuple[int, int]] = []  # (first waiting pair, pairing); an entry may be out of date
         self.review()
 
     def review(self) -> None:
         """Take note that limits have moved."""
         self._queue.clear()
-        for pairing in range(len(self._lanes)):
+        for pairing in range(len(self._pairings)):
             self._recount(pairing)
 
     def frontier(self) -> int:
         """The number of pairs that every pairing has played, unless its limit is lower."""
-        unfinished = (lane for lane in self._lanes if lane.pairs_left)
-        return min((span.first_pair for lane in unfinished for span in (*lane.waiting, *lane.out)), default=self._pairs)
+        unfinished = (state for state in self._pairings if state.pairs_left)
+        return min(
+            (span.first_pair for state in unfinished for span in (*state.waiting, *state.out)), default=self._pairs
+        )
 
     def seconds_left(self, workers: int) -> float | None:
         """None until every pairing that is left has been timed."""
-        is_known = all(lane.pair_seconds for lane in self._lanes if lane.pairs_left)
-        return max(self._seconds_left, 0.0) / workers if is_known else None
+        return None if self._untimed else max(self._seconds_left, 0.0) / workers
 
     def next_job(self, workers: int) -> Job | None:
-        while self._queue:
+        spans, expected, allowed = [], 0.0, _LONGEST_SECONDS
+        while self._queue and expected < _SHARED_SECONDS:
             first_pair, pairing = heapq.heappop(self._queue)
-            lane, room = self._lanes[pairing], self._limit(pairing) - first_pair
-            if not lane.waiting or lane.waiting[0].first_pair != first_pair or room <= 0:
+            state, room = self._pairings[pairing], self._limit(pairing) - first_pair
+            if not state.waiting or state.waiting[0].first_pair != first_pair or room <= 0:
                 continue
-            whole, (size, seconds) = lane.waiting.pop(0), self._size(lane, workers)
-            span = whole._replace(pairs=min(whole.pairs, room, size))
-            lane.out.add(span)
-            self.jobs_out += 1
+            whole, seconds = state.waiting.pop(0), self._job_seconds(state, workers)
+            pair_seconds = state.pair_seconds or sum(self._quickest[each] for each in self._players_of(pairing))
+            span = whole._replace(pairs=min(whole.pairs, room, max(int(seconds / pair_seconds), 1), MAX_PAIRS))
+            state.out.add(span)
             self._put_back(whole, span.pairs)
-            return Job(span, 4 * seconds)
-        return None
+            spans.append(span)
+            expected += math.inf if state.waiting else span.pairs * pair_seconds
+            allowed = max(allowed, seconds)
+        self.jobs_out += bool(spans)
+        return Job.of(self._config, spans, 4 * allowed) if spans else None
 
-    def finish(self, job: Job, played: Played) -> None:
-        lane, pairs = self._lanes[job.span.pairing], played.batch.pairs
-        lane.out.remove(job.span)
+    def finish(self, job: Job, batches: Sequence[TimedBatch]) -> None:
         self.jobs_out -= 1
-        self._put_back(job.span, pairs, max(played.seconds, 1e-6) / pairs)
-        lane.reloading_seconds = played.reloading_seconds
+        for span, timed in zip_longest(job.ranges, batches):
+            state = self._pairings[span.pairing]
+            state.out.remove(span)
+            if timed is None:
+                self._put_back(span, 0)
+                continue
+            self._put_back(span, timed.batch.pairs, max(timed.seconds, 1e-6) / timed.batch.pairs)
+            state.reloading_seconds = timed.reloading_seconds
+            for player in self._players_of(span.pairing):
+                self._quickest[player] = min(self._quickest[player], state.pair_seconds)
 
-    def _size(self, lane: _Lane, workers: int) -> tuple[int, float]:
-        seconds = min(_LONGEST_SECONDS, lane.pair_seconds * self._pairs / _JOBS_IN_A_PAIRING)
-        seconds = max(seconds, _RELOAD_FACTOR * lane.reloading_seconds)
-        seconds = max(min(seconds, self._seconds_left / (_JOBS_TO_THE_END * workers)), _SHORTEST_SECONDS)
-        size = int(seconds / lane.pair_seconds) if lane.pair_seconds else 1
-        return min(max(size, 1), MAX_JOB_PAIRS), max(seconds, _LONGEST_SECONDS)
+    def _players_of(self, pairing: int) -> tuple[int, int]:
+        return self._config.pairings[pairing][:2]
+
+    def _job_seconds(self, state: _Pairing, workers: int) -> float:
+        seconds = min(_LONGEST_SECONDS, state.pair_seconds * self._pairs / _JOBS_IN_A_PAIRING)
+        seconds = max(seconds, _RELOAD_FACTOR * state.reloading_seconds)
+        return max(min(seconds, self._seconds_left / (_JOBS_TO_THE_END * workers)), _SHORTEST_SECONDS)
 
     def _put_back(self, span: Span, used: int, pair_seconds: float | None = None) -> None:
         if used < span.pairs:
-            insort(self._lanes[span.pairing].waiting, Span(span.pairing, span.first_pair + used, span.pairs - used))
+            insort(self._pairings[span.pairing].waiting, Span(span.pairing, span.first_pair + used, span.pairs - used))
         self._recount(span.pairing, pair_seconds)
 
     def _recount(self, pairing: int, pair_seconds: float | None = None) -> None:
-        lane, limit = self._lanes[pairing], self._limit(pairing)
-        self.pairs_left -= lane.pairs_left
-        self._seconds_left -= lane.pairs_left * lane.pair_seconds
-        lane.pairs_left = sum(max(min(span.stop, limit) - span.first_pair, 0) for span in (*lane.waiting, *lane.out))
-        lane.pair_seconds = pair_seconds or lane.pair_seconds
-        self.pairs_left += lane.pairs_left
-        self._seconds_left += lane.pairs_left * lane.pair_seconds
-        if lane.waiting:
-            heapq.heappush(self._queue, (lane.waiting[0].first_pair, pairing))
+        state, limit = self._pairings[pairing], self._limit(pairing)
+        self._count(state, -1)
+        state.pairs_left = sum(max(min(span.stop, limit) - span.first_pair, 0) for span in (*state.waiting, *state.out))
+        state.pair_seconds = pair_seconds or state.pair_seconds
+        self._count(state, 1)
+        if state.waiting:
+            heapq.heappush(self._queue, (state.waiting[0].first_pair, pairing))
+
+    def _count(self, state: _Pairing, sign: int) -> None:
+        self.pairs_left += sign * state.pairs_left
+        self._seconds_left += sign * state.pairs_left * state.pair_seconds
+        self._untimed += sign * (state.pairs_left > 0 and not state.pair_seconds)

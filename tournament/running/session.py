@@ -3,50 +3,34 @@
 import dataclasses
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from koikoi.engine.errors import InputError
-from koikoi.tournament.executors.local import Executor
+from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor
 from koikoi.tournament.ratings import NOT_PLAYED, SprtState
 from koikoi.tournament.running.commands import command_line
-from koikoi.tournament.running.jobs import Job, LoadCheck
+from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.logs import RunLog
 from koikoi.tournament.running.progress import Progress
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy
 from koikoi.tournament.store import Batch, Store
 
-_JOBS_PER_WORKER = 2  # one in hand, and one waiting
-_SECONDS_BETWEEN_REPORTS = 0.2
-
-
-def check_loading(pool: Executor, players: Iterable[int]) -> None:
-    """Load each player once. Raises an `InputError` that names all that cannot be."""
-    waiting, failures = set(players), {}
-    for player in sorted(waiting):
-        pool.submit(LoadCheck(player))
-    while waiting:
-        for task, failure in pool.collect(_SECONDS_BETWEEN_REPORTS):
-            assert isinstance(task, LoadCheck)
-            waiting.remove(task.player)
-            if failure:
-                failures[task.player] = failure.detail
-    if failures:
-        raise InputError("\n".join(failures[player] for player in sorted(failures)))
-
 
 class Session:
-    def __init__(self, store: Store, log: RunLog, notify: Callable[[str], object]) -> None:
-        self._store, self._config, self._log, self._notify = store, store.config, log, notify
-        self._policy = WithdrawalPolicy(store.config, store.withdrawals)
-        for pairing in range(len(store.config.pairings)):
+    """`config` is the store's, with its players as they are to be loaded."""
+
+    def __init__(self, store: Store, config: RunConfig, log: RunLog, notify: Callable[[str], object]) -> None:
+        self._store, self._config, self._log, self._notify = store, config, log, notify
+        self._policy = WithdrawalPolicy(config, store.withdrawals)
+        for pairing in range(len(config.pairings)):
             self._policy.add(pairing, store.forfeits(pairing))
         self._policy.review()
-        self._duel = SprtState() if store.config.sprt else None
+        self._duel = SprtState() if config.sprt else None
         self._duel_results = bytearray(store.pair_results(0).tobytes() if self._duel else b"")
-        self._schedule = Schedule(store.config, store.missing(), self._limit)
+        self._schedule = Schedule(config, store.missing(), self._limit)
         self._total = self._count_total()
         self._judge()
 
@@ -54,22 +38,22 @@ class Session:
     def pairs_left(self) -> int:
         return self._schedule.pairs_left
 
-    def play(self, pool: Executor, report: Callable[[Progress], object]) -> None:
+    def play(self, executor: Executor, report: Callable[[Progress], object]) -> None:
         """Until nothing is missing. Jobs past a verdict or a withdrawal may still be out, and are not waited for."""
         schedule = self._schedule
         while True:
-            left, workers = schedule.pairs_left, pool.workers
+            left, workers = schedule.pairs_left, executor.workers
             report(Progress(2 * (self._total - left), 2 * self._total, schedule.seconds_left(workers), self._duel))
             if not left:
                 return
-            while schedule.jobs_out < _JOBS_PER_WORKER * workers and (job := schedule.next_job(workers)):
-                pool.submit(job)
-            done = pool.collect(_SECONDS_BETWEEN_REPORTS)
-            for task, played in done:
-                assert isinstance(task, Job)
-                schedule.finish(task, played)
+            while schedule.jobs_out < TASKS_PER_WORKER * workers and (job := schedule.next_job(workers)):
+                executor.submit(job)
+            done = executor.collect()
+            for job, batches in done:
+                assert isinstance(job, Job)
+                schedule.finish(job, batches)
             if done:
-                self._record([played.batch for _, played in done])
+                self._record([timed.batch for _, batches in done for timed in batches])
                 self._judge()
 
     def _record(self, batches: Sequence[Batch]) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.hosting.failures import TIMEOUT
-from koikoi.tournament.store import Forfeit, Withdrawal
+from koikoi.tournament.store import Forfeit, Withdrawal, kept_pairs
 
 FORFEITS_ALLOWED = 10
 MATCHES_PER_FORFEIT = 20
@@ -50,8 +50,7 @@ class _Tally:
         return twin
 
     def limit(self, pairing: int) -> int:
-        withdrawn = filter(None, map(self.withdrawals.get, self._config.pairings[pairing][:2]))
-        return min([self._config.pairs, *((each.kept or {}).get(pairing, 0) for each in withdrawn)])
+        return kept_pairs(self._config, self.withdrawals, pairing)
 
     def count(self, fault: _Fault) -> None:
         player = fault.player

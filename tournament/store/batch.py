@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from koikoi.engine.machine.records import Array
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.engine.rules import Rules
+from koikoi.engine.seeds import Seed
+from koikoi.tournament.config.run_config import Span
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.store import encoding
@@ -45,7 +47,8 @@ class Batch:
 
     @staticmethod
     def pack(
-        config: RunConfig,
+        rules: Rules,
+        seed: Seed,
         pairing: int,
         first_pair: int,
         results: Array,
@@ -64,9 +67,7 @@ class Batch:
             leads[forfeit.pair - first_pair, forfeit.side] = (2 * forfeit.player - 1) * encoding.FORFEIT_LEAD
         if forfeits:
             skipped = {2 * (forfeit.pair - first_pair) + forfeit.side for forfeit in forfeits}
-            rows = clocks_of(rows) + replayed_styles(
-                config.rules, config.seed_of(pairing), first_pair, results, skipped
-            )
+            rows = clocks_of(rows) + replayed_styles(rules, seed, first_pair, results, skipped)
         lead_bytes, play = leads.tobytes(), encoding.encode_play(results)
         checksums = encoding.checksum(pairing, first_pair, lead_bytes), encoding.checksum(pairing, first_pair, play)
         return Batch(pairing, first_pair, len(leads), lead_bytes, play, checksums, rows, forfeits)

@@ -177,3 +177,45 @@ class Forker(First):
         if not (child := os.fork()):
             sys.exit(3)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 3
+
+
+class Counted(First):
+    """Says when it is loaded, and plays the legal action with this `index`."""
+
+    def __init__(self, index: int = 0):
+        self.index = index
+
+    @classmethod
+    def load(cls):
+        print("loaded")
+
+    def act(self, obs):
+        return obs.legal_actions[self.index]
+
+
+class Sharer(First):
+    """Holds 60 MB, and forks four children that take `megabytes` more each. Its first match lasts a while."""
+
+    def __init__(self, megabytes: int):
+        self.megabytes = megabytes
+
+    def start_match(self, obs):
+        if not hasattr(Sharer, "table"):
+            Sharer.table = b"x" * (60 << 20)
+            for _ in range(4):
+                if not os.fork():
+                    self.own = b"y" * (self.megabytes << 20)
+                    time.sleep(1000)
+            time.sleep(1000 if self.megabytes else 0.6)
+
+
+class Waiter(First):
+    """While HOLD_FILE exists it stays in a decision, and says so in a file."""
+
+    def act(self, obs):
+        hold = Path(os.environ["HOLD_FILE"])
+        if hold.exists():
+            hold.with_name(f"thinking-{os.getppid()}-{os.getpid()}").touch()
+        while hold.exists():
+            time.sleep(0.002)
+        return obs.legal_actions[0]

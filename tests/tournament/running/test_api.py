@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from koikoi import InputError, Standings, Strategy, resume, run_tournament
+from koikoi.cli import main
 from koikoi.tournament.reports import pages
 from tests.manual import blocks_of
 from tests.tournament.running.support import Command, bot, contents
@@ -84,6 +85,14 @@ def test_a_failed_report_loses_no_results(monkeypatch, caplog):
     assert run_tournament(["greedy", "random"], matches=4, out="run").matches == 4
     assert "Could not write report.html" in caplog.text
     assert "ZeroDivisionError" in Path("run/run.log").read_text()
+
+
+def test_an_old_report_is_not_announced_when_the_new_one_fails(monkeypatch, capsys):
+    run_tournament(["greedy", "random"], matches=2, out="run", debug=True)
+    Path("run/report.html").write_text("old")
+    monkeypatch.setattr(pages, "write_report", lambda store, path, standings: 1 / 0)
+    assert main(["resume", "run"]) == 0
+    assert "Report:" not in capsys.readouterr().err
 
 
 def test_a_run_is_never_overwritten_and_resuming_a_finished_one_plays_nothing():

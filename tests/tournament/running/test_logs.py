@@ -1,5 +1,3 @@
-import logging
-import threading
 from pathlib import Path
 
 from koikoi import run_tournament
@@ -38,15 +36,3 @@ def test_a_log_that_cannot_be_written_does_not_stop_the_run(capfd):
     Path("run/run.log").mkdir(parents=True)
     assert run_tournament(["greedy", "random"], matches=2, out="run").complete
     assert capfd.readouterr().err == ""
-
-
-def test_a_worker_killed_in_the_middle_of_a_record_blocks_nobody():
-    heard, arrived = [], threading.Event()
-    broken, sound = logs.ForkedLog(heard.append), logs.ForkedLog(lambda record: arrived.set())
-    broken.handler.queue._wlock.acquire()
-    broken.handler.queue._writer._send(b"\0\0\1\0half of 256 bytes")
-    broken.close(is_intact=True)
-    sound.handler.emit(logging.makeLogRecord({"msg": "still here"}))
-    assert arrived.wait(10)
-    assert not heard
-    sound.close(is_intact=True)

@@ -9,7 +9,7 @@ from koikoi.cli import main
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
 from koikoi.strategies.builtin import builtin_class
-from koikoi.tournament.hosting import supervisor
+from koikoi.tournament.hosting import process_pool
 from koikoi.tournament.running import schedule
 from tests.tournament.running.support import bot, contents, forfeits
 
@@ -35,13 +35,13 @@ def test_workers_and_start_method_change_nothing(start_method):
 def test_job_sizes_change_nothing(monkeypatch):
     expected = play()
     assert any(forfeited for _, forfeited, _ in expected[0].values())
-    monkeypatch.setattr(schedule, "MAX_JOB_PAIRS", 1)
+    monkeypatch.setattr(schedule, "MAX_PAIRS", 1)
     assert play(workers=3) == expected
 
 
 def test_bots_that_must_make_room_for_others_play_the_same(monkeypatch):
     expected = play(matches=8)
-    monkeypatch.setattr(supervisor, "MAX_BOOTHS", 2)
+    monkeypatch.setattr(process_pool, "available_bytes", lambda: 0)
     assert play(matches=8) == expected
 
 

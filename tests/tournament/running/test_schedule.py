@@ -9,7 +9,7 @@ import pytest
 from koikoi import Rules
 from koikoi.strategies.players import parse_players
 from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.running.jobs import Played
+from koikoi.tournament.running.jobs import TimedBatch
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy
 from koikoi.tournament.store import Forfeit
@@ -17,6 +17,10 @@ from koikoi.tournament.store import Forfeit
 
 def described(players, pairs):
     return RunConfig(rules=Rules(), players=parse_players(["random"] * players), seed=0, pairs=pairs)
+
+
+def timed(pairs, seconds):
+    return TimedBatch(SimpleNamespace(pairs=pairs), seconds)
 
 
 def simulate(pair_seconds, pairs, workers):
@@ -29,10 +33,11 @@ def simulate(pair_seconds, pairs, workers):
             waiting.append(job)
         while waiting and len(running) < workers:
             job = waiting.pop(0)
-            heapq.heappush(running, (now + job.span.pairs * pair_seconds[job.span.pairing], job.span, job))
-        now, span, job = heapq.heappop(running)
-        schedule.finish(job, Played(SimpleNamespace(pairs=span.pairs), span.pairs * pair_seconds[span.pairing]))
-        finished.append(span)
+            seconds = sum(span.pairs * pair_seconds[span.pairing] for span in job.ranges)
+            heapq.heappush(running, (now + seconds, list(job.ranges), job))
+        now, spans, job = heapq.heappop(running)
+        schedule.finish(job, [timed(span.pairs, span.pairs * pair_seconds[span.pairing]) for span in spans])
+        finished += spans
     return finished, now
 
 
@@ -54,9 +59,21 @@ def test_fast_pairings_get_large_jobs_and_all_advance_together():
 
 def test_what_a_job_leaves_unplayed_is_handed_out_again():
     schedule = Schedule(described(2, 100), [Span(0, 0, 100)], lambda pairing: 100)
-    schedule.finish(schedule.next_job(1), Played(SimpleNamespace(pairs=1), 1e-4))
-    schedule.finish(schedule.next_job(1), Played(SimpleNamespace(pairs=9), 1e-3))
-    assert (schedule.frontier(), schedule.pairs_left, schedule.next_job(1).span) == (10, 90, Span(0, 10, 90))
+    schedule.finish(schedule.next_job(1), [timed(1, 1e-4)])
+    schedule.finish(schedule.next_job(1), [timed(9, 1e-3)])
+    assert (schedule.frontier(), schedule.pairs_left, *schedule.next_job(1).ranges) == (10, 90, Span(0, 10, 90))
+
+
+def test_short_pairings_share_jobs_and_those_that_a_job_does_not_reach_are_handed_out_again():
+    config = described(30, 2)
+    schedule, jobs, played = Schedule(config, config.spans, lambda pairing: 2), 0, []
+    while job := schedule.next_job(1):
+        reached = list(job.ranges)[:20]
+        schedule.finish(job, [timed(span.pairs, span.pairs * 1e-4) for span in reached])
+        jobs += 1
+        played += [(span.pairing, pair) for span in reached for pair in range(span.first_pair, span.stop)]
+    assert sorted(played) == [(pairing, pair) for pairing in range(435) for pair in range(2)]
+    assert (jobs < 60, schedule.pairs_left, schedule.seconds_left(1)) == (True, 0, pytest.approx(0))
 
 
 def judged(faults, pairs=100_000):

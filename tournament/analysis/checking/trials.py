@@ -1,17 +1,17 @@
 """Single matches of one player against another, in a worker like a tournament's."""
 
+import dataclasses
 import logging
-import math
 from collections import deque
 from dataclasses import dataclass
+from operator import methodcaller
 
 from koikoi.engine.table import Replayer
 from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.executors.local import Executor, InProcessExecutor, LocalExecutor, perform
+from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.hosting.failures import Failure
-from koikoi.tournament.hosting.supervisor import Setup
-from koikoi.tournament.running.jobs import Job, LoadCheck
-from koikoi.tournament.store import Batch, Forfeit
+from koikoi.tournament.running.jobs import Job, host_config
+from koikoi.tournament.store import Forfeit
 from koikoi.tournament.store.encoding import decode_play
 from koikoi.tournament.store.records import Decision, MatchRecord
 from koikoi.tournament.store.styles import as_records
@@ -40,17 +40,17 @@ class TrialRunner:
     def __init__(self, config: RunConfig, start_method: str | None) -> None:
         self._config, self._printed = config, deque[str](maxlen=_LINES_KEPT)
         self._replayer = Replayer(config.rules, config.seed_of(0))
-        setup = Setup(config, start_method or "")
-        self._pool: Executor = LocalExecutor(setup, 1, self._listen) if start_method else InProcessExecutor(setup)
+        hosting = dataclasses.replace(host_config(config), start_method=start_method or "fork")
+        self._executor = ExecutorConfig(1, debug=not start_method).open(hosting, sink=self._listen)
 
     def load(self) -> Failure | None:
-        failure: Failure | None = perform(self._pool, LoadCheck(0)) or perform(self._pool, LoadCheck(1))
-        return failure
+        failures = list(self._executor.map(methodcaller("check", spec) for spec in self._config.players))
+        return next(filter(None, failures), None)
 
     def play(self, index: int) -> Trial:
         (pair, side), names = divmod(index, 2), self._config.names
         self._printed.clear()
-        batch: Batch = perform(self._pool, Job(Span(0, pair, 1), math.inf, side)).batch
+        batch = next(self._executor.map([Job.of(self._config, [Span(0, pair, 1)], side=side)]))[0].batch
         rounds = tuple(self._replayer.rounds(pair, decode_play(batch.play, 2)[side], side))
         record = MatchRecord(names=(names[side], names[1 - side]), rules=self._config.rules, rounds=rounds, points=())
         style = as_records(batch.styles)[0]
@@ -63,7 +63,7 @@ class TrialRunner:
         return "\n".join(self._printed)
 
     def close(self) -> None:
-        self._pool.close()
+        self._executor.close()
 
     def _listen(self, record: logging.LogRecord) -> None:
         message, prefix = record.getMessage(), f"{self._config.names[0]}: "

@@ -16,9 +16,10 @@ from koikoi.engine.core.refereeing import play_pairs
 from koikoi.strategies.random_play import choose_randomly
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.running.jobs import host_config
 
 logging.basicConfig(level=logging.INFO)
-preload(RunOptions(players=["random", "random"]).describe(print), "fork")
+preload(host_config(RunOptions(players=["random", "random"]).describe(print)))
 print([(each.stats.cache_hits.total(), each.stats.cache_misses.total()) for each in (play_pairs, choose_randomly)])
 """
 
@@ -38,7 +39,7 @@ def test_the_runner_reads_even_a_cold_cache_and_says_once_that_it_is_filled():
 def test_the_compiler_ends_with_the_runner(blow):
     with Command("tournament") as runner:
         (compiler,) = wait_for(psutil.Process(runner.pid).children)
-        wait_for(lambda: os.getsid(compiler.pid) == compiler.pid)
+        wait_for(lambda: os.getpgid(compiler.pid) == compiler.pid)
         os.killpg(runner.pid, blow)
         _, said = runner.communicate(timeout=10)  # compiling every built-in takes several times as long
     wait_for(lambda: are_gone([compiler]), 10)

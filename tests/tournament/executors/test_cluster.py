@@ -15,7 +15,7 @@ from koikoi import InputError, run_tournament
 from koikoi.tournament.executors import cluster
 from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, wait_for, wait_for_thinker
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 TERMS = {"months": 2, "seed": 4}
@@ -87,6 +87,16 @@ def test_another_version_on_the_workers_is_refused(address, monkeypatch):
     monkeypatch.setattr(cluster, "VERSION", "0.0.0")
     with pytest.raises(InputError, match=r"install koikoi 0.0.0 on every worker"):
         run_tournament(["random", "greedy"], scheduler=address)
+
+
+def test_workers_that_keep_dying_under_a_job_are_reported_and_then_stop_the_run(address, monkeypatch, caplog):
+    def given_up(future):
+        raise distributed.KilledWorker(future.key, None, 3)
+
+    monkeypatch.setattr(distributed.Future, "result", given_up)
+    with pytest.raises(InputError, match="workers keep dying"):
+        run_tournament(["random", "greedy"], scheduler=address)
+    assert "died during one job" in caplog.text
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 
 from koikoi import InputError, Strategy, run_tournament
 from koikoi.cli import main
-from koikoi.tournament.hosting import supervisor
+from koikoi.tournament.hosting import config
 from tests.tournament.running.support import HERE, bot, contents, forfeits, program
 
 REASONS = {
@@ -143,7 +143,7 @@ def test_a_traceback_begins_in_the_bots_own_code():
     ],
 )
 def test_a_bot_that_cannot_load_stops_the_run_before_it_starts(source, message, monkeypatch):
-    monkeypatch.setattr(supervisor, "START_SECONDS", 0.5 if "sleep" in source else 60)
+    monkeypatch.setattr(config, "START_SECONDS", 0.5 if "sleep" in source else 60)
     Path("broken.py").write_text(source)
     with pytest.raises(InputError, match=message):
         play("greedy", "broken.py")

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -23,8 +24,12 @@ def unbroken(players=FIELD, **terms):
     return contents(run_tournament(players, **TERMS | terms, debug=True).run)
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_runner_leaves_no_process_and_resumes(blow, start_method, monkeypatch):
+@pytest.mark.parametrize(
+    ("blow", "method"),
+    [(signal.SIGINT, "spawn"), (signal.SIGTERM, "fork"), (signal.SIGKILL, "fork"), (signal.SIGKILL, "forkserver")],
+)
+def test_a_stopped_runner_leaves_no_process_and_resumes(blow, method, monkeypatch):
+    monkeypatch.setenv("KOIKOI_START_METHOD", method)
     Path("hold").touch()
     with Command("tournament", *FIELD, *FLAGS) as runner:
         wait_for_thinker()
@@ -35,9 +40,9 @@ def test_a_stopped_runner_leaves_no_process_and_resumes(blow, start_method, monk
         printed, said = runner.communicate(timeout=20)  # the move that it must not wait out has 40 s
     wait_for(lambda: are_gone(family), 10)
     assert len(family) >= 3
-    assert (runner.returncode, printed) == (130 if blow == signal.SIGINT else -9, "")
+    assert (runner.returncode, printed) == (130 if blow == signal.SIGINT else -blow, "")
     assert "Traceback" not in said
-    assert ("koikoi resume run" in said) == (blow == signal.SIGINT)
+    assert ("koikoi resume run" in said) == (blow != signal.SIGKILL)
     broken = Standings.load("run")
     assert 0 < broken.matches < 180
     assert not broken.forfeits
@@ -87,7 +92,7 @@ def play_and_kill(players, choose_victim):
 
 
 @pytest.mark.parametrize("victim", ["worker", "bot"])
-def test_a_process_killed_while_a_bot_thinks_changes_nothing(victim, start_method):
+def test_a_process_killed_while_a_bot_thinks_changes_nothing(victim):
     players = FIELD[1:]
     assert play_and_kill(players, lambda processes: processes[victim == "bot"]) == unbroken(players)
 
@@ -100,6 +105,20 @@ def test_a_guest_killed_while_it_thinks_changes_nothing():
 def test_a_program_killed_while_it_thinks_changes_nothing():
     players = ["greedy", program("hold")]
     assert play_and_kill(players, lambda processes: processes[0]) == unbroken(players)
+
+
+def test_time_for_which_the_whole_run_was_stopped_is_no_bots_fault():
+    Path("hold").touch()
+    with ThreadPoolExecutor(1) as threads:
+        running = threads.submit(run_tournament, ["greedy", bot("Waiter")], matches=2, move_time=0.5, workers=1)
+        processes = list(map(psutil.Process, wait_for_thinker()))
+        for process in processes:
+            process.suspend()
+        Path("hold").unlink()
+        time.sleep(0.7)
+        for process in processes:
+            process.resume()
+    assert (running.result().matches, running.result().forfeits) == (2, ())
 
 
 def test_a_program_killed_before_it_says_hello_is_started_again():
@@ -119,7 +138,7 @@ def test_a_full_disk_stops_the_run_with_a_message_and_loses_nothing():
     assert contents(resume("run").run) == expected
 
 
-def test_a_finished_run_leaves_no_process(start_method):
+def test_a_finished_run_leaves_no_process():
     before = set(psutil.Process().children(recursive=True))
     run_tournament(["greedy", program("behave")], matches=4, months=1, workers=1)
     new = set(psutil.Process().children(recursive=True)) - before

@@ -1,0 +1,108 @@
+"""What every executor does, and what local workers must not do to their caller."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from koikoi import InputError
+from koikoi.tournament.executors import ExecutorConfig, local
+from koikoi.tournament.hosting.output import LOG
+from tests.tournament.running.support import wait_for
+
+EXECUTORS = {"in process": ExecutorConfig(debug=True), "local": ExecutorConfig(workers=2)}
+
+
+def square(number, host):
+    if number < 0:
+        raise InputError("not below zero")
+    return number * number
+
+
+def place(host):
+    return os.getpid(), os.getsid(0), threading.active_count()
+
+
+def exit_once(host):
+    LOG.info("about to exit")
+    if not Path("exited").exists():
+        Path("exited").touch()
+        os._exit(1)
+    return "done"
+
+
+def always_exit(host):
+    os._exit(2)
+
+
+@pytest.fixture(params=EXECUTORS)
+def executor(request):
+    with EXECUTORS[request.param].open() as opened:
+        yield opened
+
+
+def test_map_gives_answers_in_order(executor):
+    tasks = [partial(square, number) for number in range(20)]
+    assert list(executor.map(tasks + tasks[-1:])) == [number**2 for number in [*range(20), 19]]
+    assert (list(executor.map([])), executor.collect(0)) == ([], [])
+
+
+def test_collect_gives_the_task_with_its_answer_and_raises_its_error(executor):
+    executor.submit(task := partial(square, 3))
+    assert wait_for(executor.collect) == [(task, 9)]
+    executor.submit(partial(square, -1))
+    with pytest.raises(InputError, match="below zero"):
+        wait_for(executor.collect)
+
+
+def test_workers_stay_in_the_callers_session_and_no_thread_precedes_a_fork():
+    threads = set(threading.enumerate())
+    with ExecutorConfig(1).open() as executor:
+        assert next(executor.map([place]))[1:] == (os.getsid(0), 1)
+        assert set(threading.enumerate()) <= threads
+
+
+@pytest.mark.parametrize(("asked", "forced"), [(None, ""), (None, "spawn"), ("forkserver", "")])
+def test_the_callers_start_method_is_followed_and_left_as_it_was(asked, forced, monkeypatch):
+    monkeypatch.setenv("KOIKOI_START_METHOD", forced)
+    before, log = multiprocessing.get_start_method(allow_none=True), []
+    multiprocessing.set_start_method(asked, force=True)
+    try:
+        with ExecutorConfig(1).open(sink=log.append) as executor:
+            assert list(executor.map([bool])) == [True]
+        assert multiprocessing.get_start_method(allow_none=True) == asked
+    finally:
+        multiprocessing.set_start_method(before, force=True)
+    assert log[0].getMessage().startswith(f"worker started by {forced or asked or ''}")
+
+
+def test_a_worker_that_ends_with_status_1_as_a_killed_one_does_on_windows_is_replaced():
+    log = []
+    with ExecutorConfig(1).open(sink=log.append) as executor:
+        assert list(executor.map([exit_once])) == ["done"]
+    messages = [record.getMessage() for record in log]
+    assert messages.count("about to exit") == 2
+    assert "exited with status 1; another takes over" in messages[2]
+
+
+def test_a_task_that_kills_every_worker_stops_the_run():
+    with ExecutorConfig(1).open() as executor, pytest.raises(InputError, match="died 10 times"):
+        list(executor.map([always_exit]))
+
+
+def test_a_stopped_worker_is_reported_once(monkeypatch):
+    monkeypatch.setattr(local, "_SECONDS_BETWEEN_CHECKS", 0)
+    notices = []
+    with ExecutorConfig(1).open(notify=notices.append) as executor:
+        pid = next(executor.map([place]))[0]
+        os.kill(pid, signal.SIGSTOP)
+        executor.submit(place)
+        wait_for(lambda: executor.collect(0) or notices)
+        executor.collect(0)
+        os.kill(pid, signal.SIGCONT)
+        assert wait_for(executor.collect)[0][1][0] == pid
+    assert [f"kill -CONT {pid}" in notice for notice in notices] == [True]

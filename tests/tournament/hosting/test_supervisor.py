@@ -1,0 +1,79 @@
+"""Who is loaded where and how often, and what counts as a bot's memory."""
+
+import os
+import resource
+from contextlib import ExitStack, closing
+from itertools import combinations
+
+import pytest
+
+from koikoi import Rules
+from koikoi.strategies.players import parse_players
+from koikoi.tournament.hosting import process_pool
+from koikoi.tournament.hosting.config import HostConfig
+from koikoi.tournament.hosting.matches import MatchRange
+from koikoi.tournament.hosting.supervisor import Supervisor
+from tests.tournament.running.support import HERE, bot
+
+
+def host(**limits):
+    return closing(Supervisor(HostConfig(rules=Rules(months=1), **limits)))
+
+
+def play(supervisor, *players):
+    return supervisor.play(MatchRange(parse_players(players), (1, 2), 3, 0, 1))
+
+
+def reasons(played):
+    return [(failure.player, failure.reason) for failure in played.forfeits.values()]
+
+
+def loads(caplog):
+    return sum(message.endswith(": loaded") for message in caplog.messages)
+
+
+@pytest.fixture(autouse=True)
+def _log_output(caplog):
+    caplog.set_level("INFO", "koikoi.run")
+
+
+@pytest.mark.parametrize(("free_bytes", "count", "is_once_each"), [(1 << 40, 12, True), (0, 4, False)])
+def test_a_bot_is_loaded_once_as_memory_allows(free_bytes, count, is_once_each, caplog, monkeypatch):
+    monkeypatch.setattr(process_pool, "available_bytes", lambda: free_bytes)
+    with host() as supervisor:
+        for players in combinations([bot("Counted", f"bot{number}") for number in range(count)], 2):
+            assert not play(supervisor, *players).forfeits
+    assert (loads(caplog) == count) == is_once_each
+
+
+def test_numba_bots_all_meet_in_one_process(monkeypatch):
+    started, start = [], process_pool.ProcessPool._start
+    monkeypatch.setattr(process_pool.ProcessPool, "_start", lambda pool, key: started.append(key) or start(pool, key))
+    with host() as supervisor:
+        for players in combinations([f"{name}={HERE / 'compiled_bots.py'}:Sound" for name in "abc"], 2):
+            assert not play(supervisor, *players).forfeits
+    assert started == ["a", "b", process_pool.Group.COMPILED, "c"]
+
+
+def test_other_parameters_take_effect_in_the_living_process(caplog):
+    with host() as supervisor:
+        moves = [play(supervisor, bot(f"Counted:index={each}"), "greedy").results.tobytes() for each in (0, -1, 0)]
+    assert moves[0] == moves[2] != moves[1]
+    assert loads(caplog) == 1
+
+
+@pytest.mark.parametrize(("megabytes", "expected"), [(0, []), (40, [(0, "out of memory")] * 2)])
+def test_memory_that_a_bots_processes_share_counts_once(megabytes, expected):
+    with host(memory=150, move_time=20) as supervisor:
+        assert reasons(play(supervisor, bot(f"Sharer:megabytes={megabytes}"), "greedy")) == expected
+
+
+def test_a_crash_is_survived_with_over_a_thousand_files_open():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as undo:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
+        undo.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        for _ in range(1100):
+            undo.callback(os.close, os.dup(2))
+        played = play(undo.enter_context(host()), bot("First", "other"), bot("Faulty:deed=segfault"))
+        assert reasons(played) == [(1, "crash")]

@@ -1,0 +1,62 @@
+"""The interface of every executor."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count, islice
+from typing import Any, Self, TypeAlias, TypeVar
+
+from koikoi.tournament.hosting.host import Host
+
+Answer = TypeVar("Answer")
+Task: TypeAlias = Callable[[Host], Answer]
+"""Any callable that can be pickled. It is given its worker's host, and may be run again if that worker dies."""
+Done: TypeAlias = tuple[Task[Any], Any]
+"""A task, as it was submitted, with its answer."""
+Sink: TypeAlias = Callable[[logging.LogRecord], object]
+"""Takes what workers log."""
+
+TASKS_PER_WORKER = 2  # one in hand, and one waiting
+POLL_SECONDS = 0.2
+
+
+class Executor(ABC):
+    """Use it in a `with`, from one thread."""
+
+    @property
+    @abstractmethod
+    def workers(self) -> int:
+        """How many tasks can run at a time, at least one."""
+
+    @abstractmethod
+    def submit(self, task: Task[Any]) -> None: ...
+
+    @abstractmethod
+    def collect(self, seconds: float = POLL_SECONDS) -> list[Done]:
+        """The tasks that are done, after waiting so long for one. What a task raised is raised here."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Abandon what is not done, at once."""
+
+    def map(self, tasks: Iterable[Task[Answer]]) -> Iterator[Answer]:
+        """The answers in order, from an executor that has no other tasks. Tasks are taken as workers need them."""
+        waiting = enumerate(tasks)
+        numbers: dict[Task[Answer], int] = {}
+        answers: dict[int, Answer] = {}
+        for due in count():
+            while due not in answers:
+                for number, task in islice(waiting, max(TASKS_PER_WORKER * self.workers - len(numbers), 0)):
+                    numbers[unique := partial(task)] = number
+                    self.submit(unique)
+                if not numbers:
+                    return
+                answers |= {numbers.pop(task): answer for task, answer in self.collect()}
+            yield answers.pop(due)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

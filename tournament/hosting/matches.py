@@ -1,0 +1,55 @@
+"""What a host is asked to play, and what it gives back."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from koikoi.engine.machine.records import Array
+from koikoi.engine.seeds import Seed
+from koikoi.strategies.players import PlayerSpec
+from koikoi.tournament.hosting.failures import Failure
+
+
+@dataclass(frozen=True)
+class MatchRange:
+    """Consecutive pairs of matches. Under given rules, what they give depends on nothing else.
+
+    A host knows a player by its name. One that comes back with other parameters is made anew in its living process.
+    """
+
+    players: tuple[PlayerSpec, PlayerSpec]
+    keys: tuple[int, int]
+    """They seed the players."""
+    seed: Seed
+    """Of the deals."""
+    first_pair: int
+    pairs: int
+    side: int | None = None
+    """To play one match of a single pair, and leave the other blank."""
+
+    @property
+    def indices(self) -> range:
+        """Of its matches: two to a pair, side 0 first."""
+        return range(2 * self.pairs) if self.side is None else range(self.side, self.side + 1)
+
+
+class Attempt(NamedTuple):
+    """A try at those of `matches` that the shared results lack."""
+
+    matches: MatchRange
+    deadline: float
+    """On `time.monotonic`. No pair but the first is begun after it."""
+    one_by_one: bool
+    """Even between compiled players, so that a failure can be pinned to its match."""
+
+
+class Played(NamedTuple):
+    """The first whole pairs of a range, at least one."""
+
+    results: Array
+    """A view, which the host's next matches overwrite."""
+    styles: Array
+    forfeits: dict[int, Failure]
+    """By index in `results`."""
+    seconds: float
+    reloading_seconds: float = 0.0
+    """Besides `seconds`: spent loading players that had had to make room for others."""

@@ -1,0 +1,84 @@
+"""What the machine offers, within a container's quotas, and what a player's processes take of it."""
+
+import math
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from koikoi.tournament.hosting.processes import family_of
+
+_CGROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_SECONDS_BETWEEN_SEARCHES = 0.25  # a search for a bot's own processes looks at every process
+
+
+def cpu_count() -> int:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quotas = [*_quotas("", "cpu.max"), *_quotas("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
+    return min([allowed, *(math.ceil(quota / period) for quota, period in quotas)])
+
+
+def available_bytes() -> int:
+    quotas = [*_quotas("", "memory.max"), *_quotas("memory", "memory.limit_in_bytes")]
+    return min([psutil.virtual_memory().available, *(limit for (limit,) in quotas)])
+
+
+def _quotas(controller: str, *files: str) -> Iterator[list[int]]:
+    """The numbers in these files, in each control group above this process that sets them. Version 2 has no name."""
+    lines = _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []
+    for _, controllers, path in (line.split(":", 2) for line in lines):
+        if controller in controllers.split(","):
+            group = Path(path.lstrip("/"))
+            for folder in (group, *group.parents):
+                with suppress(OSError):
+                    words = " ".join((_CGROUPS / controller / folder / file).read_text() for file in files).split()
+                    if all(map(str.isdigit, words)):  # no limit is "max" or -1
+                        yield list(map(int, words))
+
+
+class MemoryMeter:
+    """The memory of a player's process and its family, beyond koikoi's own. A page that they share counts once."""
+
+    def __init__(self, pid: int) -> None:
+        self._leader = psutil.Process(pid)
+        self._family: set[psutil.Process] = set()
+        self._searched = time.monotonic()
+        self.own_bytes = 0
+        """What of the leader's memory is koikoi's."""
+
+    def resident_bytes(self) -> int:
+        """The leader's alone."""
+        return _sizes(self._leader)[0]
+
+    def exceeds(self, megabytes: int | None) -> bool:
+        if megabytes is None:
+            return False
+        room = (megabytes << 20) + self.own_bytes
+        if self.resident_bytes() > room:
+            return True
+        if time.monotonic() < self._searched + _SECONDS_BETWEEN_SEARCHES:
+            return False
+        self._family, self._searched = family_of(self._leader.pid), time.monotonic()
+        if self.resident_bytes() + sum(_sizes(member)[0] for member in self._family) <= room:
+            return False
+        # Each sum is a lower bound. The first misses what only children share, the second some of koikoi's own.
+        leader, family = _sizes(self._leader, True), [_sizes(member, True) for member in self._family]
+        return max(leader[0] + sum(each[2] for each in family), leader[1] + sum(each[1] for each in family)) > room
+
+    def cost(self) -> int:
+        """What ending these processes would give back, about."""
+        return sum(_sizes(member, True)[2] for member in (self._leader, *family_of(self._leader.pid)))
+
+
+def _sizes(process: psutil.Process, exact: bool = False) -> tuple[int, int, int]:
+    """Resident, proportional and unique bytes. The last two take a walk over its pages, and only Linux has both."""
+    with suppress(psutil.Error):
+        if exact:
+            with suppress(psutil.AccessDenied):
+                full = process.memory_full_info()
+                return full.rss, getattr(full, "pss", full.uss), full.uss
+        return (process.memory_info().rss,) * 3
+    return 0, 0, 0
