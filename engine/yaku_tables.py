@@ -65,7 +65,7 @@ def merge_tables(layers: Iterable[object], options: Collection[str]) -> dict[str
 def define(name: str, table: Table, *, set_extras: bool) -> Yaku:
     """The yaku that a merged table stands for."""
     yaku = _BUILT_IN.get(name) or Yaku(name, 0)
-    changes = {key: Cards(value).bits if isinstance(value, str) else value for key, value in table.items()}
+    changes: Table = {key: Cards(value).bits if isinstance(value, str) else value for key, value in table.items()}
     if yaku.extra_cards:
         changes.setdefault("extras", set_extras)
     if "cards" in changes:  # a card that is named counts as itself, and once

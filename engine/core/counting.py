@@ -1,7 +1,10 @@
-"""Which yaku a pile scores, under any definitions. `month` is the round's four cards."""
+"""Which yaku a pile scores, under any definitions. `month` is the round's four cards.
+
+Adding `pile & 0` gives a value the pile's type, word or vector, so that a routine is compiled once for each.
+"""
 
 from koikoi.engine.core.deck import ANIMALS, CUP, PLAINS, has, whole_months
-from koikoi.engine.core.definitions import ANY_MONTH, CARDS, EXCLUSIONS, ROUNDS_MONTH
+from koikoi.engine.core.definitions import ANY_MONTH, CARDS, EXCLUSIONS
 from koikoi.engine.core.options import CUP_BOTH, CUP_EITHER, Options
 from koikoi.engine.machine.bits import Word, count, larger
 from koikoi.engine.machine.jit import kernel, routine
@@ -24,18 +27,18 @@ def scoring_yaku(pile: Word, month: Word, calls: Word, rules: Options) -> tuple[
 
 @kernel
 def points_of(index: int, pile: Word, month: Word, calls: Word, denied: Word, rules: Options) -> Word:
-    """What one yaku is worth, whatever else the pile holds."""
+    """What one of `pile_yaku` is worth, whatever else the pile holds."""
     pattern = rules.patterns[index]
     points = where(calls > 0, pattern.called_points, rules.yaku[index])
     if pattern.takes == CARDS:
         counted = where((denied != 0) & (denied == pattern.cup_as), pile & ~CUP, pile)
         beyond = count(counted & pattern.pool) - pattern.needs
-        held = has(pile, pattern.required) & (beyond >= 0) & (points > 0)
+        held = has(pile, pattern.required) & (beyond >= 0)
         points = where(held, points + where(pattern.extras, beyond, 0), 0)
     elif pattern.takes == ANY_MONTH:
         points *= count(whole_months(pile))
     else:
-        points = where(has(pile, month) & (month != 0) & (pattern.takes == ROUNDS_MONTH), points, 0)
+        points = where(has(pile, month) & (month != 0), points, 0)
     return where((pile & pattern.void_with) == 0, points, 0)
 
 
@@ -44,7 +47,7 @@ def _held(among: Word, pile: Word, month: Word, calls: Word, denied: Word, rules
     """Those of a set of yaku that a pile holds, and the sum of their points."""
     held = total = pile & 0
     for index in range(rules.yaku_count):
-        asked = (among & (1 << index)) != 0
+        asked = ((among & (1 << index)) != 0) & has(pile, rules.patterns[index].required)
         if anywhere(asked):
             points = where(asked, points_of(index, pile, month, calls, denied, rules), 0)
             held, total = held | where(points > 0, 1 << index, 0), total + points
@@ -54,9 +57,11 @@ def _held(among: Word, pile: Word, month: Word, calls: Word, denied: Word, rules
 @routine
 def _choose(pile: Word, month: Word, calls: Word, denied: Word, rules: Options) -> tuple[Word, Word]:
     """The yaku that score under one reading of the cup, and their total."""
-    held, total = _held(~(pile & 0), pile, month, calls, denied, rules)
+    held, total = _held(rules.pile_yaku + (pile & 0), pile, month, calls, denied, rules)
     supported = (held & rules.independent_yaku) != 0
     held, total = where(supported, held, 0), where(supported, total, 0)
+    if not anywhere(count(held) > 1):
+        return held, total
     for index in range(_EXCLUSIONS):
         groups = rules.exclusions[index]
         first, second = held & groups.first, held & groups.second

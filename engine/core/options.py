@@ -102,6 +102,7 @@ class Options(Record, RuleOptions):
     standard_yaku: bool  # the yaku are the built-in ones, with at most their points changed or their extras off
     repeated_plains: int  # the cards that no yaku tells from the card before them
     yaku_count: int
+    pile_yaku: int  # those of captured cards that are switched on
     independent_yaku: int  # those that need no other
     target_count: int
     targets: Annotated[Array, "u1", MAX_YAKU]  # the yaku for a bot to aim at, minor ones last
@@ -122,7 +123,8 @@ def options_of(rules: RuleOptions) -> Options:
 def plain_options(rules: RuleOptions) -> Options:
     """The same in Python's own numbers, which a kernel that runs uncompiled reads many times faster."""
     yaku = rules.definitions
-    aimed_at = [index for index, each in enumerate(yaku) if each.points and each.is_in_pile and not each.is_upgrade]
+    in_play = [index for index, each in enumerate(yaku) if each.points and each.is_in_pile]
+    aimed_at = [index for index in in_play if not yaku[index].is_upgrade]
     values = {each.name: getattr(rules, each.name) for each in dataclasses.fields(RuleOptions)}
     values |= {name: words.index(values[name]) for name, words in CHOICES.items()}
     values |= {
@@ -132,6 +134,7 @@ def plain_options(rules: RuleOptions) -> Options:
         "standard_yaku": all(_is_standard(each) for each in yaku if each.points),
         "repeated_plains": _repeated_plains(yaku),
         "yaku_count": len(yaku),
+        "pile_yaku": _bits(in_play),
         "independent_yaku": _bits(index for index, each in enumerate(yaku) if not each.needs_other_yaku),
         "target_count": len(aimed_at),
         "targets": sorted(aimed_at, key=lambda index: yaku[index].is_minor),

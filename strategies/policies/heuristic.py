@@ -5,16 +5,17 @@ from numbers import Real
 from typing import Annotated
 
 from koikoi.engine.core.chance import Stream
-from koikoi.engine.core.deck import month_cards, months_of
+from koikoi.engine.core.deck import DECK, has, month_cards, months_of
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, SANKO
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import call_factor
 from koikoi.engine.core.state import KOIKOI, PICK_FOR_PLAYED, STOP, STOP_OR_CALL, State
 from koikoi.engine.errors import InputError, quoted
-from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.bits import count, first_index, lowest
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, clone, new, scratch
+from koikoi.engine.machine.vectors import lane_bits, load, store, where
 from koikoi.engine.policy import Policy
 
 # The figures below were tuned by self-play. The first two give the chance, early in a round, of capturing a card that
@@ -26,6 +27,7 @@ _FULL_CHANCE_CARDS, _LAST_DRAW = 6.6, 1.4  # chances shrink with the hand, but a
 _OTHER_YAKU_CHANCE = 0.4  # a guess, for a yaku that needs another
 
 _PLACES = 6
+_LANES = 8  # the rest stand for the cards that are in none of the places
 _HEAVIEST = 100
 
 DEFAULTS = {
@@ -54,8 +56,8 @@ class Weights(Record):
 class Outlook(Record):
     """One side's cards by place, with its chance of capturing a card from each. Place 0 is its pile."""
 
-    cards: Annotated[Array, "i8", _PLACES]
-    chances: Annotated[Array, "f8", _PLACES]
+    cards: Annotated[Array, "i8", _LANES]
+    chances: Annotated[Array, "f8", _LANES]
 
 
 _scratch_outlook = scratch(Outlook)
@@ -69,19 +71,17 @@ def _expected(outlook: Outlook, cards: int) -> float:
     return total
 
 
-@routine
+@kernel
 def _chance_of_all(outlook: Outlook, cards: int) -> float:
     """The chance to complete a set; 0 if it is complete, since it then counts in the total."""
-    missing, chance = cards & ~outlook.cards[0], 1.0
-    if not missing:
-        return 0.0
-    while missing:
-        chance *= _expected(outlook, 1 << first_index(missing))
-        missing &= missing - 1
+    chance = where(has(outlook.cards[0], cards), 0.0, 1.0)
+    while cards:
+        place = first_index(lane_bits((load(outlook.cards) & lowest(cards)) != 0, 0))
+        chance, cards = chance * outlook.chances[place], cards & (cards - 1)
     return chance
 
 
-@routine
+@kernel
 def _chance_of_more(outlook: Outlook, cards: int, needed: int, weights: Weights) -> float:
     """A smooth guess at the chance of reaching `needed` of `cards`, or of one more beyond that."""
     held = count(cards & outlook.cards[0])
@@ -134,7 +134,8 @@ def _both_prospects(
     paired = takeable | hand & months_of(field)
     places = (paired & ~contested, paired & contested, hand & ~paired, field & ~takeable, unseen)
     outlook = _scratch_outlook()
-    outlook.chances[0] = 1.0
+    store(DECK, outlook.cards)
+    outlook.chances[0], outlook.chances[_PLACES] = 1.0, 0.0
     for place in range(1, _PLACES):
         outlook.cards[place] = places[place - 1]
 
