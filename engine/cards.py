@@ -173,31 +173,43 @@ class Cards(Frozen, Set[Card]):
     def __len__(self) -> int:
         return self.bits.bit_count()
 
-    # Between two `Cards` each operator is one on their bits. `Set` goes card by card, and derives `<` and `>`.
+    # With another set of cards, each operator is one on the bits. `Set` handles the rest, and derives `<` and `>`.
 
     def __and__(self, other: Set[Any]) -> "Cards":
-        return cards_of(self.bits & other.bits) if isinstance(other, Cards) else cast(Cards, super().__and__(other))
+        bits = other.bits if type(other) is Cards else _bits_of(other)  # the commonest case is spared a call
+        if bits is None:
+            return cast(Cards, super().__and__(other))
+        return cards_of(common) if (common := self.bits & bits) else _NO_CARDS
 
     def __or__(self, other: Set[Any]) -> "Cards":
-        return cards_of(self.bits | other.bits) if isinstance(other, Cards) else cast(Cards, super().__or__(other))
-
-    def __sub__(self, other: Set[Any]) -> "Cards":
-        return cards_of(self.bits & ~other.bits) if isinstance(other, Cards) else cast(Cards, super().__sub__(other))
+        bits = _bits_of(other)
+        return cast(Cards, super().__or__(other)) if bits is None else cards_of(self.bits | bits)
 
     def __xor__(self, other: Set[Any]) -> "Cards":
-        return cards_of(self.bits ^ other.bits) if isinstance(other, Cards) else cast(Cards, super().__xor__(other))
+        bits = _bits_of(other)
+        return cast(Cards, super().__xor__(other)) if bits is None else cards_of(self.bits ^ bits)
+
+    def __sub__(self, other: Set[Any]) -> "Cards":
+        bits = _bits_of(other)
+        return cast(Cards, super().__sub__(other)) if bits is None else cards_of(self.bits & ~bits)
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
     def __le__(self, other: Set[Any]) -> bool:
-        return not self.bits & ~other.bits if isinstance(other, Cards) else super().__le__(other)
+        bits = _bits_of(other)
+        return super().__le__(other) if bits is None else not self.bits & ~bits
 
     def __ge__(self, other: Set[Any]) -> bool:
-        return not other.bits & ~self.bits if isinstance(other, Cards) else super().__ge__(other)
+        bits = _bits_of(other)
+        return super().__ge__(other) if bits is None else not bits & ~self.bits
 
     def __eq__(self, other: object) -> bool:
-        return self.bits == other.bits if isinstance(other, Cards) else super().__eq__(other)
+        bits = _bits_of(other)
+        return super().__eq__(other) if bits is None else self.bits == bits
 
     def isdisjoint(self, other: Iterable[Any]) -> bool:
-        return not self.bits & other.bits if isinstance(other, Cards) else super().isdisjoint(other)
+        bits = _bits_of(other)
+        return super().isdisjoint(other) if bits is None else not self.bits & bits
 
     def __hash__(self) -> int:
         return hash(frozenset(self))
@@ -220,3 +232,20 @@ def cards_of(bits: int) -> Cards:
     cards = _new(Cards)
     _set_bits(cards, bits)
     return cards
+
+
+_NO_CARDS = cards_of(0)
+
+
+def _bits_of(cards: object) -> int | None:
+    """The bits of a `Cards`, or of a built-in set that holds only `Card`s; None for anything else."""
+    if type(cards) is Cards:
+        return cards.bits
+    if not isinstance(cards, (set, frozenset)):
+        return None
+    bits = 0
+    for card in cards:
+        if type(card) is not Card:
+            return None
+        bits |= 1 << card.index
+    return bits

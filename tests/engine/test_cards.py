@@ -38,6 +38,11 @@ def test_each_operator_is_a_frozensets(name):
         assert operate(left, right) == operate(left, set(right)) == operate(frozenset(left), right) == expected
 
 
+def test_names_will_do_for_the_other_set():
+    assert Cards("1a 2a") & {"1a", "3a"} == {"1a", "3a"} & Cards("1a 2a") == Cards("1a")
+    assert Cards("1a") | ["2a"] == Cards("1a 2a") != {"1a", "2a", 3}
+
+
 def test_a_card_named_twice_is_refused():
     with pytest.raises(InputError, match="1a is named twice"):
         Cards("1a 1A")
