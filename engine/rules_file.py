@@ -8,19 +8,20 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from koikoi.engine.errors import InputError, concerning, quoted
+from koikoi.engine.core.options import MAX_MONTHS
+from koikoi.engine.errors import InputError, check_range, concerning, quoted
 from koikoi.engine.rules import PRESETS, Rules
 from koikoi.engine.text import read_text
 from koikoi.engine.yaku_tables import fold
 
 MAX_RULES_FILE_BYTES = 65_536
 _LONGEST_VALUE = 50  # in lines: a list of every card, one to a line
-# Letter case matters in no value, TRUE included. Quoted keys and comments are matched only to be passed over.
-_QUOTED = r"""(?:"(?:\\.|[^"\\\n])*"|'[^'\n]*')"""
-_VALUES = re.compile(rf"(?P<value>=[ \t]*(?:\w+|{_QUOTED}))|{_QUOTED}|#.*")
+# TOML has no TRUE, so bare values are put in lower case. Strings and comments are matched only to be passed over.
+_BARE_VALUES = re.compile(r"""(?P<value>=[ \t]*\w+)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#.*""")
 
 RulesLike = Rules | str | os.PathLike[str]
 
@@ -35,7 +36,13 @@ def load_rules(source: RulesLike = "classic", *, months: int | None = None) -> R
         rules = Rules.preset(source)
     else:
         rules = _read(Path(source))
-    return rules if months is None else rules.replace(months=months)
+    return rules if months is None else _lasting(rules, check_range("months", months, 1, MAX_MONTHS))
+
+
+@lru_cache(maxsize=64)
+def _lasting(rules: Rules, months: int) -> Rules:
+    """Cached, since a script may ask for each `Match`."""
+    return rules.replace(months=months)
 
 
 def _looks_like_a_path(text: str) -> bool:
@@ -61,7 +68,7 @@ def _assignments(table: Mapping[str, Any]) -> Iterator[str]:
 def _read(path: Path) -> Rules:
     # Text from a web page has no-break spaces, and a Japanese keyboard gives full-width letters and digits.
     text = unicodedata.normalize("NFKC", read_text(path, "rules file", MAX_RULES_FILE_BYTES))
-    text = _VALUES.sub(lambda found: found[0].lower() if found["value"] else found[0], text)
+    text = _BARE_VALUES.sub(lambda found: found[0].lower() if found["value"] else found[0], text)
     try:
         return Rules.from_dict(_respelt(tomllib.loads(text)))
     except InputError as error:
@@ -72,7 +79,7 @@ def _read(path: Path) -> Rules:
 
 
 def _respelt(table: Mapping[str, Any], *, of_yaku: bool = False) -> dict[str, Any]:
-    """With every key in its usual spelling, but for the names of yaku, which are the user's."""
+    """With every key and word in its usual spelling, but for the names of yaku, which are the user's."""
     respelt: dict[str, Any] = {}
     for key, value in table.items():
         name = key if of_yaku else fold(key)
@@ -84,7 +91,7 @@ def _respelt(table: Mapping[str, Any], *, of_yaku: bool = False) -> dict[str, An
                 if not (isinstance(first, dict) and isinstance(value, dict)) or first.keys() & value.keys():
                     raise InputError(f"{name} is set twice")
                 value = first | value
-        respelt[name] = value
+        respelt[name] = value.lower() if isinstance(value, str) else value
     return respelt
 
 

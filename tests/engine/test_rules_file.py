@@ -72,6 +72,7 @@ def test_a_file_changes_only_what_it_names(load):
         ("months: 6", "not valid TOML"),
         pytest.param("months = " + "[" * 5000, "not valid TOML", id="deep"),
         pytest.param("months = " + "9" * 5000, "not valid TOML", id="long"),
+        pytest.param('base = "' + '\\"' * 30_000, "not valid TOML", id="unclosed"),
         pytest.param("#" * 70_000, "at most 65,536 bytes", id="large"),
     ],
 )
