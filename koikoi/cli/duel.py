@@ -9,8 +9,11 @@ from koikoi.engine.errors import InputError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s A B [options]"
     parser.add_argument("players", nargs="*", metavar="A B", help=run_flags.PLAYER_HELP)
-    parser.add_argument("--elo0", type=float, metavar="X", help='"not stronger": A leads by X Elo or less (default: 0)')
-    parser.add_argument("--elo1", type=float, metavar="Y", help='"stronger": A leads by Y Elo or more (default: 10)')
+    add = parser.add_argument
+    add("--elo0", type=float, metavar="X", help='H0, the verdict "not stronger": A leads by X Elo (default: 0)')
+    add("--elo1", type=float, metavar="Y", help='H1, the verdict "stronger": A leads by Y Elo (default: 10)')
+    add("--alpha", type=float, metavar="P", help="the chance of accepting H1 when H0 holds (default: 0.05)")
+    add("--beta", type=float, metavar="P", help="the chance of accepting H0 when H1 holds (default: 0.05)")
     run_flags.add_options(parser, 'the most to play; then the verdict is "undecided" (default: 40000)')
     parser.add_argument("--gauntlet", action="store_true", help=argparse.SUPPRESS)  # two players are one already
     run_flags.add_executor(parser)
@@ -19,4 +22,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if len(arguments.players) != 2 and not (arguments.extend and not arguments.players):
         raise InputError(f"a duel takes 2 players, not {len(arguments.players)}: koikoi duel A B")
-    return run_flags.play_and_show(arguments, is_duel=True, elo0=arguments.elo0, elo1=arguments.elo1)
+    test = {name: getattr(arguments, name) for name in ("elo0", "elo1", "alpha", "beta")}
+    return run_flags.play_and_show(arguments, is_duel=True, **test)

@@ -52,6 +52,8 @@ def run_duel(
     *,
     elo0: float | None = None,
     elo1: float | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
     matches: int | None = None,
     months: int | None = None,
     rules: RulesLike | None = None,
@@ -76,6 +78,8 @@ def run_duel(
         is_duel=True,
         elo0=elo0,
         elo1=elo1,
+        alpha=alpha,
+        beta=beta,
     )
     return play(options, ExecutorConfig(workers, debug, scheduler), ProgressListener(), out, extend)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from koikoi.tournament.config.options import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.running.folders import rules_argument
 
 
@@ -22,7 +23,11 @@ def with_command(run: RunConfig, folder: Path) -> RunConfig:
     words: list[object] = ["duel" if run.sprt else "tournament", *(spec.argument for spec in run.players)]
     words += ["--matches", 2 * run.pairs, "--rules", rules_argument(folder, run.rules)]
     words += ["--months", run.rules.months, "--seed", run.seed]
-    words += [f"--elo0={run.sprt.elo0:g}", f"--elo1={run.sprt.elo1:g}"] if run.sprt else []
+    if test := run.sprt:
+        words += [f"--elo0={test.elo0:g}", f"--elo1={test.elo1:g}"]
+        words += (
+            ["--alpha", test.alpha, "--beta", test.beta] if (test.alpha, test.beta) != (Sprt.alpha, Sprt.beta) else []
+        )
     words += ["--gauntlet"] if run.gauntlet else []
     words += ["--move-time", f"{run.move_time:g}"] if run.move_time not in (None, DEFAULT_MOVE_TIME) else []
     words += ["--memory", run.memory] if run.memory not in (None, DEFAULT_MEMORY) else []
