@@ -9,7 +9,7 @@ from koikoi.engine.text import printable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("player", metavar="PLAYER", help=PLAYER_HELP)
+    add("players", nargs="+", metavar="PLAYER", help=PLAYER_HELP)
     add("--matches", type=int, metavar="N", help="for each rule set (default: 20, or fewer for a slow bot)")
     add("--rules", metavar="PRESET_OR_FILE", help="rules to check first, besides the usual ones")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
@@ -20,13 +20,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.analysis.checking import check_player
+    from koikoi.tournament.analysis.checking import FieldFindings, Findings, check_player, check_players
     from koikoi.tournament.config.options import RunOptions
 
     options = RunOptions(
         **{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory")}
     )
-    findings = check_player(arguments.player, options, debug=arguments.debug, notify=notice)
+    findings: Findings | FieldFindings
+    if len(arguments.players) == 1:
+        findings = check_player(arguments.players[0], options, debug=arguments.debug, notify=notice)
+    else:
+        findings = check_players(arguments.players, options, debug=arguments.debug, notify=notice)
     if arguments.json:
         print_json(findings.to_json())
     else:

@@ -35,7 +35,8 @@ class _Display(ProgressListener):
     def start(self, folder: Path, config: RunConfig) -> None:
         self._sprt, self._began = config.sprt, time.monotonic()
         size = f"{'at most ' if self._sprt else ''}{config.matches:,} matches"
-        self.notice(f"{folder}: {len(config.players)} players, {size}, seed {config.seed}")
+        seed = "secret deals" if config.known_seed is None else f"seed {config.seed}"
+        self.notice(f"{folder}: {len(config.players) - len(config.retired)} players, {size}, {seed}")
 
     def update(self, progress: Progress) -> None:
         if self._matches_before is None:

@@ -11,15 +11,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--anchor", metavar="NAME[=ELO]", help="the player whose Elo is fixed, at 0 unless given; default: greedy"
     )
+    parser.add_argument(
+        "--public", action="store_true", help="leave out what entrants must not see: the seed, paths, bots' output"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one web page")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.reports.standings import Standings
-    from koikoi.tournament.store import Store
+    from koikoi.tournament.store import PublicStore, Store
 
-    with Store.open(arguments.run) as store:
+    with (PublicStore if arguments.public else Store).open(arguments.run) as store:
         standings = Standings(store, anchor=arguments.anchor)
         if arguments.html:
             from koikoi.tournament.reports.pages import write_report

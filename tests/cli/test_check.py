@@ -93,3 +93,18 @@ def test_a_bot_is_checked_under_the_rules_that_it_declares(capsys):
     assert (findings["problems"], findings["matches"]) == ([], 2)
     (problem,) = check(capsys, "bot.py", "--rules", "classic")["problems"]
     assert "is not written for classic" in problem["detail"]
+
+
+def test_many_entrants_get_a_row_and_a_message_each(capsys, tmp_path):
+    write_bot("entries/ann/bot.py", members="supported_rules = ['classic']")
+    write_bot("entries/bob/bot.py", "import absent")
+    write("entries/cy/bot.toml", "comand = 'x'")
+    words = ["entries/ann/", "entries/bob/", "entries/cy/", "--matches", "2", "--debug"]
+    players = check(capsys, *words)["players"]
+    assert [(each["player"], each["passed"]) for each in players] == [("ann", True), ("bob", False), ("cy", False)]
+    assert "    bot.py, line 2: ModuleNotFoundError" in players[1]["message"]
+    assert "did you mean 'command'" in players[2]["message"]
+    assert main(["check", *words]) == 1
+    printed = capsys.readouterr().out
+    assert [line.split()[:2] for line in printed.splitlines()[-3:]] == [["ann", "yes"], ["bob", "no"], ["cy", "no"]]
+    assert str(tmp_path) not in printed

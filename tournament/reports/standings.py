@@ -3,16 +3,16 @@
 import os
 
 from koikoi.tournament.reports.summary import Summary
-from koikoi.tournament.store import Store
+from koikoi.tournament.store import PublicStore, Store
 
 
 class Standings(Summary):
     """A run's results, finished or not. `print` gives the report, and `standings["greedy"]` a player's figures."""
 
     @staticmethod
-    def load(run: str | os.PathLike[str], *, anchor: str | None = None) -> "Standings":
-        """The standings of the run in a folder."""
-        with Store.open(run) as store:
+    def load(run: str | os.PathLike[str], *, anchor: str | None = None, public: bool = False) -> "Standings":
+        """The standings of the run in a folder. `public` ones hold no seed, path, traceback or output of a bot."""
+        with (PublicStore if public else Store).open(run) as store:
             return Standings(store, anchor=anchor)
 
     def __str__(self) -> str:

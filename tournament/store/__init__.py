@@ -2,7 +2,18 @@
 
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
+from koikoi.tournament.store.public import PublicStore
 from koikoi.tournament.store.reader import Matches, Withdrawal, kept_pairs
 from koikoi.tournament.store.store import Store
 
-__all__ = ["STORE_FILE", "Batch", "Forfeit", "Matches", "Store", "StoreError", "Withdrawal", "kept_pairs"]
+__all__ = [
+    "STORE_FILE",
+    "Batch",
+    "Forfeit",
+    "Matches",
+    "PublicStore",
+    "Store",
+    "StoreError",
+    "Withdrawal",
+    "kept_pairs",
+]

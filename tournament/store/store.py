@@ -62,6 +62,11 @@ class Store(Reader):
         with _lock(path.parent) if write else ExitStack() as resources:
             return cls(path, resources, write=write)
 
+    @property
+    def shown_seed(self) -> int | None:
+        """The seed for a report to print."""
+        return self.config.known_seed
+
     def add(self, *batches: Batch) -> None:
         """Store batches, in any order. Pairs that are stored already are an error."""
         with self._transaction():

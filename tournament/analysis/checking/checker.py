@@ -40,7 +40,7 @@ _NEW_PROCESS = (
 def check_player(player: PlayerLike, options: RunOptions, *, debug: bool, notify: Callable[[str], object]) -> Findings:
     """`options` give the limits, the seed, the first rule set and the matches for each. `debug` plays in-process."""
     matches = MATCHES if options.matches is None else options.matches
-    base = dataclasses.replace(options, players=[player, _OPPONENT], matches=matches).describe(notify)
+    base = dataclasses.replace(options, players=[player, _OPPONENT], matches=matches).describe(lambda _: None)
     findings = Findings(base.names[0], None if debug else base.move_time)
     with tempfile.TemporaryDirectory(prefix="koikoi-") as folder:
         spec = dataclasses.replace(base.players[0], journal=str(Path(folder, "journal")))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from koikoi.engine.errors import InputError, quoted, unknown
-from koikoi.strategies.players import Form
+from koikoi.strategies.players import Form, PlayerSpec
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Rating
 
@@ -41,5 +41,10 @@ def choose_anchor(asked: str | None, run: RunConfig) -> Anchor:
 
 def _usual_anchor(run: RunConfig) -> str | None:
     """The built-in `greedy` under any name; or of two players the second, so that the first's Elo is its lead."""
-    greedy = (each.name for each in run.players if (each.form, each.target) == (Form.BUILTIN, "greedy"))
+    places = sorted(range(len(run.players)), key=run.retired.__contains__)
+    greedy = (run.names[player] for player in places if _is_greedy(run.players[player]))
     return next(greedy, run.names[1] if len(run.names) == 2 else None)
+
+
+def _is_greedy(spec: PlayerSpec) -> bool:
+    return (spec.form, spec.target) == (Form.BUILTIN, "greedy")

@@ -50,6 +50,8 @@ class PlayerStanding(_Results):
     ms_per_decision: float
     withdrawn: bool
     withdrawal_reason: str | None = field(repr=False)
+    retired: bool = field(default=False, repr=False, kw_only=True)
+    """Whether the organiser has ended its part, or entered a newer version."""
     connected: bool = field(repr=False)
     """False if no results link the player to the zero of the scale, so that its Elo means nothing."""
     worst_loss: TellingMatch | None = field(repr=False)

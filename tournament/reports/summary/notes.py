@@ -60,6 +60,11 @@ def withdrawal_notes(standings: Summary) -> list[str]:
     ]
 
 
+def retirement_notes(standings: Summary) -> list[str]:
+    retired = [player.name for player in standings.players if player.retired]
+    return [f"Retired or replaced, and no part of the others' ratings: {', '.join(retired)}."] if retired else []
+
+
 def neighbour_notes(standings: Summary) -> list[str]:
     notes = [f"{gap.better} and {gap.worse} cannot be told apart: {remedy(gap)}." for gap in close_gaps(standings)]
     return _capped(notes, "pairs of neighbours cannot be told apart")

@@ -21,7 +21,7 @@ class Summary:
     """
 
     def __init__(self, store: Store, *, anchor: str | None = None) -> None:
-        self.run, self.config = store.folder, store.config
+        self.run, self.config, self.seed = store.folder, store.config, store.shown_seed
         self._anchor = choose_anchor(anchor, self.config)
         tally, names = Tally(store), self.config.names
         self._results = tally.results
@@ -67,7 +67,7 @@ class Summary:
         document = {"run": str(self.run), "complete": self.complete, "matches": self.matches, **self._duel_json()}
         document |= {
             "rules": str(self.config.rules),
-            "seed": self.config.seed,
+            "seed": self.seed,
             "anchor": self.anchor,
             "anchor_elo": self.anchor_elo,
             "players": [{"name": player.name} | asdict(player) for player in self.players],

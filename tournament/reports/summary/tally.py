@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from koikoi.tournament.config.run_config import RETIRED
 from koikoi.tournament.ratings import Rating, pentanomial, rate_pairing
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
@@ -27,7 +28,9 @@ class Tally:
 
     def player(self, rating: Rating) -> PlayerStanding:
         tally = self._players[rating.name]
-        withdrawal = self._store.withdrawals.get(self._config.names.index(rating.name))
+        player = self._config.names.index(rating.name)
+        withdrawal = self._store.withdrawals.get(player)
+        reason = withdrawal.reason if withdrawal and withdrawal.reason != RETIRED else None
         style = as_records(tally.styles)[0]
         return PlayerStanding(
             **dataclasses.asdict(rating),
@@ -37,8 +40,9 @@ class Tally:
             losses=sum(each.losses for each in tally.pairings),
             forfeits=sum(each.forfeits[0] for each in tally.pairings),
             ms_per_decision=ratio(style["nanoseconds"] / 1e6, style["timed_decisions"]) or 0.0,
-            withdrawn=withdrawal is not None,
-            withdrawal_reason=withdrawal.reason if withdrawal else None,
+            withdrawn=reason is not None,
+            withdrawal_reason=reason,
+            retired=player in self._config.retired,
             worst_loss=_widest([each for each in tally.extremes if each.lead < 0]),
             best_win=_widest([each for each in tally.extremes if each.lead > 0]),
             style=style_of(style, self._config.rules),

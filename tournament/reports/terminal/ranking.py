@@ -35,7 +35,7 @@ def standings_text(standings: Summary, width: int = TEXT_WIDTH) -> str:
 def _report(standings: Summary, width: int) -> Iterator[RenderableType]:
     config = standings.config
     yield plain(f"Run {standings.run}: {notes.progress_note(standings)}", "bold")
-    yield plain(f"Rules: {config.rules}. Seed: {config.seed}.")
+    yield plain(f"Rules: {config.rules}." + f" Seed: {standings.seed}." * (standings.seed is not None))
     yield from ("", ranking_table(standings), "")
     yield from map(plain, _remarks(standings))
     if standings.matches:
@@ -53,6 +53,7 @@ def _remarks(standings: Summary) -> Iterator[str]:
     if neighbours := notes.neighbour_notes(standings):
         yield f"{CLOSE_MARK} marks a player too close to the one above."
     yield from neighbours + notes.transitivity_notes(standings) + notes.withdrawal_notes(standings)
+    yield from notes.retirement_notes(standings)
 
 
 def _head_to_head(standings: Summary, width: int) -> Iterator[RenderableType]:
@@ -66,7 +67,7 @@ def _head_to_head(standings: Summary, width: int) -> Iterator[RenderableType]:
         yield pairings_table(pairings)
     else:
         yield from ("", plain("The report page and --json give each pairing's Elo, interval and point lead."))
-    if len(standings.pairings) == 1:
+    if len(standings.pairings) == 1 and not standings.config.isolate:
         yield plain(f"Pentanomial (pairs, the worst result first): {list(pairings[0].pentanomial)}")
 
 

@@ -25,6 +25,7 @@ def ranking_table(standings: Summary) -> Table:
     close = {gap.worse for gap in notes.close_gaps(standings)}
     for rank, player in enumerate(standings.players, 1):
         name = plain(player.name, "bold") + Text(" (withdrawn)" if player.withdrawn else "", "not bold red")
+        name += Text(" (retired)" if player.retired else "", "not bold dim")
         results = [f"{count:,}" for count in (player.wins, player.draws, player.losses)]
         table.add_row(
             f"{CLOSE_MARK if player.name in close else ''}{rank}",
