@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from koikoi.tournament.reports.standings import Standings
     from koikoi.tournament.running.progress import ProgressListener
 
-PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], package.module:Class or cmd:COMMAND; NAME= before any of them"
+PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], FOLDER, package.module:Class or cmd:COMMAND; NAME= before any"
 
 
 def add_options(parser: argparse.ArgumentParser, matches_help: str) -> None:

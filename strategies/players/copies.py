@@ -84,10 +84,11 @@ def snapshot(spec: PlayerSpec, folder: Path) -> PlayerSpec:
     """Copy the files that a player's own folder lacks into it, and return the spec of the copy."""
     copy = moved_to(spec, folder.absolute())
     for file, target in zip(spec.files, copy.files, strict=True):
-        is_needed = change_to(target) if file.checked else not Path(target.path).exists() and Path(file.path).exists()
-        if is_needed:
-            if file.checked and (how := change_to(file)):
-                raise changed(spec, file, how)
+        if not change_to(target):
+            continue
+        if (how := change_to(file)) and file.checked:
+            raise changed(spec, file, how)
+        if not how or (how == EDITED and not Path(target.path).exists()):
             _write(Path(target.path), Path(file.path).read_bytes(), os.access(file.path, os.X_OK))
     return copy
 

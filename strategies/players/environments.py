@@ -14,6 +14,7 @@ import sysconfig
 import tempfile
 import venv
 import zipfile
+from collections.abc import Callable
 from email.parser import BytesHeaderParser
 from pathlib import Path
 from urllib.parse import urlparse
@@ -35,7 +36,7 @@ _FINISHED = "koikoi-requirements.txt"
 _LINES_QUOTED = 8
 
 
-def environment_of(spec: PlayerSpec) -> Path:
+def environment_of(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: None) -> Path:
     """The environment's folder. Bots with the same requirements share one."""
     lines, wheels = _requirements(spec)
     hosts = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
@@ -47,6 +48,7 @@ def environment_of(spec: PlayerSpec) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with lock(folder.with_suffix(".lock"), f"the environment of {spec.name}", _SECONDS_TO_BUILD):
             if not is_file(folder / _FINISHED):
+                notify(f"Installing the requirements of {spec.name}.")
                 venv.create(folder, clear=True, symlinks=sys.platform != "win32")
                 packages = _path_in(folder, "purelib")
                 _install(lines, wheels, packages)

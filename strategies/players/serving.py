@@ -9,6 +9,7 @@ import numpy as np
 from koikoi.engine.actions import Action
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
 from koikoi.engine.match import Match
+from koikoi.engine.observation import preload_attributes
 from koikoi.engine.rebuilding import observation_from
 from koikoi.engine.rules import Rules
 from koikoi.strategies.players.loading import HOOKS, LoadedPlayer
@@ -51,4 +52,4 @@ def _warm_up(player: LoadedPlayer, rules: Rules) -> None:
     position = Match(rules, seed=0).round
     while not position.is_over:
         position.apply(position.legal_actions[0])
-    observation_from(json.loads(observation_json(position.observe(0))), rules)
+    preload_attributes(observation_from(json.loads(observation_json(position.observe(0))), rules))

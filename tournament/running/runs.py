@@ -3,12 +3,13 @@
 import dataclasses
 import logging
 import traceback
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players import Form
+from koikoi.strategies.players.environments import environment_of
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor, ExecutorConfig
@@ -56,8 +57,8 @@ class Runner:
 
     def extend(self, options: RunOptions, folder: Path) -> Standings:
         with closing(self._log), Store.open(folder, write=True) as store:
-            run = with_command(options.extend(store.config, self._listener.notice), store.folder)
-            with self._prepared(run, store.folder, store.withdrawals) as prepared:
+            run = with_command(options.extend(store.config, self._listener.notice, store.withdrawals), store.folder)
+            with self._prepared(run, store.folder, run.retired | store.withdrawals.keys()) as prepared:
                 self._play(store, *prepared)
             return self._conclude(store)
 
@@ -72,6 +73,8 @@ class Runner:
             if config.scheduler:
                 _load_here(host_config(copies.to_play, folder, active))
             hosting = host_config(copies.to_play, folder, active)
+            if not config.scheduler:
+                _build_environments(hosting, self._listener.notice)
             with config.open(hosting, run.matches // 2, self._log.take, self._notify) as executor:
                 check_loading(executor, hosting.players)
                 yield executor, copies
@@ -85,7 +88,9 @@ class Runner:
         if not (session := self._session(store, copies.to_play)).pairs_left:
             self._listener.notice("There is nothing to play: name a new player, or ask for more --matches.")
             return
-        self._log.write(f"{2 * session.pairs_left:,} matches to play of: {store.config.command}", echo=False)
+        self._log.write(
+            f"{2 * session.pairs_left:,} matches to play of: {store.config.command or 'a season'}", echo=False
+        )
 
         def update(progress: Progress) -> None:
             copies.save(store)
@@ -123,6 +128,14 @@ def _load_here(hosting: HostConfig) -> None:
     if bots := tuple(spec for spec in hosting.players if spec.journal and spec.form != Form.BUILTIN):
         with ExecutorConfig(1).open(dataclasses.replace(hosting, players=bots)) as executor, suppress(InputError):
             check_loading(executor, bots)
+
+
+def _build_environments(hosting: HostConfig, notify: Callable[[str], object]) -> None:
+    """Ahead of loading, which has a limit on time. Loading then reports those that cannot be built."""
+    for spec in hosting.players:
+        with suppress(InputError):
+            if spec.requirements:
+                environment_of(spec, notify)
 
 
 def _remove_if_empty(folder: Path) -> None:

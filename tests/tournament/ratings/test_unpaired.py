@@ -23,11 +23,11 @@ def test_a_fields_intervals_cover_the_true_ratings(pairs):
 
 
 def test_equal_players_on_secret_deals_are_level_within_their_interval():
-    rules, runs, pairs = Rules(months=1), 400, 50
+    rules, runs, pairs = Rules(months=1), 1500, 30
     table = Table(rules, SecretDeals(choose_secret(1), 0), [Greedy().policy(rules)] * 2, (1, 2))
     scores = table.play_pairs(0, runs * pairs)["score"].reshape(runs, pairs, 2, 2)
     seat_0_ahead = np.sign(scores[..., 0] - scores[..., 1])
     results = (2 + seat_0_ahead[..., 0] - seat_0_ahead[..., 1]).astype(np.uint8)
     ratings = [rate_pairing(pentanomial(each)) for each in results]
     assert np.mean(results == 2) < 0.6  # on mirrored deals, nearly every pair would be level
-    assert 0.93 < np.mean([each.elo_low < 0 < each.elo_high for each in ratings]) < 0.975
+    assert 0.93 < np.mean([each.elo_low < 0 < each.elo_high for each in ratings]) < 0.97

@@ -1,0 +1,34 @@
+import json
+import shutil
+from pathlib import Path
+
+from koikoi import run_tournament
+from koikoi.cli import main
+from tests.strategies.players.bots import write_bot
+
+
+def test_a_season_takes_a_resubmission_and_goes_on_elsewhere(capsys, monkeypatch, tmp_path):
+    def extend(*words):
+        status = main(["tournament", "--extend", "season", *words, "--debug", "--json"])
+        printed = capsys.readouterr()
+        return printed.err if status else {each["name"]: each for each in json.loads(printed.out)["players"]}
+
+    monkeypatch.chdir(tmp_path)
+    write_bot("entries/ann/bot.py", act="return 1 / 0"), write_bot("entries/bob/bot.py")
+    run_tournament(["entries/ann/", "entries/bob/", "greedy"], matches=20, months=1, out="season", debug=True)
+    write_bot("entries/ann/bot.py"), write_bot("late/ann/bot.py", "# another")
+    write_bot("entries/bob/bot.py", "# edited")
+    assert "--replace" in extend("--matches", "30")
+    write_bot("entries/bob/bot.py")
+    assert "--replace ann=late/ann" in extend("late/ann")
+    players = extend("--replace", "ann=entries/ann")
+    assert [players["ann@1"][key] for key in ("retired", "withdrawn", "wins")] == [True, True, 0]
+    assert [players["ann"][key] for key in ("retired", "forfeits", "matches")] == [False, 0, 40]
+    assert "1 / 0" in Path("season/players/ann/bot.py").read_text()
+
+    shutil.move("season", "elsewhere/season")
+    shutil.rmtree("entries")
+    monkeypatch.chdir("elsewhere")
+    players = extend("--retire", "bob", "--matches", "30")
+    assert (players["ann"]["matches"], players["ann"]["forfeits"], players["bob"]["retired"]) == (50, 0, True)
+    assert main(["verify", "season"]) == 0
