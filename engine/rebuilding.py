@@ -19,7 +19,7 @@ _INDICES = {card.name: card.index for card in CARDS}
 
 def observation_from(told: Mapping[str, Any], rules: Rules) -> Observation:
     seat, history = told["seat"], told["history"]
-    steps = list(pairwise([*history, {"action": "", "card": None}]))
+    steps = list(pairwise([*history, {"card": ""}]))
     played = [
         _bits(step["card"] for step in history if step["seat"] == each and str(step["action"]).startswith("play"))
         for each in (0, 1)
