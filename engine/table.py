@@ -54,7 +54,7 @@ class Table:
         time_limit: float | None = None,
         pulse: Array | None = None,
     ) -> None:
-        self._rules, self._time_limit, self._policies = rules, time_limit, tuple(policies)
+        self._rules, self._time_limit, self._policies = rules, time_limit, list(policies)
         self._pulse = np.zeros(1, np.int64) if pulse is None else pulse
         self._boards = new_array(Board, 1)
         self._board: Board = self._boards[0]
@@ -67,7 +67,9 @@ class Table:
         for chair, policy, key in zip(self._board.chairs, policies, keys, strict=True):
             chair.key = key
             if policy:
-                chair.policy, chair.settings = policy.address, policy.settings_address
+                self._policies.append(own := policy.fresh())
+                chair.policy, chair.settings = policy.address, own.settings_address
+                chair.initial_settings, chair.state_size = policy.settings_address, policy.state_size
                 chair.always_timed = not policy.cheap
         self._clock = time.perf_counter_ns(), read_ticks()
 

@@ -1,6 +1,6 @@
 """A compiled bot, whose matches never return to Python: koikoi tournament examples/numba_bot.py greedy
 
-A set of cards is an integer with a bit for each card, and so is `legal`. docs/search.md has the rest.
+A set of cards is an integer with a bit for each card, and so is `legal`. docs/numba.md has the rest.
 """
 
 from koikoi import compiled as k

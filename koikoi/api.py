@@ -13,6 +13,8 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import load_rules
 from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import Strategy
+from koikoi.strategies.learning.api import Network
+from koikoi.strategies.players.holding import load_strategy
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import resume, run_duel, run_tournament
@@ -31,6 +33,7 @@ __all__ = [
     "Kind",
     "Match",
     "MatchRecord",
+    "Network",
     "Observation",
     "Outcome",
     "Phase",
@@ -51,6 +54,7 @@ __all__ = [
     "iter_matches",
     "load_match",
     "load_rules",
+    "load_strategy",
     "playable_cards",
     "playout_values",
     "random_rounds",

@@ -18,6 +18,7 @@ from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, deal_key, derive_key
 from koikoi.strategies.players import Form, PlayerLike, load_player, parse_players
 
+_MAX_STATE_BYTES = 2**31
 MAX_GAMES = 1_000_000
 
 
@@ -60,8 +61,7 @@ class VectorEnv:
         self._setups["pair_stride"] = count
         self._reseed(seed)
         if opponent is not None:
-            self._policy = _compiled(opponent, self._rules)
-            self._setups["opponent"], self._setups["settings"] = self._policy.address, self._policy.settings_address
+            self._seat_opponent(_compiled(opponent, self._rules))
 
     @property
     def num_envs(self) -> int:
@@ -91,6 +91,22 @@ class VectorEnv:
             allowed = [code for code in range(ACTION_COUNT) if self._games["legal"][game] >> code & 1]
             raise IllegalActionError(f"game {game}: action {given[game]} is illegal; its action mask allows {allowed}")
         return self._play(codes)
+
+    def _seat_opponent(self, policy: Policy) -> None:
+        if policy.state_size * self.num_envs > _MAX_STATE_BYTES:
+            raise InputError(
+                f"each game needs its own {policy.state_size:,} bytes of the opponent's attributes: use fewer games, "
+                "or set flags.writeable = False on the arrays that it only reads"
+            )
+        self._policy, self._states = policy, np.empty((self.num_envs, policy.state_size), np.uint8)
+        setup = self._setups[0]
+        setup.opponent, setup.initial_settings, setup.state_size = (
+            policy.address,
+            policy.settings_address,
+            policy.state_size,
+        )
+        own = self._states.ctypes.data + policy.state_size * np.arange(self.num_envs)
+        self._games["settings"] = own if policy.stateful else policy.settings_address
 
     def _reseed(self, seed: int | None) -> None:
         self._seed = choose_seed(seed)

@@ -7,14 +7,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from koikoi.engine.actions import Action, bits_of
+from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream
-from koikoi.engine.core.options import options_of
+from koikoi.engine.core.entries import packed_options
 from koikoi.engine.errors import IllegalActionError, InputError
-from koikoi.engine.machine.records import clone, new
-from koikoi.engine.observation import Observation, view_of
+from koikoi.engine.machine.records import new
+from koikoi.engine.observation import Observation, packed_view, view_of
 from koikoi.engine.policy import Policy, decide
 from koikoi.engine.rules import Rules
+from koikoi.strategies.randomness import DefaultRng
 
 
 class Strategy(ABC):
@@ -26,10 +27,8 @@ class Strategy(ABC):
     supported_rules: ClassVar[Sequence[str | Rules]] = ()
     """The presets or `Rules` that it is written for, at any number of months. Empty for any rules."""
 
-    @cached_property
-    def rng(self) -> np.random.Generator:
-        """The source of all your randomness. A tournament seeds it for each match; elsewhere, assign your own."""
-        return np.random.default_rng(0)
+    rng: np.random.Generator = DefaultRng()  # type: ignore[assignment]
+    """The source of all your randomness. A tournament seeds it for each match; elsewhere, assign your own."""
 
     @abstractmethod
     def act(self, obs: Observation) -> Action:
@@ -63,25 +62,43 @@ class CompiledStrategy(Strategy):
         """The compiled function, with its settings for these rules."""
 
     @cached_property
-    def _policies(self) -> dict[Rules, tuple[Policy, int]]:
+    def _policies(self) -> dict[bytes, Policy]:
+        """Those that `act` plays by, each with its state. The keys are `packed_options`, which hash quickly."""
         return {}
 
+    def share_policies(self, policies: dict[bytes, Policy]) -> None:
+        """Keep the policies together with those of equal strategies that have no state, to prepare each once."""
+        vars(self)["_policies"] = policies
+
     def act(self, obs: Observation) -> Action:
-        view, by_code = view_of(obs), {action.code: action for action in obs.legal_actions}
-        if obs.rules not in self._policies:
-            policy = self.policy(obs.rules)
-            self._policies[obs.rules] = policy, policy.address
-        policy, address = self._policies[obs.rules]
-        legal, options = bits_of(obs.legal_actions), clone(options_of(obs.rules))
-        code = decide(address, view, legal, options, stream_from(self.rng), policy.settings_address)
-        if code not in by_code:
-            raise IllegalActionError(f"{type(self).__name__} chose action {code}; the legal ones are {list(by_code)}")
-        return by_code[code]
+        if not (isinstance(obs, Observation) and obs.legal_actions):
+            view_of(obs)  # says what is wrong
+        rules = packed_options(obs.rules)
+        if (policy := self._policies.get(rules)) is None:
+            policy = self._policies[rules] = self.policy(obs.rules).fresh()
+        code = decide(policy.address, policy.settings_address, packed_view(obs), rules, _next_key(self.rng))
+        for action in obs.legal_actions:
+            if action.code == code:
+                return action
+        legal = [action.code for action in obs.legal_actions]
+        raise IllegalActionError(f"{type(self).__name__} chose action {code}; the legal ones are {legal}")
+
+
+def compiled_policy(player: object, rules: Rules) -> Policy | None:
+    """The policy that a player is, or that can stand in for it. None if it decides in Python."""
+    if isinstance(player, CompiledStrategy) and type(player).act is CompiledStrategy.act:
+        return player.policy(rules)
+    return player if isinstance(player, Policy) else None
+
+
+def _next_key(rng: np.random.Generator) -> int:
+    """What `rng.integers(2**63)` gives, in a tenth of the time."""
+    if not isinstance(rng, np.random.Generator):
+        raise InputError(f"rng must be a numpy Generator, such as a strategy's self.rng, not {rng!r}")
+    return int(rng.bit_generator.random_raw()) >> 1
 
 
 def stream_from(rng: np.random.Generator) -> Stream:
-    if not isinstance(rng, np.random.Generator):
-        raise InputError(f"rng must be a numpy Generator, such as a strategy's self.rng, not {rng!r}")
     stream = new(Stream)
-    stream.key = int(rng.integers(2**63))
+    stream.key = _next_key(rng)
     return stream

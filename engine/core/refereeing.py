@@ -15,7 +15,7 @@ from koikoi.engine.core.state import ACTION_COUNT, DRAW, KOIKOI, OVER, STOP_OR_C
 from koikoi.engine.core.style import Style, count_round
 from koikoi.engine.core.succession import ends_match, first_dealer, next_dealer, round_key, score_after
 from koikoi.engine.core.views import observe
-from koikoi.engine.machine.calls import call, pointer, ticks
+from koikoi.engine.machine.calls import call, copy_bytes, pointer, ticks
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign, clear
 
@@ -32,6 +32,8 @@ class Chair(Record):
 
     policy: int  # 0 for a player in Python
     settings: int
+    initial_settings: int  # the first `state_size` bytes are copied from there at the start of each match
+    state_size: int
     key: int
     always_timed: bool
     rules: Options  # its own copy, fresh for each match, since a player can write to it
@@ -65,7 +67,9 @@ def _start(board: Board, pair: int, side: int) -> None:
     for index in range(2):
         board.result.score[index] = board.rules.start_points
         assign(board.chairs[index].rules, board.rules)
-        board.chairs[index].stream.key = noise(board.chairs[index].key, 2 * pair + side)
+        chair = board.chairs[index]
+        chair.stream.key = noise(chair.key, 2 * pair + side)
+        copy_bytes(chair.settings, chair.initial_settings, chair.state_size)
 
 
 @kernel

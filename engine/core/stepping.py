@@ -10,7 +10,7 @@ from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import ACTION_COUNT, DRAW, OVER, State, scratch_state
 from koikoi.engine.core.succession import ends_match, first_dealer, next_dealer, round_key, score_after
 from koikoi.engine.core.views import observe
-from koikoi.engine.machine.calls import call, pointer
+from koikoi.engine.machine.calls import call, copy_bytes, pointer
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign
 
@@ -27,7 +27,8 @@ class Setup(Record):
     opponent_rules: Options  # a copy, so that a policy cannot change the game's
     deal_key: int
     opponent: int  # the address of seat 1's policy; 0 if the caller has both seats
-    settings: int
+    initial_settings: int
+    state_size: int  # so many bytes of the settings are copied to a game's own for each match
     opponent_key: int
     pair_stride: int
 
@@ -40,6 +41,7 @@ class Game(Record):
     round_key: int
     points: Annotated[Array, "i4", 2]  # won since the last step
     stream: Stream
+    settings: int  # the opponent's
 
 
 @kernel
@@ -79,7 +81,7 @@ def _play_on(game: Game, setup: Setup) -> int:
         if not (setup.opponent and state.player):
             return _DECISION
         observe(view, state, 1)
-        action = call(setup.opponent, view, game.legal, setup.opponent_rules, game.stream, pointer(setup.settings))
+        action = call(setup.opponent, view, game.legal, setup.opponent_rules, game.stream, pointer(game.settings))
         if not _is_legal(game, action):
             return _ILLEGAL
         _move(game, action, rules)
@@ -92,6 +94,7 @@ def _begin_match(game: Game, setup: Setup) -> int:
     while status == _MATCH_END:
         game.match_key = noise(setup.deal_key, game.next_pair)
         game.stream.key = noise(setup.opponent_key, game.next_pair)
+        copy_bytes(game.settings, setup.initial_settings, setup.state_size)
         game.next_pair += setup.pair_stride
         _deal(game, 1, first_dealer(game.match_key), (start, start), setup.rules)
         status = _play_on(game, setup)

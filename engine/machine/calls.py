@@ -1,7 +1,9 @@
 """Calls from compiled code to a function known only by address, and the processor's clock."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
+import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -9,7 +11,7 @@ from numba.core import cgutils
 
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.lowering import compiled_only, primitive
-from koikoi.engine.machine.records import Record
+from koikoi.engine.machine.records import R, Record, dtype_of
 
 
 def _emit_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -48,9 +50,39 @@ def call_c(address: int, record: Record, /) -> int:
     raise compiled_only()
 
 
-def location(record: Record) -> int:
+@primitive(
+    lambda record: types.int64(record) if isinstance(record, types.Record) else None,
+    lambda context, builder, signature, arguments: builder.ptrtoint(arguments[0], ir.IntType(64)),
+)
+def location(record: Record, /) -> int:
     """The address of a record's memory, for `pointer`. The caller keeps the record alive."""
     return int(np.frombuffer(cast(Any, record), np.uint8).ctypes.data)
+
+
+def record_at(declaration: type[R]) -> Callable[[int], R]:
+    """A compiled function that gives the record at a `location`."""
+    record_type = numba.from_dtype(dtype_of(declaration))
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(record_type))
+
+    @primitive(lambda _: record_type(types.int64), emit)
+    def find(address: int, /) -> R:
+        raise compiled_only()
+
+    return find
+
+
+def _emit_copy_bytes(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    target, source = (builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2])
+    cgutils.raw_memcpy(builder, target, source, arguments[2], 1)
+    return context.get_dummy_value()
+
+
+@primitive(lambda *_: types.none(types.int64, types.int64, types.int64), _emit_copy_bytes)
+def copy_bytes(target: int, source: int, size: int, /) -> None:
+    """Copy memory from one address to another."""
+    raise compiled_only()
 
 
 def _emit_ticks(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,16 +1,18 @@
 """A failure to compile: found quickly, and told in a line or two."""
 
+import dis
 import linecache
 import re
 from typing import Any
 
 import numba
-from numba.core import event
-from numba.core.errors import NumbaError
+from numba.core import event, ir
+from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
 
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, unknown
 from koikoi.engine.machine.records import Record, dtype_of
 
+REFUSALS = NumbaError, UnsupportedBytecodeError
 _LIBRARIES = ("numba.", "koikoi.")
 _MAX_REASON_LENGTH = 300
 
@@ -26,27 +28,35 @@ class Failures(event.Listener):  # type: ignore[misc]
     """
 
     def __init__(self) -> None:
-        self._errors: dict[tuple[Any, Any], NumbaError] = {}
+        self._errors: dict[tuple[Any, Any], Exception] = {}
 
     def on_start(self, compiling: Any) -> None:
         if known := self._errors.get(_call_of(compiling)):
             raise known
 
     def on_end(self, compiling: Any) -> None:
-        # `is_failed` says the opposite in some versions of numba.
-        if compiling._exc_details and isinstance(error := compiling._exc_details[1], NumbaError):
-            self._errors.setdefault(_call_of(compiling), error)
+        call = _call_of(compiling)
+        error = compiling._exc_details and compiling._exc_details[1]  # `is_failed` is inverted in some versions
+        if isinstance(error, REFUSALS):
+            self._errors.setdefault(call, error)
+        elif isinstance(error, KeyError) and (misspelt := _unknown_field(*call, error.args[0])):
+            self._errors[call] = misspelt
+            raise misspelt
 
     def explain(self, final: Exception) -> CompileError:
         """The innermost cause of `final` in the user's code or, if there is none, in ours."""
+        # Asked again, numba raises the same error and compiles nothing.
+        return CompileError(vars(final).setdefault("explanation", self._explanation(final)))
+
+    def _explanation(self, final: Exception) -> str:
         # A callee may fail on types that inference later revises. The true causes are quoted in the final error.
         causes = [(call[0], error) for call, error in self._errors.items() if _gist(error) in str(final)]
         for function, error in causes:
             if not (function.__module__ or "").startswith(_LIBRARIES):
-                return CompileError(_describe(function, error))
+                return _describe(function, error)
         ours = [_describe(*cause) for cause in causes if cause[0].__module__.startswith("koikoi.")]
         fix = f"koikoi does not compile with numba {numba.__version__}; try `pip install --upgrade numba koikoi`"
-        return CompileError(f"{fix}. {ours[0] if ours else _gist(final)}")
+        return f"{fix}. {ours[0] if ours else _gist(final)}"
 
 
 def fault_at(file: str, line: int, function: str, reason: str) -> str:
@@ -57,6 +67,17 @@ def _call_of(compiling: Any) -> tuple[Any, Any]:
     return compiling.data["dispatcher"].py_func, tuple(compiling.data["args"])
 
 
+def _unknown_field(function: Any, argument_types: Any, name: object) -> Exception | None:
+    """Of a field that a record lacks, numba says no more than `KeyError(name)`."""
+    fields = [field for each in argument_types if isinstance(each, numba.types.Record) for field in each.fields]
+    for step in dis.get_instructions(function):
+        if step.argval == name and ("ATTR" in step.opname or "METHOD" in step.opname) and step.positions:
+            place = ir.Loc(function.__code__.co_filename, step.positions.lineno)
+            error: Exception = TypingError(str(unknown("field", name, fields)), place)
+            return error
+    return None
+
+
 def _gist(error: Exception) -> str:
     """The line of numba's message that says what is wrong."""
     lines = [line.strip() for line in str(error).splitlines() if line.strip() and "mode pipeline" not in line]
@@ -65,12 +86,16 @@ def _gist(error: Exception) -> str:
     return lines[1] if "No implementation of function" in lines[0] else lines[0]
 
 
-def _describe(function: Any, error: NumbaError) -> str:
+def _describe(function: Any, error: Exception) -> str:
     reason = re.sub(r"\x1b\[[\d;]*m", "", _gist(error)).replace(">>> ", "there is no compiled ")
     # numba spells a record's type as the list of its fields.
     names = {str(numba.from_dtype(dtype_of(each))): each.__name__ for each in Record.__subclasses__()}
     for spelling in sorted(names, key=len, reverse=True):
         reason = reason.replace(spelling, names[spelling])
+    if reason.endswith("<class 'function'>"):
+        reason = f"{reason.partition(':')[0]}: decorate that function with @numba.njit"
     code = function.__code__
-    line = error.loc.line if error.loc and error.loc.filename == code.co_filename else code.co_firstlineno
+    place, mention = getattr(error, "loc", None), re.search(rf"{re.escape(code.co_filename)} \((\d+)\)", str(error))
+    line = int(mention[1]) if mention else code.co_firstlineno
+    line = place.line if place and place.filename == code.co_filename else line
     return fault_at(code.co_filename, line, function.__name__, reason[:_MAX_REASON_LENGTH])

@@ -10,10 +10,9 @@ import numba
 from filelock import FileLock
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.errors import NumbaError
 
 from koikoi.engine.machine.cache import cache_folder
-from koikoi.engine.machine.failures import Failures
+from koikoi.engine.machine.failures import REFUSALS, Failures
 from koikoi.engine.machine.linking import make_linkable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -36,13 +35,13 @@ def routine(function: Function) -> Function:
     return function
 
 
-def entry(function: Function) -> Function:
+def entry(function: Function, *, cached: bool = True, nogil: bool = False) -> Function:
     """A way from Python into compiled code. It is compiled on first use and cached on disk."""
-    folder = cache_folder(function.__module__.split(".")[1])
+    folder = cache_folder(function.__module__.split(".")[1]) if cached else None
     # numba reads the folder when it decorates. Other people's kernels keep their own setting.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        dispatcher = numba.njit(cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True)(function)
+        dispatcher = numba.njit(cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True, nogil=nogil)(function)
     finally:
         numba.config.CACHE_DIR = theirs
     compile_unguarded = dispatcher.compile
@@ -55,7 +54,7 @@ def entry(function: Function) -> Function:
             try:
                 with event.install_listener("numba:compile", failures := Failures()):
                     return compile_unguarded(signature)
-            except NumbaError as error:
+            except REFUSALS as error:
                 raise failures.explain(error) from error
 
     dispatcher.compile = compile_guarded

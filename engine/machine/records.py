@@ -20,7 +20,7 @@ Array: TypeAlias = Any
 
 Small = Annotated[int, "i4"]
 _DEFAULT_CODES = {int: "i8", float: "f8", bool: "?"}
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 
 class Record:
@@ -57,9 +57,20 @@ def _dtype_of(declaration: Any) -> np.dtype[np.void]:
 def new_array(declaration: type[Record], length: int) -> Array:
     """Zeroed records that start on a cache line, so that no vector load straddles two."""
     dtype = dtype_of(declaration)
-    memory = np.zeros(dtype.itemsize * length + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + dtype.itemsize * length].view(dtype)
+    return _aligned_bytes(dtype.itemsize * length).view(dtype)
+
+
+def aligned_copy(memory: Array) -> Array:
+    """A copy of an array of bytes that starts on a cache line."""
+    copy = _aligned_bytes(len(memory))
+    copy[:] = memory
+    return copy
+
+
+def _aligned_bytes(size: int) -> Array:
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size]
 
 
 def new(declaration: type[R]) -> R:
@@ -79,7 +90,7 @@ def to_bytes(record: Record) -> bytes:
 def _allocate(context: Any, builder: Any, record_type: Any) -> Any:
     with builder.goto_entry_block():
         pointer = builder.alloca(context.get_data_type(record_type))
-    pointer.align = _CACHE_LINE
+    pointer.align = CACHE_LINE
     return pointer
 
 

@@ -10,7 +10,7 @@ from koikoi.engine.core.state import State
 from koikoi.engine.core.turn import HAND_SIZE
 from koikoi.engine.core.views import hidden_count, may_hold
 from koikoi.engine.machine.jit import kernel, routine
-from koikoi.engine.machine.records import Array, Record
+from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.strategies.learning.features import Inputs, scratch_inputs
 from koikoi.strategies.learning.months import LETTER_OF_KIND, MONTHS, encode_months
 from koikoi.strategies.learning.network import Network
@@ -24,6 +24,13 @@ class Belief(Record):
 
     odds: Annotated[Array, "f8", _CARDS]
     ways: Annotated[Array, "f8", _CARDS + 1, HAND_SIZE + 1]  # [c, n]: the weight of all sets of n cards from card c on
+
+
+class _Lacking(Record):
+    chances: Annotated[Array, "f8", HAND_SIZE + 1]
+
+
+_scratch_lacking = scratch(_Lacking)
 
 
 @kernel
@@ -59,3 +66,18 @@ def sample_hand(belief: Belief, view: State, stream: Stream, rules: Options) -> 
                 hand, lacking = hand | 1 << card, lacking - 1
         if not prevents_play(hand | view.spent[opponent], rules):
             return hand
+
+
+@kernel
+def fill_holding_chances(chances: Array, belief: Belief, hand_size: int) -> None:
+    """Each card's chance to be in the hand that `sample_hand` draws, if lucky hands were not ruled out."""
+    lacks = _scratch_lacking().chances  # of lacking so many cards, on reaching each card in turn
+    for size in range(HAND_SIZE + 1):
+        lacks[size] = size == hand_size
+    for card in range(_CARDS):
+        chances[card] = 0.0
+        for size in range(1, HAND_SIZE + 1):
+            if belief.ways[card, size] > 0:
+                takes = lacks[size] * belief.odds[card] * belief.ways[card + 1, size - 1] / belief.ways[card, size]
+                lacks[size], lacks[size - 1] = max(lacks[size] - takes, 0.0), lacks[size - 1] + takes
+                chances[card] = min(chances[card] + takes, 1.0)

@@ -1,7 +1,8 @@
 """From a choice of playout policy to the record that searches take."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal, get_args
 
 from koikoi.engine.core.options import Options
@@ -20,7 +21,8 @@ _PATIENCE = 8
 class CompiledEvaluator:
     """What `koikoi.compiled.evaluator` makes of a function."""
 
-    function: Any
+    compile: Callable[..., int]
+    """Takes examples of the arguments, and returns the address."""
 
 
 def check_playout_name(name: str) -> str:
@@ -31,7 +33,8 @@ def check_playout_name(name: str) -> str:
 
 @cache
 def _address(function: Any) -> int:
-    return address_of(function, new(Worlds), 0, new(Options), new(Evaluator))
+    compile = function.compile if isinstance(function, CompiledEvaluator) else partial(address_of, function)
+    return compile(new(Worlds), 0, new(Options), new(Evaluator))
 
 
 def evaluator_of(function: Any, patience: int = 0) -> Evaluator:

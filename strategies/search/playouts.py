@@ -2,17 +2,18 @@
 
 from typing import Annotated
 
-from koikoi.engine.core.chance import LANES, Stream, noise, pick
+from koikoi.engine.core.chance import LANES, Stream, lane_keys, lane_words, noise, pick
 from koikoi.engine.core.lanes import Lanes, play_out, play_out_randomly, put, scratch_lanes
 from koikoi.engine.core.moves import apply, lead, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import ACTION_COUNT, DRAW, OVER, State, scratch_state
-from koikoi.engine.core.views import observe
+from koikoi.engine.core.views import determinize, observe, sample_hidden
 from koikoi.engine.errors import IllegalActionError
-from koikoi.engine.machine.bits import first_index
+from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.calls import call, pointer
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import Array, Record, clone, scratch
+from koikoi.engine.machine.vectors import store
 from koikoi.strategies.policies.greedy import greedy_card, greedy_match
 
 
@@ -42,6 +43,26 @@ _scratch_stream = scratch(Stream)
 @kernel
 def evaluate(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> None:
     call(evaluator.function, worlds, key, rules, evaluator)
+
+
+@kernel
+def mean_lead(playouts: Evaluator, state: State, seat: int, number: int, key: int, rules: Options) -> float:
+    """A seat's mean lead over at least `number` playouts from a world, or from its view in sampled worlds.
+
+    The same key gives the same worlds and draws.
+    """
+    worlds, hidden, opponent = scratch_worlds(), lane_words(), 1 - seat
+    worlds.seat, batches, total = seat, max(-(-number // LANES), 1), 0.0
+    store(0, hidden.words)
+    for batch in range(batches):
+        if count(state.hand[opponent]) < state.hand_size[opponent]:
+            store(sample_hidden(state, opponent, lane_keys(noise(key, 2 * batch)), rules), hidden.words)
+        for lane in range(LANES):
+            determinize(worlds.states[lane], state, opponent, hidden.words[lane])
+        evaluate(worlds, noise(key, 2 * batch + 1), rules, playouts)
+        for lane in range(LANES):
+            total += worlds.values[lane]
+    return (1 - 2 * seat) * total / (batches * LANES)
 
 
 @kernel

@@ -3,34 +3,41 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from koikoi.engine.actions import Action, bits_of
+from koikoi.engine.cards import cards_of
 from koikoi.engine.core.chance import Stream, next_word
-from koikoi.engine.core.entries import apply_and_draw
 from koikoi.engine.core.options import Options, options_of
-from koikoi.engine.core.state import DRAW, State
+from koikoi.engine.core.state import State
 from koikoi.engine.core.views import determinize, sample_hidden
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, quoted, unknown
+from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
-from koikoi.engine.machine.records import Array, clone, new_array
+from koikoi.engine.machine.records import Array, new_array
 from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules, check_range
-from koikoi.strategies.base import CompiledStrategy, Strategy, stream_from
+from koikoi.strategies.base import Strategy, compiled_policy, stream_from
+from koikoi.strategies.learning.api import Network
+from koikoi.strategies.learning.queries import fill_likely_worlds
+from koikoi.strategies.policies.learned import choose_by_network
 from koikoi.strategies.search.callbacks import python_evaluator
 from koikoi.strategies.search.evaluators import CompiledEvaluator, PlayoutName, evaluator_of, playouts_by
 from koikoi.strategies.search.flat import flat_settings, search_flat
+from koikoi.strategies.search.network_leaves import network_values
 from koikoi.strategies.search.playouts import Evaluator
 from koikoi.strategies.search.tree import EXPLORATION, check_budget, search_tree, tree_settings
 
 MAX_WORLDS = 100_000
+_POLICY_NAMES = (*get_args(PlayoutName), "learned")
 
-PlayoutPolicy: TypeAlias = PlayoutName | Policy | Strategy | Callable[[Observation], Action]
-WorldEvaluator: TypeAlias = CompiledEvaluator | Callable[[Round, int], float]
+NetworkLike: TypeAlias = Network | Literal["learned"]
+PlayoutPolicy: TypeAlias = PlayoutName | NetworkLike | Policy | Strategy | Callable[[Observation], Action]
+WorldEvaluator: TypeAlias = CompiledEvaluator | NetworkLike | Callable[[Round, int], float]
 
 
 @dataclass(frozen=True)
@@ -42,10 +49,19 @@ class SearchResult:
     """The mean value of each action."""
 
 
-def sample_worlds(obs: Observation, count: int, rng: np.random.Generator) -> list[Round]:
-    """Rounds that fit all that the observer has seen: each has a hand for the opponent and a shuffled stock."""
+def sample_worlds(
+    obs: Observation, count: int, rng: np.random.Generator, *, network: NetworkLike | None = None
+) -> list[Round]:
+    """Rounds that fit all that the observer has seen: each has a hand for the opponent and a shuffled stock.
+
+    Every such hand is as likely as the next or, with a `network`, as likely as its odds make it.
+    """
     view, states = view_of(obs), new_array(State, check_range("count", count, 0, MAX_WORLDS))
-    _fill_worlds(states, view, stream_from(rng), options_of(obs.rules))
+    if network is None:
+        _fill_worlds(states, view, stream_from(rng), options_of(obs.rules))
+    else:
+        network = _network(network)
+        fill_likely_worlds(network.handle(obs.rules), states, view, options_of(obs.rules), stream_from(rng))
     return [_shuffled(state, obs.rules, rng) for state in states]
 
 
@@ -71,7 +87,7 @@ def tree_search(
     evaluator: WorldEvaluator | None = None,
     exploration: float = EXPLORATION,
 ) -> SearchResult:
-    """The search of `ismcts`. Leaves are played out by `policy`, or valued by `evaluator(world, seat)` if given."""
+    """The search of `ismcts`. Leaves are played out by `policy`, or valued by `evaluator` if there is one."""
     view = view_of(obs)
     check_budget(sims, exploration)
     with _evaluator(obs.rules, rng, policy, evaluator) as record:
@@ -95,28 +111,48 @@ def _fill_worlds(states: Array, view: State, stream: Stream, rules: Options) -> 
 
 def _shuffled(state: State, rules: Rules, rng: np.random.Generator) -> Round:
     """The round of a state with its stock shuffled. If a draw is due, it is made."""
-    state = clone(state)
-    order = [index for index in range(48) if state.stock >> index & 1]
+    order = [card.index for card in cards_of(int(state.stock))]
     rng.shuffle(order)
-    if state.phase == DRAW:
-        apply_and_draw(state, order.pop(0), 0, options_of(rules))
     return round_of(state, order, rules)
+
+
+def resolve_policy(policy: object, rules: Rules) -> object:
+    """A playout policy as `playouts_by` takes it, if it is compiled. Any other comes back as it is."""
+    if isinstance(policy, str) and policy not in _POLICY_NAMES:
+        raise unknown("playout policy", policy, _POLICY_NAMES)
+    if isinstance(policy, Network) or policy == "learned":
+        return Policy(choose_by_network, _network(policy).model(rules))
+    compiled = compiled_policy(policy, rules)
+    return compiled.fresh() if compiled else policy
+
+
+def _network(choice: object) -> Network:
+    if isinstance(choice, Network):
+        return choice
+    if choice != "learned":
+        raise InputError(f"a network is a koikoi.Network, or 'learned' for the shipped one, not {quoted(choice)}")
+    return Network()
 
 
 @contextmanager
 def _evaluator(
     rules: Rules, rng: np.random.Generator, policy: PlayoutPolicy, evaluator: WorldEvaluator | None
 ) -> Iterator[Evaluator]:
-    if isinstance(policy, CompiledStrategy) and type(policy).act is CompiledStrategy.act:
-        policy = policy.policy(rules)
+    """What the record points to lives as long as the `with` block."""
     if isinstance(evaluator, CompiledEvaluator):
-        yield evaluator_of(evaluator.function)
-    elif evaluator is None and isinstance(policy, str | Policy):
-        yield playouts_by(policy)
+        yield evaluator_of(evaluator)
+    elif isinstance(evaluator, Network | str):
+        record, network = evaluator_of(network_values), _network(evaluator)
+        record.settings = location(network.handle(rules))
+        yield record
+    elif evaluator is None and isinstance(resolved := resolve_policy(policy, rules), str | Policy):
+        yield playouts_by(resolved)
     else:
         value = _playing_by(policy) if evaluator is None else evaluator
         if not callable(value):
-            raise InputError(f"an evaluator is a function (world, seat) -> float, not {value!r}")
+            raise InputError(
+                f"an evaluator is 'learned', a Network or a function (world, seat) -> float, not {value!r}"
+            )
         with python_evaluator(lambda state, seat: value(_shuffled(state, rules, rng), seat)) as record:
             yield record
 

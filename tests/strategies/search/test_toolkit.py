@@ -94,6 +94,16 @@ def test_the_tree_follows_an_evaluator(cup_in_reach, rng, evaluator):
     assert result.values[result.best] == 1
 
 
+def test_the_network_guides_both_searches_for_either_seat(cup_in_reach, rng):
+    mirrored = Round.from_cards(["4c 9c 5c", "1c 2c 7c"], "9a 6c", piles=["3a 3c 8a 8c", ""], rules=cup_in_reach.rules)
+    for obs in (cup_in_reach, mirrored.observe()):
+        values = playout_values(obs, rng, playouts=48, policy="learned")
+        result = tree_search(obs, rng, sims=150, evaluator="learned")
+        assert max(values, key=values.get) == result.best == Action("play 9c")
+        assert values[result.best] > 19.9
+        assert 12 < result.values[result.best] < 28
+
+
 def test_a_call_is_judged_without_seeing_the_stock(rng):
     """On its last turn a caller improves less than half the time, unless the search peeks."""
     position = Round.from_cards(["3c 4c", "5c 6c"], "3a", piles=["9a 9c", ""], stock="12c")
@@ -121,6 +131,7 @@ def test_errors_in_a_callback_reach_the_caller(cup_in_reach, rng):
         (lambda obs, rng: tree_search(obs, rng, policy="greddy"), "'greedy'"),
         (lambda obs, rng: tree_search(obs, rng, policy=Greedy), "instance"),
         (lambda obs, rng: tree_search(obs, rng, evaluator=3), "evaluator"),
+        (lambda obs, rng: tree_search(obs, rng, evaluator="greedy"), "'learned'"),
         (lambda obs, rng: tree_search(obs, 3), "Generator"),
         (lambda obs, rng: playout_values(Round.deal(seed=1), rng), "observe"),
         (lambda obs, rng: playout_values(Round.deal(seed=1).observe(1), rng), "no decision"),
@@ -146,6 +157,7 @@ def test_python_on_top_of_a_compiled_strategy_is_not_skipped_in_playouts(cup_in_
         playout_values(cup_in_reach, rng, policy=Broken())
 
 
-def test_the_manual_runs(capsys):
-    exec("\n".join(blocks_of("search.md", "python")), {})
-    assert capsys.readouterr().out.startswith("play 3c\n")
+@pytest.mark.parametrize(("page", "start"), [("search.md", "play 3c\n"), ("numba.md", "{Action('play")])
+def test_the_manual_runs(capsys, page, start):
+    exec("\n".join(blocks_of(page, "python")), {})
+    assert capsys.readouterr().out.startswith(start)

@@ -1,0 +1,74 @@
+"""What a user's compiled search calls to move through a round, and to guess at hidden cards."""
+
+from numba.extending import register_jitable
+
+from koikoi.engine.core import moves
+from koikoi.engine.core.chance import Stream, fraction, next_word, pick
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import ACTION_COUNT, State
+from koikoi.engine.core.views import determinize, observe, sample_hidden
+from koikoi.engine.errors import IllegalActionError
+from koikoi.engine.machine.bits import first_index
+from koikoi.engine.machine.calls import call
+from koikoi.engine.machine.jit import Function, kernel
+from koikoi.engine.machine.records import Array, clone, new_array
+from koikoi.strategies.learning.queries import NetworkHandle
+
+
+def _in_callers_frame(function: Function) -> Function:
+    """For what a kernel cannot return: an array, or a new state, which must lie on the caller's stack."""
+    register_jitable(inline="always")(function)
+    return function
+
+
+@kernel
+def random_index(bits: int, stream: Stream) -> int:
+    """One member of a set of cards or actions, each as likely as the next."""
+    return first_index(pick(bits, next_word(stream)))
+
+
+@kernel
+def random_fraction(stream: Stream) -> float:
+    """A number from 0 up to 1."""
+    return fraction(next_word(stream))
+
+
+def states(length: int) -> Array:
+    """An array of blank states, to be made in `__init__`."""
+    return new_array(State, length)
+
+
+@_in_callers_frame
+def copy(state: State) -> State:
+    return clone(state)
+
+
+@kernel
+def apply(state: State, action: int, rules: Options) -> None:
+    """Make an action in place. In the phase DRAW, the action is the card that turns up."""
+    if not (0 <= action < ACTION_COUNT and moves.legal_actions(state, rules) >> action & 1):
+        raise IllegalActionError("apply was given an action that is not in legal_actions(state, rules)")
+    moves.apply(state, action, rules)
+
+
+@_in_callers_frame
+def sample_world(view: State, rules: Options, stream: Stream) -> State:
+    """The mover's view with a hand for the opponent, drawn evenly from all that fit."""
+    world, opponent = clone(view), 1 - view.player
+    determinize(world, view, opponent, sample_hidden(view, opponent, next_word(stream), rules))
+    return world
+
+
+@_in_callers_frame
+def view_of(world: State, seat: int) -> State:
+    """What a seat knows of a world."""
+    view = clone(world)
+    observe(view, world, seat)
+    return view
+
+
+@_in_callers_frame
+def hand_odds(network: NetworkHandle, view: State, rules: Options) -> Array:
+    """By card, the chance that the mover's opponent holds it unseen. The next call overwrites the array."""
+    call(network.infer, network, view, rules)
+    return network.odds

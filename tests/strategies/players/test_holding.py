@@ -1,0 +1,79 @@
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from koikoi import InputError, Rules, Strategy, load_strategy
+from tests.strategies.players.bots import write
+from tests.strategies.positions import positions
+
+OBSERVATIONS = [position.observe() for position in positions(Rules(), 2)]
+SHARED = load_strategy("random")
+
+
+class LoadsInInit(Strategy):
+    def __init__(self, player="random"):
+        self.parts = [load_strategy(player)]
+
+    def act(self, obs):
+        return self.parts[0].act(obs)
+
+
+class UsesAGlobal(Strategy):
+    def act(self, obs):
+        return SHARED.act(obs)
+
+
+class LoadsAHolder(Strategy):
+    def act(self, obs):
+        return load_strategy(UsesAGlobal).act(obs)
+
+
+def actions(bot, seed):
+    bot.rng = np.random.default_rng(seed)
+    return [bot.act(obs) for obs in OBSERVATIONS]
+
+
+@pytest.mark.parametrize("holder", [LoadsInInit, UsesAGlobal, LoadsAHolder])
+def test_a_part_draws_from_the_generator_of_the_bot_that_asks_it(holder):
+    bare = [actions(load_strategy("random"), seed) for seed in (1, 2, 1)]
+    assert [actions(holder(), seed) for seed in (1, 2, 1)] == bare
+    assert bare[0] != bare[1]
+
+
+def test_a_file_is_loaded_with_its_parameters_and_each_strategy_is_new():
+    write(
+        "counter.py",
+        "from koikoi import Strategy\n"
+        "class Counter(Strategy):\n"
+        "    def __init__(self, count: int = 0): self.count = count\n"
+        "    def act(self, obs): self.count += 1; return obs.legal_actions[-1]\n",
+    )
+    for _ in range(2):
+        bot = load_strategy("counter.py:count=5")
+        assert (bot.act(OBSERVATIONS[0]), bot.count) == (OBSERVATIONS[0].legal_actions[-1], 6)
+
+
+def test_a_commands_process_serves_one_strategy_at_a_time_and_is_used_again():
+    write(
+        "first.py",
+        "import json, sys\n"
+        "open('starts', 'a').write('x')\n"
+        "for message in map(json.loads, sys.stdin):\n"
+        "    legal = message['observation']['legal_actions'] if message['type'] == 'act' else [None]\n"
+        "    print(json.dumps({'protocol': 1, 'action': legal[0]}), flush=True)\n",
+    )
+    for _ in range(3):
+        bots = [LoadsInInit(f'cmd:"{sys.executable}" first.py') for _ in range(2)]
+        assert [bot.act(OBSERVATIONS[0]) for bot in bots] == [OBSERVATIONS[0].legal_actions[0]] * 2
+        del bots
+    assert Path("starts").read_text() == "xx"
+
+
+@pytest.mark.parametrize(
+    ("player", "cause"), [("champoin", "did you mean"), ("champion:sims=-1", "sims"), ([], "not a")]
+)
+def test_bad_players(player, cause):
+    with pytest.raises(InputError, match=cause):
+        load_strategy(player)
