@@ -1,5 +1,6 @@
 """From a `PlayerSpec` to strategies that play. This runs the bot's code."""
 
+import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
@@ -84,15 +85,15 @@ class LoadedPlayer:
         return self._policies[rules]
 
 
-def load_player(spec: PlayerSpec) -> LoadedPlayer:
-    """Import or start a player. Any failure is an `InputError`, with the file and line where there is one."""
+def load_player(spec: PlayerSpec, sandboxed: Connection | None = None) -> LoadedPlayer:
+    """Import or start a player, or else speak to it in its sandbox.
+
+    Any failure is an `InputError`, with the file and line where there is one.
+    """
     try:
         with ExitStack() as held:
-            loaded = (
-                _start(command_of(spec), held)
-                if spec.form == Form.COMMAND or spec.requirements
-                else _import(spec, held)
-            )
+            is_program = sandboxed or spec.form == Form.COMMAND or spec.requirements
+            loaded = _start(spec, held, sandboxed) if is_program else _import(spec, held)
             loaded.close = held.pop_all().close
             return loaded
     except _ParameterError as error:
@@ -101,10 +102,12 @@ def load_player(spec: PlayerSpec) -> LoadedPlayer:
         raise _load_error(spec, error) from error
 
 
-def _start(spec: PlayerSpec, held: ExitStack) -> LoadedPlayer:
-    connection = held.enter_context(closing(Connection(spec.command, Path(spec.directory))))
+def _start(spec: PlayerSpec, held: ExitStack, sandboxed: Connection | None) -> LoadedPlayer:
+    spec = dataclasses.replace(spec, form=Form.COMMAND) if sandboxed else command_of(spec)
+    connection = held.enter_context(closing(sandboxed or Connection(spec.command, Path(spec.directory))))
     loaded = LoadedPlayer(spec, CommandBot, {"connection": connection})
-    declare_files(spec, connection.greeting.get("extra_files", ()), Path(spec.directory))
+    if not sandboxed:  # a stranger could name any file of the organiser's
+        declare_files(spec, connection.greeting.get("extra_files", ()), Path(spec.directory))
     loaded.supported_rules = declare_rules(spec, connection.greeting.get("supported_rules", ()))
     return loaded
 

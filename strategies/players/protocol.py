@@ -51,8 +51,7 @@ class Connection:
         if self._process:
             return
         try:
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(self._command, cwd=self._directory, stdin=pipe, stdout=pipe)
+            self._process = self._start()
         except OSError as error:
             raise ProtocolError(
                 f"cannot start the bot: {error.strerror}: {error.filename or self._command[0]}"
@@ -101,6 +100,9 @@ class Connection:
             process.wait(_SECONDS_TO_EXIT)
         process.kill()
         process.wait()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(self._command, cwd=self._directory, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def _parse(self, kind: str, text: str) -> dict[str, Any]:
         try:

@@ -11,9 +11,10 @@ from contextlib import suppress
 from numba.core import event
 
 from koikoi.engine.machine.cache import cache_folder
-from koikoi.strategies.players import Form, load_player
+from koikoi.strategies.players import Form, load_player, parse_players
+from koikoi.strategies.players.serving import answers
 from koikoi.tournament.hosting import processes
-from koikoi.tournament.hosting.compiling import compile_referee
+from koikoi.tournament.hosting.compiling import compile_protocol, compile_referee
 from koikoi.tournament.hosting.config import HostConfig
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, a fifteenth of a compilation is spent collecting
@@ -40,6 +41,10 @@ def _load(config: HostConfig) -> None:
     compile_referee(config.rules, stepping=len(built_ins) < len(config.players))
     for spec in built_ins:
         load_player(spec).policy(config.rules)
+    if programs := list(filter(config.is_program, config.players)):
+        compile_protocol(config.rules)
+    if any(spec.form != Form.COMMAND for spec in programs):  # `koikoi serve` in a sandbox cannot fill the cache
+        list(answers(load_player(parse_players(["random"])[0]), []))
 
 
 def _fill_cache(_: processes.Pipe, config: HostConfig) -> None:

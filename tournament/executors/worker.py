@@ -16,6 +16,7 @@ from multiprocessing_logging import MultiProcessingHandler
 
 from koikoi.engine.errors import InputError
 from koikoi.tournament.executors.base import Done, Sink, Task
+from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.hosting import processes
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.output import LOG
@@ -138,11 +139,17 @@ def _main(pipe: Pipe, config: HostConfig, start_method: str) -> None:
         logger.setLevel(logging.INFO)
     with suppress(EOFError, OSError):  # the caller has gone
         LOG.info("worker started by %s", start_method)
-        supervisor = cache(lambda: Supervisor(config))  # made under `_answer`, which reports a failure to make it
+        supervisor = cache(lambda: _supervisor(config))  # made under `_answer`, which reports a failure to make it
         while task := pipe.recv():
             pipe.send(_answer(task, supervisor))
         supervisor().close()
     processes.exit_with_family()
+
+
+def _supervisor(config: HostConfig) -> Supervisor:
+    if config.is_remote:  # a local worker inherits or finds what its caller has loaded
+        preload(config)
+    return Supervisor(config)
 
 
 def _answer(task: Task[Any], supervisor: Callable[[], Supervisor]) -> object:

@@ -6,8 +6,10 @@ from functools import cache
 
 from numba.core import event
 
+from koikoi.engine.observation import preload_attributes
 from koikoi.engine.rules import Rules
 from koikoi.engine.table import Table
+from koikoi.strategies.players.messages import observation_json
 
 _REMEMBERED = 4096
 _compilations: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)
@@ -21,7 +23,15 @@ def compile_referee(rules: Rules, *, stepping: bool) -> None:
     if stepping:
         table.start(0, 0, pauses=True)
         table.advance()
-        _ = table.observe(0).stop_points, table.observe(0).outcome
+        preload_attributes(table.observe(0))
+
+
+def compile_protocol(rules: Rules) -> None:
+    """The same for the messages to a command bot."""
+    table = Table(rules, 0, [None, None])
+    table.start(0, 0, pauses=True)
+    table.advance()
+    observation_json(table.observe(0))
 
 
 def report_compilations(flag: memoryview) -> None:

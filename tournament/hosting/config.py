@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from koikoi.engine.rules import Rules
-from koikoi.strategies.players import PlayerSpec, moved_to, original_or_copy
+from koikoi.strategies.players import Form, PlayerSpec, moved_to, original_or_copy
 from koikoi.tournament.hosting.processes import choose_start_method
 
 START_SECONDS = 120.0
@@ -21,6 +21,8 @@ class HostConfig:
     """Those to compile ahead, and to send to a cluster. Tasks may play them with other parameters."""
     move_time: float | None = None
     memory: int | None = None
+    isolate: bool = False
+    """Whether each bot plays in a sandbox."""
     copies: Mapping[str, Path] = field(default_factory=dict)
     """By a player's name, the folder of a copy to load if its own files change."""
     start_method: str = field(default_factory=choose_start_method)
@@ -29,6 +31,10 @@ class HostConfig:
     """How many share this machine's memory."""
     is_remote: bool = False
     """On another machine, only the copies exist."""
+
+    def is_program(self, spec: PlayerSpec) -> bool:
+        """Whether a player is spoken to by the bot protocol."""
+        return spec.form == Form.COMMAND or bool(spec.requirements) or (self.isolate and spec.form != Form.BUILTIN)
 
     def locate(self, spec: PlayerSpec) -> PlayerSpec:
         """What to load for a player. If its files have changed and there is no true copy, an `InputError`."""

@@ -13,7 +13,7 @@ from koikoi.strategies.players import PlayerSpec, ProtocolError
 from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outside
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
-OUT_OF_MEMORY, CANNOT_LOAD = "out of memory", "cannot load"
+OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many threads", "cannot load"
 
 _MAX_DETAIL = 8000
 _CALLERS = str(Path(__file__).parent), table.__file__
@@ -83,6 +83,10 @@ def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:
         return failure
     detail = f"Traceback (most recent call last):\n{''.join(frames)}{failure.detail}"
     return failure._replace(detail=_clipped(detail))
+
+
+def with_output(failure: Failure, printed: str) -> Failure:
+    return failure._replace(detail=f"{failure.detail}\nIt printed:\n{printed}") if printed else failure
 
 
 def _clipped(text: str) -> str:

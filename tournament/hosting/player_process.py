@@ -18,7 +18,7 @@ from koikoi.tournament.hosting.matches import Attempt, MatchRange
 from koikoi.tournament.hosting.processes import Pipe
 from koikoi.tournament.hosting.referee import Referee, Traits
 from koikoi.tournament.hosting.remote_seat import Channel, RemoteSeat, serve
-from koikoi.tournament.hosting.resources import MemoryMeter
+from koikoi.tournament.hosting.resources import Meter
 from koikoi.tournament.hosting.shared_results import SharedResults
 
 _SECONDS_TO_DUMP = 0.2
@@ -75,7 +75,7 @@ class PlayerProcess:
                 common.config.start_method, _main, common, printed, stacks, has_bots
             )
         assert self.process.pid
-        self.memory = MemoryMeter(self.process.pid)
+        self.meter = Meter(self.process.pid)
 
     def send(self, request: Request | None) -> None:
         """None lets its players close down; `kill` must follow."""

@@ -52,12 +52,13 @@ class ProcessPool:
             self.discard(self._processes[key])
         player = next(iter(players))
         try:
-            process = self._processes[key] = self._processes.pop(key, None) or self._start(key)
+            process = self._processes.pop(key) if key in self._processes else self._start(key)
+            self._processes[key] = process
             for player, spec in players.items():  # noqa: B007
                 if process.loaded.get(spec.name) != spec:
                     self._load(process, spec)
             if key not in self._costs:
-                self._costs[key] = process.memory.cost()
+                self._costs[key] = process.meter.cost()
         except FailedError as error:
             culprit = next((each for each, spec in players.items() if spec.name == key), player)
             raise FailedError(self._explained(error.failure, players[culprit], key)._replace(player=culprit)) from None
@@ -97,7 +98,7 @@ class ProcessPool:
         """A bot's threads may print or eat memory while others play. That can cost it its process, but no match."""
         for process in list(self._processes.values()):
             process.log_output()
-            if process.owner not in (None, *playing) and process.memory.exceeds(self._config.memory):
+            if process.owner not in (None, *playing) and process.meter.exceeds(self._config.memory):
                 self.discard(process)
 
     def close(self) -> None:
@@ -117,8 +118,8 @@ class ProcessPool:
         owner = key if isinstance(key, str) else None
         log = self._logs.setdefault(key, OutputLog(key if isinstance(key, str) else key.value))
         process = PlayerProcess(self._common, owner, key != Group.BUILT_IN, log)
-        self.ask({process: None}, Watchdog(self._common.shared))
-        process.memory.own_bytes = process.memory.resident_bytes()
+        self.ask({process: None}, Watchdog(self._common.shared, None, None))
+        process.meter.own_bytes = process.meter.resident_bytes()
         return process
 
     def _has_room(self) -> bool:
@@ -127,23 +128,22 @@ class ProcessPool:
         return sum(costs) + max(costs, default=0) <= self._budget and len(self._processes) < _most_processes()
 
     def _load(self, process: PlayerProcess, spec: PlayerSpec) -> None:
-        config, before, request = self._config, process.memory.resident_bytes(), Load(self._config.locate(spec))
+        config, before, request = self._config, process.meter.resident_bytes(), Load(self._config.locate(spec))
         is_owner = spec.name == process.owner
-        limits = () if spec.form == Form.BUILTIN else (config.start_seconds, config.memory, config.start_seconds)
+        limits = (None, None) if spec.form == Form.BUILTIN else (config, config.start_seconds)
         process.log.last_words()
         process.loaded[spec.name] = spec
-        answer = self.ask({process: request}, Watchdog(self._common.shared, (), *limits), [spec])
+        answer = self.ask({process: request}, Watchdog(self._common.shared, *limits), [spec])
         if isinstance(answer, Failure):
             self.discard(process)
             raise FailedError(answer)
         assert isinstance(answer, Traits)
         self.traits[spec.name] = answer
-        process.memory.own_bytes += 0 if is_owner else process.memory.resident_bytes() - before
+        process.meter.own_bytes += 0 if is_owner else process.meter.resident_bytes() - before
 
     def _explained(self, failure: Failure, spec: PlayerSpec, key: Key) -> Failure:
         heading = "" if failure.reason == failures.CANNOT_LOAD else f"cannot load {spec.name}: "
-        printed = self._logs[key].last_words()
-        return failure._replace(detail=heading + failure.detail + (printed and f"\nIt printed:\n{printed}"))
+        return failures.with_output(failure._replace(detail=heading + failure.detail), self._logs[key].last_words())
 
 
 def _most_processes() -> int:

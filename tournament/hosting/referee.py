@@ -9,11 +9,13 @@ import numpy as np
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import to_bytes
 from koikoi.engine.table import DECISION, ILLEGAL, MATCH_END, ROUND_START, Table
-from koikoi.strategies.players import LoadedPlayer, PlayerSpec, load_player
+from koikoi.strategies.players import Form, LoadedPlayer, PlayerSpec, load_player
 from koikoi.tournament.hosting import failures
+from koikoi.tournament.hosting.compiling import compile_protocol
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Attempt, MatchRange
+from koikoi.tournament.hosting.sandbox import load_isolated
 from koikoi.tournament.hosting.seats import LocalSeat, Seat
 from koikoi.tournament.hosting.shared_results import SharedResults
 
@@ -27,7 +29,7 @@ class Traits(NamedTuple):
 
 class Referee:
     def __init__(self, config: HostConfig, shared: SharedResults, *, contained: bool) -> None:
-        self._rules, self._shared, self._contained = config.rules, shared, contained
+        self._config, self._rules, self._shared, self._contained = config, config.rules, shared, contained
         self._move_time = config.move_time if contained else None
         self._loaded: dict[str, LoadedPlayer] = {}
 
@@ -35,8 +37,12 @@ class Referee:
         """In place of any player of that name."""
         if spec.name in self._loaded:
             self._loaded.pop(spec.name).close()
+        if self._config.is_program(spec):
+            compile_protocol(self._rules)
         try:
-            loaded = self._loaded[spec.name] = load_player(spec)
+            is_isolated = self._config.isolate and spec.form != Form.BUILTIN
+            loaded = load_isolated(spec, self._config.memory) if is_isolated else load_player(spec)
+            self._loaded[spec.name] = loaded
             return Traits(loaded.policy(self._rules) is not None, loaded.has_hooks)
         except InputError as error:
             return failures.from_load_error(error)

@@ -39,38 +39,45 @@ def _quotas(controller: str, *files: str) -> Iterator[list[int]]:
                         yield list(map(int, words))
 
 
-class MemoryMeter:
-    """The memory of a player's process and its family, beyond koikoi's own. A page that they share counts once."""
+class Meter:
+    """What a player's process and its family hold, beyond koikoi's own. A page that they share counts once."""
 
     def __init__(self, pid: int) -> None:
         self._leader = psutil.Process(pid)
         self._family: set[psutil.Process] = set()
-        self._searched = time.monotonic()
+        self._searched, self._overcount = time.monotonic(), 0
         self.own_bytes = 0
         """What of the leader's memory is koikoi's."""
+        self.threads = 0
+        """The family's, as last seen by `exceeds`."""
 
     def resident_bytes(self) -> int:
         """The leader's alone."""
         return _sizes(self._leader)[0]
 
     def exceeds(self, megabytes: int | None) -> bool:
-        if megabytes is None:
-            return False
-        room = (megabytes << 20) + self.own_bytes
-        if self.resident_bytes() > room:
-            return True
-        if time.monotonic() < self._searched + _SECONDS_BETWEEN_SEARCHES:
-            return False
-        self._family, self._searched = family_of(self._leader.pid), time.monotonic()
-        if self.resident_bytes() + sum(_sizes(member)[0] for member in self._family) <= room:
+        if time.monotonic() > self._searched + _SECONDS_BETWEEN_SEARCHES:
+            self._family, self._overcount = family_of(self._leader.pid), 0
+            self.threads, self._searched = sum(map(_threads, self._family)), time.monotonic()
+        room = math.inf if megabytes is None else (megabytes << 20) + self.own_bytes
+        resident = sum(_sizes(member)[0] for member in (self._leader, *self._family))
+        if resident - self._overcount <= room:
             return False
         # Each sum is a lower bound. The first misses what only children share, the second some of koikoi's own.
         leader, family = _sizes(self._leader, True), [_sizes(member, True) for member in self._family]
-        return max(leader[0] + sum(each[2] for each in family), leader[1] + sum(each[1] for each in family)) > room
+        exact = max(leader[0] + sum(each[2] for each in family), leader[1] + sum(each[1] for each in family))
+        self._overcount = resident - exact
+        return exact > room
 
     def cost(self) -> int:
         """What ending these processes would give back, about."""
         return sum(_sizes(member, True)[2] for member in (self._leader, *family_of(self._leader.pid)))
+
+
+def _threads(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return process.num_threads()
+    return 0
 
 
 def _sizes(process: psutil.Process, exact: bool = False) -> tuple[int, int, int]:

@@ -18,6 +18,7 @@ from koikoi.tournament.hosting.matches import Attempt, MatchRange, Played
 from koikoi.tournament.hosting.output import LOG
 from koikoi.tournament.hosting.player_process import Play, PlayerProcess, Request, Serve
 from koikoi.tournament.hosting.process_pool import Group, ProcessPool
+from koikoi.tournament.hosting.sandbox import require_sandbox
 from koikoi.tournament.hosting.watchdog import Watchdog
 
 _SECONDS_BETWEEN_SWEEPS = 1.0
@@ -26,6 +27,8 @@ _SECONDS_BETWEEN_SWEEPS = 1.0
 class Supervisor(Host):
     def __init__(self, config: HostConfig) -> None:
         super().__init__(config)
+        if config.isolate:
+            require_sandbox()
         self._pool, self._swept = ProcessPool(config, self._shared), time.monotonic()
 
     def play(self, matches: MatchRange, seconds: float = math.inf) -> Played:
@@ -54,7 +57,7 @@ class Supervisor(Host):
         names = [spec.name for spec in players]
         try:
             requests = self._requests(attempt)
-            watchdog = Watchdog(self._shared, names, config.move_time, config.memory, config.start_seconds)
+            watchdog = Watchdog(self._shared, config, config.move_time, names)
             answer = self._pool.ask(requests, watchdog, players)
         except FailedError as error:
             failure, name = error.failure, names[error.failure.player]
@@ -65,9 +68,15 @@ class Supervisor(Host):
             return failure
         if not isinstance(answer, Failure):
             return None
+        culprit = next(each for each in requests if names[answer.player] in each.loaded)
         # A program is started again by loading, under the start-up limit; memory is got back by a new process.
-        if players[answer.player].form == Form.COMMAND or answer.reason == failures.OUT_OF_MEMORY:
-            self._pool.discard(next(each for each in requests if names[answer.player] in each.loaded))
+        if config.is_program(players[answer.player]) or answer.reason == failures.OUT_OF_MEMORY:
+            self._pool.discard(culprit)
+        if config.isolate:
+            # A bot may not earn a second try by killing itself. After a pause, neither may remember the deal.
+            answer = answer._replace(doubtful=answer.doubtful and answer.reason == failures.TIMEOUT)
+            self._pool.discard(*(each for each in requests if answer.doubtful and each is not culprit))
+            answer = failures.with_output(answer, culprit.log.last_words())
         return answer
 
     def _requests(self, attempt: Attempt) -> dict[PlayerProcess, Request]:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from multiprocessing.connection import wait
 
 from koikoi.tournament.hosting import failures
+from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.player_process import Answer, Bug, PlayerProcess
+from koikoi.tournament.hosting.sandbox import MAX_THREADS
 from koikoi.tournament.hosting.shared_results import SharedResults
 
 _TICK = 0.02
@@ -17,19 +19,16 @@ _SLACK = 5.0  # more, when it is not a player's code that is running
 
 
 class Watchdog:
-    """For one request. `names` are the players of a match, or none while one loads. `seconds` are for each beat."""
+    """For one request. `seconds` are for each beat, and `config` has the other limits, if any.
+
+    `names` are the players of a match, or none while one loads.
+    """
 
     def __init__(
-        self,
-        shared: SharedResults,
-        names: Sequence[str] = (),
-        seconds: float | None = None,
-        megabytes: int | None = None,
-        compiling_seconds: float = 0.0,
+        self, shared: SharedResults, config: HostConfig | None, seconds: float | None, names: Sequence[str] = ()
     ) -> None:
         shared.reset_flags()
-        self._shared, self._names = shared, names
-        self._seconds, self._megabytes, self._compiling_seconds = seconds, megabytes, compiling_seconds
+        self._shared, self._config, self._seconds, self._names = shared, config, seconds, names
         self._ticked, self._beat = time.monotonic(), int(shared.heartbeat[0])
         self._thinking = self._compiling = 0.0
         self._was_paused = False
@@ -70,9 +69,12 @@ class Watchdog:
     def _check(self, process: PlayerProcess, has_answered: bool) -> None:
         if not (has_answered or process.process.is_alive()):  # its children may be holding its pipe open
             raise FailedError(self._death(process))
-        if process.memory.exceeds(self._megabytes):
-            detail = f"it used more than {self._megabytes:,} MB"
+        if self._config and process.meter.exceeds(self._config.memory):
+            detail = f"it used more than {self._config.memory:,} MB"
             raise FailedError(Failure(self._culprit(process), failures.OUT_OF_MEMORY, detail))
+        if self._config and self._config.isolate and process.meter.threads > MAX_THREADS:  # Linux lets root have more
+            detail = f"it had more than {MAX_THREADS} processes and threads"
+            raise FailedError(Failure(self._culprit(process), failures.TOO_MANY_THREADS, detail))
 
     def _ticks(self) -> bool:
         """Once a tick: add to the time for which the heartbeat has stood still."""
@@ -84,7 +86,7 @@ class Watchdog:
             passed, self._was_paused = _TICK, True
         if (beat := int(self._shared.heartbeat[0])) != self._beat:
             self._beat, self._thinking, self._compiling = beat, 0.0, 0.0
-        elif self._shared.compiling[0] and self._compiling < self._compiling_seconds:
+        elif self._shared.compiling[0] and self._config and self._compiling < self._config.start_seconds:
             self._compiling += passed
         else:
             self._thinking += passed

@@ -15,12 +15,15 @@ from koikoi.tournament.executors import Executor
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.host import Host
 from koikoi.tournament.hosting.matches import MatchRange
+from koikoi.tournament.hosting.sandbox_view import require_hidden
 from koikoi.tournament.running.folders import homes_in
 from koikoi.tournament.store import Batch, Forfeit
 
 
 def host_config(config: RunConfig, folder: Path | None = None, players: Iterable[int] | None = None) -> HostConfig:
     """What an executor needs to play a run, or these of its players. `folder` is the run's, with its copies."""
+    if config.isolate and folder:
+        require_hidden(folder)
     specs = {player: config.players[player] for player in (range(len(config.players)) if players is None else players)}
     homes = homes_in(folder, config) if folder else []
     return HostConfig(
@@ -28,6 +31,7 @@ def host_config(config: RunConfig, folder: Path | None = None, players: Iterable
         players=tuple(specs.values()),
         move_time=config.move_time,
         memory=config.memory,
+        isolate=config.isolate,
         copies={spec.name: homes[player] for player, spec in specs.items() if homes and spec.files},
     )
 

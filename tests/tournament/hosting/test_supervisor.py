@@ -2,30 +2,21 @@
 
 import os
 import resource
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import combinations
 
 import pytest
 
-from koikoi import Rules
-from koikoi.strategies.players import parse_players
 from koikoi.tournament.hosting import process_pool
-from koikoi.tournament.hosting.config import HostConfig
-from koikoi.tournament.hosting.matches import MatchRange
-from koikoi.tournament.hosting.supervisor import Supervisor
-from tests.tournament.running.support import HERE, bot
+from tests.tournament.running.support import HERE, bot, one_pair, reasons, supervising
 
 
 def host(**limits):
-    return closing(Supervisor(HostConfig(rules=Rules(months=1), **limits)))
+    return supervising("greedy", bot("First"), **limits)
 
 
 def play(supervisor, *players):
-    return supervisor.play(MatchRange(parse_players(players), (1, 2), 3, 0, 1))
-
-
-def reasons(played):
-    return [(failure.player, failure.reason) for failure in played.forfeits.values()]
+    return supervisor.play(one_pair(*players))
 
 
 def loads(caplog):

@@ -1,19 +1,29 @@
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
+import pytest
 
+from koikoi import Rules
+from koikoi.strategies.players import parse_players
 from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.executors.preloading import preload
+from koikoi.tournament.hosting.config import HostConfig
+from koikoi.tournament.hosting.matches import MatchRange
+from koikoi.tournament.hosting.supervisor import Supervisor
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.styles import clocks_of
 from tests.conftest import ROOT
 
 HERE = Path(__file__).parent
+
+needs_sandbox = pytest.mark.skipif(not (shutil.which("bwrap") or os.environ.get("CI")), reason="bubblewrap is not here")
 
 
 def bot(text, name="bot"):
@@ -22,6 +32,21 @@ def bot(text, name="bot"):
 
 def program(deed):
     return "bot=cmd:" + shlex.join([sys.executable, "-S", str(HERE / "program.py"), deed])
+
+
+def supervising(*players, **settings):
+    """A worker's host in this process, for matches of one month. What `players` need is loaded first, as in a run."""
+    config = HostConfig(rules=Rules(months=1), players=parse_players(players, confined=True), **settings)
+    preload(config)
+    return closing(Supervisor(config))
+
+
+def one_pair(*players, side=None):
+    return MatchRange(parse_players(players, confined=True), (1, 2), 3, 0, 1, side)
+
+
+def reasons(played):
+    return [(failure.player, failure.reason) for failure in played.forfeits.values()]
 
 
 def contents(folder):

@@ -1,0 +1,170 @@
+"""Entrants that try what isolation forbids, against files, processes and listeners that the tests set up."""
+
+import json
+import os
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import uuid
+from operator import methodcaller
+from pathlib import Path
+
+import psutil
+import pytest
+
+from koikoi import InputError
+from koikoi.tournament.executors import ExecutorConfig
+from koikoi.tournament.hosting import output, sandbox, sandbox_view
+from koikoi.tournament.hosting.config import HostConfig
+from tests.tournament.running.support import needs_sandbox, one_pair, reasons, supervising, wait_for
+
+pytestmark = needs_sandbox
+
+SLOW = """
+import json, sys, time
+pause = 0.3
+for line in sys.stdin:
+    message = json.loads(line)
+    legal = message.get("observation", {}).get("legal_actions")
+    if legal and message["observation"]["turn"] > 1:
+        time.sleep(pause)
+        pause = 0
+    print(json.dumps({"action": legal[0]} if legal else {"protocol": 1}), flush=True)
+"""
+SERVED = """
+import koikoi
+from pathlib import Path
+
+try:
+    Path({mark!r}).write_text("its code ran outside")
+except OSError:
+    pass
+
+class Bot(koikoi.Strategy):
+    def act(self, obs):
+        if obs.seat == 1:
+            raise ValueError("no move")
+        return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]
+"""
+
+
+@pytest.fixture(autouse=True)
+def _log_output(caplog):
+    caplog.set_level("INFO", "koikoi.run")
+
+
+def entrant(name, *words, source=None):
+    Path(name).mkdir(exist_ok=True)
+    Path(name, "main.py").write_text(source or Path(__file__).with_name("intruder.py").read_text())
+    Path(name, "bot.toml").write_text(f"command = {json.dumps(shlex.join(['python', '-S', 'main.py', *words]))}")
+    return f"{name}/"
+
+
+def play(*players, side=0, isolate=True, **limits):
+    """One match, or with `side=None` a pair. The host is closed again."""
+    with supervising(*players, isolate=isolate, **limits) as host:
+        return host.play(one_pair(*players, side=side))
+
+
+@pytest.mark.parametrize("isolate", [False, True])
+def test_an_entrant_reaches_nothing_that_a_trusted_bot_does(isolate, caplog, monkeypatch, tmp_path):
+    monkeypatch.setenv("ORGANISERS_TOKEN", "1")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    for file in map(Path, ("ann/data.txt", "ann/.git/config", "private.txt")):
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("text")
+    name = uuid.uuid4().hex
+    with (
+        socket.create_server(("127.0.0.1", 0)) as port,
+        socket.create_server(f"\0{name}", family=socket.AF_UNIX),
+        subprocess.Popen([name], executable="cat", stdin=subprocess.PIPE),
+    ):
+        targets = {
+            "file": str(tmp_path / "private.txt"),
+            "process": name,
+            "port": port.getsockname()[1],
+            "socket": f"\0{name}",
+        }
+        played = play(entrant("ann", "reach", json.dumps(targets).encode().hex()), "random", isolate=isolate)
+    assert not played.forfeits
+    tried = json.loads(caplog.messages[0].removeprefix("ann: "))
+    allowed = {"read its own file", "write a temporary file"} if isolate else set(tried)
+    assert {deed for deed in tried if tried[deed]} == allowed
+
+
+def test_an_entrant_is_paused_while_its_opponent_thinks(caplog):
+    assert not play(entrant("ann", "ponder"), entrant("bob", source=SLOW)).forfeits
+    assert ("thread was paused" in caplog.text, "child was paused" in caplog.text) == (True, True)
+
+
+def test_memory_is_capped_for_all_of_its_processes():
+    assert reasons(play(entrant("ann", "hoard"), "random", memory=100, move_time=20)) == [(0, "out of memory")]
+
+
+def test_threads_are_capped():
+    (failure,) = play(entrant("ann", "multiply"), "random", move_time=20).forfeits.values()
+    assert failure.reason == "too many threads" if os.getuid() == 0 else "can't start new thread" in failure.detail
+
+
+def test_time_and_output_are_capped(caplog):
+    assert reasons(play("random", entrant("ann", "flood"), move_time=0.3)) == [(1, "timeout")]
+    assert "the rest is dropped" in caplog.text
+    assert sum(map(len, caplog.messages)) < 2 * output.MAX_PRINTED_BYTES
+
+
+def test_an_entrant_that_kills_itself_gets_no_second_try_at_the_deal(caplog):
+    assert reasons(play(entrant("ann", "kill_itself"), "random")) == [(0, "protocol error")]
+    assert caplog.messages.count("ann: dying") == 1
+
+
+def test_nothing_that_it_starts_outlives_even_a_killed_worker():
+    def sleepers():
+        return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", f"1000.{word}"]]
+
+    word, log = os.getpid(), []
+    matches = one_pair(entrant("ann", "linger", str(word)), "random")
+    with ExecutorConfig(1).open(HostConfig(isolate=True), sink=log.append) as executor:
+        executor.submit(methodcaller("play", matches))
+        wait_for(lambda: executor.collect(0) or (log and sleepers()))
+        os.kill(log[0].process, signal.SIGKILL)
+        wait_for(lambda: not sleepers(), 10)
+
+
+def test_a_python_entrant_is_imported_only_inside_and_plays_as_it_does_outside(tmp_path):
+    Path("ann").mkdir()
+    Path("ann/bot.py").write_text(SERVED.format(mark=str(tmp_path / "mark")))
+    inside = play("ann/", "greedy", side=None)
+    assert not Path("mark").exists()
+    assert list(inside.forfeits) == [1]
+    assert '/bot/bot.py", line 13, in act' in inside.forfeits[1].detail
+    assert play("ann/", "greedy", isolate=False).results[0].tobytes() == inside.results[0].tobytes()
+    assert Path("mark").exists()
+
+
+def test_a_program_that_the_sandbox_lacks_is_named_with_the_remedy():
+    Path("ann").mkdir()
+    Path("ann/bot.toml").write_text('command = "no-such-interpreter"')
+    assert "KOIKOI_SANDBOX_PATHS" in play("ann/", "random").forfeits[0].detail
+
+
+@pytest.mark.parametrize(
+    ("script", "message"), [(None, "apt install bubblewrap"), ("echo denied >&2; exit 1", "denied")]
+)
+def test_without_a_working_sandbox_nothing_is_played(script, message, monkeypatch, tmp_path):
+    if script:
+        Path("bwrap").write_text(f"#!/bin/sh\n{script}")
+        Path("bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    sandbox.require_sandbox.cache_clear()
+    with pytest.raises(InputError, match=message):
+        play("greedy", "random")
+
+
+def test_an_isolated_run_cannot_be_debugged_or_lie_where_bots_can_read_it():
+    with pytest.raises(InputError, match="cannot play an isolated run"):
+        ExecutorConfig(debug=True).open(HostConfig(isolate=True))
+    with pytest.raises(InputError, match="isolated bots can read"):
+        sandbox_view.require_hidden(Path(sys.executable).parent / "run")

@@ -1,0 +1,108 @@
+"""A bot that is not trusted runs under bubblewrap, and is spoken to by the bot protocol alone.
+
+sandbox_view.py has what it can see, and seccomp.py the system calls that it is refused.
+"""
+
+import dataclasses
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from koikoi.engine.errors import InputError
+from koikoi.strategies.players import Form, LoadedPlayer, PlayerSpec, command_of, load_player, moved_to
+from koikoi.strategies.players.environments import environment_of
+from koikoi.strategies.players.protocol import Connection
+from koikoi.tournament.hosting import sandbox_view
+from koikoi.tournament.hosting.sandbox_view import HOME, SHOWN_VARIABLE
+from koikoi.tournament.hosting.seccomp import filter_file
+
+MAX_THREADS = 256
+"""In all of a bot's processes together."""
+
+_MAX_OPEN_FILES = 1024
+_NAMESPACES = ("--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "koikoi", "--cap-drop", "ALL")
+
+
+@cache
+def require_sandbox() -> None:
+    """Raise an `InputError` unless a sandbox really starts here."""
+    if sys.platform != "linux":
+        raise InputError("--isolate needs Linux, with bubblewrap: use a virtual machine, or a Dask worker on Linux")
+    if not shutil.which("bwrap"):
+        raise InputError("--isolate needs bubblewrap 0.8 or later: install it, as with `apt install bubblewrap`")
+    with _launch(["true"], [], None, stderr=subprocess.PIPE) as trial:
+        said = trial.communicate()[1].decode(errors="replace").strip()
+    if trial.returncode:
+        raise InputError(
+            f"--isolate cannot start a sandbox here ({said}). It needs bubblewrap 0.8 or later, util-linux's "
+            "prlimit, and permission to make user namespaces, which a container or AppArmor may withhold"
+        )
+
+
+def load_isolated(spec: PlayerSpec, megabytes: int | None) -> LoadedPlayer:
+    """As `load_player`, with none of the bot's code run outside its sandbox."""
+    inside = moved_to(spec, HOME)
+    directory = inside.directory if Path(inside.directory).is_relative_to(HOME) else str(HOME)
+    try:
+        command = command_of(dataclasses.replace(inside, directory=spec.directory, files=spec.files)).command
+        view = sandbox_view.own_files(spec)
+        view += sandbox_view.read_only(environment_of(spec)) if spec.requirements else []
+        view += sandbox_view.kernel_cache() if spec.form != Form.COMMAND else []
+    except InputError as error:
+        raise InputError(f"cannot load {spec.name}: {error}") from None
+    if os.sep not in command[0] and not shutil.which(command[0], path=sandbox_view.environment()["PATH"]):
+        raise InputError(
+            f"cannot load {spec.name}: the sandbox has no program {command[0]!r}. If it is installed outside /usr, "
+            f"name its folder in {SHOWN_VARIABLE}"
+        )
+    return load_player(spec, _IsolatedConnection(command, [*view, "--dir", directory, "--chdir", directory], megabytes))
+
+
+class _IsolatedConnection(Connection):
+    """The bot's processes run only between a message and its answer."""
+
+    def __init__(self, command: Sequence[str], view: Sequence[str], megabytes: int | None) -> None:
+        super().__init__(command, HOME)
+        self._view, self._megabytes = view, megabytes
+
+    def ask(self, kind: str, **content: str) -> dict[str, Any]:
+        self._signal(signal.SIGCONT)
+        reply = super().ask(kind, **content)
+        self._signal(signal.SIGSTOP)
+        return reply
+
+    def close(self) -> None:
+        self._signal(signal.SIGCONT)
+        super().close()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        return _launch(self._command, self._view, self._megabytes, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def _signal(self, number: int) -> None:
+        if self._process and self._process.returncode is None:  # until it is reaped, the group is still its own
+            os.killpg(self._process.pid, number)
+
+
+def _launch(
+    command: Sequence[str], view: Sequence[str], megabytes: int | None, **streams: Any
+) -> "subprocess.Popen[bytes]":
+    limits = [f"--nproc={MAX_THREADS}", f"--nofile={_MAX_OPEN_FILES}", "--core=0", "--msgqueue=0"]
+    # The watchdog holds a bot to its memory. This only bounds what one process can take between two looks.
+    limits += [f"--data={(2 * megabytes + 2048) << 20}"] if megabytes else []
+    with filter_file() as rules:
+        words = [str(shutil.which("bwrap")), *_NAMESPACES, "--die-with-parent", "--seccomp", str(rules.fileno())]
+        words += [*sandbox_view.system(), *view, "--remount-ro", "/", "--", "prlimit", *limits, "--", *command]
+        # A session of its own takes the terminal away, and makes a process group that it cannot leave.
+        process = subprocess.Popen(
+            words, cwd="/", env=sandbox_view.environment(), pass_fds=[rules.fileno()], start_new_session=True, **streams
+        )
+    with suppress(OSError):  # a new session would otherwise escape the caller's `nice`
+        Path(f"/proc/{process.pid}/autogroup").write_text(str(os.nice(0)))
+    return process
