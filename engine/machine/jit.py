@@ -2,21 +2,23 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from filelock import FileLock
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
+from koikoi.engine.files import lock
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.engine.machine.failures import REFUSALS, Failures
 from koikoi.engine.machine.linking import make_linkable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_LOCK_SECONDS = 900.0  # far beyond any compilation
 _log = logging.getLogger("koikoi.compiler")
 
 
@@ -49,8 +51,11 @@ def entry(function: Function, *, cached: bool = True, nogil: bool = False) -> Fu
     def compile_guarded(signature: Any) -> Any:
         # Processes that fill a cold cache at the same time can corrupt it. numba's lock comes first, so that
         # waiting for another process counts as compiling, and not as a player's thinking.
-        lock = FileLock(folder / f"{function.__name__}.lock") if folder else nullcontext()
-        with global_compiler_lock, lock, event.install_listener("numba:compile", _CompileNotice()):
+        with (
+            global_compiler_lock,
+            _cache_lock(folder, function.__name__),
+            event.install_listener("numba:compile", _CompileNotice()),
+        ):
             try:
                 with event.install_listener("numba:compile", failures := Failures()):
                     return compile_unguarded(signature)
@@ -59,6 +64,10 @@ def entry(function: Function, *, cached: bool = True, nogil: bool = False) -> Fu
 
     dispatcher.compile = compile_guarded
     return cast(Function, dispatcher)
+
+
+def _cache_lock(folder: Path | None, name: str) -> AbstractContextManager[object]:
+    return lock(folder / f"{name}.lock", f"the compile cache {folder}", _LOCK_SECONDS) if folder else nullcontext()
 
 
 def address_of(function: Any, *example_arguments: object) -> int:

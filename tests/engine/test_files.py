@@ -5,6 +5,7 @@ import pytest
 
 from koikoi import InputError
 from koikoi.engine.files import lock, replacing, write_text
+from koikoi.engine.machine import jit
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links, permissions and flock")
 
@@ -37,13 +38,23 @@ def test_a_pipe_is_written_to(tmp_path):
         assert reader.read() == "text"
 
 
-@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
-def test_a_lock_holds_without_flock(tmp_path, monkeypatch, code):
-    def refuse(*_):
+def refusing(code):
+    def flock(*_):
         raise OSError(code, os.strerror(code))
 
+    return flock
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_lock_holds_without_flock(tmp_path, monkeypatch, code):
     (path := tmp_path / "run.lock").touch()  # as a system with flock leaves it
-    monkeypatch.setattr("fcntl.flock", refuse)
+    monkeypatch.setattr("fcntl.flock", refusing(code))
     with lock(path, "the run", 0), pytest.raises(InputError, match=r"another process holds the run.*delete .*run\.pid"):
         lock(path, "the run", 0)
     lock(path, "the run", 0).close()
+
+
+def test_kernels_compile_without_flock(tmp_path, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", refusing(errno.ENOLCK))
+    monkeypatch.setattr(jit, "cache_folder", lambda _: tmp_path)
+    assert jit.entry(lambda number: number + 1)(1) == 2
