@@ -34,7 +34,8 @@ class Chair(Record):
     settings: int
     initial_settings: int  # the first `state_size` bytes are copied from there at the start of each match
     state_size: int
-    key: int
+    key: int  # if negative, it is shared: its numbers go by the seat and the position
+    match_key: int
     always_timed: bool
     rules: Options  # its own copy, fresh for each match, since a player can write to it
     stream: Stream
@@ -68,7 +69,7 @@ def _start(board: Board, pair: int, side: int) -> None:
         board.result.score[index] = board.rules.start_points
         assign(board.chairs[index].rules, board.rules)
         chair = board.chairs[index]
-        chair.stream.key = noise(chair.key, 2 * pair + side)
+        chair.stream.key = chair.match_key = noise(chair.key, 2 * pair + (index ^ side if chair.key < 0 else side))
         copy_bytes(chair.settings, chair.initial_settings, chair.state_size)
 
 
@@ -95,6 +96,8 @@ def _close_round(board: Board) -> None:
 
 @kernel
 def _ask(board: Board, chair: Chair, legal: int, pulse: Array) -> int:
+    if chair.key < 0:
+        chair.stream.key = noise(noise(chair.match_key, board.state.month), board.state.log_length)
     timed = board.timed or chair.always_timed
     began = ticks() if timed else 0
     beat = (pulse[0] | 3) + 1
