@@ -19,8 +19,9 @@ from koikoi.strategies.players.declarations import OTHER_RULES, declare_files, d
 from koikoi.strategies.players.directories import Visitor, directory_to_visit, visit
 from koikoi.strategies.players.faults import describe_fault
 from koikoi.strategies.players.journal import Recorder
-from koikoi.strategies.players.parameters import convert_parameters
+from koikoi.strategies.players.parameters import Parameter, convert_parameters, parameters_of
 from koikoi.strategies.players.protocol import CommandBot, Connection
+from koikoi.strategies.players.seeding import Reseeding, is_shared
 from koikoi.strategies.players.spec import Form, PlayerSpec
 
 HOOKS = ("start_match", "start_round", "end_round", "end_match")
@@ -52,6 +53,7 @@ class LoadedPlayer:
     def create(self, rng: np.random.Generator) -> Strategy:
         """A new strategy, for one match."""
         strategy = self._construct(rng)
+        strategy = Reseeding(strategy, rng) if is_shared(rng) else strategy
         return Visitor(strategy, self._directory) if self._directory else strategy
 
     def _construct(self, rng: np.random.Generator) -> Strategy:
@@ -98,6 +100,15 @@ def load_player(spec: PlayerSpec, sandboxed: Connection | None = None) -> Loaded
             return loaded
     except _ParameterError as error:
         raise InputError(str(error)) from None
+    except (Exception, SystemExit) as error:
+        raise _load_error(spec, error) from error
+
+
+def declared_parameters(spec: PlayerSpec) -> dict[str, Parameter]:
+    """Those of a player's class, which this imports. A command has none."""
+    try:
+        with visit(directory_to_visit(spec)):
+            return {} if spec.form == Form.COMMAND else parameters_of(class_of(spec))
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
 

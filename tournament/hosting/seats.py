@@ -14,6 +14,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.machine.records import Array
 from koikoi.engine.observation import Observation
 from koikoi.strategies.players import LoadedPlayer
+from koikoi.strategies.players.seeding import match_rng
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.compiling import compiling_since
 from koikoi.tournament.hosting.failures import FailedError, Failure
@@ -52,7 +53,7 @@ class LocalSeat:
         self._strategy: Any = None
 
     def begin(self, pair: int, side: int) -> None:
-        self._call(self._replace_strategy, np.random.default_rng([self._key, pair, side]))
+        self._call(self._replace_strategy, match_rng(self._key, pair, side, self._player ^ side))
         self.nanoseconds = 0
 
     def decide(self, obs: Observation) -> int:
