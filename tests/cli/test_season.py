@@ -31,4 +31,5 @@ def test_a_season_takes_a_resubmission_and_goes_on_elsewhere(capsys, monkeypatch
     monkeypatch.chdir("elsewhere")
     players = extend("--retire", "bob", "--matches", "30")
     assert (players["ann"]["matches"], players["ann"]["forfeits"], players["bob"]["retired"]) == (50, 0, True)
+    assert run_tournament(extend="season", replace={"bob": "random"}, debug=True)["bob@1"].retired
     assert main(["verify", "season"]) == 0

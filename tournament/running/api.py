@@ -8,6 +8,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.rules_file import RulesLike
 from koikoi.strategies.players import PlayerLike
 from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.seasons import Replacements
 from koikoi.tournament.executors.config import ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.progress import ProgressListener
@@ -31,6 +32,8 @@ def run_tournament(
     gauntlet: bool = False,
     extend: Folder | None = None,
     scheduler: str | None = None,
+    replace: Replacements = (),
+    retire: Iterable[str] = (),
 ) -> Standings:
     """Play `matches` matches for each pairing of `players`, which are texts or `Strategy` classes, and store them."""
     options = RunOptions(
@@ -42,6 +45,8 @@ def run_tournament(
         move_time=move_time,
         memory=memory,
         gauntlet=gauntlet,
+        replace=replace,
+        retire=retire,
     )
     return play(options, ExecutorConfig(workers, debug, scheduler), ProgressListener(), out, extend)
 

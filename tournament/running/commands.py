@@ -19,10 +19,14 @@ def command_line(*words: object) -> str:
 
 
 def with_command(run: RunConfig, folder: Path) -> RunConfig:
-    """The configuration, with the command line that repeats it in one go."""
+    """The configuration, with the command line that repeats it in one go. None does after a retirement."""
+    if run.retirements:
+        return dataclasses.replace(run, command="")
     words: list[object] = ["duel" if run.sprt else "tournament", *(spec.argument for spec in run.players)]
     words += ["--matches", 2 * run.pairs, "--rules", rules_argument(folder, run.rules)]
-    words += ["--months", run.rules.months, "--seed", run.seed]
+    words += ["--months", run.rules.months]
+    words += [] if run.known_seed is None else ["--seed", run.seed]
+    words += ["--isolate"] if run.isolate else []
     if test := run.sprt:
         words += [f"--elo0={test.elo0:g}", f"--elo1={test.elo1:g}"]
         words += (
