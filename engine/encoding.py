@@ -10,9 +10,8 @@ from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core.encoding import FEATURES, encode_view
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.state import ACTION_COUNT
-from koikoi.engine.errors import IllegalActionError
+from koikoi.engine.errors import IllegalActionError, check_range
 from koikoi.engine.observation import Observation, packed_view, require_observation
-from koikoi.engine.rules import check_range
 
 Encoded: TypeAlias = dict[str, NDArray[Any]]
 

@@ -3,9 +3,9 @@
 from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import noise
 from koikoi.engine.core.succession import first_dealer, round_key
+from koikoi.engine.errors import check_range
 from koikoi.engine.observation import Observation
 from koikoi.engine.round import Round, dealt_round, sequel_of
-from koikoi.engine.rules import check_range
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import MAX_SEED, choose_seed, deal_key
 

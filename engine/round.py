@@ -9,10 +9,11 @@ from koikoi.engine.core import fields
 from koikoi.engine.core.entries import after_round, apply_in, deal_state, decision_in, packed_options, stock_order
 from koikoi.engine.core.options import options_of
 from koikoi.engine.core.state import DRAW, State
+from koikoi.engine.errors import check_range
 from koikoi.engine.observation import Observation, require_legal, seen_by
 from koikoi.engine.positions import build_state, by_seat, require_distinct
 from koikoi.engine.public_facts import PublicFacts
-from koikoi.engine.rules import Rules, check_range
+from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, derive_key
 

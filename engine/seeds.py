@@ -5,7 +5,7 @@ import json
 import secrets
 from dataclasses import dataclass, field
 
-from koikoi.engine.rules import check_range
+from koikoi.engine.errors import check_range
 
 MAX_SEED = 2**63 - 1
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.encoding import FEATURES, encode_row
-from koikoi.engine.core.options import Options, options_of
+from koikoi.engine.core.options import MAX_MONTHS, Options, options_of
 from koikoi.engine.core.packing import Result, Script, next_move
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.turn import STOCK_SIZE
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, Record, assign, dtype_of, new_array
 from koikoi.engine.policy import Policy
-from koikoi.engine.rules import MAX_MONTHS, Rules
+from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import Seed
 from koikoi.engine.table import Table
 

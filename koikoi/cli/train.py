@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _plan(arguments: argparse.Namespace) -> "Plan":
-    from koikoi.engine.rules import check_range
+    from koikoi.engine.errors import check_range
     from koikoi.engine.rules_file import load_rules
     from koikoi.engine.seeds import choose_seed
     from koikoi.strategies.learning.training import MAX_RULE_SETS, Plan

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from koikoi.engine.core.options import options_of
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.machine.records import Array, new, new_array
-from koikoi.engine.rules import Rules, check_range
+from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.learning.equity import Equity, fill_equity, rough_tally
 from koikoi.strategies.learning.features import SETTING_ROWS

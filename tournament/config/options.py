@@ -6,8 +6,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
-from koikoi.engine.errors import InputError, quoted
-from koikoi.engine.rules import check_range
+from koikoi.engine.errors import InputError, check_range, quoted
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_secret, choose_seed
 from koikoi.strategies.builtin import DEFAULT_FIELD

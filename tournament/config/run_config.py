@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from koikoi.engine.errors import InputError
-from koikoi.engine.rules import Rules, check_range
+from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, derive_key
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players import PlayerSpec

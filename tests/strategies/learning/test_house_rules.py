@@ -12,6 +12,7 @@ from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.learning.coverage import untrained_rules
 from koikoi.strategies.learning.equity import MAX_LEAD, Equity, fill_equity, fill_for_points, fill_worths, rough_tally
 from koikoi.strategies.learning.network import OUTCOMES
+from koikoi.tournament.analysis.quick_rating import rate_policies
 
 
 def move_of(name, position):
@@ -63,3 +64,16 @@ def test_what_the_shipped_weights_have_not_met():
     assert untrained_rules(Rules(next_dealer="loser", yaku={"teshi": 9, "off": {"cards": "1a", "points": 0}})) == []
     house = Rules(call_multiplier="own", yaku={"goko": 50, "hanami-zake": {"void_with": "11a"}})
     assert untrained_rules(house) == ["goko", "hanami-zake", "call_multiplier"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"call_multiplier": "both", "next_dealer": "loser", "lucky_field": 6},
+        {"yaku": {"hanami-zake": {"void_with": "11a 11d"}, "tsukifuda": {"any_month": True}}},
+    ],
+)
+def test_learned_still_beats_greedy(options):
+    rules = Rules(**options)
+    learned, greedy = (builtin_class(name)().policy(rules) for name in ("learned", "greedy"))
+    assert rate_policies(learned, greedy, rules, 1, 150).elo_low > 100

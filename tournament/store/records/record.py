@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from koikoi.engine.actions import Action
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.observation import Observation
 from koikoi.engine.round import Round, sequel_of
-from koikoi.engine.rules import Rules, check_range
+from koikoi.engine.rules import Rules
 from koikoi.engine.text import printable
 
 
