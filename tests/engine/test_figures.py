@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from koikoi import Match, Rules
+from koikoi.engine.core.definitions import KUTTSUKI, TESHI
 from koikoi.engine.table import Table
 from koikoi.strategies.builtin import builtin_class
 
@@ -22,7 +23,7 @@ def test_random_rounds():
     table = table_of("random", "random")
     both_lucky = sum((results["points"] > 0).all(axis=2).sum() for results in batches(table, 100_000))
     styles = table.take_styles()
-    rounds, lucky_hands = styles["rounds"][0].sum(), styles["yaku"][:, -2:].sum()
+    rounds, lucky_hands = styles["rounds"][0].sum(), styles["yaku"][:, [TESHI, KUTTSUKI]].sum()
     played = rounds - (lucky_hands - both_lucky)
     assert rounds == 2_400_000
     assert 1 - played / rounds == pytest.approx(0.0119, abs=0.0004)

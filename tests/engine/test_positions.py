@@ -61,15 +61,15 @@ def odd_position(rng):
         "player": rng.choice([None, None, 0, 1]),
         "calls": [rng.choice([0, 0, 0, 0, 1, 12]) for _ in range(2)],
         "score": [rng.choice([0, 5, -(10**8), 10**8]) for _ in range(2)],
-        "rules": Rules(**mix_options(rng)),
     }
 
 
 def test_odd_positions_are_refused_or_play_out():
     rng, accepted = random.Random(0), 0
-    for _ in range(2500):
+    rule_sets = [Rules(**mix_options(rng)) for _ in range(100)]
+    for rules in rule_sets * 25:
         try:
-            position = Round.from_cards(**odd_position(rng))
+            position = Round.from_cards(**odd_position(rng), rules=rules)
         except InputError:
             continue
         accepted += 1

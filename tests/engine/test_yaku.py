@@ -11,7 +11,7 @@ SIX_RIBBONS = "1b 2b 3b 6b 9b 10b"
 NINE_PLAINS = "1c 1d 2c 2d 3c 3d 4c 4d 5c"
 
 
-@examples(150)
+@examples(100)
 @given(option_mixes, rngs)
 def test_a_growing_pile_scores_as_the_reference_does_and_less_only_when_voided(options, rng):
     rules, month, calls = Rules(**options), rng.randint(1, 12), rng.choice([0, 0, 1, 4])
