@@ -9,11 +9,11 @@ from koikoi.engine.core.encoding import FEATURES
 from koikoi.engine.core.options import options_of
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.stepping import RESTART, Game, Setup, first_illegal, step_games
-from koikoi.engine.errors import IllegalActionError, InputError, quoted
+from koikoi.engine.errors import IllegalActionError, InputError, check_range, quoted
 from koikoi.engine.machine.records import new_array, to_bytes
 from koikoi.engine.observation import Observation, seen_by
 from koikoi.engine.policy import Policy
-from koikoi.engine.rules import Rules, check_range
+from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, deal_key, derive_key
 from koikoi.strategies.players import Form, PlayerLike, load_player, parse_players

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core.options import options_of
+from koikoi.engine.errors import check_range
 from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
-from koikoi.engine.rules import Rules, check_range
+from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.learning.equity import fill_for_points
 from koikoi.strategies.learning.evaluation import distinct

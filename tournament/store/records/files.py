@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from koikoi.engine.errors import InputError
-from koikoi.engine.rules import check_range
+from koikoi.engine.errors import InputError, check_range
 from koikoi.tournament.config.run_config import MAX_MATCHES
 from koikoi.tournament.store.records import jsonl, koikoi_ai
 from koikoi.tournament.store.records.fields import Fields
