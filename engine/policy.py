@@ -68,3 +68,10 @@ def decide(policy: int, settings: int, packed_view: bytes, packed_rules: bytes, 
     view, rules, stream = clone(state_in(packed_view)), clone(options_in(packed_rules)), _scratch_stream()
     stream.key = key
     return call(policy, view, legal_actions(view, rules), rules, stream, pointer(settings))
+
+
+@entry
+def decide_from(policy: int, settings: int, packed_view: bytes, packed_rules: bytes, stream: Stream) -> int:
+    """As `decide`, with a stream that goes on from one decision to the next."""
+    view, rules = clone(state_in(packed_view)), clone(options_in(packed_rules))
+    return call(policy, view, legal_actions(view, rules), rules, stream, pointer(settings))

@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--move-time", type=float, metavar="SECONDS", help="the limit on a decision (default: a tournament's)")
     add("--memory", type=int, metavar="MB", help="the limit on memory (default: a tournament's)")
+    add("--isolate", action="store_true", help="the bots are not trusted: run each in a sandbox")
     add("--debug", action="store_true", help="play in this process with no limits, so that breakpoints work")
     add("--json", action="store_true", help="print one JSON document")
 
@@ -24,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.config.options import RunOptions
 
     options = RunOptions(
-        **{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory")}
+        **{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory", "isolate")}
     )
     findings: Findings | FieldFindings
     if len(arguments.players) == 1:

@@ -38,27 +38,30 @@ def files_under(path: Path) -> Iterator[Path]:
         yield from filter(is_file, (Path(parent, name) for name in sorted(names) if not name.startswith(".")))
 
 
-def check_size(files: Sequence[Path]) -> None:
-    if len(files) > MAX_FILES or sum(file.stat().st_size for file in files) > MAX_BYTES:
-        raise InputError(
-            f"with {files[-1]} it is too large: a player may have {MAX_FILES:,} files and {MAX_BYTES >> 30} GB in all"
-        )
+def within_limits(files: Iterable[Path]) -> Iterator[Path]:
+    """The files, up to the one that makes a player too large. That one raises."""
+    size = 0
+    for number, file in enumerate(files, 1):
+        size += file.stat().st_size if is_file(file) else 0
+        if number > MAX_FILES or size > MAX_BYTES:
+            raise InputError(
+                f"with {file} it is too large: a player may have {MAX_FILES:,} files and {MAX_BYTES >> 30} GB in all"
+            )
+        yield file
 
 
 def places_of(files: Sequence[Path], anchors: Sequence[Path]) -> list[str]:
     """Where files lie in a copy: as they are within the folder that holds all `anchors`, or else under elsewhere/."""
     root = Path(os.path.commonpath([each for each in anchors if each.drive == anchors[0].drive] or [Path(os.devnull)]))
     outside = [file for file in files if not file.is_relative_to(root)]
-
-    def place(file: Path) -> str:
-        if file.is_relative_to(root):
-            return file.relative_to(root).as_posix()
+    holders = {file.parent for file in outside}
+    numbers: dict[Path, int] = {}
+    places = {}
+    for index, file in enumerate(outside):
         # Files under one folder stay together, since a parameter may name that folder.
-        top = next(folder for folder in reversed(file.parents) if any(each.parent == folder for each in outside))
-        number = next(index for index, each in enumerate(outside) if each.is_relative_to(top))
-        return f"{ELSEWHERE}/{number}/{file.relative_to(top).as_posix()}"
-
-    return list(map(place, files))
+        top = next(folder for folder in reversed(file.parents) if folder in holders)
+        places[file] = f"{ELSEWHERE}/{numbers.setdefault(top, index)}/{file.relative_to(top).as_posix()}"
+    return [places.get(file) or file.relative_to(root).as_posix() for file in files]
 
 
 def files_of(spec: PlayerSpec, *, confined: bool = False) -> tuple[PlayerFile, ...]:
@@ -132,8 +135,7 @@ class _Collector:
             self.add(islice(files_under(path), MAX_FILES + 1), checked=False)
 
     def files(self) -> tuple[PlayerFile, ...]:
-        files = list(self._checked)
-        check_size(files)
+        files = list(within_limits(self._checked))
         places = places_of(files, self._anchors)
         return tuple(
             PlayerFile(str(file), place, digest_of(file), self._checked[file])

@@ -2,13 +2,13 @@
 
 import os
 import tomllib
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 
 from koikoi.engine.errors import InputError, quoted, unknown
 from koikoi.engine.text import read_text
 from koikoi.strategies.players import syntax
-from koikoi.strategies.players.files import MAX_FILES, check_size, digest_of, named_path
+from koikoi.strategies.players.files import digest_of, named_path, within_limits
 from koikoi.strategies.players.modules import is_file
 from koikoi.strategies.players.spares import SCRIPTS
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
@@ -63,7 +63,10 @@ def folder_player(text: str, folder: Path, parameters: str) -> PlayerSpec:
 
 
 def contents_of(folder: Path) -> list[Path]:
-    files: list[Path] = []
+    return list(within_limits(_walk(folder)))
+
+
+def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         for link in filter(Path.is_symlink, (Path(parent, name) for name in (*folders, *names))):
             if not (is_file(link) and link.resolve().is_relative_to(folder.resolve())):
@@ -73,13 +76,7 @@ def contents_of(folder: Path) -> list[Path]:
             for name in folders
             if name not in _LEFT_OUT and not any(is_file(Path(parent, name, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
         )
-        files += islice(
-            filter(is_file, (Path(parent, name) for name in sorted(names) if name not in _LEFT_OUT)), MAX_FILES + 1
-        )
-        if len(files) > MAX_FILES:
-            break
-    check_size(files)
-    return files
+        yield from filter(is_file, (Path(parent, name) for name in sorted(names) if name not in _LEFT_OUT))
 
 
 def _manifest(path: Path) -> dict[str, str]:

@@ -8,9 +8,11 @@ import json
 import os
 import site
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -18,7 +20,7 @@ from typing import Any
 import koikoi
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.cache import cache_folder
-from koikoi.strategies.players.files import ELSEWHERE, check_size, digest_of, places_of
+from koikoi.strategies.players.files import ELSEWHERE, digest_of, places_of, within_limits
 from koikoi.strategies.players.modules import is_file
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
@@ -50,6 +52,8 @@ class Recorder:
         self._seen = {(READ, spec.journal), (WRITTEN, spec.journal)}
         if spec.journal and spec.files and spec.form != Form.BUILTIN:
             self._home, self._libraries = Path(spec.files[0].path).parent, _library_folders()
+            # The script that started the run may be the bot's own file, and what the run opens is not the bot's.
+            self._callers = {frame for frame, _ in traceback.walk_stack(None)}
             _install_hook()
             _recorders.append(self)
 
@@ -70,7 +74,7 @@ class Recorder:
             return
         while frame and frame.f_code.co_filename not in self._sources:
             frame = frame.f_back
-        if frame or self._is_loading:
+        if (frame and frame not in self._callers) or self._is_loading:
             self._seen.add((kind, path))
             if self._is_own(Path(path)):
                 self._sources.add(path)
@@ -133,13 +137,12 @@ def as_observed(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: No
         return dataclasses.replace(spec, files=tuple(files))
     files = [file for file in files if file.path not in written]
     known = len(files)
-    for path in filter(is_file, map(Path, sorted(used - {file.path for file in files}))):
-        try:
-            check_size([*(Path(file.path) for file in files), path])
+    found = list(filter(is_file, map(Path, sorted(used - {file.path for file in files}))))
+    try:
+        for path in islice(within_limits([*(Path(file.path) for file in files), *found]), known, None):
             files.append(PlayerFile(str(path), "", digest_of(path)))
-        except (InputError, OSError) as error:
-            notify(f"The run cannot keep all the files of {spec.name}, or tell if they change: {error}.")
-            break
+    except (InputError, OSError) as error:
+        notify(f"The run cannot keep all the files of {spec.name}, or tell if they change: {error}.")
     if len(files) > known:
         places = places_of([Path(file.path) for file in files], _anchors(spec, files[known:]))
         files = [file._replace(place=place) for file, place in zip(files, places, strict=True)]

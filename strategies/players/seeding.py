@@ -5,7 +5,12 @@ from functools import cache
 import numpy as np
 
 from koikoi.engine.actions import Action
-from koikoi.engine.observation import Observation
+from koikoi.engine.core.chance import Stream, noise
+from koikoi.engine.core.entries import packed_options
+from koikoi.engine.errors import IllegalActionError
+from koikoi.engine.machine.records import new
+from koikoi.engine.observation import Observation, packed_view
+from koikoi.engine.policy import Policy, decide_from
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.base import Strategy
 
@@ -49,6 +54,27 @@ class Reseeding(Strategy):
         self._state["state"]["state"] = self._start ^ _offset(call, obs.month, obs.turn, obs.phase)
         self._generator.state = self._state
         return self._strategy
+
+
+class AsRefereed(Strategy):
+    """A compiled policy with the random numbers that the referee would give it, for a `match_rng`."""
+
+    def __init__(self, policy: Policy, rng: np.random.Generator) -> None:
+        key, pair, place, *_ = getattr(rng.bit_generator.seed_seq, "entropy", ())
+        self._policy, self._is_shared, self._stream = policy.fresh(), is_shared(rng), new(Stream)
+        self._stream.key = self._key = noise(~key if self._is_shared else key, 2 * pair + place)
+
+    def act(self, obs: Observation) -> Action:
+        if self._is_shared:
+            self._stream.key = noise(noise(self._key, obs.month), len(obs.history))
+        policy = self._policy
+        code = decide_from(
+            policy.address, policy.settings_address, packed_view(obs), packed_options(obs.rules), self._stream
+        )
+        for action in obs.legal_actions:
+            if action.code == code:
+                return action
+        raise IllegalActionError(f"the compiled policy returned {code}, which is not among the legal actions")
 
 
 @cache

@@ -15,6 +15,7 @@ from koikoi.engine.rules import Rules
 from koikoi.strategies.players.loading import HOOKS, LoadedPlayer
 from koikoi.strategies.players.messages import observation_json
 from koikoi.strategies.players.protocol import PROTOCOL_VERSION
+from koikoi.strategies.players.seeding import AsRefereed, match_rng
 
 
 def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
@@ -27,12 +28,13 @@ def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[dict[str, 
             kind = (message := json.loads(line))["type"]
             if kind == "start_match":
                 rules = Rules.from_dict(message["rules"])
-                rng = np.random.default_rng([int(each) for each in message.get("entropy", [message["seed"]])])
+                entropy = [int(each) for each in message.get("entropy", [message["seed"]])]
             obs = observation_from(message["observation"], rules) if kind in ("act", *HOOKS) else None
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(f"{quoted(line)} is not a message of the bot protocol ({error!r})") from None
         if kind == "start_match":
-            strategy = player.create(rng)
+            rng, policy = np.random.default_rng(entropy), player.policy(rules) if len(entropy) > 2 else None
+            strategy = AsRefereed(policy, rng) if policy else player.create(rng)
         if kind == "hello":
             declared = [each.to_dict() for each in player.supported_rules]
             yield {"protocol": PROTOCOL_VERSION, "entropy": True, "supported_rules": declared}
@@ -48,8 +50,9 @@ def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[dict[str, 
 
 def _warm_up(player: LoadedPlayer, rules: Rules) -> None:
     """Compile or load the kernels now, under the start-up limit, and not at the first move."""
-    player.policy(rules)
     position = Match(rules, seed=0).round
+    if (policy := player.policy(rules)) and not position.is_over:
+        AsRefereed(policy, match_rng(0, 0, 0, 0)).act(position.observe())
     while not position.is_over:
         position.apply(position.legal_actions[0])
     preload_attributes(observation_from(json.loads(observation_json(position.observe(0))), rules))

@@ -5,6 +5,7 @@ from pathlib import Path
 from koikoi import run_tournament
 from koikoi.cli import main
 from tests.strategies.players.bots import write_bot
+from tests.tournament.running.support import needs_sandbox
 
 
 def test_a_season_takes_a_resubmission_and_goes_on_elsewhere(capsys, monkeypatch, tmp_path):
@@ -32,4 +33,19 @@ def test_a_season_takes_a_resubmission_and_goes_on_elsewhere(capsys, monkeypatch
     players = extend("--retire", "bob", "--matches", "30")
     assert (players["ann"]["matches"], players["ann"]["forfeits"], players["bob"]["retired"]) == (50, 0, True)
     assert run_tournament(extend="season", replace={"bob": "random"}, debug=True)["bob@1"].retired
+    assert main(["verify", "season"]) == 0
+
+
+@needs_sandbox
+def test_an_isolated_season_keeps_its_secret_and_stays_isolated(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    write_bot("ann/bot.py", f"import os; assert not os.path.exists({str(tmp_path)!r})")
+    flags = "--workers", "1", "--json"
+    assert main(["tournament", "ann/", "greedy", "--isolate", "--matches", "2", "--out", "season", *flags]) == 0
+    assert json.loads(capsys.readouterr().out)["seed"] is None
+    shutil.rmtree("ann")
+    assert main(["tournament", "--extend", "season", "--matches", "4", *flags]) == 0
+    assert [(each["matches"], each["forfeits"]) for each in json.loads(capsys.readouterr().out)["players"]] == [
+        (4, 0)
+    ] * 2
     assert main(["verify", "season"]) == 0

@@ -32,6 +32,7 @@ def run_tournament(
     gauntlet: bool = False,
     extend: Folder | None = None,
     scheduler: str | None = None,
+    isolate: bool = False,
     replace: Replacements = (),
     retire: Iterable[str] = (),
 ) -> Standings:
@@ -44,6 +45,7 @@ def run_tournament(
         seed=seed,
         move_time=move_time,
         memory=memory,
+        isolate=isolate,
         gauntlet=gauntlet,
         replace=replace,
         retire=retire,
@@ -70,6 +72,7 @@ def run_duel(
     debug: bool = False,
     extend: Folder | None = None,
     scheduler: str | None = None,
+    isolate: bool = False,
 ) -> Standings:
     """Play until it is settled whether `first` is stronger, or for `matches` matches. See the result's `verdict`."""
     options = RunOptions(
@@ -80,6 +83,7 @@ def run_duel(
         seed=seed,
         move_time=move_time,
         memory=memory,
+        isolate=isolate,
         is_duel=True,
         elo0=elo0,
         elo1=elo1,

@@ -70,7 +70,7 @@ class Runner:
         config = self._executor_config
         with closing(PlayerCopies(run, folder, withdrawn, self._listener.notice)) as copies:
             active = [player for player in range(len(run.players)) if player not in withdrawn]
-            if config.scheduler:
+            if config.scheduler and not run.isolate:
                 _load_here(host_config(copies.to_play, folder, active))
             hosting = host_config(copies.to_play, folder, active)
             if not config.scheduler:

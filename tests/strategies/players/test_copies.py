@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from koikoi import InputError
@@ -126,7 +127,7 @@ def test_a_bundle_needs_none_of_the_originals(spec):
     shutil.rmtree("models")
     moved = unbundle(pickle.loads(shipped), Path("worker"))
     assert unbundle(pickle.loads(shipped), Path("worker")) == moved
-    assert load_player(moved).create(None).act(None) == "old book"
+    assert load_player(moved).create(np.random.default_rng(0)).act(None) == "old book"
 
 
 def test_a_bundled_module_and_command(monkeypatch):
@@ -138,5 +139,5 @@ def test_a_bundled_module_and_command(monkeypatch):
         patch.chdir("home")
         module, command = bundle(spec_of("pack.bot:Bot")), bundle(spec_of("cmd:bin/bot"))
     shutil.rmtree("home")
-    assert load_player(unbundle(module, Path("worker"))).create(None).act(None) == 5
+    assert load_player(unbundle(module, Path("worker"))).create(np.random.default_rng(0)).act(None) == 5
     load_player(unbundle(command, Path("worker"))).close()

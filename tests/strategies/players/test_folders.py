@@ -20,7 +20,7 @@ def test_a_folder_is_named_after_itself_and_kept_whole():
     assert places("entries/ann") == {"bot.py", "notes/.book", "unused.bin"}
     copy = snapshot(spec_of("entries/ann"), Path("copy"))
     shutil.rmtree("entries")
-    assert load_player(copy).create(None).act(None) == "book"
+    assert load_player(copy).create(np.random.default_rng(0)).act(None) == "book"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

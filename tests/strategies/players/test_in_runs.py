@@ -1,13 +1,16 @@
 """Players across the life of a stored run, on real processes."""
 
 import json
+import runpy
 import shlex
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from koikoi import load_match
 from koikoi.cli import main
 from tests.strategies.players.bots import install, write, write_bot
 
@@ -145,3 +148,21 @@ def test_every_player_that_cannot_load_is_named(capsys):
     assert main(["tournament", "a.py", "greedy", "b.py", "c.py", "--debug"]) == 2
     errors = capsys.readouterr().err
     assert all(part in errors for part in ("cannot load a:", "b: extra_files names 'absent.npy'", "mean 'classic'"))
+
+
+def test_what_the_run_opens_is_not_the_bots_though_the_bots_file_started_it():
+    source = write_bot("script.py", "import koikoi").read_text()
+    write("script.py", source + "run = lambda: koikoi.run_tournament(['script.py', 'greedy'], matches=2, debug=True)")
+    standings = runpy.run_path(str(Path("script.py").absolute()))["run"]()
+    assert kept(standings.run / "players") == {"script/script.py"}
+
+
+@pytest.mark.parametrize("command", ["tournament", "duel"])
+def test_a_served_compiled_player_plays_the_matches_of_a_worker(capsys, command):
+    exported = []
+    for player in ("random", f"cmd:{shlex.quote(sys.executable)} -m koikoi serve random"):
+        flags = "--matches", "4", "--months", "2", "--seed", "1", "--debug", "--out", str(len(exported))
+        assert main([command, f"a={player}", "greedy", *flags]) == 0
+        exported.append([list(record.decisions()) for record in map(partial(load_match, flags[-1]), range(1, 5))])
+    worker, served = ([[each.action for each in match] for match in matches] for matches in exported)
+    assert served == worker

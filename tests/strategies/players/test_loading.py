@@ -140,7 +140,7 @@ def test_players_load_from_another_working_directory(monkeypatch):
     write("w.txt", "w")
     specs = [spec_of(f"{player}:a=w.txt,b=w.txt") for player in ("pack/bot.py", "pack.bot:Bot")]
     monkeypatch.chdir(write("other/file").parent)
-    assert [load_player(spec).create(None).act(None) for spec in specs] == ["ww!", "ww!"]
+    assert [load_player(spec).create(np.random.default_rng(0)).act(None) for spec in specs] == ["ww!", "ww!"]
     assert Path.cwd().name == "other"
 
 
