@@ -15,24 +15,33 @@ from torch.distributions import Categorical
 
 from koikoi import Action, Observation, Step, Strategy, VectorEnv, decode, encode
 
-FEATURES, ACTIONS = 412, 52
+PLANES, NUMBERS, ACTIONS = 8, 28, 52  # of the layout koikoi_v0
+WIDTH = 32  # of the layer that reads a month
 STEPS, MINIBATCHES = 16, 16  # in each batch of experience
-LEARNING_RATE, LAMBDA, CLIP, VALUE_WEIGHT, ENTROPY_WEIGHT = 2e-3, 0.8, 0.2, 0.5, 0.01
+LEARNING_RATE, LAMBDA, CLIP, VALUE_WEIGHT = 3e-3, 0.6, 0.2, 0.5
+ENTROPY_WEIGHT = 0.05  # at 0.01 it gives up calling koi-koi before it has learned when to
 TYPICAL_POINTS = 10
 
 torch.set_num_threads(1)
 
 
 class ActorCritic(nn.Module):
+    """Cards match within a month, so one small layer reads each month's cards, and has a say in their logits."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.body = nn.Sequential(nn.Linear(FEATURES, 192), nn.ReLU(), nn.Linear(192, 128), nn.ReLU())
-        self.actor, self.critic = nn.Linear(128, ACTIONS), nn.Linear(128, 1)
+        self.month, self.month_bias = nn.Linear(PLANES * 4, WIDTH), nn.Parameter(torch.zeros(12, WIDTH))
+        self.cards, self.body = nn.Linear(WIDTH, 4), nn.Linear(12 * WIDTH + NUMBERS, 96)
+        self.actor, self.critic = nn.Linear(96, ACTIONS), nn.Linear(96, 1)
 
     def forward(self, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The actions' logits, and the lead that is expected from this round."""
-        hidden = self.body(observation)
-        return self.actor(hidden).masked_fill(~mask, -1e9), self.critic(hidden).squeeze(-1)
+        planes, numbers = observation.split([PLANES * 48, NUMBERS], dim=-1)
+        by_month = planes.unflatten(-1, (PLANES, 12, 4)).transpose(-3, -2).flatten(-2)
+        months = (self.month(by_month) + self.month_bias).relu()
+        hidden = self.body(torch.cat([months.flatten(-2), numbers], dim=-1)).relu()
+        logits = self.actor(hidden) + nn.functional.pad(self.cards(months).flatten(-2), (0, ACTIONS - 48))
+        return logits.masked_fill(~mask, -1e9), self.critic(hidden).squeeze(-1)
 
 
 @torch.no_grad()
@@ -74,8 +83,8 @@ def update(model: ActorCritic, optimizer: torch.optim.Optimizer, batch: list[Ten
         optimizer.step()
 
 
-def train(weights: Path, minutes: float, games: int = 2048, opponent: str = "greedy", seed: int = 1) -> None:
-    """Train for so many minutes of processor time, over which the learning rate falls to 0."""
+def train(weights: Path, minutes: float, games: int = 1024, opponent: str = "greedy", seed: int = 1) -> None:
+    """Train for so many minutes of processor time, over which the learning rate falls to 0. Each update is saved."""
     torch.manual_seed(seed)
     model, env = ActorCritic(), VectorEnv(games, opponent=opponent, seed=seed)
     optimizer = torch.optim.Adam(model.parameters(), LEARNING_RATE)
@@ -85,9 +94,9 @@ def train(weights: Path, minutes: float, games: int = 2048, opponent: str = "gre
         batch, step = collect(model, env, step)
         update(model, optimizer, batch)
         decisions += STEPS * games
-        lead = TYPICAL_POINTS * batch[-1].mean()
-        print(f"\r{spent:.1f} min, {decisions:,} decisions, an expected lead of {lead:+.2f} points", end="", flush=True)
-    torch.save(model.state_dict(), weights)
+        torch.save(model.state_dict(), weights)
+        value = TYPICAL_POINTS * batch[-1].mean()
+        print(f"\r{spent:.1f} min, {decisions:,} decisions, a mean value of {value:+.2f} points", end="", flush=True)
     print(f"\nSaved {weights}")
 
 
@@ -112,6 +121,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train a policy against a compiled player.")
     parser.add_argument("weights", type=Path, help="the file to write")
     parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--games", type=int, default=2048, help="played at once")
+    parser.add_argument("--games", type=int, default=1024, help="played at once")
     parser.add_argument("--opponent", default="greedy")
     train(**vars(parser.parse_args()))
