@@ -6,7 +6,7 @@ from typing import Any
 from koikoi.engine.cards import CARDS, Card, Frozen
 from koikoi.engine.core import state as codes
 from koikoi.engine.errors import InputError, quoted
-from koikoi.engine.memo import selector
+from koikoi.engine.subsets import selector
 
 
 class Phase(StrEnum):

@@ -9,7 +9,7 @@ import numpy as np
 
 from koikoi.engine.core import deck
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
-from koikoi.engine.memo import selector
+from koikoi.engine.subsets import selector
 
 
 class Kind(StrEnum):
@@ -193,7 +193,7 @@ class Cards(Frozen, Set[Card]):
         bits = _bits_of(other)
         return cast(Cards, super().__sub__(other)) if bits is None else cards_of(self.bits & ~bits)
 
-    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__  # type: ignore[assignment]
 
     def __le__(self, other: Set[Any]) -> bool:
         bits = _bits_of(other)

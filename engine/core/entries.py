@@ -1,5 +1,7 @@
 """The compiled calls behind `Round`, `Match` and `Observation`. States and rules come as bytes, which is fastest."""
 
+from functools import lru_cache
+
 from koikoi.engine.core.dealing import deal, lay_out, top_of_stock
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
 from koikoi.engine.core.options import Options, RuleOptions, options_of
@@ -10,12 +12,11 @@ from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.buffers import overlay
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import to_bytes
-from koikoi.engine.memo import cached_by_identity
 
 state_in, options_in = overlay(State), overlay(Options)
 
 
-@cached_by_identity
+@lru_cache(maxsize=256)
 def packed_options(rules: RuleOptions) -> bytes:
     return to_bytes(options_of(rules))
 
@@ -67,14 +68,6 @@ def apply_in(packed: bytearray, action: int, order: bytes, rules: bytes) -> tupl
     if state.phase == DRAW:
         apply(state, order[len(order) - count(state.stock)] & 63, options)
     return _decision(state, options)
-
-
-@entry
-def apply_and_draw(state: State, action: int, top: int, rules: Options) -> None:
-    """Make a legal action, then turn up the card `top` if a draw is due."""
-    apply(state, action, rules)
-    if state.phase == DRAW:
-        apply(state, top, rules)
 
 
 @entry

@@ -1,29 +1,9 @@
-"""Two kinds of memory for the paths that Python takes at every move."""
+"""The members of a bit set as a tuple, by table: a loop over its bits is slow in Python."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
 from typing import TypeVar
 
-K = TypeVar("K")
 T = TypeVar("T")
-
-_MOST_REMEMBERED = 256
-
-
-def cached_by_identity(function: Callable[[K], T]) -> Callable[[K], T]:
-    """Like `functools.cache`, for an argument that is slow to hash and to compare, as `Rules` is."""
-    known: dict[int, tuple[T, K]] = {}  # holding the argument keeps its id from being used again
-
-    @wraps(function)
-    def cached(argument: K) -> T:
-        found = known.get(id(argument))
-        if found is None:
-            if len(known) >= _MOST_REMEMBERED:
-                known.clear()
-            found = known[id(argument)] = function(argument), argument
-        return found[0]
-
-    return cached
 
 
 def selector(items: Sequence[T]) -> Callable[[int], tuple[T, ...]]:
