@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from koikoi.engine.core import batches
-from koikoi.engine.core.chance import LANES
 from koikoi.engine.core.deck import DECK
+from koikoi.engine.core.lane_piles import yaku_tables
 from koikoi.engine.core.options import options_of
 from koikoi.engine.core.state import EXHAUSTED, LUCKY
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.machine.records import Array
-from koikoi.engine.rules import check_range
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, derive_key
 
@@ -46,7 +45,11 @@ def deal_many(count: int, rules: RulesLike = "classic", *, seed: int | None = No
 def random_rounds(count: int, rules: RulesLike = "classic", *, seed: int | None = None) -> RandomRounds:
     """Deal rounds as `deal_many` does, months in turn, and play them with each legal action equally likely."""
     lead, ending = np.empty(_in_lanes(count), np.int32), np.empty(_in_lanes(count), np.int8)
-    batches.fill_random_rounds(lead, ending, derive_key(choose_seed(seed), "batch"), options_of(load_rules(rules)))
+    key, rules = derive_key(choose_seed(seed), "batch"), load_rules(rules)
+    if (tables := yaku_tables(rules)) is None:
+        batches.fill_random_rounds_singly(lead, ending, key, options_of(rules))
+    else:
+        batches.fill_random_rounds(lead, ending, key, tables, options_of(rules))
     return RandomRounds(lead[:count], ending[:count] == EXHAUSTED, ending[:count] == LUCKY)
 
 
@@ -70,7 +73,7 @@ def playable_cards(hands: ArrayLike, fields: ArrayLike, rules: RulesLike = "clas
 
 
 def _in_lanes(count: int) -> int:
-    return -(-check_range("the size of a batch", count, 0, MAX_BATCH) // LANES) * LANES
+    return -(-check_range("the size of a batch", count, 0, MAX_BATCH) // batches.BLOCK) * batches.BLOCK
 
 
 def _card_sets(name: str, values: ArrayLike) -> Array:

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 
 from koikoi.engine.core.definitions import Yaku
 from koikoi.engine.core.options import CHOICES, RuleOptions
-from koikoi.engine.errors import InputError, check_flag, concerning, quoted, unknown
-from koikoi.engine.errors import check_range as check_range
+from koikoi.engine.errors import InputError, check_flag, check_range, concerning, quoted, unknown
 from koikoi.engine.yaku_tables import Table, define, fold, merge_tables
 
 V = TypeVar("V")

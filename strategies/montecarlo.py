@@ -11,9 +11,11 @@ from koikoi.strategies.search.tree import check_budget
 class MonteCarlo(CompiledStrategy):
     """Plays every action out in the same sampled worlds, and takes the one that gains most points."""
 
+    version = 2
+
     def __init__(self, sims: int = 2000, playout: PlayoutName = "greedy") -> None:
         check_budget(sims)
         self._sims, self._playout = sims, check_playout_name(playout)
 
     def policy(self, rules: Rules) -> Policy:
-        return Policy(search_flat, flat_settings(self._sims, playouts_by(self._playout)))
+        return Policy(search_flat, flat_settings(self._sims, playouts_by(self._playout, rules)))

@@ -19,8 +19,8 @@ SIGNATURES = {
     ("random", 1): "143f77f8c7cbe47c",
     ("greedy", 1): "95dde752aad9be0e",
     ("heuristic", 1): "fbf6f21d5821a930",
-    ("montecarlo", 1): "016d0c094d2f5b93",
-    ("ismcts", 1): "1c20d580f12e01fa",
+    ("montecarlo", 2): "4c69ccdea146099f",
+    ("ismcts", 2): "c52a2f90a4e728f4",
     ("learned", 1): "1b23e26cf019ec22",
     ("champion", 1): "ae74da3c9ac9e3aa",
 }
@@ -45,7 +45,7 @@ def test_matches(name):
 
 
 def test_random_rounds_in_lanes():
-    assert digest(*(random_rounds(10_000, rules, seed=1).lead for rules in RULE_SETS)) == "dca1eae89f9fdbda"
+    assert digest(*(random_rounds(10_000, rules, seed=1).lead for rules in RULE_SETS)) == "1d4cdfc94c152f14"
 
 
 def test_the_generic_processor_gets_the_portable_path():

@@ -1,17 +1,11 @@
-"""Random numbers: SplitMix64, which needs no state but a counter and so runs in vector lanes too.
+"""Random numbers: SplitMix64, which needs no state but a counter.
 
 Stored runs keep moves and not deals, so no release may change what these functions return.
 """
 
-from typing import Annotated
-
-from koikoi.engine.machine.bits import Word, count, nth, shift_down, wrapping_add, wrapping_multiply
+from koikoi.engine.machine.bits import count, nth, shift_down, wrapping_add, wrapping_multiply
 from koikoi.engine.machine.jit import kernel
-from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.engine.machine.vectors import load
-
-LANES = 16
-"""Games played at once. It is the same on every processor, because it shapes the searches' results."""
+from koikoi.engine.machine.records import Record
 
 _STRIDE = 0x9E3779B97F4A7C15 - 2**64
 _FIRST_MIXER = 0xBF58476D1CE4E5B9 - 2**64
@@ -24,15 +18,8 @@ class Stream(Record):
     key: int
 
 
-class LaneWords(Record):
-    words: Annotated[Array, "i8", LANES]
-
-
-lane_words = scratch(LaneWords)
-
-
 @kernel
-def noise(key: Word, index: Word) -> Word:
+def noise(key: int, index: int) -> int:
     """Word number `index` of the random sequence `key`. It serves as the key of a further sequence, too."""
     word = wrapping_add(key, wrapping_multiply(index + 1, _STRIDE))
     word = wrapping_multiply(word ^ shift_down(word, 30), _FIRST_MIXER)
@@ -48,16 +35,7 @@ def next_word(stream: Stream) -> int:
 
 
 @kernel
-def lane_keys(key: int) -> Word:
-    """A vector of unrelated keys."""
-    numbers = lane_words()
-    for lane in range(LANES):
-        numbers.words[lane] = lane
-    return noise(key, load(numbers.words))
-
-
-@kernel
-def below(limit: Word, word: Word) -> Word:
+def below(limit: int, word: int) -> int:
     """A number from 0 to `limit` - 1, from the low half of a random word."""
     return ((word & 0xFFFF_FFFF) * (limit & 0xFFFF_FFFF)) >> 32
 
@@ -69,14 +47,14 @@ def fraction(word: int) -> float:
 
 
 @kernel
-def pick(bits: Word, word: Word) -> Word:
+def pick(bits: int, word: int) -> int:
     """One of the set bits, each as likely as the next; 0 if there is none."""
     return nth(bits, below(count(bits), word))
 
 
 @kernel
-def pick_several(bits: Word, number: int, key: Word) -> Word:
-    picked = key & 0
+def pick_several(bits: int, number: int, key: int) -> int:
+    picked = 0
     for index in range(number):
         picked |= pick(bits ^ picked, noise(key, index))
     return picked

@@ -6,54 +6,52 @@ from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import field_multiplier, has_four_pairs, lucky_points
 from koikoi.engine.core.state import LUCKY, NOBODY, OVER, State
 from koikoi.engine.core.turn import HAND_SIZE
-from koikoi.engine.machine.bits import Word, count, first_index
+from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import clear
-from koikoi.engine.machine.vectors import anywhere, where
 
 
 @kernel
-def is_void_field(field: Word, rules: Options) -> bool:
+def is_void_field(field: int, rules: Options) -> bool:
     void = has_whole_month(field) | (has_four_pairs(field) & rules.redeal_field_pairs)
     return void | has_triple(field) if rules.redeal_field_triple else void
 
 
 @kernel
-def is_void_hand(hand: Word, rules: Options) -> bool:
+def is_void_hand(hand: int, rules: Options) -> bool:
     void = has_whole_month(hand) & rules.redeal_teshi
     return void | has_four_pairs(hand) if rules.redeal_kuttsuki else void
 
 
 @kernel
-def is_lucky_field(field: Word, rules: Options) -> bool:
+def is_lucky_field(field: int, rules: Options) -> bool:
     return (rules.lucky_field > 0) & is_void_field(field, rules)
 
 
 @kernel
-def is_void_deal(first: Word, second: Word, field: Word, rules: Options) -> bool:
+def is_void_deal(first: int, second: int, field: int, rules: Options) -> bool:
     """Whether the cards are dealt again. A lucky field stands, whatever the hands."""
     void = is_void_field(field, rules) | is_void_hand(first, rules) | is_void_hand(second, rules)
     return void ^ is_void_field(field, rules) if rules.lucky_field > 0 else void
 
 
 @kernel
-def prevents_play(dealt_hand: Word, rules: Options) -> bool:
+def prevents_play(dealt_hand: int, rules: Options) -> bool:
     """Whether a hand would have been dealt again, or ended the round at once."""
     return is_void_hand(dealt_hand, rules) | (lucky_points(dealt_hand, rules) > 0)
 
 
 @kernel
-def deal_cards(key: Word, rules: Options) -> tuple[Word, Word, Word]:
+def deal_cards(key: int, rules: Options) -> tuple[int, int, int]:
     """The hands of seats 0 and 1, and the field."""
-    first = second = field = key & 0
-    void, attempt = field == 0, 0
-    while anywhere(void):
+    attempt = 3
+    while True:
+        field = pick_several(DECK, HAND_SIZE, noise(key, attempt))
+        first = pick_several(DECK ^ field, HAND_SIZE, noise(key, attempt + 1))
+        second = pick_several(DECK ^ field ^ first, HAND_SIZE, noise(key, attempt + 2))
+        if not is_void_deal(first, second, field, rules):
+            return first, second, field
         attempt += 3
-        field = where(void, pick_several(DECK, HAND_SIZE, noise(key, attempt)), field)
-        first = where(void, pick_several(DECK ^ field, HAND_SIZE, noise(key, attempt + 1)), first)
-        second = where(void, pick_several(DECK ^ field ^ first, HAND_SIZE, noise(key, attempt + 2)), second)
-        void = is_void_deal(first, second, field, rules)
-    return first, second, field
 
 
 @kernel

@@ -47,4 +47,5 @@ def is_exhausted(movers_cards: Word, turn: Word) -> bool:
 def may_call(calls: Word, opponent_calls: Word, cards: Word, opponent_cards: Word, turn: Word, rules: Options) -> bool:
     """Whether a player whose total rose in turn `turn` has a call left, and a further turn to use it on."""
     used = calls + where(rules.koikoi_shared, opponent_calls, 0)
-    return (used < rules.koikoi_limit) & (cards != 0) & (opponent_cards != 0) & (turn + 2 < STOCK_SIZE)
+    limit = min(rules.koikoi_limit, STOCK_SIZE)  # so that it fits a byte
+    return (used < limit) & (cards != 0) & (opponent_cards != 0) & (turn + 2 < STOCK_SIZE)

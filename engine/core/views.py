@@ -5,10 +5,10 @@ from koikoi.engine.core.dealing import prevents_play
 from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
-from koikoi.engine.machine.bits import Word, count
+from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import assign
-from koikoi.engine.machine.vectors import anywhere, where
+from koikoi.engine.machine.vectors import where
 
 
 @kernel
@@ -38,16 +38,15 @@ def hidden_count(view: State, opponent: int) -> int:
 
 
 @kernel
-def sample_hidden(view: State, opponent: int, key: Word, rules: Options) -> Word:
+def sample_hidden(view: State, opponent: int, key: int, rules: Options) -> int:
     """The opponent's hidden cards, drawn evenly from all that fit a view."""
     candidates, number = may_hold(view, opponent, rules), hidden_count(view, opponent)
-    hidden = key & 0
-    misfit, attempt = hidden == 0, 0
-    while anywhere(misfit):
-        hidden = where(misfit, pick_several(candidates, number, noise(key, attempt)), hidden)
-        misfit = prevents_play(hidden | view.spent[opponent], rules)
+    attempt = 0
+    while True:
+        hidden = pick_several(candidates, number, noise(key, attempt))
+        if not prevents_play(hidden | view.spent[opponent], rules):
+            return hidden
         attempt += 1
-    return hidden
 
 
 @kernel

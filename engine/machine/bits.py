@@ -13,7 +13,7 @@ from numba.core import cgutils
 from koikoi.engine.machine import processor
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.lowering import Function, primitive
-from koikoi.engine.machine.vectors import Number, call_llvm, common_type, element_of, where
+from koikoi.engine.machine.vectors import Number, call_llvm, common_type, element_of, larger_float, where
 
 Word: TypeAlias = int
 """One game's 64-bit value or, in compiled code, a vector with one for each of several games."""
@@ -65,7 +65,7 @@ def shift_down(bits: Word, places: Word, /) -> Word:
 
 def _emit_larger(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if isinstance(element_of(signature.return_type), types.Float):
-        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+        return larger_float(builder, *arguments)
     return call_llvm(builder, "smax", *arguments)
 
 
@@ -80,7 +80,7 @@ def lowest(bits: Word) -> Word:
     return bits & (0 - bits)
 
 
-def _search_nth(bits: Word, rank: Word) -> Word:
+def _search_nth(bits: int, rank: int) -> int:
     """`nth` by binary search for the longest run of low places that holds at most `rank` set bits."""
     dropped = where(count(bits << 32) <= rank, 32, 64)
     for width in (16, 8, 4, 2, 1):
@@ -90,22 +90,15 @@ def _search_nth(bits: Word, rank: Word) -> Word:
 
 
 def _emit_nth(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    bits, rank = arguments
-    in_lanes = isinstance(bits.type, ir.VectorType)
-    if not processor.has_fast_deposit() or (in_lanes and processor.has_vector_popcount()):
+    if not processor.has_fast_deposit():
         return context.compile_internal(builder, _search_nth, signature, arguments)
-    word = ir.IntType(64)
+    (bits, rank), word = arguments, ir.IntType(64)
     pdep = cgutils.get_or_insert_function(builder.module, ir.FunctionType(word, [word] * 2), "llvm.x86.bmi.pdep.64")
-    if not in_lanes:
-        return builder.call(pdep, [builder.shl(word(1), rank), bits])
-    for lane in map(cgutils.int32_t, range(bits.type.count)):
-        source = builder.shl(word(1), builder.extract_element(rank, lane))
-        bits = builder.insert_element(bits, builder.call(pdep, [source, builder.extract_element(bits, lane)]), lane)
-    return bits
+    return builder.call(pdep, [builder.shl(word(1), rank), bits])
 
 
 @primitive(_one_type, _emit_nth)
-def nth(bits: Word, rank: Word, /) -> Word:
+def nth(bits: int, rank: int, /) -> int:
     """The set bit that has `rank` set bits below it, alone; 0 if there is none."""
     for _ in range(rank):
         bits &= bits - 1

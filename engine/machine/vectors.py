@@ -146,6 +146,23 @@ def store(vector: Any, array: Any, row: int = 0, /) -> None:
     raise compiled_only()
 
 
+def _emit_write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector, array, start = arguments
+    first = builder.gep(context.make_array(signature.args[1])(context, builder, array).data, [start])
+    builder.store(vector, builder.bitcast(first, vector.type.as_pointer()), align=1)
+    return context.get_dummy_value()
+
+
+def _type_write(vector: Any, array: Any, start: Any) -> Any:
+    return types.none(vector, array, types.int64) if array.layout == "C" and array.dtype == vector.element else None
+
+
+@primitive(_type_write, _emit_write)
+def write(vector: Any, array: Any, start: int, /) -> None:
+    """Write a vector into a longer array of its own type of number."""
+    raise compiled_only()
+
+
 def _emit_lane_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     mask, first = arguments
     count = mask.type.count
@@ -158,6 +175,20 @@ def _emit_lane_bits(context: Any, builder: Any, signature: Any, arguments: Any) 
 @primitive(lambda mask, _: types.int64(mask, types.int64), _emit_lane_bits)
 def lane_bits(mask: Any, first: int, /) -> int:
     """A comparison's lanes as the bits of an integer: all of them, or the 64 from lane `first`."""
+    raise compiled_only()
+
+
+def _emit_lanes_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    # LLVM would take a plain cast of the bits apart, lane by lane.
+    vector = VectorType(types.int32, signature.return_type.count)
+    bits = _broadcast(context, builder, types.int64, vector, arguments[0])
+    own_bits = bits.type([1 << lane for lane in range(vector.count)])
+    return builder.icmp_unsigned("==", builder.and_(bits, own_bits), own_bits)
+
+
+@primitive(lambda _, vector: shaped_like(types.boolean, vector)(types.int64, vector), _emit_lanes_of)
+def lanes_of(bits: int, vector: Any, /) -> bool:
+    """The lowest bits of an integer as a condition, with as many lanes as `vector`, up to 32."""
     raise compiled_only()
 
 
@@ -185,17 +216,44 @@ def where(condition: bool, yes: Number, no: Number, /) -> Number:
     return yes if condition else no
 
 
-def _emit_lane_sum(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    vector = arguments[0]
-    while (half := vector.type.count // 2) >= 1:
-        indices = [ir.Constant(ir.VectorType(cgutils.int32_t, half), list(range(at, at + half))) for at in (0, half)]
-        vector = builder.fadd(*(builder.shuffle_vector(vector, vector, each) for each in indices))
-    return builder.extract_element(vector, cgutils.int32_t(0))
+def _reduction(combine: Any) -> Any:
+    def emit(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = arguments[0]
+        while (half := vector.type.count // 2) >= 1:
+            halves = [ir.VectorType(cgutils.int32_t, half)(list(range(at, at + half))) for at in (0, half)]
+            vector = combine(builder, *(builder.shuffle_vector(vector, vector, each) for each in halves))
+        return builder.extract_element(vector, cgutils.int32_t(0))
+
+    return primitive(lambda vector: vector.element(vector), emit)
 
 
-@primitive(lambda vector: vector.element(vector), _emit_lane_sum)
+@_reduction(lambda builder, left, right: builder.fadd(left, right))  # type: ignore[untyped-decorator]
 def lane_sum(vector: Any, /) -> float:
     """The sum of a vector of floats, added in a fixed order so that it rounds alike on every processor."""
+    raise compiled_only()
+
+
+def larger_float(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+@_reduction(larger_float)  # type: ignore[untyped-decorator]
+def lane_max(vector: Any, /) -> float:
+    raise compiled_only()
+
+
+@primitive(lambda vector: vector(vector), lambda _, builder, signature, values: call_llvm(builder, "sqrt", *values))
+def square_root(vector: Any, /) -> Any:
+    raise compiled_only()
+
+
+def _emit_float_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+
+@primitive(lambda vector: shaped_like(types.int32, vector)(vector), _emit_float_bits)
+def float_bits(vector: Any, /) -> Any:
+    """The bits of 32-bit floats, as integers."""
     raise compiled_only()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numba
 
-from koikoi.engine.core.chance import LANES, Stream
+from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
 from koikoi.engine.errors import InputError
@@ -38,7 +38,7 @@ def _as_method(view: State, legal: int, rules: Options, stream: Stream, bot: Att
 
 def _as_evaluator(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
     own_rules = clone(rules)
-    for lane in range(LANES):
+    for lane in range(worlds.count):
         worlds.values[lane] = (1 - 2 * worlds.seat) * _user(worlds.states[lane], worlds.seat, own_rules)
     return 0
 

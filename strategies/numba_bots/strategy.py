@@ -77,7 +77,7 @@ def _compiled_form(value: object, rules: Rules, kept: list[object]) -> object:
         kept.append(choice := resolve_policy(value.policy, rules))
         if not isinstance(choice, str | Policy):
             raise InputError(f"Playouts takes a policy's name or a compiled policy, not {choice!r}")
-        return playouts_by(choice)
+        return playouts_by(choice, rules)
     if policy := compiled_policy(value, rules):
         kept.append(policy)
         held = new(HeldPolicy)

@@ -5,9 +5,9 @@ from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import KEEP_OR_LEAVE, LEAVE, PLAY, STOP, STOP_OR_CALL, State
 from koikoi.engine.core.turn import matches_of
-from koikoi.engine.machine.bits import Word, first_index, lowest
+from koikoi.engine.machine.bits import first_index, lowest
 from koikoi.engine.machine.jit import entry, kernel
-from koikoi.engine.machine.vectors import anywhere, where
+from koikoi.engine.machine.vectors import where
 from koikoi.engine.policy import NoSettings, Policy
 
 _SET_CARDS = deck.BOAR_DEER_BUTTERFLIES | deck.POETRY_RIBBONS | deck.BLUE_RIBBONS
@@ -15,7 +15,7 @@ _BELOW_ANY_VALUE = -99
 
 
 @kernel
-def _best_worth(cards: Word) -> Word:
+def best_worth(cards: int) -> int:
     """The worth of the most valuable of `cards`, which must not be empty."""
     worth = where((cards & ~deck.PLAINS) != 0, 2, 1)
     worth = where((cards & _SET_CARDS) != 0, 4, worth)
@@ -25,30 +25,30 @@ def _best_worth(cards: Word) -> Word:
 
 
 @kernel
-def greedy_card(cards: Word, field: Word, word: Word) -> Word:
-    best, best_value = cards & 0, (cards & 0) + _BELOW_ANY_VALUE
-    while anywhere(cards != 0):
+def _best_card(cards: int, field: int) -> int:
+    best, best_value = 0, _BELOW_ANY_VALUE
+    while cards:
         card = lowest(cards)
-        matches, worth = matches_of(card, field), _best_worth(card)
-        value = where(matches != 0, worth + _best_worth(matches), 0 - worth)
-        better = (value > best_value) & (card != 0)
+        matches, worth = matches_of(card, field), best_worth(card)
+        value = where(matches != 0, worth + best_worth(matches), -worth)
+        better = value > best_value
         best, best_value, cards = where(better, card, best), where(better, value, best_value), cards ^ card
     return best
 
 
 @kernel
-def greedy_match(matches: Word, coin: Word) -> Word:
+def best_match(matches: int) -> int:
     first = lowest(matches)
-    return where(_best_worth(matches ^ first) > _best_worth(first), matches ^ first, first)
+    return where(best_worth(matches ^ first) > best_worth(first), matches ^ first, first)
 
 
 @entry
 def choose_greedily(view: State, legal: int, rules: Options, stream: Stream, settings: NoSettings) -> int:
     if view.phase == PLAY:
-        return first_index(greedy_card(legal, view.field, 0))
+        return first_index(_best_card(legal, view.field))
     if view.phase == STOP_OR_CALL:
         return STOP
-    return LEAVE if view.phase == KEEP_OR_LEAVE else first_index(greedy_match(legal, 0))
+    return LEAVE if view.phase == KEEP_OR_LEAVE else first_index(best_match(legal))
 
 
 GREEDY = Policy(choose_greedily, cheap=True)

@@ -43,7 +43,7 @@ def python_evaluator(value: Callable[[State, int], float]) -> Iterator[Evaluator
             memory = np.ctypeslib.as_array((ctypes.c_uint8 * _WORLDS.itemsize).from_address(address))
             worlds = memory.view(_WORLDS)[0]
             seat = int(worlds.seat)
-            for lane, state in enumerate(worlds.states):
+            for lane, state in enumerate(worlds.states[: worlds.count]):
                 worth = value(state, seat)
                 if not isinstance(worth, Real) or not math.isfinite(worth):
                     raise InputError(f"an evaluator must return a finite number, not {worth!r}")

@@ -5,16 +5,22 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Literal, get_args
 
+from koikoi.engine.core.lane_piles import yaku_tables
 from koikoi.engine.core.options import Options
 from koikoi.engine.errors import unknown
 from koikoi.engine.machine.jit import address_of
 from koikoi.engine.machine.records import new
 from koikoi.engine.policy import Policy
+from koikoi.engine.rules import Rules
+from koikoi.strategies.policies.greedy import GREEDY
 from koikoi.strategies.policies.heuristic import HEURISTIC
+from koikoi.strategies.policies.random_play import RANDOM
 from koikoi.strategies.search.playouts import Evaluator, Worlds, greedy_playouts, policy_playouts, random_playouts
 
 PlayoutName = Literal["random", "greedy", "heuristic"]
-_PATIENCE = 8
+_POLICIES = {"random": RANDOM, "greedy": GREEDY, "heuristic": HEURISTIC}
+_IN_LANES = {RANDOM.function: random_playouts, GREEDY.function: greedy_playouts}
+_PATIENCE, _RANDOM_PATIENCE = 8, 2
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,15 @@ def evaluator_of(function: Any, patience: int = 0) -> Evaluator:
     return evaluator
 
 
-def playouts_by(policy: str | Policy) -> Evaluator:
+def playouts_by(policy: str | Policy, rules: Rules) -> Evaluator:
     """The evaluator that plays worlds out. The caller keeps a `Policy` alive while it is in use."""
     if isinstance(policy, str):
-        if check_playout_name(policy) == "random":
-            return evaluator_of(random_playouts)
-        if policy == "greedy":
-            return evaluator_of(greedy_playouts, _PATIENCE)
-        policy = HEURISTIC
-    evaluator = evaluator_of(policy_playouts, _PATIENCE)
+        policy = _POLICIES[check_playout_name(policy)]
+    patience = _RANDOM_PATIENCE if policy.function is RANDOM.function else _PATIENCE
+    if policy.function in _IN_LANES and (tables := yaku_tables(rules)) is not None:
+        evaluator = evaluator_of(_IN_LANES[policy.function], patience)
+        evaluator.tables = tables
+        return evaluator
+    evaluator = evaluator_of(policy_playouts, patience)
     evaluator.policy, evaluator.settings = policy.address, policy.settings_address
     return evaluator

@@ -2,17 +2,15 @@
 
 from typing import Annotated
 
-from koikoi.engine.core.chance import LANES, Stream, lane_keys, lane_words, next_word
+from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
 from koikoi.engine.core.turn import HAND_SIZE
-from koikoi.engine.core.views import determinize, sample_hidden
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, Record, clone, new
-from koikoi.engine.machine.vectors import store
-from koikoi.strategies.search.playouts import Evaluator, evaluate, scratch_worlds
+from koikoi.strategies.search.playouts import Evaluator, mean_lead
 
 
 class FlatSettings(Record):
@@ -28,25 +26,11 @@ def search_flat(view: State, legal: int, rules: Options, stream: Stream, setting
     choices = count(legal)
     if choices == 1 and not settings.in_full:
         return first_index(legal)
-    worlds, hidden, opponent = scratch_worlds(), lane_words(), 1 - view.player
-    worlds.seat = view.player
-    batches = -(-settings.simulations // (choices * LANES))
-    share = (1 - 2 * view.player) / (batches * LANES)
+    playouts, key, best = -(-settings.simulations // choices), next_word(stream), 0
     for rank in range(choices):
-        settings.values[rank] = 0.0
-    for _ in range(batches):
-        store(sample_hidden(view, opponent, lane_keys(next_word(stream)), rules), hidden.words)
-        key = next_word(stream)
-        for rank in range(choices):
-            after = clone(view)
-            apply(after, first_index(nth(legal, rank)), rules)
-            for lane in range(LANES):
-                determinize(worlds.states[lane], after, opponent, hidden.words[lane])
-            evaluate(worlds, key, rules, settings.evaluator)
-            for lane in range(LANES):
-                settings.values[rank] += share * worlds.values[lane]
-    best = 0
-    for rank in range(choices):
+        after = clone(view)
+        apply(after, first_index(nth(legal, rank)), rules)
+        settings.values[rank] = mean_lead(settings.evaluator, after, view.player, playouts, key, rules)
         best = rank if settings.values[rank] > settings.values[best] else best
     return first_index(nth(legal, best))
 

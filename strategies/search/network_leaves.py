@@ -1,6 +1,5 @@
 """The network as the evaluator of a tree's leaves."""
 
-from koikoi.engine.core.chance import LANES
 from koikoi.engine.core.options import Options
 from koikoi.engine.machine.calls import record_at
 from koikoi.engine.machine.jit import entry
@@ -17,7 +16,7 @@ _handle_at = record_at(NetworkHandle)
 def network_values(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
     """Each world is judged by its mover. Chances become points, so that one exploration constant serves all leaves."""
     network = _handle_at(evaluator.settings)
-    for lane in range(LANES):
+    for lane in range(worlds.count):
         world = worlds.states[lane]
         mover = world.player & 1
         chance = winning_chance(network, world, mover, rules)

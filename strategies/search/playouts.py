@@ -1,20 +1,26 @@
-"""Evaluators: compiled functions that value `LANES` worlds at a time, as seat 0's lead in points."""
+"""Evaluators: compiled functions that value a batch of worlds, as seat 0's lead in points."""
 
+from collections.abc import Callable
 from typing import Annotated
 
-from koikoi.engine.core.chance import LANES, Stream, lane_keys, lane_words, noise, pick
-from koikoi.engine.core.lanes import Lanes, play_out, play_out_randomly, put, scratch_lanes
+from koikoi.engine.core.chance import Stream, noise, pick
+from koikoi.engine.core.lane_loading import load_states, sample_hands
+from koikoi.engine.core.lane_piles import YakuTables
+from koikoi.engine.core.lanes import Lanes, play_out, play_out_randomly, scratch_lanes
 from koikoi.engine.core.moves import apply, lead, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import ACTION_COUNT, DRAW, OVER, State, scratch_state
-from koikoi.engine.core.views import determinize, observe, sample_hidden
+from koikoi.engine.core.views import determinize, observe
 from koikoi.engine.errors import IllegalActionError
 from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.machine.calls import call, pointer
-from koikoi.engine.machine.jit import entry, kernel
+from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, clone, scratch
-from koikoi.engine.machine.vectors import store
-from koikoi.strategies.policies.greedy import greedy_card, greedy_match
+from koikoi.strategies.policies.greedy_lanes import greedy_card, greedy_takes_first
+
+MIN_BATCH, MAX_BATCH = 16, 64
+"""A batch is a multiple of the first, up to the second. They shape results, so all processors have the same."""
 
 
 class Evaluator(Record):
@@ -23,21 +29,29 @@ class Evaluator(Record):
     function: int
     policy: int
     settings: int
-    # A young node chooses almost at random, which is worse than a good policy. So a node is added to a tree only
-    # after this many visits for each of its actions.
+    # A young node chooses almost at random: worse than a good policy, and slower than a random one. So a node is
+    # added to a tree only after this many visits for each of its actions.
     patience: int
+    tables: YakuTables  # for playouts in lanes
 
 
 class Worlds(Record):
-    """Rounds in any phase, and their values. An evaluator may overwrite the rounds."""
+    """A batch of `count` rounds in any phase, and their values. An evaluator may overwrite the rounds."""
 
-    states: Annotated[Array, State, LANES]
-    values: Annotated[Array, "f8", LANES]
+    states: Annotated[Array, State, MAX_BATCH]
+    values: Annotated[Array, "f8", MAX_BATCH]
+    hidden: Annotated[Array, "i8", MAX_BATCH]  # the opponent's cards that were sampled for each
+    count: int
     seat: int  # the searching player
 
 
 scratch_worlds = scratch(Worlds)
 _scratch_stream = scratch(Stream)
+
+
+@kernel
+def whole_batches(number: int) -> int:
+    return max(number + MIN_BATCH - 1 & -MIN_BATCH, MIN_BATCH)
 
 
 @kernel
@@ -51,56 +65,57 @@ def mean_lead(playouts: Evaluator, state: State, seat: int, number: int, key: in
 
     The same key gives the same worlds and draws.
     """
-    worlds, hidden, opponent = scratch_worlds(), lane_words(), 1 - seat
-    worlds.seat, batches, total = seat, max(-(-number // LANES), 1), 0.0
-    store(0, hidden.words)
-    for batch in range(batches):
-        if count(state.hand[opponent]) < state.hand_size[opponent]:
-            store(sample_hidden(state, opponent, lane_keys(noise(key, 2 * batch)), rules), hidden.words)
-        for lane in range(LANES):
-            determinize(worlds.states[lane], state, opponent, hidden.words[lane])
-        evaluate(worlds, noise(key, 2 * batch + 1), rules, playouts)
-        for lane in range(LANES):
+    worlds, number, total = scratch_worlds(), whole_batches(number), 0.0
+    worlds.seat, opponent = seat, 1 - seat
+    is_world = count(state.hand[opponent]) == state.hand_size[opponent]
+    for done in range(0, number, MAX_BATCH):
+        worlds.count = min(number - done, MAX_BATCH)
+        if not is_world:
+            sample_hands(worlds.hidden, worlds.count, state, opponent, noise(key, done), rules)
+        for lane in range(worlds.count):
+            determinize(worlds.states[lane], state, opponent, 0 if is_world else worlds.hidden[lane])
+        evaluate(worlds, noise(key, done + 1), rules, playouts)
+        for lane in range(worlds.count):
             total += worlds.values[lane]
-    return (1 - 2 * seat) * total / (batches * LANES)
+    return (1 - 2 * seat) * total / number
 
 
 @kernel
-def _load_lanes(lanes: Lanes, worlds: Worlds) -> None:
-    for lane in range(LANES):
-        put(lanes, lane, worlds.states[lane])
-
-
-@kernel
-def _read_lanes(lanes: Lanes, worlds: Worlds) -> int:
-    for lane in range(LANES):
-        worlds.values[lane] = lanes.lead[lane]
+def _play_in_lanes(
+    worlds: Worlds, key: int, rules: Options, tables: YakuTables, play: Callable[[Lanes, YakuTables, Options], None]
+) -> int:
+    lanes = scratch_lanes()
+    for first in range(0, worlds.count, WIDTH):
+        used = min(worlds.count - first, WIDTH)
+        load_states(lanes, worlds.states, first, used, key, rules)
+        play(lanes, tables, rules)
+        for lane in range(used):
+            worlds.values[first + lane] = lanes.lead[lane]
     return 0
+
+
+@routine
+def _play_out_greedily(lanes: Lanes, tables: YakuTables, rules: Options) -> None:
+    play_out(lanes, tables, rules, greedy_card, greedy_takes_first, False)
 
 
 @entry
 def random_playouts(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
-    lanes = scratch_lanes()
-    _load_lanes(lanes, worlds)
-    play_out_randomly(lanes, key, rules)
-    return _read_lanes(lanes, worlds)
+    return _play_in_lanes(worlds, key, rules, evaluator.tables, play_out_randomly)
 
 
 @entry
 def greedy_playouts(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
-    lanes = scratch_lanes()
-    _load_lanes(lanes, worlds)
-    play_out(lanes, key, rules, greedy_card, greedy_match, False)
-    return _read_lanes(lanes, worlds)
+    return _play_in_lanes(worlds, key, rules, evaluator.tables, _play_out_greedily)
 
 
 @entry
 def policy_playouts(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
     """Playouts by any compiled policy, one world after another. Each side sees only its own view."""
     view, stream = scratch_state(), _scratch_stream()
-    for lane in range(LANES):
+    for lane in range(worlds.count):
         world, draws = worlds.states[lane], noise(key, lane)
-        stream.key = noise(key, LANES + lane)
+        stream.key = noise(key, MAX_BATCH + lane)
         while world.phase != OVER:
             legal = legal_actions(world, rules)
             if world.phase == DRAW:

@@ -13,14 +13,14 @@ from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.options import Options, options_of
 from koikoi.engine.core.state import State
 from koikoi.engine.core.views import determinize, sample_hidden
-from koikoi.engine.errors import InputError, quoted, unknown
+from koikoi.engine.errors import InputError, check_range, quoted, unknown
 from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, new_array
 from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, round_of
-from koikoi.engine.rules import Rules, check_range
+from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy, compiled_policy, stream_from
 from koikoi.strategies.learning.api import Network
 from koikoi.strategies.learning.queries import fill_likely_worlds
@@ -94,11 +94,11 @@ def tree_search(
         settings = tree_settings(sims, exploration, record)
         settings.in_full = True
         code = search_tree(view, bits_of(obs.legal_actions), options_of(obs.rules), stream_from(rng), settings)
-    edges = dict(zip(obs.legal_actions, settings.root, strict=False))
+    actions, root = obs.legal_actions, settings.root
     return SearchResult(
-        best=next(action for action in edges if action.code == code),
-        visits={action: int(edge.visits) for action, edge in edges.items()},
-        values={action: float(edge.total) / int(edge.visits) for action, edge in edges.items()},
+        best=next(action for action in actions if action.code == code),
+        visits={action: int(root.visits[rank]) for rank, action in enumerate(actions)},
+        values={action: float(root.totals[rank]) / int(root.visits[rank]) for rank, action in enumerate(actions)},
     )
 
 
@@ -146,7 +146,7 @@ def _evaluator(
         record.settings = location(network.handle(rules))
         yield record
     elif evaluator is None and isinstance(resolved := resolve_policy(policy, rules), str | Policy):
-        yield playouts_by(resolved)
+        yield playouts_by(resolved, rules)
     else:
         value = _playing_by(policy) if evaluator is None else evaluator
         if not callable(value):

@@ -1,44 +1,32 @@
 """Information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012), for a single observer.
 
-A node is all that the searcher would know at that point, draws included, so no choice in the tree can lean on
-a card that is not yet seen. `LANES` simulations go down the tree, are valued at once, and are then backed up.
+A batch of simulations goes down the tree, is valued at once, and is then backed up.
 """
 
-import math
 from typing import Annotated
 
 import numpy as np
 
-from koikoi.engine.core.chance import LANES, Stream, lane_keys, lane_words, next_word, pick
-from koikoi.engine.core.moves import apply, legal_actions
+from koikoi.engine.core.chance import Stream, next_word
+from koikoi.engine.core.lane_loading import sample_hands
+from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options
-from koikoi.engine.core.state import DRAW, OVER, PLAY, State
-from koikoi.engine.core.turn import HAND_SIZE
-from koikoi.engine.core.views import determinize, sample_hidden, unseen_by
-from koikoi.engine.errors import InputError
-from koikoi.engine.machine.bits import count, first_index, lowest, nth
+from koikoi.engine.core.state import OVER, State
+from koikoi.engine.core.views import determinize, observe
+from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.machine.bits import count, first_index, lowest, nth, shift_down
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, Small, assign, clear, dtype_of, new, scratch
-from koikoi.engine.machine.vectors import store, where
-from koikoi.engine.rules import check_range
-from koikoi.strategies.search.playouts import Evaluator, Worlds, evaluate
+from koikoi.engine.machine.records import Array, Record, assign, clear, dtype_of, new, scratch
+from koikoi.strategies.search.nodes import BLOCK, MOST_BLOCKS, Edges, Node, blocks_of, breadth, choose, edge_actions
+from koikoi.strategies.search.playouts import MAX_BATCH, MIN_BATCH, Evaluator, Worlds, evaluate, whole_batches
 from koikoi.strategies.search.stakes import Stakes, match_value, set_stakes
 
-MAX_SIMULATIONS = 10_000_000  # an edge's total is a 32-bit float
+MAX_SIMULATIONS = 10_000_000  # an edge's total and visits are 32-bit floats
 EXPLORATION = 13.0
-_MAX_EDGES = 1 << 22  # 64 MB; a full tree stops growing, and the search goes on
+_MAX_NODES, _MAX_BLOCKS = 1 << 17, 1 << 19  # about 60 MB each; a full tree stops growing, and the search goes on
 _MAX_DEPTH = 48
-_WIDEST_NODE = 48
 _VISITS_TO_EXPAND = 4
-
-
-class Edge(Record):
-    """A node is a run of these, one for each action that any world might allow there."""
-
-    total: Annotated[float, "f4"]  # of the values for the player who chooses
-    visits: Small
-    available: Small  # how often it was legal when its node was reached
-    child: Small
+_DONE_PER_PENDING = 4  # a batch chooses without its own results, so it stays small beside what is known
 
 
 class TreeSettings(Record):
@@ -47,135 +35,141 @@ class TreeSettings(Record):
     exploration: float  # in the evaluator's units
     for_match: bool  # turn leads in the round into values for the match
     in_full: bool  # use the whole budget, even once the choice is settled
-    root: Annotated[Array, Edge, HAND_SIZE]  # the result, in the order of the legal actions
+    root: Edges  # the result, in the order of the legal actions
+
+
+class _Path(Record):
+    """One simulation's way down the tree."""
+
+    node: int
+    action: int  # the one chosen there, as a bit
+    length: int
+    seats: int  # a bit for each edge: who chose it
+    edges: Annotated[Array, "u4", _MAX_DEPTH]  # numbered through all blocks
 
 
 class Search(Record):
     worlds: Worlds
-    paths: Annotated[Array, "i4", LANES, _MAX_DEPTH]  # an edge's index; negated for seat 1's
-    depths: Annotated[Array, "i4", LANES]
-    used: int  # edges
+    paths: Annotated[Array, _Path, MAX_BATCH]
+    nodes_used: int
+    blocks_used: int
     exploration: float
     patience: int
     stakes: Stakes
 
 
-_EDGE = dtype_of(Edge)
+_NODE, _EDGES = dtype_of(Node), dtype_of(Edges)
 _scratch_search = scratch(Search)
 
 
-@kernel
-def _edges_needed(simulations: int) -> int:
-    return min((simulations // _VISITS_TO_EXPAND + 2 * LANES) * _WIDEST_NODE, _MAX_EDGES)
+@routine
+def _add_node(search: Search, nodes: Array, blocks: Array, world: State, actions: int) -> int:
+    node = nodes[search.nodes_used]
+    node.actions, node.first_block = actions, search.blocks_used
+    observe(node.seen, world, search.worlds.seat)
+    search.nodes_used += 1
+    search.blocks_used += blocks_of(node)
+    for block in range(node.first_block, search.blocks_used):
+        clear(blocks[np.uint64(block)])
+    return search.nodes_used - 1
 
 
 @kernel
-def _possible(world: State, legal: int, searcher: int) -> int:
-    """The actions that are legal here in some world."""
-    if world.phase == DRAW or (world.phase == PLAY and world.player != searcher):
-        return int(unseen_by(world, searcher) | world.shown[1 - searcher])
-    return legal
+def _step(search: Search, nodes: Array, blocks: Array, first: int, group: int, word: int, rules: Options) -> None:
+    """Choose the next edge for a group of simulations that stand at one node."""
+    node = nodes[np.uint64(search.paths[first].node)]
+    place = choose(node, blocks, search.worlds.hidden[first], group, search.exploration, word, rules)
+    edge = BLOCK * node.first_block + place
+    blocks[np.uint64(edge // BLOCK)].visits[edge % BLOCK] += np.float32(group)  # now, so that the batch spreads out
+    for lane in range(first, first + group):
+        path = search.paths[np.uint64(lane)]
+        path.edges[np.uint64(path.length)], path.action = edge, nth(node.actions, place)
+        path.seats |= node.seen.player << path.length
+        path.length += 1
 
 
 @kernel
-def _add_node(search: Search, edges: Array, width: int) -> int:
-    node = search.used
-    search.used += width
-    for index in range(node, node + width):
-        clear(edges[index])
-    return node
+def _follow(search: Search, nodes: Array, blocks: Array, lane: int, rules: Options) -> bool:
+    """Move a simulation to the node behind its last edge. At a leaf, make its world instead and return False."""
+    path, worlds = search.paths[lane], search.worlds
+    edge = path.edges[path.length - 1]
+    edges, slot = blocks[edge // BLOCK], edge % BLOCK
+    if not edges.children[slot]:
+        world = worlds.states[lane]
+        determinize(world, nodes[np.uint64(path.node)].seen, 1 - worlds.seat, worlds.hidden[lane])
+        apply(world, first_index(path.action), rules)
+        is_young = edges.visits[slot] < _VISITS_TO_EXPAND + search.patience * breadth(world, worlds.seat, rules)
+        is_full = search.nodes_used == len(nodes) or search.blocks_used + MOST_BLOCKS > len(blocks)
+        if is_young or is_full or world.phase == OVER or path.length == _MAX_DEPTH:
+            return False
+        edges.children[slot] = _add_node(search, nodes, blocks, world, edge_actions(world, worlds.seat, rules))
+    path.node = edges.children[slot]
+    worlds.hidden[lane] &= ~path.action
+    return True
 
 
 @kernel
-def _rough_log(number: int) -> float:
-    """The natural logarithm to within 0.06, read from the bits of a float."""
-    return float(np.float32(number).view(np.int32) - (127 << 23)) * (math.log(2) / 2**23)
+def _descend(search: Search, nodes: Array, blocks: Array, stream: Stream, rules: Options) -> None:
+    """Take a batch from the root to its leaves, a level at a time, so that the processor can overlap their choices."""
+    for lane in range(search.worlds.count):
+        path = search.paths[lane]
+        path.node = path.length = path.seats = 0
+    # Choices at the root wait on one another, so a batch of any size makes only `MIN_BATCH` of them.
+    going, group = shift_down(-1, 64 - search.worlds.count), search.worlds.count // MIN_BATCH
+    while going:
+        waiting = going
+        while waiting:
+            _step(search, nodes, blocks, first_index(waiting), group, next_word(stream), rules)
+            waiting &= -lowest(waiting) << group
+        waiting, group = going, 1
+        while waiting:
+            if not _follow(search, nodes, blocks, first_index(waiting), rules):
+                going ^= lowest(waiting)
+            waiting ^= lowest(waiting)
 
 
 @kernel
-def _select(edges: Array, node: int, legal: int, possible: int, exploration: float, stream: Stream) -> int:
-    """UCB1 among the legal actions, as a bit. An action's count of trials is how often it was available."""
-    best, best_bound, untried = 0, -math.inf, 0
-    while legal:
-        action = lowest(legal)
-        edge = edges[np.uint64(node + count(possible & (action - 1)))]
-        edge.available += 1
-        untried |= where(edge.visits == 0, action, 0)
-        share = 1 / max(edge.visits, 1)
-        bound = edge.total * share + exploration * math.sqrt(_rough_log(edge.available) * share)
-        best, best_bound = where(bound > best_bound, action, best), max(bound, best_bound)
-        legal ^= action
-    return pick(untried, next_word(stream)) if untried else best
+def _back_up(search: Search, blocks: Array, settings: TreeSettings) -> None:
+    worlds = search.worlds
+    if settings.for_match:
+        for lane in range(worlds.count):
+            worlds.values[lane] = match_value(search.stakes, worlds.values[lane])
+    for lane in range(worlds.count):
+        value = np.float32(worlds.values[lane])
+        path = search.paths[lane]
+        for depth in range(path.length):
+            edge = path.edges[depth]
+            blocks[edge // BLOCK].totals[edge % BLOCK] += value * np.float32(1 - 2 * (path.seats >> depth & 1))
 
 
 @kernel
-def _descend(search: Search, edges: Array, lane: int, stream: Stream, rules: Options) -> None:
-    world, searcher = search.worlds.states[lane], search.worlds.seat
-    parent, depth = 0, 0  # edge 0 leads to the root
-    while world.phase != OVER and depth < _MAX_DEPTH:
-        legal = legal_actions(world, rules)
-        possible = _possible(world, legal, searcher)
-        if not edges[parent].child:
-            is_young = edges[parent].visits < _VISITS_TO_EXPAND + search.patience * count(possible)
-            if (depth and is_young) or search.used + _WIDEST_NODE > len(edges):
-                break
-            edges[parent].child = _add_node(search, edges, count(possible))
-        node = edges[parent].child
-        if world.phase == DRAW:
-            action = pick(legal, next_word(stream))
-        else:
-            action = _select(edges, node, legal, possible, search.exploration, stream)
-        parent = node + count(possible & (action - 1))
-        edges[parent].visits += 1  # counted now, so that the other lanes spread out
-        search.paths[lane, depth] = where(world.player == 0, parent, -parent)
-        depth += 1
-        apply(world, first_index(action), rules)
-    search.depths[lane] = depth
-
-
-@kernel
-def _choose_leaves(search: Search, edges: Array, view: State, stream: Stream, rules: Options) -> None:
-    """Sample a world for each lane, and take it down the tree to a leaf."""
-    hidden, opponent = lane_words(), 1 - view.player
-    store(sample_hidden(view, opponent, lane_keys(next_word(stream)), rules), hidden.words)
-    for lane in range(LANES):
-        determinize(search.worlds.states[lane], view, opponent, hidden.words[lane])
-        _descend(search, edges, lane, stream, rules)
-
-
-@kernel
-def _back_up(search: Search, edges: Array, settings: TreeSettings) -> None:
-    for lane in range(LANES):
-        value = search.worlds.values[lane]
-        value = match_value(search.stakes, value) if settings.for_match else value
-        for depth in range(search.depths[lane]):
-            step = search.paths[lane, depth]
-            edges[np.uint64(abs(step))].total += where(step > 0, value, -value)
-
-
-@kernel
-def _lead_in_visits(edges: Array, choices: int) -> int:
-    """How far the root's most visited action is ahead of the next."""
+def _lead_in_visits(root: Edges) -> int:
+    """How far the most visited action is ahead of the next."""
     most = next_most = 0
-    for rank in range(choices):
-        visits = edges[1 + rank].visits
+    for slot in range(BLOCK):
+        visits = np.int64(root.visits[slot])
         most, next_most = max(most, visits), max(next_most, min(most, visits))
     return most - next_most
 
 
 @routine
-def _simulate(edges: Array, view: State, choices: int, settings: TreeSettings, stream: Stream, rules: Options) -> None:
+def _simulate(
+    nodes: Array, blocks: Array, view: State, legal: int, settings: TreeSettings, stream: Stream, rules: Options
+) -> None:
     search = _scratch_search()
-    search.used, search.exploration, search.worlds.seat = 0, settings.exploration, view.player
-    search.patience = settings.evaluator.patience
+    search.nodes_used = search.blocks_used = 0
+    search.exploration, search.patience = settings.exploration, settings.evaluator.patience
+    worlds, done, budget = search.worlds, 0, whole_batches(settings.simulations)
+    worlds.seat = view.player
     set_stakes(search.stakes, view, rules)
-    _add_node(search, edges, 1)
-    for left in range(settings.simulations, 0, -LANES):
-        if left < settings.simulations and not settings.in_full and _lead_in_visits(edges, choices) > left + LANES:
-            break
-        _choose_leaves(search, edges, view, stream, rules)
-        evaluate(search.worlds, next_word(stream), rules, settings.evaluator)
-        _back_up(search, edges, settings)
+    _add_node(search, nodes, blocks, view, legal)
+    while done < budget and (settings.in_full or _lead_in_visits(blocks[0]) <= budget - done):
+        worlds.count = min(max(done // _DONE_PER_PENDING & -MIN_BATCH, MIN_BATCH), MAX_BATCH, budget - done)
+        sample_hands(worlds.hidden, worlds.count, view, 1 - view.player, next_word(stream), rules)
+        _descend(search, nodes, blocks, stream, rules)
+        evaluate(worlds, next_word(stream), rules, settings.evaluator)
+        _back_up(search, blocks, settings)
+        done += worlds.count
 
 
 @entry
@@ -183,13 +177,13 @@ def search_tree(view: State, legal: int, rules: Options, stream: Stream, setting
     """Search, leave the root's edges in `settings.root`, and return the action that was visited most."""
     if count(legal) == 1 and not settings.in_full:
         return first_index(legal)
-    edges = np.empty(_edges_needed(settings.simulations), _EDGE)
-    _simulate(edges, view, count(legal), settings, stream, rules)
-    best = 0
+    size = min(settings.simulations // _VISITS_TO_EXPAND + MAX_BATCH, _MAX_NODES)
+    nodes, blocks = np.empty(size, _NODE), np.empty(min(size * MOST_BLOCKS, _MAX_BLOCKS), _EDGES)
+    _simulate(nodes, blocks, view, legal, settings, stream, rules)
+    assign(settings.root, blocks[0])
+    best, visits, totals = 0, settings.root.visits, settings.root.totals
     for rank in range(count(legal)):
-        edge, rival = edges[1 + rank], edges[1 + best]
-        assign(settings.root[rank], edge)
-        if (edge.visits, edge.total) > (rival.visits, rival.total):
+        if visits[rank] > visits[best] or (visits[rank] == visits[best] and totals[rank] > totals[best]):
             best = rank
     return first_index(nth(legal, best))
 

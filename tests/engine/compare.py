@@ -16,6 +16,9 @@ PHASES = {
     "decide": "stop-or-call",
 }
 ENDINGS = {"stop": "stopped", "exhausted": "exhausted", "lucky": "lucky"}
+_HALF_THE_DECK = " ".join(f"{month}a {month}d" for month in range(1, 13))
+OUTSIDE_THE_LANES = Rules(yaku={"out of reach": {"points": 1, "cards": _HALF_THE_DECK}})
+"""Rules that play as classic does, but do not fit the byte lanes."""
 
 
 def examples(count):

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 
-from koikoi import Cards, InputError, Rules, deal_many, playable_cards, random_rounds, score_pile, yaku_totals
+from koikoi import Cards, InputError, Round, Rules, deal_many, playable_cards, random_rounds, score_pile, yaku_totals
+from koikoi.engine.core.moves import lead
+from koikoi.engine.core.state import LUCKY
+from koikoi.engine.round import state_of
+from tests.engine.compare import OUTSIDE_THE_LANES
 from tests.manual import run_examples
 
 
@@ -14,6 +18,23 @@ def test_random_rounds_give_the_check_figures():
     assert played.lucky.mean() == pytest.approx(0.0119, abs=0.0003)
     assert played.exhausted[~played.lucky].mean() == pytest.approx(0.0396, abs=0.0005)
     assert abs(played.lead[~played.lucky]).mean() == pytest.approx(7.437, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(yaku={"goko": 500}), Rules(lucky_field=3, redeal_field_triple=True, field_multiplier=True)]
+)
+def test_random_rounds_have_the_cards_of_deal_many(rules):
+    dealt, played = deal_many(1000, rules, seed=1), random_rounds(1000, rules, seed=1)
+    for game, (hands, field) in enumerate(zip(dealt.hands, dealt.field, strict=True)):
+        state = state_of(Round.from_cards(list(map(Cards.from_bits, hands)), Cards.from_bits(field), rules=rules))
+        assert played.lucky[game] == (state.ending == LUCKY)
+        assert played.lead[game] == lead(state, 0) if played.lucky[game] else played.lead[game] % state.multiplier == 0
+
+
+def test_random_rounds_played_singly_give_the_check_figures():
+    played = random_rounds(200_000, OUTSIDE_THE_LANES, seed=1)
+    assert played.exhausted[~played.lucky].mean() == pytest.approx(0.0396, abs=0.002)
+    assert abs(played.lead[~played.lucky]).mean() == pytest.approx(7.437, abs=0.08)
 
 
 @pytest.mark.parametrize("preset", ["classic", "koikoi-japan"])

@@ -12,34 +12,24 @@ from llvmlite import ir
 from numba.core import event
 
 import koikoi.engine
-from koikoi.engine.core.chance import LANES, lane_words, noise
+from koikoi.engine.core.chance import noise
 from koikoi.engine.machine import bits, calls
 from koikoi.engine.machine.cache import sources_digest
 from koikoi.engine.machine.failures import CompileError
 from koikoi.engine.machine.jit import entry, kernel
-from koikoi.engine.machine.vectors import load, store
 
 DEAL = "import logging, koikoi; logging.basicConfig(level='INFO'); print(koikoi.playable_cards([3], [4])[1])"
 
 
-@numba.njit
-def nth_in_lanes(words, ranks):
-    left, right = lane_words(), lane_words()
-    left.words[:], right.words[:] = words, ranks
-    store(bits.nth(load(left.words), load(right.words)), left.words)
-    return left.words.copy()
-
-
 def test_every_form_of_nth_finds_the_same_bit():
     deposit, search = numba.njit(lambda word, rank: bits.nth(word, rank)), numba.njit(bits._search_nth)
-    words = np.random.default_rng(1).integers(0, 2**52, LANES)
+    words = np.random.default_rng(1).integers(0, 2**52, 16)
     words[:3] = 0, 1, 2**52 - 1
     for rank in range(53):
         places = [[place for place in range(64) if word >> place & 1] for word in words.tolist()]
         expected = [1 << each[rank] if rank < len(each) else 0 for each in places]
         for form in (deposit, search, bits.nth):
             assert [form(word, rank) for word in words.tolist()] == expected
-        assert nth_in_lanes(words, np.full(LANES, rank)).tolist() == expected
 
 
 def test_noise_is_splitmix64_compiled_or_not():

@@ -1,0 +1,16 @@
+"""The policy of `random`."""
+
+from koikoi.engine.core.chance import Stream, next_word, pick
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import State
+from koikoi.engine.machine.bits import first_index
+from koikoi.engine.machine.jit import entry
+from koikoi.engine.policy import NoSettings, Policy
+
+
+@entry
+def choose_randomly(view: State, legal: int, rules: Options, stream: Stream, settings: NoSettings) -> int:
+    return first_index(pick(legal, next_word(stream)))
+
+
+RANDOM = Policy(choose_randomly, cheap=True)
