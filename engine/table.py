@@ -180,6 +180,16 @@ class Replayer(Table):
                 break
         return rounds
 
+    def states(self, pair: int, result: Result, side: int) -> bytes:
+        """Two packed states for each of `rounds`: as it was dealt, and as far as it was played."""
+        self._cue(pair, side, result, pauses=True)
+        states, finished = bytearray(), True
+        while finished and self.advance() == ROUND_START:
+            states += self._state.tobytes()
+            finished = self.advance() == ROUND_END
+            states += self._state.tobytes()
+        return bytes(states)
+
     def _cue(self, pair: int, side: int, result: Result, *, pauses: bool) -> None:
         self._scripts["result"], self._scripts["position"] = result, 0
         self.start(pair, side, pauses=pauses)

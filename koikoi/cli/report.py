@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from koikoi.cli.output import notice, print_json
+from koikoi.cli.run_flags import add_luck
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--public", action="store_true", help="leave out what entrants must not see: the seed, paths, bots' output"
     )
+    add_luck(parser, "also rate with the luck of deals and draws taken out; auto: as the run did")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one web page")
 
@@ -23,7 +25,9 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.store import PublicStore, Store
 
     with (PublicStore if arguments.public else Store).open(arguments.run) as store:
-        standings = Standings(store, anchor=arguments.anchor)
+        if arguments.luck == "on" and not store.uses_luck:
+            notice("The run stored no luck, so it is measured now, at a few milliseconds a match.")
+        standings = Standings(store, anchor=arguments.anchor, luck=arguments.luck)
         if arguments.html:
             from koikoi.tournament.reports.pages import write_report
 

@@ -27,6 +27,11 @@ def add_options(parser: argparse.ArgumentParser, matches_help: str) -> None:
     add("--extend", metavar="DIR", help="add players or matches to a stored run, and play only what is missing")
     add("--move-time", type=float, metavar="SECONDS", help="a longer decision forfeits the match (default: 10)")
     add("--memory", type=int, metavar="MB", help="a bot that uses more forfeits the match (default: 2048)")
+    add_luck(parser, "also rate with the luck of deals and draws taken out; auto: if the bots are slow")
+
+
+def add_luck(parser: argparse.ArgumentParser, job: str) -> None:
+    parser.add_argument("--luck", choices=("auto", "on", "off"), default="auto", help=f"{job} (default: auto)")
 
 
 def add_executor(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +53,7 @@ def play_and_show(arguments: argparse.Namespace, **particulars: Any) -> int:
     from koikoi.tournament.running.api import play
 
     shared = {name: getattr(arguments, name) for name in ("matches", "months", "rules", "seed", "move_time", "memory")}
-    options = RunOptions(players=arguments.players, **shared, **particulars)
+    options = RunOptions(players=arguments.players, luck=arguments.luck, **shared, **particulars)
     executor = executor_of(arguments)
     return follow_and_show(
         arguments, lambda listener: play(options, executor, listener, arguments.out, arguments.extend)

@@ -37,7 +37,7 @@ def test_html_goes_to_a_file_in_a_new_folder(run, tmp_path, capsys):
 
 def test_an_unfinished_human_match_is_no_error(shared_data, capsys):
     assert replay(shared_data / "koikoi-ai" / "unfinished.json") == 0
-    assert capsys.readouterr().out.endswith("The match is unfinished.\n")
+    assert capsys.readouterr().out.splitlines()[-2] == "The match is unfinished."
 
 
 def test_bad_input_names_its_cause_and_loses_nothing(run, record_file, tmp_path, capsys):

@@ -11,7 +11,7 @@ from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_secret, choose_seed
 from koikoi.strategies.builtin import DEFAULT_FIELD
 from koikoi.strategies.players import PlayerLike, parse_players
-from koikoi.tournament.config.run_config import MAX_PLAYERS, RunConfig, check_player_count, pairs_for
+from koikoi.tournament.config.run_config import MAX_PLAYERS, Luck, RunConfig, check_luck, check_player_count, pairs_for
 from koikoi.tournament.config.seasons import Replacements, newcomers, with_changes
 from koikoi.tournament.ratings import Sprt
 
@@ -37,6 +37,7 @@ class RunOptions:
     move_time: float | None = None
     memory: int | None = None
     gauntlet: bool = False
+    luck: Luck = "auto"
     is_duel: bool = False
     elo0: float | None = None
     elo1: float | None = None
@@ -65,6 +66,7 @@ class RunOptions:
             secret=choose_secret(self.seed) if self.isolate else "",
             pairs=self._pairs(notify) or pairs_for(matches),
             gauntlet=self.gauntlet,
+            luck=check_luck(self.luck),
             sprt=self._sprt(Sprt()) if self.is_duel else None,
             move_time=DEFAULT_MOVE_TIME if self.move_time is None else _checked_seconds(self.move_time),
             memory=DEFAULT_MEMORY if self.memory is None else check_range("the memory limit", self.memory, *_MEMORIES),
@@ -110,6 +112,7 @@ class RunOptions:
             ("move time", self.move_time, run.move_time),
             ("memory limit", self.memory, run.memory),
             ("format", "gauntlet" if self.gauntlet else None, "gauntlet" if run.gauntlet else "round robin"),
+            ("setting for luck", None if check_luck(self.luck) == "auto" else self.luck, run.luck),
             ("test", run.sprt and self._sprt(run.sprt), run.sprt),
         ):
             if asked is not None and asked != stored:

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
-from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.errors import InputError, check_range, unknown
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, derive_key
 from koikoi.engine.version import VERSION
@@ -19,6 +19,8 @@ MAX_PLAYERS = 100
 MAX_MATCHES = 100_000_000
 RETIRED = "retired"
 """The reason for withdrawing a player that has done no wrong."""
+
+Luck = Literal["auto", "on", "off"]
 
 
 class Stage(NamedTuple):
@@ -68,6 +70,12 @@ def pairs_for(matches: int) -> int:
     return (check_range("the number of matches", matches, 1, MAX_MATCHES) + 1) // 2
 
 
+def check_luck(luck: Luck) -> Luck:
+    if luck not in get_args(Luck):
+        raise unknown("setting for luck", luck, get_args(Luck))
+    return luck
+
+
 def check_player_count(count: int) -> None:
     if not 2 <= count <= MAX_PLAYERS:
         raise InputError(f"a run takes 2 to {MAX_PLAYERS} players, not {count:,}")
@@ -86,6 +94,7 @@ class RunConfig:
     pairs: int
     gauntlet: bool = False
     sprt: Sprt | None = None
+    luck: Luck = "off"  # as asked for; the store has what `auto` chose
     move_time: float | None = None  # seconds
     memory: int | None = None  # megabytes
     command: str = ""  # the command line that repeats the run

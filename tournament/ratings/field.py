@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from koikoi.engine.errors import unknown
+from koikoi.tournament.ratings.luck import NO_CORRECTION, Correction
 from koikoi.tournament.ratings.model import Model
-from koikoi.tournament.ratings.pairing import rate_pairing
+from koikoi.tournament.ratings.pairing import PairingRating, rate_pairing
 from koikoi.tournament.ratings.results import Pairings, PairResults
-from koikoi.tournament.ratings.scale import ELO_PER_LOGIT, UNKNOWN_MARGIN, Z95, Ints, doubt
+from koikoi.tournament.ratings.scale import ELO_PER_LOGIT, UNKNOWN_MARGIN, Z95, Floats, Ints, doubt
 from koikoi.tournament.ratings.transitivity import Misfit, find_cycles, find_misfits
 
 LEAST_GAP_ELO = 0.01  # no run could tell apart players nearer than this
@@ -75,13 +76,14 @@ def rate_field(
     *,
     anchor: str | None = None,
     left_out: Collection[str] = (),
+    shifts: Mapping[tuple[str, str], Floats] | None = None,
 ) -> Field:
     """Fit ratings to the results of all pairings, in which equal pair indices mean equal deals.
 
     An anchor with no results gives way to the mean. Players `left_out` are rated against the others without
-    moving them, unless that would leave no results to fit.
+    moving them, unless that would leave no results to fit. `shifts` take out each pairing's luck.
     """
-    ranking = _Ranking(Pairings.of(players, results), anchor, left_out)
+    ranking = _Ranking(Pairings.of(players, results, shifts), anchor, left_out)
     gaps = tuple(ranking.gap(better, worse) for better, worse in pairwise(ranking.order))
     return Field(ranking.ratings(), ranking.anchor, gaps, find_cycles(ranking.model), find_misfits(ranking.model))
 
@@ -135,14 +137,14 @@ class _Ranking:
         elo, margin = float(self.elo[player]), Z95 * math.sqrt(max(self.covariance[player, player], 0))
         low, high = elo - margin, elo + margin
         if len(self.names) == 2 and self.anchor == self.names[1 - player]:  # their pairing is all that there is
-            direct = rate_pairing(self._counts(player, 1 - player).tolist())
+            direct = self._direct(player, 1 - player)
             low, high = direct.elo_low, direct.elo_high
         return Rating(self.names[player], elo, low, high, bool(self.connected[player]))
 
     def gap(self, better: int, worse: int) -> Gap:
         covariance, counts = self.covariance, self._counts(better, worse)
         variance = covariance[better, better] + covariance[worse, worse] - 2 * covariance[better, worse]
-        elo, direct_low = max(float(self.elo[better] - self.elo[worse]), 0.0), rate_pairing(counts.tolist()).elo_low
+        elo, direct_low = max(float(self.elo[better] - self.elo[worse]), 0.0), self._direct(better, worse).elo_low
         margin = elo - direct_low if len(self.names) == 2 else Z95 * math.sqrt(max(variance, 0))
         if elo < LEAST_GAP_ELO or self.model.groups[better] != self.model.groups[worse]:
             more = None
@@ -151,6 +153,16 @@ class _Ranking:
         else:
             more = _round_up(self._matches_a_pairing(better, worse) * ((margin / elo) ** 2 - 1))
         return Gap(self.names[better], self.names[worse], elo, margin, more)
+
+    def _direct(self, player: int, opponent: int) -> PairingRating:
+        pairings, correction = self.model.pairings, NO_CORRECTION
+        for first, second, results, shifts in zip(
+            pairings.first, pairings.second, pairings.results, pairings.shifts, strict=False
+        ):
+            if {first, second} == {player, opponent}:
+                correction = Correction.of(results, shifts)
+                correction = correction if first == player else correction.reversed()
+        return rate_pairing(self._counts(player, opponent).tolist(), correction)
 
     def _counts(self, player: int, opponent: int) -> Ints:
         """The player's pentanomial against the opponent."""

@@ -37,5 +37,5 @@ def _variance_per_pair(sprt: Sprt, state: SprtState) -> float:
     if sprt.model == "normalized":
         return 2 * ((sprt.elo1 - sprt.elo0) / NORMALIZED_ELO_PER_SIGMA) ** 2
     low, high = score_of(sprt.elo0), score_of(sprt.elo1)
-    mean, variance, _ = cautious_moments(np.array(state.counts))
+    mean, variance, _ = cautious_moments(np.array(state.counts), state.correction)
     return (high - low) ** 2 / float(variance + (mean - (low + high) / 2) ** 2)

@@ -8,6 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from koikoi.engine.errors import InputError
+from koikoi.tournament.ratings.luck import NO_CORRECTION, Correction
 from koikoi.tournament.ratings.scale import NORMALIZED_ELO_PER_SIGMA, UNKNOWN_MARGIN, Z95, Floats, Ints, doubt, elo_of
 
 # An interval ends no nearer to a clean sweep than this many points: the 2.5 % bound for one draw seen.
@@ -26,18 +27,19 @@ class PairingRating:
     los: float
 
 
-def rate_pairing(counts: Sequence[int]) -> PairingRating:
+def rate_pairing(counts: Sequence[int], correction: Correction = NO_CORRECTION) -> PairingRating:
     """Rate five counts of pairs, or three of single matches (losses, draws, wins): the worst result first."""
     bins = checked_counts(counts)
     matches = int(bins.sum()) * matches_per_result(counts)
     if matches == 0:
         return PairingRating(0.0, -UNKNOWN_MARGIN, UNKNOWN_MARGIN, 0.0, UNKNOWN_MARGIN, 0.5)
-    score, variance, size = map(float, cautious_moments(bins))
+    score, variance, size = map(float, cautious_moments(bins, correction))
     error = math.sqrt(variance / size)
     edge = LEAST_POINTS / (matches + 1)
     match_sigma = math.sqrt(variance * matches_per_result(counts))
+    points = float(bins @ np.linspace(0, 1, len(bins))) + correction.total
     return PairingRating(
-        elo=elo_of(finite_score(float(bins @ np.linspace(0, 1, len(bins))) / int(bins.sum()), matches)),
+        elo=elo_of(finite_score(points / int(bins.sum()), matches)),
         elo_low=elo_of(max(score - Z95 * error, edge)),
         elo_high=elo_of(min(score + Z95 * error, 1 - edge)),
         normalized_elo=(score - 0.5) / match_sigma * NORMALIZED_ELO_PER_SIGMA,
@@ -62,7 +64,7 @@ def finite_score(score: float, matches: int) -> float:
     return score if 0 < score < 1 else (score * matches + 0.5) / (matches + 1)
 
 
-def cautious_moments(counts: Ints) -> tuple[Floats, Floats, Floats]:
+def cautious_moments(counts: Ints, correction: Correction = NO_CORRECTION) -> tuple[Floats, Floats, Floats]:
     """The mean, variance and size of counts (the last axis), padded at both extremes while in doubt.
 
     In full doubt this is Agresti and Coull's interval; in none, the plain normal one.
@@ -72,4 +74,5 @@ def cautious_moments(counts: Ints) -> tuple[Floats, Floats, Floats]:
     size = padded.sum(axis=-1)
     mean = padded @ scores / size
     variance = (padded * (scores - mean[..., None]) ** 2).sum(axis=-1) / size
-    return mean, variance, size
+    shift = correction.total / size
+    return mean + shift, variance + correction.squares / size - shift * (2 * mean - 1 + shift), size

@@ -46,9 +46,16 @@ class Pairings:
     first: Ints
     second: Ints
     results: tuple[PairResults, ...]
+    shifts: tuple[Floats, ...] = ()
+    """What taking out luck adds to each pair's score, if it is taken out."""
 
     @classmethod
-    def of(cls, players: Sequence[str], results: Mapping[tuple[str, str], PairResults]) -> Self:
+    def of(
+        cls,
+        players: Sequence[str],
+        results: Mapping[tuple[str, str], PairResults],
+        shifts: Mapping[tuple[str, str], Floats] | None = None,
+    ) -> Self:
         number = {name: index for index, name in enumerate(players)}
         if not players or len(number) != len(players):
             raise InputError("ratings need at least one player, and a different name for each")
@@ -60,11 +67,13 @@ class Pairings:
                 raise InputError(f"{one!r} against {other!r}: list a pairing once, with two different players")
         keys = sorted(results)  # so that not even rounding depends on the order given
         first, second = (np.array([number[key[side]] for key in keys], np.int64) for side in (0, 1))
-        return cls(tuple(players), first, second, tuple(_checked(results[key]) for key in keys))
+        checked = tuple(_checked(results[key]) for key in keys)
+        return cls(tuple(players), first, second, checked, tuple(shifts[key] for key in keys) if shifts else ())
 
     def head(self, deals: int) -> Self:
         """The results of the first `deals` pair indices alone."""
-        return replace(self, results=tuple(results[:deals] for results in self.results))
+        results = tuple(each[:deals] for each in self.results)
+        return replace(self, results=results, shifts=tuple(each[:deals] for each in self.shifts))
 
     @cached_property
     def counts(self) -> Ints:
@@ -83,15 +92,21 @@ class Pairings:
     @cached_property
     def scores(self) -> Floats:
         """The first player's share of the points; 0 where nothing was played."""
-        return np.asarray(self.counts @ PAIR_SCORES / np.maximum(self.pairs, 1))
+        points = self.counts @ PAIR_SCORES + ([each.sum() for each in self.shifts] or 0)
+        return np.asarray(points / np.maximum(self.pairs, 1))
 
     def deviations(self) -> Iterator[tuple[Ints, Floats]]:
         """Blocks of (pairing numbers, their pairs' scores less their means), with a column for each deal."""
         # Bessel's correction, twice: the second stands in for Student's t when there are few deals.
         widening = np.sqrt((self.pairs + 1) / np.maximum(self.pairs - 1, 1))
+        start = 0
         for rows, block in self._blocks():
-            deviations = (block / 4 - self.scores[rows, None]) * widening[rows, None]
-            yield rows, deviations * (block != NOT_PLAYED)
+            scores, stop = block / 4, start + block.shape[1]
+            for row, pairing in enumerate(rows.tolist() if self.shifts else ()):
+                part = self.shifts[pairing][start:stop]
+                scores[row, : len(part)] += part
+            yield rows, (scores - self.scores[rows, None]) * widening[rows, None] * (block != NOT_PLAYED)
+            start = stop
 
     def _blocks(self) -> Iterator[tuple[Ints, NDArray[np.uint8]]]:
         """Runs of deals, each with a row for every pairing that reaches it."""

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from koikoi.engine.errors import InputError, unknown
 from koikoi.tournament.ratings.likelihood import logistic_log_likelihood, normalized_log_likelihood
-from koikoi.tournament.ratings.pairing import checked_counts
+from koikoi.tournament.ratings.luck import NO_CORRECTION, Correction, PairLuck, luck_shifts
+from koikoi.tournament.ratings.pairing import cautious_moments, checked_counts
 from koikoi.tournament.ratings.results import PairResults, pentanomial
+from koikoi.tournament.ratings.scale import NORMALIZED_ELO_PER_SIGMA, doubt, score_of
 
 Verdict = Literal["H0", "H1"]
 
@@ -29,6 +33,8 @@ class SprtState:
     counts: tuple[int, ...] = (0, 0, 0, 0, 0)
     llr: float = 0.0
     verdict: Verdict | None = None
+    correction: Correction = NO_CORRECTION
+    """For luck, if the ratio is that of adjusted results."""
 
     @property
     def pairs(self) -> int:
@@ -85,11 +91,11 @@ class Sprt:
         log_likelihood = LOG_LIKELIHOODS[self.model]
         return log_likelihood(regular, elo1) - log_likelihood(regular, elo0)
 
-    def advance(self, results: PairResults, state: SprtState | None = None) -> SprtState:
+    def advance(self, results: PairResults, state: SprtState | None = None, luck: PairLuck | None = None) -> SprtState:
         """Go from checkpoint to checkpoint until one gives a verdict, or lies past a pair not yet played.
 
         `results` always starts at pair 0. Passing the last state back skips what it has counted already; the
-        answer is the same however the results arrived.
+        answer is the same however the results arrived. With `luck`, the test is on adjusted results.
         """
         state = state or SprtState()
         while state.verdict is None:
@@ -97,6 +103,21 @@ class Sprt:
             if state.pairs + sum(added) < state.next_checkpoint:
                 break
             counts = tuple(old + new for old, new in zip(state.counts, added, strict=True))
-            llr = self.llr(counts)
-            state = SprtState(counts, llr, "H1" if llr >= self.upper else "H0" if llr <= self.lower else None)
+            correction = NO_CORRECTION
+            if luck is not None and not doubt(np.array(counts)):  # the normal model needs results enough
+                so_far = results[: sum(counts)]
+                correction = Correction.of(so_far, luck_shifts(so_far, luck))
+            llr = self.llr(counts) if correction == NO_CORRECTION else self._adjusted_llr(counts, correction)
+            verdict: Verdict | None = "H1" if llr >= self.upper else "H0" if llr <= self.lower else None
+            state = SprtState(counts, llr, verdict, correction)
         return state
+
+    def _adjusted_llr(self, counts: Sequence[int], correction: Correction) -> float:
+        """Adjusted scores are continuous, and are taken as normal with an unknown variance."""
+        mean, variance, size = map(float, cautious_moments(np.array(counts), correction))
+        match_sigma = math.sqrt(2 * cautious_moments(np.array(counts))[1])
+        low, high = (
+            score_of(elo) if self.model == "logistic" else 0.5 + elo / NORMALIZED_ELO_PER_SIGMA * match_sigma
+            for elo in (self.elo0, self.elo1)
+        )
+        return size / 2 * math.log((variance + (mean - low) ** 2) / (variance + (mean - high) ** 2))

@@ -2,6 +2,7 @@
 
 import os
 
+from koikoi.tournament.config.run_config import Luck
 from koikoi.tournament.reports.summary import Summary
 from koikoi.tournament.store import PublicStore, Store
 
@@ -10,10 +11,12 @@ class Standings(Summary):
     """A run's results, finished or not. `print` gives the report, and `standings["greedy"]` a player's figures."""
 
     @staticmethod
-    def load(run: str | os.PathLike[str], *, anchor: str | None = None, public: bool = False) -> "Standings":
+    def load(
+        run: str | os.PathLike[str], *, anchor: str | None = None, public: bool = False, luck: Luck = "auto"
+    ) -> "Standings":
         """The standings of the run in a folder. `public` ones hold no seed, path, traceback or output of a bot."""
         with (PublicStore if public else Store).open(run) as store:
-            return Standings(store, anchor=anchor)
+            return Standings(store, anchor=anchor, luck=luck)
 
     def __str__(self) -> str:
         from koikoi.tournament.reports.terminal.ranking import standings_text  # rich is slow to import

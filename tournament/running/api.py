@@ -8,6 +8,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.rules_file import RulesLike
 from koikoi.strategies.players import PlayerLike
 from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.run_config import Luck
 from koikoi.tournament.config.seasons import Replacements
 from koikoi.tournament.executors.config import ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
@@ -28,6 +29,7 @@ def run_tournament(
     out: Folder | None = None,
     move_time: float | None = None,
     memory: int | None = None,
+    luck: Luck = "auto",
     debug: bool = False,
     gauntlet: bool = False,
     extend: Folder | None = None,
@@ -45,6 +47,7 @@ def run_tournament(
         seed=seed,
         move_time=move_time,
         memory=memory,
+        luck=luck,
         isolate=isolate,
         gauntlet=gauntlet,
         replace=replace,
@@ -69,6 +72,7 @@ def run_duel(
     out: Folder | None = None,
     move_time: float | None = None,
     memory: int | None = None,
+    luck: Luck = "auto",
     debug: bool = False,
     extend: Folder | None = None,
     scheduler: str | None = None,
@@ -83,6 +87,7 @@ def run_duel(
         seed=seed,
         move_time=move_time,
         memory=memory,
+        luck=luck,
         isolate=isolate,
         is_duel=True,
         elo0=elo0,

@@ -13,10 +13,13 @@ from koikoi.tournament.ratings import NOT_PLAYED, SprtState
 from koikoi.tournament.running.commands import command_line
 from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.logs import RunLog
+from koikoi.tournament.running.luck import LUCK_PAIR_SECONDS, JobWithLuck, Pace, prepare_luck
 from koikoi.tournament.running.progress import Progress
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy
 from koikoi.tournament.store import Batch, Store
+
+_PAIRS_BEFORE_CHOOSING = 4
 
 
 class Session:
@@ -31,7 +34,8 @@ class Session:
         self._duel = SprtState() if config.sprt else None
         self._duel_results = bytearray(store.pair_results(0).tobytes() if self._duel else b"")
         self._schedule = Schedule(config, store.missing(), self._limit)
-        self._total = self._count_total()
+        self._total, self._pace = self._count_total(), Pace(config)
+        self._choose_luck(workers=0)
         self._judge()
 
     @property
@@ -41,20 +45,41 @@ class Session:
     def play(self, executor: Executor, report: Callable[[Progress], object]) -> None:
         """Until nothing is missing. Jobs past a verdict or a withdrawal may still be out, and are not waited for."""
         schedule = self._schedule
+        if self._store.uses_luck:
+            prepare_luck(self._config.rules)
         while True:
             left, workers = schedule.pairs_left, executor.workers
             report(Progress(2 * (self._total - left), 2 * self._total, schedule.seconds_left(workers), self._duel))
             if not left:
                 return
-            while schedule.jobs_out < TASKS_PER_WORKER * workers and (job := schedule.next_job(workers)):
+            while schedule.jobs_out < TASKS_PER_WORKER * workers and (job := self._next_job(workers)):
                 executor.submit(job)
             done = executor.collect()
-            for job, batches in done:
-                assert isinstance(job, Job)
-                schedule.finish(job, batches)
+            for task, batches in done:
+                assert isinstance(task, Job)
+                schedule.finish(task, batches)
+                self._pace.add(batches)
             if done:
                 self._record([timed.batch for _, batches in done for timed in batches])
                 self._judge()
+                self._choose_luck(workers)
+
+    def _next_job(self, workers: int) -> Job | None:
+        if self._store.uses_luck is None:  # if `auto` turns it on, the runner alone measures what was played before
+            return self._schedule.next_job(workers, _PAIRS_BEFORE_CHOOSING)
+        job = self._schedule.next_job(workers)
+        return JobWithLuck(job.ranges, job.seconds) if job and self._store.uses_luck else job
+
+    def _choose_luck(self, workers: int) -> None:
+        if self._store.uses_luck is not None:
+            return
+        if (is_slow := self._pace.is_slow(self._schedule.frontier(), workers)) is None:
+            return
+        if is_slow:
+            self._notify("These players are slow, so luck is taken out of their results (--luck off leaves it in).")
+            self._schedule.slow_down(LUCK_PAIR_SECONDS)
+        self._store.choose_luck(is_slow)
+        self._judge()
 
     def _record(self, batches: Sequence[Batch]) -> None:
         self._store.add(*map(self._with_commands, batches))
@@ -79,16 +104,22 @@ class Session:
 
     def _judge(self) -> None:
         """Stop the duel and withdraw players, on the evidence of those first pairs that have all arrived."""
-        if self._duel and not self._duel.verdict and (sprt := self._config.sprt):
-            self._duel = sprt.advance(np.frombuffer(self._duel_results, np.uint8)[: self._limit(0)], self._duel)
-            if self._duel.verdict:
-                self._limits_moved()
+        self._advance_duel()
         if not self._policy.has_unsettled:
             return
         for player, withdrawal in self._policy.settle(min(self._schedule.frontier(), self._duel_end)).items():
             if player not in self._store.withdrawals:
                 self._store.withdraw(withdrawal)
                 self._notify(f"{self._config.names[player]} is withdrawn: {withdrawal.reason}")
+
+    def _advance_duel(self) -> None:
+        sprt, duel, uses_luck = self._config.sprt, self._duel, self._store.uses_luck
+        if sprt and duel and not duel.verdict and uses_luck is not None:
+            results = np.frombuffer(self._duel_results, np.uint8)[: self._limit(0)]
+            is_due = uses_luck and len(results) >= duel.next_checkpoint
+            self._duel = sprt.advance(results, duel, self._store.pair_luck(0, len(results)) if is_due else None)
+            if self._duel.verdict:
+                self._limits_moved()
 
     @property
     def _duel_end(self) -> int:

@@ -1,7 +1,7 @@
 """What a job returns: consecutive pairs of one pairing, packed for the store."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from koikoi.engine.machine.records import Array
 from koikoi.engine.rules import Rules
@@ -10,6 +10,7 @@ from koikoi.tournament.config.run_config import Span
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.store import encoding
+from koikoi.tournament.store.luck import pair_luck
 from koikoi.tournament.store.styles import as_rows, clocks_of, replayed_styles
 
 
@@ -44,6 +45,8 @@ class Batch:
     checksums: tuple[int, int]
     styles: Ints
     forfeits: tuple[Forfeit, ...]
+    luck: bytes = b""
+    """Each pair's, if it has been measured."""
 
     @staticmethod
     def pack(
@@ -71,6 +74,12 @@ class Batch:
         lead_bytes, play = leads.tobytes(), encoding.encode_play(results)
         checksums = encoding.checksum(pairing, first_pair, lead_bytes), encoding.checksum(pairing, first_pair, play)
         return Batch(pairing, first_pair, len(leads), lead_bytes, play, checksums, rows, forfeits)
+
+    def with_luck(self, rules: Rules, seed: Seed) -> "Batch":
+        if self.luck:
+            return self
+        results = encoding.decode_play(self.play, 2 * self.pairs)
+        return replace(self, luck=pair_luck(rules, seed, self.first_pair, results).tobytes())
 
     @property
     def span(self) -> Span:

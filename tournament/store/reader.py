@@ -12,11 +12,13 @@ import numpy as np
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import Array
 from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.ratings.luck import LUCK_TERMS, PairLuck
 from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.ratings.sprt import SprtState
 from koikoi.tournament.store import database, encoding, schema
 from koikoi.tournament.store.batch import Forfeit
+from koikoi.tournament.store.luck import decode_luck
 from koikoi.tournament.store.styles import decode_styles, no_styles, replayed_styles
 
 _BLOCK_BYTES = 1 << 16
@@ -70,11 +72,16 @@ class Reader:
             if not all(each.fits(self.config) for each in self.withdrawals.values()):
                 raise ValueError("a withdrawal is malformed")
             self._check_batches()
+            (chosen,) = connection.execute("SELECT max(is_on) FROM luck_choice").fetchone()
+        self.uses_luck = {"on": True, "off": False}.get(self.config.luck, None if chosen is None else bool(chosen))
+        """Whether every batch has its luck. None until `auto` has chosen."""
 
     def duel(self) -> SprtState | None:
         """Where the sequential test stands; None for a tournament."""
         if self.config.sprt and self._duel is None:
-            self._duel = self.config.sprt.advance(self._pair_results(0, self._kept_pairs(0)))
+            results = self._pair_results(0, 0 if self.uses_luck is None else self._kept_pairs(0))
+            luck = self.pair_luck(0, len(results)) if self.uses_luck else None
+            self._duel = self.config.sprt.advance(results, luck=luck)
         return self._duel
 
     def counted_pairs(self, pairing: int) -> int:
@@ -102,6 +109,16 @@ class Reader:
     def pair_results(self, pairing: int) -> PairResults:
         """The pairs that count, as the ratings take them."""
         return self._pair_results(pairing, self.counted_pairs(pairing))
+
+    def pair_luck(self, pairing: int, pairs: int) -> PairLuck:
+        """The stored luck of a pairing's first pairs; 0 where there is none."""
+        luck = np.zeros((pairs, LUCK_TERMS), np.float32)
+        query = "SELECT first_pair, terms FROM luck WHERE pairing = ? AND first_pair < ?"
+        with database.reading(self.path):
+            for first_pair, data in self._connection.execute(query, [pairing, pairs]):
+                part = decode_luck(data)[: pairs - first_pair]
+                luck[first_pair : first_pair + len(part)] = part
+        return luck
 
     def matches(self, span: Span, *, checked: bool = True) -> Iterator[Matches]:
         """What is stored of a span and counts, in order. Unless `checked`, a wrong checksum only clears `intact`."""

@@ -19,7 +19,10 @@ _FIRST_TABLES = {
 }
 # A store that lacks one of these reads as if it were empty, so a further table needs no new version.
 # Keep floats in JSON or blobs: SQLite's versions spell a REAL differently, which would change its checksum.
-_OPTIONAL_TABLES: dict[str, str] = {}
+_OPTIONAL_TABLES = {
+    "luck": "(pairing INTEGER, first_pair INTEGER, terms BLOB, PRIMARY KEY (pairing, first_pair))",
+    "luck_choice": "(is_on INTEGER)",
+}
 _TABLES = _FIRST_TABLES | _OPTIONAL_TABLES
 _CHECKED_WHEN_READ = {("batches", "leads"), ("batches", "play")}  # they are large, and have a CRC each
 

@@ -15,6 +15,7 @@ from koikoi.tournament.config.run_config import RETIRED, RunConfig, Span
 from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
+from koikoi.tournament.store.luck import pair_luck
 from koikoi.tournament.store.reader import Reader, Withdrawal
 from koikoi.tournament.store.styles import encode_styles
 
@@ -72,6 +73,18 @@ class Store(Reader):
         with self._transaction():
             for batch in batches:
                 self._insert(batch)
+
+    def choose_luck(self, is_on: bool) -> None:
+        """Store the choice of `auto`, and with it the luck of all that was played before."""
+        rules, rows = self.config.rules, []
+        for pairing in range(len(self.config.pairings) if is_on else 0):
+            for span, results, *_ in list(self._matches(Span(pairing, 0, self.config.pairs), checked=True)):
+                luck = pair_luck(rules, self.config.seed_of(pairing), span.first_pair, results)
+                rows.append((pairing, span.first_pair, luck.tobytes()))
+        with self._transaction():
+            self._connection.executemany("INSERT INTO luck VALUES (?, ?, ?)", rows)
+            self._connection.execute("INSERT INTO luck_choice VALUES (?)", [is_on])
+        self.uses_luck = is_on
 
     def withdraw(self, withdrawal: Withdrawal) -> None:
         self._update(self.config, self.withdrawals | {withdrawal.player: withdrawal})
@@ -131,6 +144,9 @@ class Store(Reader):
         if list(self._batches("first_pair", span)):
             raise ValueError(f"{span} is stored already, or part of it")
         execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)", [*span, *batch.checksums, batch.leads, batch.play])
+        if self.uses_luck:
+            luck = batch.with_luck(self.config.rules, self.config.seed_of(span.pairing)).luck
+            execute("INSERT INTO luck VALUES (?, ?, ?)", [span.pairing, span.first_pair, luck])
         totals = encode_styles(self._stored_styles(span.pairing) + batch.styles, self.config.rules)
         execute("INSERT OR REPLACE INTO styles VALUES (?, ?)", [span.pairing, totals])
         for each in batch.forfeits:

@@ -20,7 +20,7 @@ def write_replay(
     record: MatchRecord, path: str | os.PathLike[str], annotations: Iterable[Annotation] | None = None
 ) -> None:
     """Write one match as a page that needs no other file."""
-    story = Story(record, annotations)
+    story = Story(record, annotations, luck=True)
     write_page(
         "replay.html", path, names=story.names, matches={f"match-{story.number}": packed(story)}, has_report=False
     )
@@ -66,6 +66,7 @@ def _step(step: Step) -> dict[str, Any]:
             for choice in step.choices
         ],
         "loss": round(step.loss, 5),
+        "luck": [f"{share:+z.0%}" for share in step.luck],
         "mistake": step.is_mistake,
     }
 

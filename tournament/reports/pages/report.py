@@ -37,7 +37,10 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
         history_chart=charts.history_chart(standings.players, standings.history, standings.anchor_elo),
         # Of two players, the second's leads only mirror the first's.
         lead_charts=charts.lead_charts(names[:1] if len(names) == 2 else names, standings.pairings),
-        matches={f"match-{number}": packed(Story(records.match(number))) for number in set(_telling(standings))},
+        matches={
+            f"match-{number}": packed(Story(records.match(number), luck=standings.luck))
+            for number in set(_telling(standings))
+        },
         has_report=True,
     )
 

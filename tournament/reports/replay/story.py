@@ -40,6 +40,8 @@ class Step:
     """From 1."""
     choices: tuple[Choice, ...] = ()
     """Best first. Empty without an annotation."""
+    luck: tuple[float, ...] = ()
+    """By seat, at the end of a round or of the match: what its hands and draws added to its chance to win."""
 
     @property
     def marked(self) -> Cards:
@@ -65,7 +67,9 @@ class Step:
 class Story:
     """The last of the `steps` tells the match's result. `starts` and `mistakes` are indices into them."""
 
-    def __init__(self, record: MatchRecord, annotations: Iterable[Annotation] | None = None) -> None:
+    def __init__(
+        self, record: MatchRecord, annotations: Iterable[Annotation] | None = None, *, luck: bool = False
+    ) -> None:
         self.names, self.rules = (printable(record.names[0]), printable(record.names[1])), record.rules
         self.number, self.score = record.number, record.score
         self.outcomes: list[Outcome | None] = [played.outcome for played in record.rounds]
@@ -76,8 +80,20 @@ class Story:
             self.starts.append(len(self.steps))
             self.steps += _round_steps(played, index, chances)
         self.steps.append(_result_step(record))
+        if luck:
+            self._add_luck(record)
         mistakes = (index for index, step in enumerate(self.steps) if step.is_mistake)
         self.mistakes = sorted(mistakes, key=lambda index: -self.steps[index].loss)[:_MOST_MISTAKES]
+
+    def _add_luck(self, record: MatchRecord) -> None:
+        from koikoi.strategies.learning.luck import LuckMeter  # most reports need no network
+
+        by_round = LuckMeter(record.rules).of_rounds(record.rounds)["by_seat"]
+        *rounds, result = self.steps
+        self.steps = [
+            step if step.event else replace(step, luck=tuple(by_round[step.round].tolist())) for step in rounds
+        ]
+        self.steps.append(replace(result, luck=tuple(by_round.sum(axis=0).tolist())))
 
     def next_round(self, index: int) -> int:
         return next((start for start in self.starts if start > index), len(self.steps) - 1)

@@ -28,6 +28,18 @@ class ForfeitGroup:
 
 
 @dataclass(frozen=True)
+class Adjusted:
+    """An Elo with luck taken out. Where that would not narrow the interval, it is the raw one."""
+
+    elo: float
+    elo_low: float
+    elo_high: float
+
+    def reversed(self) -> "Adjusted":
+        return Adjusted(0 - self.elo, -self.elo_high, -self.elo_low)
+
+
+@dataclass(frozen=True)
 class _Results:
     elo: float
     elo_low: float
@@ -36,6 +48,7 @@ class _Results:
     wins: int
     draws: int
     losses: int
+    adjusted: Adjusted | None = field(default=None, repr=False, kw_only=True)
 
     @property
     def score(self) -> float | None:
@@ -84,6 +97,7 @@ class PairingStanding(_Results):
             wins=self.losses,
             draws=self.draws,
             losses=self.wins,
+            adjusted=self.adjusted.reversed() if self.adjusted else None,
             players=(self.players[1], self.players[0]),
             pentanomial=self.pentanomial[::-1],
             los=1 - self.los,

@@ -27,13 +27,20 @@ def anchor_note(standings: Summary) -> str:
     return f"Elo is anchored with {standings.anchor or 'the mean'} at {standings.anchor_elo:g}."
 
 
+def luck_notes(standings: Summary) -> list[str]:
+    if not standings.luck:
+        return []
+    return ["Adjusted figures have the luck of deals and draws taken out. They estimate the same Elo, more closely."]
+
+
 def verdict_notes(standings: Summary) -> list[str]:
     """Empty for a tournament."""
     if not (standings.duel and (sprt := standings.config.sprt)):
         return []
     test = (
         f"The test weighs a lead of {sprt.elo1:g} against one of {sprt.elo0:g} ({sprt.model} Elo); its log-likelihood "
-        f"ratio is {standings.duel.llr:.2f}, with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
+        f"ratio{', with luck taken out,' * standings.tests_with_luck} is {standings.duel.llr:.2f}, "
+        f"with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
     )
     return [f"Verdict: {standings.conclusion}", test, *undecided_notes(standings, str(standings.run))]
 
@@ -73,7 +80,7 @@ def neighbour_notes(standings: Summary) -> list[str]:
 def close_gaps(standings: Summary) -> list[Gap]:
     """Neighbours that cannot be told apart. A withdrawn player's rating measures its failures, so it is nobody's."""
     rated = {player.name for player in standings.players if player.connected and not player.withdrawn}
-    return [gap for gap in standings.gaps if not gap.told_apart and {gap.better, gap.worse} <= rated]
+    return [gap for gap in standings.best_gaps if not gap.told_apart and {gap.better, gap.worse} <= rated]
 
 
 def remedy(gap: Gap) -> str:

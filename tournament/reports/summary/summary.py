@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from koikoi.engine.errors import InputError, unknown
+from koikoi.tournament.config.run_config import Luck, check_luck
 from koikoi.tournament.ratings import Checkpoint, rate_field, rating_history
 from koikoi.tournament.reports.summary.anchor import choose_anchor
 from koikoi.tournament.reports.summary.duel import VERDICTS, conclusion
 from koikoi.tournament.reports.summary.figures import PairingStanding, PlayerStanding
+from koikoi.tournament.reports.summary.luck import AdjustedRatings
 from koikoi.tournament.reports.summary.tally import Tally
 from koikoi.tournament.store import Store
 
@@ -17,10 +19,11 @@ from koikoi.tournament.store import Store
 class Summary:
     """`players` come best first. `anchor` is the player whose Elo is `anchor_elo`, or None if the mean is.
 
-    Only a duel has a `verdict` and a `conclusion`. docs/reports.md explains the rest.
+    With `luck`, players and pairings have `adjusted` figures. Only a duel has a `verdict` and a `conclusion`.
+    docs/reports.md explains the rest.
     """
 
-    def __init__(self, store: Store, *, anchor: str | None = None) -> None:
+    def __init__(self, store: Store, *, anchor: str | None = None, luck: Luck = "auto") -> None:
         self.run, self.config, self.seed = store.folder, store.config, store.shown_seed
         self._anchor = choose_anchor(anchor, self.config)
         tally, names = Tally(store), self.config.names
@@ -31,6 +34,15 @@ class Summary:
         self.anchor_elo = self._anchor.elo
         self.players = tuple(tally.player(self._anchor.shift(rating)) for rating in field.ratings)
         self.pairings, self.forfeits = tally.pairings, tally.forfeits()
+        self.luck = luck == "on" or (check_luck(luck) == "auto" and bool(store.uses_luck))
+        self.best_gaps = self.gaps
+        """Each gap by the adjusted figures, if those know it more closely."""
+        if self.luck:
+            adjusted = AdjustedRatings(store, self._results, self._anchor, self._withdrawn)
+            self.players = tuple(replace(each, adjusted=adjusted.of_player(each)) for each in self.players)
+            self.pairings = tuple(replace(each, adjusted=adjusted.of_pairing(each)) for each in self.pairings)
+            self.best_gaps = tuple(map(adjusted.of_gap, self.gaps))
+        self.tests_with_luck = bool(store.uses_luck)
         self.matches = sum(pairing.matches for pairing in self.pairings)
         self.matches_left = 2 * sum(span.pairs for span in store.missing())
         self.duel = store.duel()
@@ -68,6 +80,7 @@ class Summary:
         document |= {
             "rules": str(self.config.rules),
             "seed": self.seed,
+            "luck": "on" if self.luck else "off",
             "anchor": self.anchor,
             "anchor_elo": self.anchor_elo,
             "players": [{"name": player.name} | asdict(player) for player in self.players],
@@ -83,8 +96,10 @@ class Summary:
         if not (self.duel and (sprt := self.config.sprt)):
             return {}
         test = asdict(sprt) | {"llr": self.duel.llr, "lower": sprt.lower, "upper": sprt.upper}
+        test["adjusted"] = self.tests_with_luck
         return {"verdict": self.verdict, "conclusion": self.conclusion, "sprt": test}
 
 
 def _pairing_json(pairing: PairingStanding) -> dict[str, Any]:
-    return {"players": pairing.players} | {name: value for name, value in vars(pairing).items() if name != "leads"}
+    figures = {name: value for name, value in vars(pairing).items() if name != "leads"}
+    return {"players": pairing.players} | figures | {"adjusted": pairing.adjusted and asdict(pairing.adjusted)}

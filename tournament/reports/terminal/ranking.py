@@ -48,6 +48,7 @@ def _report(standings: Summary, width: int) -> Iterator[RenderableType]:
 
 def _remarks(standings: Summary) -> Iterator[str]:
     yield notes.anchor_note(standings) + " +/- is the 95% margin." * (len(standings.players) > 2)
+    yield from notes.luck_notes(standings)
     if not all(player.connected for player in standings.players):
         yield "? marks a player whom no results link to the anchor yet."
     if neighbours := notes.neighbour_notes(standings):

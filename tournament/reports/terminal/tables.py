@@ -1,7 +1,7 @@
 """The tables of the terminal report. They are plain ASCII but for the names."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.table import Column, Table
@@ -9,7 +9,7 @@ from rich.text import Text
 
 from koikoi.engine.text import printable
 from koikoi.tournament.reports.names import shortened
-from koikoi.tournament.reports.summary import PairingStanding, PlayerStanding, Summary, notes
+from koikoi.tournament.reports.summary import Adjusted, PairingStanding, PlayerStanding, Summary, notes
 from koikoi.tournament.reports.terminal.layout import bare_table, figure_columns, plain
 
 CLOSE_MARK = "~"
@@ -18,20 +18,22 @@ _CROSS_CELL = 4  # "100" and a space
 
 
 def ranking_table(standings: Summary) -> Table:
-    figures = figure_columns(
-        "Elo", "+/-" if len(standings.players) > 2 else "95% interval", "Score", "Wins", "Draws", "Losses", "ms/move"
-    )
+    # There is no room for both the adjusted Elo and the counts.
+    middle = ("Adjusted", "Score") if standings.luck else ("Score", "Wins", "Draws", "Losses")
+    figures = figure_columns("Elo", "+/-" if len(standings.players) > 2 else "95% interval", *middle, "ms/move")
     table = bare_table(Column("#", justify="right", no_wrap=True), Column("Player", overflow="fold"), *figures)
     close = {gap.worse for gap in notes.close_gaps(standings)}
     for rank, player in enumerate(standings.players, 1):
         name = plain(player.name, "bold") + Text(" (withdrawn)" if player.withdrawn else "", "not bold red")
         name += Text(" (retired)" if player.retired else "", "not bold dim")
-        results = [f"{count:,}" for count in (player.wins, player.draws, player.losses)]
+        results = [_percent(player.score), *(f"{count:,}" for count in (player.wins, player.draws, player.losses))]
+        if player.adjusted:
+            is_rated = player.connected and player.name != standings.anchor
+            results = [_adjusted(player.adjusted, _scale(standings)) if is_rated else "", results[0]]
         table.add_row(
             f"{CLOSE_MARK if player.name in close else ''}{rank}",
             name,
             *_rating(player, standings),
-            _percent(player.score),
             *results,
             _milliseconds(player.ms_per_decision),
         )
@@ -58,15 +60,16 @@ def cross_tables(standings: Summary, width: int) -> Iterator[Table]:
 
 
 def pairings_table(pairings: Sequence[PairingStanding]) -> Table:
-    table = bare_table(
-        Column("Pairing", overflow="fold"), *figure_columns("W-D-L", "Elo", "95% interval", "LOS", "Lead")
-    )
+    adjusted = ["Adjusted"] * any(each.adjusted for each in pairings)
+    figures = figure_columns("W-D-L", "Elo", "95% interval", *adjusted, "LOS", "Lead")
+    table = bare_table(Column("Pairing", overflow="fold"), *figures)
     for each in pairings:
         table.add_row(
             plain(" v ".join(each.players)),
             f"{each.wins}-{each.draws}-{each.losses}",
             _signed(each.elo),
             f"{_signed(each.elo_low)} to {_signed(each.elo_high)}",
+            *([_adjusted(each.adjusted, _signed)] if each.adjusted else []),
             f"{each.los:.0%}",
             "-" if each.mean_lead is None else f"{each.mean_lead:+z.1f}",
         )
@@ -76,12 +79,20 @@ def pairings_table(pairings: Sequence[PairingStanding]) -> Table:
 def _rating(player: PlayerStanding, standings: Summary) -> tuple[str, str]:
     if not player.connected:
         return "?", ""
-    show = (lambda elo: str(round(elo))) if standings.anchor_elo else _signed
+    show = _scale(standings)
     if player.name == standings.anchor:
         return show(player.elo), ""
     if len(standings.players) == 2:  # the interval is their pairing's, which need not be symmetric
         return show(player.elo), f"{show(player.elo_low)} to {show(player.elo_high)}"
     return show(player.elo), f"{(player.elo_high - player.elo_low) / 2:.0f}"
+
+
+def _adjusted(figures: Adjusted, show: Callable[[float], str]) -> str:
+    return f"{show(figures.elo)} +/-{(figures.elo_high - figures.elo_low) / 2:.0f}"
+
+
+def _scale(standings: Summary) -> Callable[[float], str]:
+    return (lambda elo: str(round(elo))) if standings.anchor_elo else _signed
 
 
 def _signed(elo: float) -> str:

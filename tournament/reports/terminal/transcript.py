@@ -20,7 +20,7 @@ def transcript(story: Story) -> Iterator[str]:
             yield from _deal_lines(story, step)
         yield from _step_lines(story, step)
     yield ""
-    yield sentence(story, result).plain
+    yield from (line.plain for line in (sentence(story, result), *luck_lines(story, result)))
     if story.mistakes:
         yield from ("", MISTAKES_TITLE)
         yield from (line.plain for line in mistake_lines(story))
@@ -40,6 +40,12 @@ def short_name(story: Story, seat: int) -> Text:
 def sentence(story: Story, step: Step) -> Text:
     subject = Text() if step.seat is None else name_text(story.names[step.seat], step.seat).append(" ")
     return subject.append(f"{step.text}.")
+
+
+def luck_lines(story: Story, step: Step) -> Iterator[Text]:
+    if step.luck:
+        shares = (short_name(story, seat).append(f" {luck:+z.0%}") for seat, luck in enumerate(step.luck))
+        yield Text.assemble("Luck, as a chance to win: ", Text(", ").join(shares), ".")
 
 
 def chances_lines(step: Step) -> Iterator[Text]:
@@ -81,3 +87,4 @@ def _step_lines(story: Story, step: Step) -> Iterator[str]:
     yield from (f"        {line.plain}" for line in chances_lines(step))
     if step.event is None:
         yield f"  Score: {step.scene.score[0]} to {step.scene.score[1]}."
+    yield from (f"  {line.plain}" for line in luck_lines(story, step))

@@ -14,6 +14,7 @@ from koikoi.tournament.reports.terminal.board import draw_board
 from koikoi.tournament.reports.terminal.transcript import (
     MISTAKES_TITLE,
     chances_lines,
+    luck_lines,
     mistake_lines,
     sentence,
     transcript,
@@ -29,7 +30,7 @@ _CAPTION_LINES = 4
 
 def show_replay(record: MatchRecord, annotations: Iterable[Annotation] | None = None) -> None:
     """Let the user step through a match; off a terminal, print all of it."""
-    story, console = Story(record, annotations), Console()
+    story, console = Story(record, annotations, luck=True), Console()
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal:
         Viewer(story).run()
     else:
@@ -74,7 +75,7 @@ class Viewer:
         if self.lists_mistakes:
             caption, keys = [], f"1-{len(self.story.mistakes)} go to a mistake   m back   q quit"
         else:
-            parts = sentence(self.story, step), *chances_lines(step)
+            parts = sentence(self.story, step), *chances_lines(step), *luck_lines(self.story, step)
             caption = [line for part in parts for line in part.wrap(self._console, width)]
             keys = f"←/→ step   ↑/↓ round   Home/End   {'m mistakes   ' * bool(self.story.mistakes)}q quit"
         return Text("\n").join([*(caption + [Text()] * _CAPTION_LINES)[:_CAPTION_LINES], Text(keys, "dim")])

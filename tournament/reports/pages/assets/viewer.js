@@ -19,6 +19,7 @@ function element(tag, properties, ...children) {
 const percent = chance => `${(100 * chance).toFixed(1)}%`;
 const nameOf = seat => element("bdi", { className: `by-${seat}`, title: match.names[seat] }, match.names[seat]);
 const sentence = ({ seat, text }) => (seat === null ? [`${text}.`] : [nameOf(seat), ` ${text}.`]);
+const luckOf = ({ luck }) => (luck.length ? [" Luck, as a chance to win: ", nameOf(0), ` ${luck[0]}, `, nameOf(1), ` ${luck[1]}.`] : []);
 
 function jumpButton(step, ...children) {
   return element("li", {}, element("button", { type: "button", onclick: () => jump(step) }, ...children));
@@ -59,7 +60,7 @@ function show(index) {
   const step = match.steps[at], last = at === match.steps.length - 1;
   layTable(step, Math.abs(at - from) === 1 && step.round === match.steps[from].round);
   find("#where").textContent = step.where;
-  find("#caption").replaceChildren(...sentence(step), ...verdict(step));
+  find("#caption").replaceChildren(...sentence(step), ...verdict(step), ...luckOf(step));
   find("#scrub").value = at;
   find("#chances ol").replaceChildren(...step.chances.map(chanceRow));
   markCurrent("#sheet", step.round);
@@ -93,7 +94,7 @@ async function open(key, step) {
   find("#match-title").replaceChildren(match.title);
   find("#match-rules").textContent = find("#match-rules").title = `Rules: ${match.rules}`;
   match.names.forEach((name, seat) => Object.assign(find(`.seat-${seat} .name`), { textContent: name, title: name }));
-  find("#result").replaceChildren(...sentence(match.steps.at(-1)));
+  find("#result").replaceChildren(...sentence(match.steps.at(-1)), ...luckOf(match.steps.at(-1)));
   find("#sheet ol").replaceChildren(...match.rounds.map(roundButton));
   find("#mistakes ol").replaceChildren(...match.mistakes.map(mistakeButton));
   find("#mistakes").hidden = find("#mistake-key").hidden = !match.mistakes.length;

@@ -1,0 +1,97 @@
+"""Luck in runs: chosen, stored, and shown."""
+
+import json
+import time
+
+import pytest
+
+from koikoi import InputError, Standings, Strategy, resume, run_duel, run_tournament
+from koikoi.cli import main
+from koikoi.tournament.store import Store
+
+FIELD = ["learned", "heuristic", "greedy"]
+SHORT = {"months": 2, "seed": 1, "debug": True}
+
+
+class Slow(Strategy):
+    def start_match(self, obs):
+        time.sleep(0.02)
+
+    def act(self, obs):
+        return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]
+
+
+def figures(standings):
+    document = standings.to_json()
+    return [(each["elo"], each["adjusted"]) for each in document["players"] + document["pairings"]]
+
+
+def width(rating):
+    return rating.elo_high - rating.elo_low
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("luck")
+    return [run_tournament(FIELD, matches=300, luck=luck, out=folder / luck, **SHORT) for luck in ("on", "auto")]
+
+
+def test_it_narrows_the_intervals_and_changes_no_match(runs):
+    on, auto = runs
+    assert [elo for elo, _ in figures(on)] == [elo for elo, _ in figures(auto)]
+    assert (auto.to_json()["luck"], {adjusted for _, adjusted in figures(auto)}) == ("off", {None})
+    assert all(width(each.adjusted) < width(each) for each in (*on.pairings, on["learned"], on["heuristic"]))
+    assert on.pairing("greedy", "learned").adjusted.elo_low == -on.pairing("learned", "greedy").adjusted.elo_high
+    assert on.to_json()["players"][0]["adjusted"].keys() == {"elo", "elo_low", "elo_high"}
+
+
+def test_a_stored_run_gets_the_figures_that_it_would_have_had(runs):
+    on, auto = runs
+    assert figures(Standings.load(auto.run, luck="on")) == figures(Standings.load(on.run)) == figures(on)
+    assert figures(Standings.load(on.run, luck="off")) == figures(auto)
+    assert Standings.load(on.run, anchor="greedy=1000")["learned"].adjusted.elo == 1000 + on["learned"].adjusted.elo
+
+
+def test_the_terminal_the_page_and_the_replay_show_it(runs, capsys):
+    on, auto = runs
+    shown = f"{round(on['learned'].adjusted.elo):+}"
+    assert f"{shown} +/-" in str(on)
+    assert "Adjusted" not in str(auto)
+    assert "Adjusted Elo" in (on.run / "report.html").read_text()
+    assert main(["report", str(auto.run), "--luck", "on", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["players"][0]["adjusted"] == on.to_json()["players"][0]["adjusted"]
+    assert main(["replay", str(auto.run)]) == 0
+    assert capsys.readouterr().out.count("Luck, as a chance to win: learned ") == 3
+
+
+def test_auto_turns_it_on_for_a_slow_bot_and_measures_the_first_matches_too(tmp_path):
+    auto = run_tournament([Slow, "greedy"], matches=70, out=tmp_path / "auto", **SHORT)
+    assert auto.luck
+    with Store.open(auto.run) as store:
+        assert store.pair_luck(0, 35)[:, 0].all()
+    assert figures(resume(auto.run)) == figures(auto)
+    with pytest.raises(InputError, match="keeps the run's setting for luck"):
+        run_tournament(extend=auto.run, luck="off")
+
+
+def test_a_duel_tests_adjusted_results_and_repeats_on_any_workers(tmp_path):
+    def duel(name, **options):
+        return run_duel("learned", "greedy", elo0=0, elo1=30, out=tmp_path / name, **SHORT | options)
+
+    here, on_workers = duel("here", luck="on"), duel("workers", luck="on", debug=False, workers=2)
+    assert here.duel == on_workers.duel == Standings.load(here.run, luck="off").duel
+    assert (here.verdict, here.to_json()["sprt"]["adjusted"]) == ("stronger", True)
+    assert here.duel.correction.squares < 0
+    assert "--luck on" in here.config.command
+
+
+def test_copies_of_a_bot_have_equal_luck(tmp_path):
+    run = run_duel("a=learned", "b=learned", luck="on", matches=20, out=tmp_path / "run", **SHORT)
+    with Store.open(run.run) as store:
+        assert abs(store.pair_luck(0, 10)[:, 0]).max() < 1e-9
+
+
+def test_a_bad_setting_is_refused(runs):
+    for call in (lambda: run_tournament(FIELD, luck=True), lambda: Standings.load(runs[0].run, luck="yes")):
+        with pytest.raises(InputError, match="setting for luck"):
+            call()

@@ -1,0 +1,65 @@
+"""Luck during a run: the jobs that measure it, and the choice that `auto` makes."""
+
+import math
+import statistics
+import time
+from collections.abc import Iterable
+
+from koikoi.engine.core.packing import Result
+from koikoi.engine.machine.records import new_array
+from koikoi.engine.rules import Rules
+from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.hosting.host import Host
+from koikoi.tournament.running.jobs import Job, TimedBatch
+from koikoi.tournament.store.luck import pair_luck
+
+LUCK_PAIR_SECONDS = 0.006  # about what measuring takes
+# Where a match takes four times as long as measuring it, luck saves time even if it cuts the variance by only a fifth.
+_SLOW_PAIR_SECONDS = 4 * LUCK_PAIR_SECONDS
+_LEAST_RUN_SECONDS = 1.0  # loading the network takes about that
+_PAIRS_TO_BE_SURE = 8
+
+
+def prepare_luck(rules: Rules) -> None:
+    """Compile once, here, what every worker would wait for."""
+    pair_luck(rules, 0, 0, new_array(Result, 2))
+
+
+class JobWithLuck(Job):
+    def __call__(self, host: Host) -> list[TimedBatch]:
+        measured = []
+        for timed, matches in zip(super().__call__(host), self.ranges.values(), strict=False):
+            began, batch = time.monotonic(), timed.batch.with_luck(host.config.rules, matches.seed)
+            measured.append(timed._replace(batch=batch, seconds=timed.seconds + time.monotonic() - began))
+        return measured
+
+
+class Pace:
+    """How long a run's pairs take. A first job also pays for warming up, so each pairing's quickest is what counts."""
+
+    def __init__(self, config: RunConfig) -> None:
+        self._config, self._has_played = config, False
+        self._by_pairing: dict[int, float] = {}
+        self._by_player: dict[int, float] = {}
+
+    def add(self, batches: Iterable[TimedBatch]) -> None:
+        for batch, seconds, _ in batches:
+            self._has_played = True
+            if not batch.forfeits:  # a timeout says nothing of the usual pace
+                players = self._config.pairings[batch.pairing][:2]
+                for times, key in ((self._by_pairing, batch.pairing), *((self._by_player, each) for each in players)):
+                    times[key] = min(times.get(key, math.inf), seconds / batch.pairs)
+
+    def is_slow(self, frontier: int, workers: int) -> bool | None:
+        """Whether luck saves time; None until that is known. Every pairing has played `frontier` pairs."""
+        if frontier >= self._config.pairs or (self._has_played and frontier >= _PAIRS_TO_BE_SURE + 2 * workers):
+            return bool(self._by_pairing) and self._is_worth(self._by_pairing.values())
+        at_most = (
+            self._by_pairing.get(index) or sum(self._by_player.get(player, math.inf) for player in pairing[:2])
+            for index, pairing in enumerate(self._config.pairings)
+        )
+        return None if self._is_worth(at_most) else False
+
+    def _is_worth(self, pair_seconds: Iterable[float]) -> bool:
+        mean = statistics.fmean(pair_seconds)
+        return mean > _SLOW_PAIR_SECONDS and mean * self._config.matches / 2 > _LEAST_RUN_SECONDS
