@@ -20,8 +20,10 @@ from koikoi.engine.yaku_tables import fold
 
 MAX_RULES_FILE_BYTES = 65_536
 _LONGEST_VALUE = 50  # in lines: a list of every card, one to a line
+_STRING = r"""(?:"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?)"""
+_PIECES = re.compile(rf"""{_STRING}|[^"']+""")
 # TOML has no TRUE, so bare values are put in lower case. Strings and comments are matched only to be passed over.
-_BARE_VALUES = re.compile(r"""(?P<value>=[ \t]*\w+)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#.*""")
+_BARE_VALUES = re.compile(rf"(?P<value>=[ \t]*\w+)|{_STRING}|#.*")
 
 RulesLike = Rules | str | os.PathLike[str]
 
@@ -66,8 +68,7 @@ def _assignments(table: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _read(path: Path) -> Rules:
-    # Text from a web page has no-break spaces, and a Japanese keyboard gives full-width letters and digits.
-    text = unicodedata.normalize("NFKC", read_text(path, "rules file", MAX_RULES_FILE_BYTES))
+    text = _PIECES.sub(_unless_quoted, read_text(path, "rules file", MAX_RULES_FILE_BYTES))
     text = _BARE_VALUES.sub(lambda found: found[0].lower() if found["value"] else found[0], text)
     try:
         return Rules.from_dict(_respelt(tomllib.loads(text)))
@@ -75,7 +76,21 @@ def _read(path: Path) -> Rules:
         line = _line_of(error.keys, text.split("\n"))
         raise InputError(f"{path}{f', line {line}' if line else ''}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f'{path} is not valid TOML: {error}. Lines look like: base = "classic"') from None
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Lines look like: base = "classic". '
+            'A name with more than A to Z, digits, - and _ goes in quotes: [yaku."five birds"]'
+        ) from None
+
+
+def _unless_quoted(piece: re.Match[str]) -> str:
+    """A whole string may be the name of a yaku, which stays as it was written."""
+    text = piece[0]
+    return text if text[0] == text[-1] in "\"'" else _narrowed(text)
+
+
+def _narrowed(text: str) -> str:
+    """Text from a web page has no-break spaces, and a Japanese keyboard gives full-width letters and digits."""
+    return unicodedata.normalize("NFKC", text)
 
 
 def _respelt(table: Mapping[str, Any], *, of_yaku: bool = False) -> dict[str, Any]:
@@ -91,8 +106,12 @@ def _respelt(table: Mapping[str, Any], *, of_yaku: bool = False) -> dict[str, An
                 if not (isinstance(first, dict) and isinstance(value, dict)) or first.keys() & value.keys():
                     raise InputError(f"{name} is set twice")
                 value = first | value
-        respelt[name] = value.lower() if isinstance(value, str) else value
+        respelt[name] = list(map(_as_word, value)) if isinstance(value, list) else _as_word(value)
     return respelt
+
+
+def _as_word(value: object) -> object:
+    return _narrowed(value).lower() if isinstance(value, str) else value
 
 
 def _line_of(keys: Sequence[object], lines: Sequence[str]) -> int | None:

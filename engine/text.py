@@ -38,3 +38,8 @@ def printable(text: str) -> str:
         each if each.isprintable() or each in _JOINERS or unicodedata.category(each) == "Zs" else ascii(each)[1:-1]
         for each in text
     )
+
+
+def is_legible(name: str) -> bool:
+    """Whether a name shows something, and can be printed as it is."""
+    return printable(name) == name and any(map(str.isprintable, name.strip()))

@@ -1,6 +1,7 @@
 """The `[yaku]` part of a rule set: points in the short form, and tables that change a yaku or define one."""
 
 import dataclasses
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -18,6 +19,7 @@ from koikoi.engine.core.definitions import (
 )
 from koikoi.engine.core.options import MAX_POINTS
 from koikoi.engine.errors import InputError, check_flag, check_range, concerning, quoted, unknown
+from koikoi.engine.text import is_legible
 
 MAX_NAME_LENGTH = 40
 
@@ -39,8 +41,8 @@ _FIXED_CARDS = [
 
 
 def fold(name: str) -> str:
-    """Names that differ only in letter case, or in `-` for `_`, are one name."""
-    return name.casefold().replace("-", "_")
+    """Names that differ only in letter case or width, or in `-` for `_`, are one name."""
+    return unicodedata.normalize("NFKC", name).casefold().replace("-", "_")
 
 
 def merge_tables(layers: Iterable[object], options: Collection[str]) -> dict[str, Table]:
@@ -89,7 +91,7 @@ def _name_of(written: object, changes: Mapping[str, Any], known: Collection[str]
         raise InputError(f"{unknown('yaku', written, known)} (a yaku of your own is a table with cards and points)")
     if fold(written) in {*options, *_ALL_KEYS, "total"}:
         raise InputError(f"the name {written!r} clashes with a word that the rules use; give the yaku another")
-    if not (0 < len(written) <= MAX_NAME_LENGTH and written.isprintable() and written == written.strip()):
+    if not (len(written) <= MAX_NAME_LENGTH and is_legible(written) and written == written.strip()):
         raise InputError(
             f"a yaku's name has 1 to {MAX_NAME_LENGTH} printable characters, with no space at either end, "
             f"not {quoted(written)}"

@@ -5,7 +5,7 @@ import re
 import shlex
 
 from koikoi.engine.errors import InputError
-from koikoi.engine.text import printable
+from koikoi.engine.text import is_legible
 
 MAX_NAME_LENGTH = 100
 MAX_TEXT_LENGTH = 4096
@@ -29,7 +29,7 @@ def split_name(typed: str) -> tuple[str | None, str]:
 
 
 def is_name(text: str) -> bool:
-    return len(text) <= MAX_NAME_LENGTH and printable(text) == text and any(map(str.isprintable, text.strip()))
+    return len(text) <= MAX_NAME_LENGTH and is_legible(text)
 
 
 def split_path(text: str) -> tuple[str, str] | None:

@@ -34,6 +34,8 @@ def load(tmp_path):
         TEXT.replace("koikoi_limit", "koikoi-limit").replace("hanami-zake", "hanami_zake"),
         TEXT.replace(" ", "\N{NO-BREAK SPACE}"),
         TEXT.replace("= 6", "\N{FULLWIDTH EQUALS SIGN}\N{IDEOGRAPHIC SPACE}\N{FULLWIDTH DIGIT SIX}"),
+        TEXT.replace('"\n', "\N{FULLWIDTH QUOTATION MARK}\n"),
+        TEXT.replace("nintendo", "\uff4eintendo").replace("months", '"\uff4donths"'),
         TEXT.encode("utf-8-sig"),
         TEXT.encode("utf-16"),
         f"# règles\n{TEXT}".encode("cp1252"),
@@ -70,6 +72,7 @@ def test_a_file_changes_only_what_it_names(load):
         ("oya_ken = 1\noya-ken = 6", "oya_ken is set twice"),
         ("months = 6\nmonths = 12\n", "line 2"),
         ("months: 6", "not valid TOML"),
+        ("[yaku.五鳥]", "goes in quotes"),
         pytest.param("months = " + "[" * 5000, "not valid TOML", id="deep"),
         pytest.param("months = " + "9" * 5000, "not valid TOML", id="long"),
         pytest.param('base = "' + '\\"' * 30_000, "not valid TOML", id="unclosed"),
@@ -128,7 +131,9 @@ def test_short_and_table_forms_mix(load, content):
     assert load(content) == Rules(yaku={"goko": 15, "aka-tan": {"points": 6, "extras": False}})
 
 
-@pytest.mark.parametrize("name", ["Five_Birds", "五鳥", '<b>A="B" #1</b>', "a.b 🐦"])
+@pytest.mark.parametrize(
+    "name", ["Five_Birds", "五鳥", '<b>A="B" #1</b>', "a.b 🐦", "五鳥\u3000①\uff01", "ｺﾞﾄﾘ", "🐦\u200d⬛"]
+)
 def test_a_yaku_keeps_its_name_as_written(load, name):
     rules = load(OWN.replace("birds", f"'{name}'"))
     assert rules.yaku[name] == 5
