@@ -16,6 +16,7 @@ from koikoi.strategies.base import Strategy
 from koikoi.strategies.learning.api import Network
 from koikoi.strategies.players.holding import load_strategy
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
+from koikoi.tournament.analysis.leaks import Leaks, find_leaks
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import resume, run_duel, run_tournament
 from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
@@ -31,6 +32,7 @@ __all__ = [
     "IllegalActionError",
     "InputError",
     "Kind",
+    "Leaks",
     "Match",
     "MatchRecord",
     "Network",
@@ -51,6 +53,7 @@ __all__ = [
     "decode",
     "encode",
     "export",
+    "find_leaks",
     "iter_matches",
     "load_match",
     "load_rules",

@@ -49,3 +49,19 @@ class Champion(CompiledStrategy):
         searched = distinct(legal, options_of(obs.rules))
         ranks = [count(searched & ((2 << action.code) - 1)) - 1 for action in obs.legal_actions]
         return dict(zip(obs.legal_actions, settings.values[ranks].clip(0, 1).tolist(), strict=True))
+
+    def improve_on(self, obs: Observation, action: Action) -> tuple[Action, float] | None:
+        """A better action with the chance to win that it adds; None if the search agrees with `action`.
+
+        One search chooses and another measures. A single one would add its own noise to the gain, by choosing
+        whichever action that noise favours; so the gain is right on average, and at times negative.
+        """
+        view, options, settings = view_of(obs), options_of(obs.rules), self._settings(obs.rules)
+        code = look_ahead(view, bits_of(obs.legal_actions), options, stream_from(self.rng), settings)
+        both = 1 << code | 1 << action.code
+        if distinct(both, options).bit_count() == 1:
+            return None
+        settings.values_all = True
+        look_ahead(view, both, options, stream_from(self.rng), settings)
+        best, rank = next(each for each in obs.legal_actions if each.code == code), int(code > action.code)
+        return best, float(settings.values[rank] - settings.values[1 - rank])

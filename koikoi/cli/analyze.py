@@ -2,31 +2,66 @@
 
 import argparse
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from koikoi.cli.output import notice, print_json
+from koikoi.engine.errors import InputError
 
-_DEFAULT_SIMS = 4000
+_MATCH_SIMS = 4000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", metavar="SOURCE", help="a run's folder, or a record file")
-    add("--match", type=int, metavar="N", help="the match's number; default: the first")
-    add(
-        "--sims", type=int, default=_DEFAULT_SIMS, metavar="N", help=f"simulations a decision; default: {_DEFAULT_SIMS}"
-    )
+    add("sources", nargs="+", metavar="SOURCE", help="a run's folder, a record file, or a folder of record files")
+    add("--sims", type=int, metavar="N", help=f"simulations a decision; default: {_MATCH_SIMS}, or 400 with --player")
     add("--weights", type=Path, metavar="FILE", help="default: the shipped ones for the match's rules")
-    add("--html", type=Path, metavar="FILE", help="also write the replay page, with the analysis")
-    shown = parser.add_mutually_exclusive_group()
-    shown.add_argument("--view", action="store_true", help="step through it in the replay viewer")
-    shown.add_argument("--json", action="store_true", help="print one JSON document")
+    add("--html", type=Path, metavar="FILE", help="also write the analysis as a page")
+    add("--json", action="store_true", help="print one JSON document")
+    add = parser.add_argument_group("one match").add_argument
+    add("--match", type=int, metavar="N", help="the match's number; default: the first")
+    add("--view", action="store_true", help="step through it in the replay viewer")
+    add = parser.add_argument_group("a player's leaks, over many matches").add_argument
+    add("--player", metavar="NAME", help="whose decisions to go over")
+    add("--matches", type=int, metavar="N", help="the most to analyse; a larger run is sampled (default: 100)")
+    add("--workers", type=int, metavar="N", help="matches analysed at a time (default: one for each processor)")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from rich.console import Console
-    from rich.progress import track
+    if arguments.player is None:
+        if len(arguments.sources) > 1 or (arguments.matches, arguments.workers) != (None, None):
+            raise InputError("several sources, --matches and --workers need --player NAME; --match N picks one match")
+        if arguments.view and arguments.json:
+            raise InputError("--view and --json both take the screen: choose one")
+        _show_match(arguments)
+    elif arguments.view or arguments.match is not None:
+        raise InputError(
+            f"{'--view' if arguments.view else '--match'} is for one match, and --player for many: choose one"
+        )
+    else:
+        _show_leaks(arguments)
+    return 0
 
+
+def _show_leaks(arguments: argparse.Namespace) -> None:
+    from koikoi.tournament.analysis.leaks import find_leaks
+
+    flags = ("matches", "sims", "weights", "workers", "html")
+    given = {name: value for name in flags if (value := getattr(arguments, name)) is not None}
+    with _progress_bar() as progress:
+        leaks = find_leaks(arguments.sources, arguments.player, progress=progress, **given)
+    if arguments.json:
+        for warning in leaks.warnings:
+            notice(warning)
+        print_json(leaks.to_json())
+    else:
+        print(leaks, flush=True)
+    if arguments.html:
+        notice(f"Wrote {arguments.html}")
+
+
+def _show_match(arguments: argparse.Namespace) -> None:
     from koikoi.strategies.champion import Champion
     from koikoi.strategies.learning.coverage import untrained_warning
     from koikoi.tournament.analysis.annotating import analysis_json, annotate
@@ -35,17 +70,15 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.reports.terminal.viewer import show_replay
     from koikoi.tournament.store.records import load_match
 
-    judge, record = Champion(arguments.sims, arguments.weights), load_match(arguments.source, arguments.match)
+    judge = Champion(_MATCH_SIMS if arguments.sims is None else arguments.sims, arguments.weights)
+    record = load_match(arguments.sources[0], arguments.match)
     if warning := untrained_warning(record.rules, arguments.weights):
         notice(warning)
-    decisions = track(
-        list(record.decisions()),
-        "Analysing",
-        console=Console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-    )
-    annotations = [annotate(decision, judge) for decision in decisions]
+    decisions, annotations = list(record.decisions()), []
+    with _progress_bar() as progress:
+        for decision in decisions:
+            annotations.append(annotate(decision, judge))
+            progress(len(annotations), len(decisions))
     if arguments.html:
         from koikoi.tournament.reports.pages import write_replay
 
@@ -57,4 +90,16 @@ def run(arguments: argparse.Namespace) -> int:
         print_json({"match": record.number, "players": record.names, **analysis_json(Story(record, annotations))})
     else:
         print("\n".join(analysis_lines(Story(record, annotations))))
-    return 0
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # It has no thread to refresh it, since workers are forked while it shows.
+    with Progress(
+        console=Console(stderr=True), auto_refresh=False, transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("Analysing", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

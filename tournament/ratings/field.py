@@ -136,8 +136,8 @@ class _Ranking:
     def _rating(self, player: int) -> Rating:
         elo, margin = float(self.elo[player]), Z95 * math.sqrt(max(self.covariance[player, player], 0))
         low, high = elo - margin, elo + margin
-        if len(self.names) == 2 and self.anchor == self.names[1 - player]:  # their pairing is all that there is
-            direct = self._direct(player, 1 - player)
+        if self.anchor is not None and self._are_alone(player, anchor := self.names.index(self.anchor)):
+            direct = self._direct(player, anchor)
             low, high = direct.elo_low, direct.elo_high
         return Rating(self.names[player], elo, low, high, bool(self.connected[player]))
 
@@ -145,7 +145,7 @@ class _Ranking:
         covariance, counts = self.covariance, self._counts(better, worse)
         variance = covariance[better, better] + covariance[worse, worse] - 2 * covariance[better, worse]
         elo, direct_low = max(float(self.elo[better] - self.elo[worse]), 0.0), self._direct(better, worse).elo_low
-        margin = elo - direct_low if len(self.names) == 2 else Z95 * math.sqrt(max(variance, 0))
+        margin = elo - direct_low if self._are_alone(better, worse) else Z95 * math.sqrt(max(variance, 0))
         if elo < LEAST_GAP_ELO or self.model.groups[better] != self.model.groups[worse]:
             more = None
         elif elo > margin or (direct_low > 0 and doubt(counts)):  # near a sweep, the margin outgrows any gap
@@ -153,6 +153,10 @@ class _Ranking:
         else:
             more = _round_up(self._matches_a_pairing(better, worse) * ((margin / elo) ** 2 - 1))
         return Gap(self.names[better], self.names[worse], elo, margin, more)
+
+    def _are_alone(self, *players: int) -> bool:
+        """Whether the fit has only these two, so that their pairing is all that there is."""
+        return sorted(players) == np.flatnonzero(self.model.kept).tolist()
 
     def _direct(self, player: int, opponent: int) -> PairingRating:
         pairings, correction = self.model.pairings, NO_CORRECTION

@@ -41,7 +41,7 @@ def _environment() -> Environment:
     environment.globals |= {"cards": CARDS, "kinds": list(Kind), "version": VERSION, "shortened": shortened}
     environment.filters |= {
         "thousands": _figure(",d"),
-        "percent": _figure(".1%"),
+        "percent": _figure("z.1%"),
         "decimal": _figure(",.2f"),
         "signed": lambda value: _figure("+.0f")(value) if round(value) else "0",
         "whole": _figure("z.0f"),

@@ -33,6 +33,15 @@ class WrittenMatch:
             record: MatchRecord = self.format.read(self.document, self.number)
             return record
 
+    def names(self) -> tuple[str, str]:
+        with _damage(self.path, self.line):
+            names: tuple[str, str] = self.format.read_names(self.document)
+            return names
+
+    def is_forfeited(self) -> bool:
+        with _damage(self.path, self.line):
+            return self.document.optional("forfeit", dict) is not None
+
     def count_rounds(self) -> int:
         """Those that are recorded as over."""
         with _damage(self.path, self.line):

@@ -66,6 +66,10 @@ def count_rounds(document: Fields) -> int:
     return sum(each.get("points") is not None for each in document.each("rounds", dict))
 
 
+def read_names(document: Fields) -> tuple[str, str]:
+    return document.pair("players", str)
+
+
 def read(document: Fields, number: int) -> MatchRecord:
     rules = _rules_of(json.dumps(document.get("rules", dict)))
     rebuilder = Rebuilder(rules)
@@ -73,7 +77,7 @@ def read(document: Fields, number: int) -> MatchRecord:
         _rebuild_round(rebuilder, Fields("rounds", each))
     rebuilder.close_match()
     record = MatchRecord(
-        names=document.pair("players", str),
+        names=read_names(document),
         rules=rules,
         rounds=tuple(rebuilder.rounds),
         points=tuple(rebuilder.points),

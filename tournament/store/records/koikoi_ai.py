@@ -20,6 +20,11 @@ def count_rounds(document: Fields) -> int:
     return sum(each.part("basic").optional("roundWinner", int) is not None for each in rounds)
 
 
+def read_names(document: Fields) -> tuple[str, str]:
+    info = document.part("info")
+    return info.get("player1Name", str), info.get("player2Name", str)
+
+
 def read(document: Fields, number: int) -> MatchRecord:
     info, result = document.part("info"), document.part("result")
     start = info.get("player1InitPts", int), info.get("player2InitPts", int)
@@ -28,9 +33,8 @@ def read(document: Fields, number: int) -> MatchRecord:
     for written in _numbered(document.part("record"), "round"):
         _rebuild_round(rebuilder, written)
     rebuilder.close_match()
-    names = info.get("player1Name", str), info.get("player2Name", str)
     rounds, points = tuple(rebuilder.rounds), tuple(rebuilder.points)
-    record = MatchRecord(names=names, rules=rules, rounds=rounds, points=points, number=number)
+    record = MatchRecord(names=read_names(document), rules=rules, rounds=rounds, points=points, number=number)
     rebuilder.expect("whether the match is finished", result.get("isOver", bool), record.finished)
     if record.finished:
         score = result.get("player1EndPts", int), result.get("player2EndPts", int)

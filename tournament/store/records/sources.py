@@ -74,15 +74,15 @@ class FileRecords:
         self._path = path
 
     def __iter__(self) -> Iterator[MatchRecord]:
-        return map(_rebuilt, self._numbered())
+        return map(rebuilt, self.numbered())
 
     def match(self, number: int | None = None) -> MatchRecord:
         if number is not None:
             check_range("the match number", number, 1, MAX_MATCHES)
         lowest, highest = MAX_MATCHES, 1
-        for written in self._numbered():
+        for written in self.numbered():
             if number in (None, written.number):
-                return _rebuilt(written)
+                return rebuilt(written)
             lowest, highest = min(lowest, written.number), max(highest, written.number)
         held = f"only match {lowest}" if lowest == highest else f"numbers from {lowest} to {highest}"
         raise InputError(f"{self._path} has no match {number}: it has {held}")
@@ -91,13 +91,13 @@ class FileRecords:
         for path in record_files(self._path) if self._path.is_dir() else [self._path]:
             yield from written_matches(path)
 
-    def _numbered(self) -> Iterator[WrittenMatch]:
+    def numbered(self) -> Iterator[WrittenMatch]:
         if not self._path.is_dir():
             return self.written()
         return (dataclasses.replace(each, number=number) for number, each in enumerate(self.written(), 1))
 
 
-def _rebuilt(written: WrittenMatch) -> MatchRecord:
+def rebuilt(written: WrittenMatch) -> MatchRecord:
     try:
         return written.rebuild()
     except MismatchError as error:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from koikoi import find_leaks
 from koikoi.engine.cards import CARDS
 from koikoi.engine.text import printable
 from koikoi.tournament.reports.pages import write_replay
@@ -234,3 +235,13 @@ def test_an_address_opens_a_forfeit_and_escape_leaves_it(visit, report):
     page.keyboard.press("Escape")
     page.wait_for_selector("#report")
     assert 0 <= page.locator("#matches-to-watch").bounding_box()["y"] < page.viewport_size["height"]
+
+
+def test_a_leaks_link_opens_its_decision(visit, report, tmp_path):
+    leaks = find_leaks(report("pair")[0].parent, "random", matches=2, sims=8, html=tmp_path / "leaks.html")
+    page, example = visit(tmp_path / "leaks.html", device="phone"), leaks.leaks[0].examples[0]
+    assert not overflows(page)
+    page.click(".example a")
+    page.wait_for_selector("#viewer")
+    assert f"Round {example.decision.round} of 12, turn {example.decision.turn}" in page.text_content("#where")
+    assert str(example.decision.action) in page.text_content("#chances .made")

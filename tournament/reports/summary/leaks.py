@@ -1,0 +1,123 @@
+"""The figures of a player's leaks. A loss is of the chance to win the match, from 0 to 1. Intervals are 95 %."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from koikoi.engine.actions import Action
+from koikoi.tournament.reports.replay.annotations import Annotation
+from koikoi.tournament.store.records import Decision, MatchRecord
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Over the `decisions` at which the analyser prefers another action. A few matches give no interval."""
+
+    decisions: int
+    loss_per_match: float
+    loss_low: float | None
+    loss_high: float | None
+
+    @property
+    def margin(self) -> float | None:
+        return None if self.loss_high is None else self.loss_high - self.loss_per_match
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it stands out from the noise, as far as can be told."""
+        return self.loss_per_match > (self.margin or 0)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Loss.__dataclass_fields__}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """A costly decision. `step` counts the decisions within its turn, from 1."""
+
+    source: str
+    record: MatchRecord
+    decision: Decision
+    step: int
+    better: Action
+    annotation: Annotation
+
+    @property
+    def loss(self) -> float:
+        return self.annotation.chances[self.better] - self.annotation.chances[self.decision.action]
+
+    @property
+    def test(self) -> str:
+        """Python to paste into a test that has `koikoi` and a `bot`."""
+        place = f"round={self.decision.round}, turn={self.decision.turn}" + f", step={self.step}" * (self.step > 1)
+        return (
+            f"record = koikoi.load_match({self.source!r}, {self.record.number})\n"
+            f"obs = record.observation({place})\n"
+            f"assert bot.act(obs) == koikoi.Action({str(self.better)!r})  # not {self.decision.action}"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "match": self.record.number,
+            "round": self.decision.round,
+            "turn": self.decision.turn,
+            "step": self.step,
+            "action": str(self.decision.action),
+            "best": str(self.better),
+            "loss": self.loss,
+            "test": self.test,
+        }
+
+
+@dataclass(frozen=True)
+class Leak(Loss):
+    kind: str
+    examples: tuple[Example, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, **super().to_json(), "examples": [each.to_json() for each in self.examples]}
+
+
+@dataclass(frozen=True)
+class LeakSummary(Loss):
+    """`leaks` come costliest first. They sum to the whole loss, and so does each of the other two breakdowns."""
+
+    player: str
+    matches: int
+    matches_available: int
+    sims: int
+    leaks: tuple[Leak, ...]
+    by_stage: dict[str, Loss]
+    by_score: dict[str, Loss]
+    warnings: tuple[str, ...]
+
+    @property
+    def by_kind(self) -> dict[str, Loss]:
+        return {leak.kind: leak for leak in self.leaks}
+
+    @property
+    def headline(self) -> str:
+        interval = f" (95% interval: {self.loss_low:z.1%} to {self.loss_high:z.1%})" if self.margin is not None else ""
+        if not self.is_clear:
+            return f"{self.player} gives up nothing that the analyser can tell from noise{interval}."
+        return f"{self.player} gives up {self.loss_per_match:z.1%} of a win in an average match{interval}."
+
+    @property
+    def basis(self) -> str:
+        matches = f"all {self.matches:,} of its matches" if self.matches > 1 else "one match"
+        if self.matches < self.matches_available:
+            matches = (
+                f"a sample of {self.matches:,} of its {self.matches_available:,} matches (--matches sets the size)"
+            )
+        return f"From {matches}, against the choices of champion:sims={self.sims}."
+
+    def to_json(self) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return {
+            **{name: getattr(self, name) for name in ("player", "matches", "matches_available", "sims")},
+            **super().to_json(),
+            "leaks": [leak.to_json() for leak in self.leaks],
+            "by_stage": {stage: loss.to_json() for stage, loss in self.by_stage.items()},
+            "by_score": {score: loss.to_json() for score, loss in self.by_score.items()},
+            "warnings": list(self.warnings),
+        }
