@@ -1,14 +1,14 @@
 """The table at which tournament matches are played and replayed."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 from koikoi.engine.actions import actions_of
 from koikoi.engine.core import refereeing
-from koikoi.engine.core.entries import stock_order
-from koikoi.engine.core.options import options_of
+from koikoi.engine.core.entries import packed_options, stock_order
 from koikoi.engine.core.packing import Result, Script, follow_script
 from koikoi.engine.core.refereeing import (
     DECISION,
@@ -22,25 +22,39 @@ from koikoi.engine.core.refereeing import (
     Board,
 )
 from koikoi.engine.core.state import ACTION_COUNT
+from koikoi.engine.core.style import Style
 from koikoi.engine.machine.calls import read_ticks
 from koikoi.engine.machine.jit import address_of
-from koikoi.engine.machine.records import Array, clone, new_array
+from koikoi.engine.machine.records import Array, clone, dtype_of, new_array
 from koikoi.engine.observation import Observation, seen_by
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import SecretDeals, Seed, deal_key, match_seed
 
-__all__ = ["DECISION", "ILLEGAL", "MATCH_END", "ROUND_END", "ROUND_START", "Replayer", "Table"]
+__all__ = ["DECISION", "ILLEGAL", "MATCH_END", "ROUND_END", "ROUND_START", "Replayer", "Table", "observation_at"]
 
 _ALL_ACTIONS = (1 << ACTION_COUNT) - 1
+_STYLE = dtype_of(Style)
+
+
+def observation_at(signal: int, view: bytes, rules: Rules, time_limit: float | None) -> Observation:
+    """A decision, from the form in which `Table.play_on` hands it out. That is quick to send to another process."""
+    legal = actions_of(signal >> SIGNAL_PHASE, signal >> SIGNAL_LEGAL & _ALL_ACTIONS)
+    return Observation(view, signal >> SIGNAL_SEAT & 1, legal, rules, time_limit)
+
+
+@cache
+def _advance_address() -> int:
+    """Remembered, since numba takes milliseconds to tell a `Board`'s type."""
+    return address_of(refereeing.advance, new_array(Board, 1), 0, np.zeros(1, np.int64))
 
 
 class Table:
     """Two players and the deals of one seed. Player `p` has seat `p ^ side`, for a `side` of 0 or 1.
 
     `policies` holds None for a player whose actions Python supplies. `keys` seed the compiled players.
-    Around each compiled decision, `pulse[0]` (int64, perhaps in shared memory) grows, and its low two bits
+    Around each compiled decision, `heartbeat[0]` (int64, perhaps in shared memory) grows, and its low two bits
     hold 1 + the deciding player, or 0 between decisions: a watchdog can tell who hangs or crashed.
     """
 
@@ -52,17 +66,19 @@ class Table:
         keys: Sequence[int] = (0, 0),
         *,
         time_limit: float | None = None,
-        pulse: Array | None = None,
+        heartbeat: Array | None = None,
     ) -> None:
         self._rules, self._time_limit, self._policies = rules, time_limit, list(policies)
-        self._pulse = np.zeros(1, np.int64) if pulse is None else pulse
+        self._heartbeat = np.zeros(1, np.int64) if heartbeat is None else heartbeat
         self._boards = new_array(Board, 1)
         self._board: Board = self._boards[0]
-        self._boards["rules"] = options_of(rules)
+        self._boards["rules"].view(np.uint8).data[:] = packed_options(rules)
         self._secret = seed if isinstance(seed, SecretDeals) else None
         self._board.deal_key = deal_key(match_seed(seed, 0, 0))
         self._state, self._view = (self._boards[name].view(np.uint8).data for name in ("state", "seen"))
-        self._advance_address = address_of(refereeing.advance, self._boards, 0, self._pulse)
+        self._advance_address = _advance_address()
+        chairs = self._boards["chairs"][0]
+        self._ticks, self._styles = chairs["ticks"], chairs["style"].view((np.int64, _STYLE.itemsize // 8))
         self._signal = MATCH_END
         for chair, policy, key in zip(self._board.chairs, policies, keys, strict=True):
             chair.key = key
@@ -87,7 +103,9 @@ class Table:
                 results[index] = self.result
             return results
         self._board.pauses = False
-        return results[: refereeing.play_pairs(self._boards, first_pair, results, self._pulse, self._advance_address)]
+        return results[
+            : refereeing.play_pairs(self._boards, first_pair, results, self._heartbeat, self._advance_address)
+        ]
 
     def start(self, pair: int, side: int, *, pauses: bool = False) -> None:
         """Begin a match to `advance` through. With `pauses`, it reports ROUND_START and ROUND_END too."""
@@ -98,14 +116,21 @@ class Table:
 
     def advance(self, code: int = -1) -> int:
         """Play on until Python is needed, and say why. After a DECISION, pass the chosen `Action.code`."""
-        self._signal = refereeing.advance(self._boards, code, self._pulse)
+        self._signal = refereeing.advance(self._boards, code, self._heartbeat)
         return self._signal & 7
+
+    def play_on(self, deciders: Sequence[Callable[[int, bytes], int] | None]) -> int:
+        """`advance` past every DECISION. By seat, `deciders` take what `observation_at` does, and give a code."""
+        advance, boards, heartbeat, view = refereeing.advance, self._boards, self._heartbeat, self._view.tobytes
+        signal = advance(boards, -1, heartbeat)
+        while signal & 7 == DECISION and (decide := deciders[signal >> SIGNAL_SEAT & 1]):
+            signal = advance(boards, decide(signal, view()), heartbeat)
+        self._signal = signal
+        return signal & 7
 
     def decision(self) -> Observation:
         """After a DECISION: what the seat to move knows."""
-        signal = self._signal
-        legal = actions_of(signal >> SIGNAL_PHASE, signal >> SIGNAL_LEGAL & _ALL_ACTIONS)
-        return Observation(self._view.tobytes(), signal >> SIGNAL_SEAT & 1, legal, self._rules, self._time_limit)
+        return observation_at(self._signal, self._view.tobytes(), self._rules, self._time_limit)
 
     def observe(self, seat: int) -> Observation:
         """What a seat knows at a pause, with no legal actions."""
@@ -127,11 +152,11 @@ class Table:
 
     def take_styles(self) -> Array:
         """The players' `Style`s since the last call. Python's players are not timed."""
-        chairs = self._boards["chairs"][0]
         nanoseconds, ticks = time.perf_counter_ns() - self._clock[0], read_ticks() - self._clock[1]
-        styles = chairs["style"].copy()
-        styles["nanoseconds"] = chairs["ticks"] * (nanoseconds / max(ticks, 1))
-        chairs["style"], chairs["ticks"] = 0, 0
+        styles = np.frombuffer(self._styles.copy(), _STYLE)  # as words, since numpy copies records field by field
+        styles["nanoseconds"] = self._ticks * (nanoseconds / max(ticks, 1))
+        self._styles.fill(0)
+        self._ticks.fill(0)
         return styles
 
     def _choose_deals(self, pair: int, side: int) -> None:
@@ -149,7 +174,7 @@ class Replayer(Table):
     def differences(self, first_pair: int, results: Array) -> Iterator[int]:
         """The indices of those of `results` (as `play_pairs` orders them) that do not replay to the same points."""
         self._board.pauses, index = False, 0
-        arguments = self._scripts[0], self._pulse, self._advance_address
+        arguments = self._scripts[0], self._heartbeat, self._advance_address
         while index < len(results):
             self._choose_deals(first_pair + index // 2, index % 2)
             stop = index + 1 if self._secret else len(results)

@@ -95,15 +95,15 @@ def _close_round(board: Board) -> None:
 
 
 @kernel
-def _ask(board: Board, chair: Chair, legal: int, pulse: Array) -> int:
+def _ask(board: Board, chair: Chair, legal: int, heartbeat: Array) -> int:
     if chair.key < 0:
         chair.stream.key = noise(noise(chair.match_key, board.state.month), board.state.log_length)
     timed = board.timed or chair.always_timed
     began = ticks() if timed else 0
-    beat = (pulse[0] | 3) + 1
-    pulse[0] = beat + 1 + (board.state.player ^ board.side)
+    beat = (heartbeat[0] | 3) + 1
+    heartbeat[0] = beat + 1 + (board.state.player ^ board.side)
     action = call(chair.policy, board.seen, legal, chair.rules, chair.stream, pointer(chair.settings))
-    pulse[0] = beat
+    heartbeat[0] = beat
     if timed:
         chair.ticks += ticks() - began
         chair.style.timed_decisions += 1
@@ -125,7 +125,7 @@ def _move(board: Board, action: int, legal: int) -> None:
 
 
 @routine
-def _advance(board: Board, action: int, pulse: Array) -> int:
+def _advance(board: Board, action: int, heartbeat: Array) -> int:
     """Play on, first making `action` if Python's player was to move, until Python is needed."""
     state = board.state
     while board.stage != _FINISHED:
@@ -140,7 +140,7 @@ def _advance(board: Board, action: int, pulse: Array) -> int:
                 chair = board.chairs[seat ^ board.side & 1]
                 if not chair.policy:
                     return DECISION | seat << SIGNAL_SEAT | legal << SIGNAL_LEGAL | state.phase << SIGNAL_PHASE
-                action = _ask(board, chair, legal, pulse)
+                action = _ask(board, chair, legal, heartbeat)
             if not (0 <= action < ACTION_COUNT and legal >> action & 1):
                 board.last_action = action
                 return ILLEGAL | seat << SIGNAL_SEAT
@@ -158,18 +158,18 @@ def start_match(boards: Array, pair: int, side: int) -> None:
 
 
 @entry
-def advance(boards: Array, action: int, pulse: Array) -> int:
-    return _advance(boards[0], action, pulse)
+def advance(boards: Array, action: int, heartbeat: Array) -> int:
+    return _advance(boards[0], action, heartbeat)
 
 
 @entry
-def play_pairs(boards: Array, first_pair: int, results: Array, pulse: Array, advance_address: int) -> int:
+def play_pairs(boards: Array, first_pair: int, results: Array, heartbeat: Array, advance_address: int) -> int:
     """Fill `results`, two to a pair. Returns how many were finished before any illegal action."""
     board = boards[0]
     for index in range(len(results)):
         _start(board, first_pair + (index >> 1), index & 1)
         board.timed = (index >> 1) % _TIMED_PAIRS == 0
-        if call(advance_address, boards, -1, pulse) != MATCH_END:
+        if call(advance_address, boards, -1, heartbeat) != MATCH_END:
             return index
         assign(results[index], board.result)
     return len(results)
@@ -177,7 +177,7 @@ def play_pairs(boards: Array, first_pair: int, results: Array, pulse: Array, adv
 
 @entry
 def find_difference(
-    boards: Array, first_pair: int, results: Array, start: int, script: Script, pulse: Array, advance_address: int
+    boards: Array, first_pair: int, results: Array, start: int, script: Script, heartbeat: Array, advance_address: int
 ) -> int:
     """The index of the first of `results`, from `start`, that its moves do not reproduce; or their number."""
     board = boards[0]
@@ -186,7 +186,7 @@ def find_difference(
         assign(script.result, stored)
         script.position = 0
         _start(board, first_pair + (index >> 1), index & 1)
-        same = call(advance_address, boards, -1, pulse) == MATCH_END
+        same = call(advance_address, boards, -1, heartbeat) == MATCH_END
         same &= played.rounds == stored.rounds and played.bits == stored.bits
         for seat in range(2):
             same &= played.score[seat] == stored.score[seat]

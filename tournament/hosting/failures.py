@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from koikoi.engine import table
 from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.strategies import players
 from koikoi.strategies.players import PlayerSpec, ProtocolError
 from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outside
 
@@ -16,7 +17,7 @@ ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
 OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many threads", "cannot load"
 
 _MAX_DETAIL = 8000
-_CALLERS = str(Path(__file__).parent), table.__file__
+_CALLERS = str(Path(__file__).parent), table.__file__, str(Path(players.__file__).parent)
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 

@@ -5,10 +5,6 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 
-import numpy as np
-
-from koikoi.engine.core.packing import Result
-from koikoi.engine.machine.records import dtype_of, new_array
 from koikoi.strategies.players import PlayerSpec
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import Failure
@@ -46,7 +42,8 @@ class Host(ABC):
             if was_batching or index == end or (failure.doubtful and tries[index, failure.player] < _TRIES):
                 continue
             forfeits[index] = failure
-            shared.add(np.frombuffer(failure.played, dtype_of(Result)) if failure.played else new_array(Result, 1))
+            shared.add(failure.played)
+            shared.skip(not failure.played)
             if index % 2 and time.monotonic() > attempt.deadline:
                 break
         shared.skip(shared.matches % 2)

@@ -4,11 +4,9 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import to_bytes
-from koikoi.engine.table import DECISION, ILLEGAL, MATCH_END, ROUND_START, Table
+from koikoi.engine.table import ILLEGAL, MATCH_END, ROUND_START, Table
 from koikoi.strategies.players import Form, LoadedPlayer, PlayerSpec, load_player
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.compiling import compile_protocol
@@ -53,7 +51,7 @@ class Referee:
 
     def seat(self, matches: MatchRange, player: int) -> LocalSeat:
         loaded, key = self._loaded[matches.players[player].name], matches.keys[player]
-        return LocalSeat(loaded, player, key, self._shared.heartbeat, self._move_time, self._contained)
+        return LocalSeat(loaded, player, key, self._shared.heartbeat, self._rules, self._move_time, self._contained)
 
     def play(self, attempt: Attempt, remote: Mapping[int, Seat] | None = None) -> Failure | None:
         """Play until the attempt is over, or a player fails. `remote` has the seats of players that are not here."""
@@ -64,7 +62,7 @@ class Referee:
         ]
         seats = [None if policies[player] else remote.get(player) or self.seat(matches, player) for player in (0, 1)]
         table = Table(
-            self._rules, matches.seed, policies, matches.keys, time_limit=self._move_time, pulse=shared.heartbeat
+            self._rules, matches.seed, policies, matches.keys, time_limit=self._move_time, heartbeat=shared.heartbeat
         )
         try:
             if any(seats) or attempt.one_by_one or not self._play_batch(table, matches):
@@ -84,7 +82,7 @@ class Referee:
         self._shared.batching[0] = 1
         results, styles = table.play_pairs(matches.first_pair, matches.pairs), table.take_styles()
         if is_whole := len(results) == 2 * matches.pairs:
-            self._shared.add(results, styles)
+            self._shared.add(results.tobytes(), styles)
         self._shared.batching[0] = 0
         return is_whole
 
@@ -101,7 +99,7 @@ class Referee:
                 if seat:
                     styles["nanoseconds"][player] = seat.nanoseconds
                     styles["timed_decisions"][player] = styles["decisions"][player]
-            self._shared.add(np.array(table.result, ndmin=1), styles)
+            self._shared.add(to_bytes(table.result), styles)
 
 
 def _play_match(table: Table, seats: Sequence[Seat | None], pair: int, side: int) -> int:
@@ -110,14 +108,10 @@ def _play_match(table: Table, seats: Sequence[Seat | None], pair: int, side: int
     table.start(pair, side, pauses=bool(listeners))
     for seat in filter(None, seats):
         seat.begin(pair, side)
-    deciders = {player ^ side: seat.decide for player, seat in enumerate(seats) if seat}
+    deciders = [seat.decide if seat else None for seat in (seats[side], seats[1 - side])]
     opening: tuple[str, ...] = ("start_match", "start_round")
     while True:
-        event = table.advance()
-        while event == DECISION:
-            obs = table.decision()
-            event = table.advance(deciders[obs.seat](obs))
-        if event == ILLEGAL:
+        if (event := table.play_on(deciders)) == ILLEGAL:
             return event
         hooks = opening if event == ROUND_START else ("end_match",) if event == MATCH_END else ("end_round",)
         for hook in hooks:

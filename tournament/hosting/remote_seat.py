@@ -11,8 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from koikoi.engine.actions import actions_of, bits_of
-from koikoi.engine.core.state import PICK_FOR_PLAYED, PLAY, State
+from koikoi.engine.core.state import State
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.observation import Observation, packed_view
 from koikoi.strategies.players import HOOKS
@@ -22,7 +21,7 @@ from koikoi.tournament.hosting.processes import Pipe
 from koikoi.tournament.hosting.seats import LocalSeat
 
 _ACT, _BEGIN, _LEAVE = range(len(HOOKS), len(HOOKS) + 3)  # lower numbers are the hooks
-_REQUEST = struct.Struct(f"<BBBQ{dtype_of(State).itemsize}s")  # kind, seat or side, phase, legal actions or pair, view
+_REQUEST = struct.Struct(f"<BBQ{dtype_of(State).itemsize}s")  # kind, seat or side, signal or pair, view
 _REPLY = struct.Struct("<qq")  # action, nanoseconds
 _FAILED = -1  # for an action: the pickled failure follows
 
@@ -58,18 +57,16 @@ class RemoteSeat:
         self._heartbeat, self._mark = heartbeat.data, 2 + player
 
     def begin(self, pair: int, side: int) -> None:
-        self._ask(_REQUEST.pack(_BEGIN, side, 0, pair, b""))
+        self._ask(_REQUEST.pack(_BEGIN, side, pair, b""))
 
-    def decide(self, obs: Observation) -> int:
-        legal = obs.legal_actions
-        phase = PICK_FOR_PLAYED if legal[0].kind == "pick" else PLAY  # all that `actions_of` asks of it
-        return self._ask(_REQUEST.pack(_ACT, obs.seat, phase, bits_of(legal), packed_view(obs)))
+    def decide(self, signal: int, view: bytes) -> int:
+        return self._ask(_REQUEST.pack(_ACT, 0, signal, view))
 
     def tell(self, hook: str, obs: Observation) -> None:
-        self._ask(_REQUEST.pack(HOOKS.index(hook), obs.seat, 0, 0, packed_view(obs)))
+        self._ask(_REQUEST.pack(HOOKS.index(hook), obs.seat, 0, packed_view(obs)))
 
     def close(self) -> None:
-        self._send(_REQUEST.pack(_LEAVE, 0, 0, 0, b""))
+        self._send(_REQUEST.pack(_LEAVE, 0, 0, b""))
 
     def _ask(self, request: bytes) -> int:
         self._heartbeat[0] = (self._heartbeat[0] | 3) + self._mark  # a bot that never reads the request is at fault too
@@ -84,11 +81,11 @@ def serve(requests: Channel, replies: Channel, seat: LocalSeat, config: HostConf
     """The bot's end: answer until the other is closed."""
     receive, send = requests.receiver(_REQUEST.size), replies.sender()
     while True:
-        kind, place, phase, number, view = _REQUEST.unpack(receive())
+        kind, place, number, view = _REQUEST.unpack(receive())
         code = 0
         try:
             if kind == _ACT:
-                code = seat.decide(Observation(view, place, actions_of(phase, number), config.rules, config.move_time))
+                code = seat.decide(number, view)
             elif kind == _BEGIN:
                 seat.begin(number, place)
             elif kind == _LEAVE:

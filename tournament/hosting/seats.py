@@ -13,6 +13,8 @@ import numpy as np
 from koikoi.engine.actions import Action
 from koikoi.engine.machine.records import Array
 from koikoi.engine.observation import Observation
+from koikoi.engine.rules import Rules
+from koikoi.engine.table import observation_at
 from koikoi.strategies.players import LoadedPlayer
 from koikoi.strategies.players.seeding import match_rng
 from koikoi.tournament.hosting import failures
@@ -30,8 +32,8 @@ class Seat(Protocol):
 
     def begin(self, pair: int, side: int) -> None: ...
 
-    def decide(self, obs: Observation) -> int:
-        """The code of a legal action."""
+    def decide(self, signal: int, view: bytes) -> int:
+        """The code of a legal action, for `Table.play_on`."""
 
     def tell(self, hook: str, obs: Observation) -> None: ...
 
@@ -43,11 +45,19 @@ class LocalSeat:
     """
 
     def __init__(
-        self, loaded: LoadedPlayer, player: int, key: int, heartbeat: Array, move_time: float | None, contained: bool
+        self,
+        loaded: LoadedPlayer,
+        player: int,
+        key: int,
+        heartbeat: Array,
+        rules: Rules,
+        move_time: float | None,
+        contained: bool,
     ) -> None:
         self.has_hooks, self.nanoseconds = loaded.has_hooks, 0
         self._loaded, self._player, self._key = loaded, player, key
         self._heartbeat, self._mark = heartbeat.data, 2 + player  # a memoryview is several times faster than an array
+        self._rules, self._move_time = rules, move_time
         self._limit = 1e9 * (move_time or math.inf)
         self._contained, self._pid = contained, getpid()
         self._strategy: Any = None
@@ -56,7 +66,8 @@ class LocalSeat:
         self._call(self._replace_strategy, match_rng(self._key, pair, side, self._player ^ side))
         self.nanoseconds = 0
 
-    def decide(self, obs: Observation) -> int:
+    def decide(self, signal: int, view: bytes) -> int:
+        obs = observation_at(signal, view, self._rules, self._move_time)
         legal = obs.legal_actions
         action = self._call(self._strategy.act, obs)
         if type(action) is Action and action in legal:

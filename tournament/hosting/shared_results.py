@@ -12,7 +12,7 @@ import numpy as np
 
 from koikoi.engine.core.packing import Result
 from koikoi.engine.core.style import Style
-from koikoi.engine.machine.records import Array, dtype_of, new_array
+from koikoi.engine.machine.records import Array, dtype_of
 
 MAX_PAIRS = 4096
 
@@ -66,19 +66,18 @@ class SharedResults:
         """Forget what a process that failed was in the middle of."""
         self.heartbeat[0], self.compiling[0], self.batching[0] = (self.heartbeat[0] | 3) + 1, 0, 0
 
-    def add(self, results: Array, styles: Array | None = None) -> None:
-        """Append matches. Only the last write makes them count, so a process may die at any point of this."""
+    def add(self, results: bytes, styles: Array | None = None) -> None:
+        """Append `Result`s. Only the last write makes them count, so a process may die at any point of this."""
         first, copy = divmod(self._tip[0], 2)
-        end = first + len(results)
-        self._results[first * _RESULT.itemsize : end * _RESULT.itemsize] = results.tobytes()
+        end = first + len(results) // _RESULT.itemsize
+        self._results[first * _RESULT.itemsize : end * _RESULT.itemsize] = results
         if styles is not None:
-            np.add(self._styles[copy], np.frombuffer(styles.tobytes(), np.int64), self._styles[1 - copy])
+            np.add(self._styles[copy], styles.view(np.int64), self._styles[1 - copy])
             copy = 1 - copy
         self._tip[0] = 2 * end + copy
 
     def skip(self, matches: int) -> None:
-        if matches:
-            self.add(new_array(Result, matches))
+        self.add(bytes(matches * _RESULT.itemsize))
 
     def results(self) -> Array:
         return np.frombuffer(self._results, _RESULT, self.matches)

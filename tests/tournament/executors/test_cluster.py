@@ -13,7 +13,16 @@ import pytest
 
 from koikoi import InputError, run_tournament
 from koikoi.tournament.executors import cluster
-from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, wait_for, wait_for_thinker
+from tests.tournament.running.support import (
+    HERE,
+    Command,
+    are_gone,
+    bot,
+    contents,
+    needs_sandbox,
+    wait_for,
+    wait_for_thinker,
+)
 
 distributed = pytest.importorskip("distributed")
 
@@ -75,6 +84,18 @@ def test_a_shipped_bot_plays_on_when_a_worker_is_killed(address, site, monkeypat
             wait_for(lambda: running.done() or any(site.glob("thinking-*")))
     assert contents(running.result().run) == expected
     wait_for(lambda: are_gone(ended), 10)
+
+
+@needs_sandbox
+def test_an_isolated_bot_is_in_a_sandbox_there_and_plays_as_it_does_here(address, tmp_path):
+    Path("ann").mkdir()
+    script = f"import os\nassert not os.path.exists({str(tmp_path)!r})\n{(HERE / 'program.py').read_text()}"
+    Path("ann/main.py").write_text(script)
+    Path("ann/bot.toml").write_text('command = "python -S main.py behave"')
+    remote, local = (
+        run_tournament(["ann/", "greedy"], **TERMS, matches=4, isolate=True, scheduler=each) for each in (address, None)
+    )
+    assert (contents(remote.run), remote.forfeits) == (contents(local.run), ())
 
 
 def test_a_bot_that_cannot_load_there_stops_the_run(address):

@@ -97,7 +97,7 @@ def test_a_process_killed_while_a_bot_thinks_changes_nothing(victim):
     assert play_and_kill(players, lambda processes: processes[victim == "bot"]) == unbroken(players)
 
 
-def test_a_guest_killed_while_it_thinks_changes_nothing():
+def test_a_remote_seat_killed_while_it_thinks_changes_nothing():
     players = [bot("Dice", "host"), bot("Thinker")]
     assert play_and_kill(players, lambda processes: processes[1]) == unbroken(players)
 

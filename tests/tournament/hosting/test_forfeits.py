@@ -8,7 +8,7 @@ import pytest
 from koikoi import InputError, Strategy, run_tournament
 from koikoi.cli import main
 from koikoi.tournament.hosting import config
-from tests.tournament.running.support import HERE, bot, contents, forfeits, program
+from tests.tournament.running.support import HERE, bot, contents, forfeits, one_pair, program, reasons, supervising
 
 REASONS = {
     "raise": "exception: ZeroDivisionError",
@@ -30,33 +30,37 @@ def play(*players, **options):
 
 
 def limits_for(deed):
-    return {"move_time": 0.5} if REASONS[deed] == "timeout" else {"memory": 100}
+    return {"move_time": 0.25} if REASONS[deed] == "timeout" else {"memory": 100}
 
 
 @pytest.mark.parametrize("deed", REASONS)
-def test_each_failure_forfeits_one_match_against_a_built_in_as_host_and_as_guest(deed):
-    players = bot("First", "before"), bot(f"Faulty:deed={deed}"), "greedy", bot("First", "after")
-    standings = play(*players, **limits_for(deed))
-    assert forfeits(standings) == {("bot", REASONS[deed]): 3}
-    assert (standings.complete, standings.matches, standings["bot"].forfeits) == (True, 12, 3)
-    assert standings["bot"].losses >= 3
+def test_each_failure_forfeits_one_match_against_a_built_in_as_referee_and_from_a_remote_seat(deed):
+    faulty, other = bot(f"Faulty:deed={deed}"), bot("First", "other")
+    with supervising(faulty, "greedy", **limits_for(deed)) as host:
+        for players in ((faulty, "greedy"), (faulty, other), (other, faulty)):
+            played, place = host.play(one_pair(*players)), players.index(faulty)
+            assert (list(played.forfeits), reasons(played)) == ([place], [(place, REASONS[deed])])
+            assert played.results["rounds"][1 - place] == 1
+            if deed in ("hang", "hang-compiled", "segfault", "memory"):
+                heading, outermost, *_ = played.forfeits[place].detail.splitlines()
+                assert (heading, outermost.endswith(", in act")) == ("Traceback (most recent call last):", True)
 
 
-@pytest.mark.parametrize("deed", ["hang", "hang-compiled", "segfault", "memory"])
-def test_a_killed_or_crashed_guest_leaves_a_traceback_of_its_own_lines(deed):
+def test_a_forfeit_is_a_stored_loss_and_a_crash_leaves_the_bots_own_lines():
     Path("bôt.py").write_text((HERE / "bots.py").read_text())
-    (group,) = play(bot("First", "host"), f"bot=bôt.py:Faulty:deed={deed}", **limits_for(deed)).forfeits
-    heading, outermost, *_ = group.detail.splitlines()
-    assert heading == "Traceback (most recent call last):"
-    assert outermost.endswith(", in act")
-    assert ("Segmentation fault" in next(Path().rglob("run.log")).read_text()) == (deed == "segfault")
+    standings = play(bot("First", "before"), "bot=bôt.py:Faulty:deed=segfault", "greedy")
+    assert forfeits(standings) == {("bot", "crash"): 2}
+    assert (standings.complete, standings.matches, standings["bot"].forfeits) == (True, 6, 2)
+    assert standings["bot"].losses >= 2
+    assert standings.forfeits[0].detail.splitlines()[1].endswith(", in act")
+    assert "Segmentation fault" in (standings.run / "run.log").read_text()
 
 
 @pytest.mark.parametrize("deed", ["hang-compiled", "segfault", "memory"])
-def test_spawned_bots_are_contained_too(deed, monkeypatch):
-    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
-    standings = play(bot(f"Faulty:deed={deed}"), "greedy", **limits_for(deed))
-    assert forfeits(standings) == {("bot", REASONS[deed]): 1}
+def test_spawned_bots_are_contained_too(deed):
+    players = bot(f"Faulty:deed={deed}"), "greedy"
+    with supervising(*players, start_method="spawn", **limits_for(deed)) as host:
+        assert reasons(host.play(one_pair(*players, side=0))) == [(0, REASONS[deed])]
 
 
 @pytest.mark.parametrize("deed", ["raise", "hang", "exit"])
@@ -81,7 +85,7 @@ def test_a_built_in_that_is_too_slow_is_blamed_and_not_its_opponent():
     assert forfeits(standings) == {("slow", "timeout"): 4}
 
 
-def test_compiled_plug_ins_are_told_apart_by_the_pulse():
+def test_compiled_plug_ins_are_told_apart_by_the_heartbeat():
     Path("compiled_bot.py").write_text((HERE / "compiled_bots.py").read_text())
     players = [f"{name}=compiled_bot.py:{name}" for name in ("Sound", "Illegal", "Spinning")]
     standings = play(*players, gauntlet=True, move_time=0.3)
@@ -102,7 +106,7 @@ def test_a_program_is_restarted_so_that_a_late_reply_is_never_a_move(deed, reaso
 
 
 def test_an_always_hanging_bot_is_withdrawn_and_leaves_the_other_ratings_alone():
-    standings = play("greedy", "random", bot("AlwaysHangs"), matches=2000, move_time=0.2, workers=2)
+    standings = play("greedy", "random", bot("AlwaysHangs"), matches=2000, move_time=0.1, workers=2)
     assert standings["bot"].withdrawn
     assert (standings.complete, standings["bot"].forfeits) == (True, 12)
     alone = play("greedy", "random", matches=2000)
@@ -174,7 +178,7 @@ def test_two_versions_of_a_bot_keep_their_own_neighbours(debug):
     assert list(played.values()) == list(expected.values())
 
 
-def test_hooks_come_in_order_for_a_host_and_for_a_guest():
+def test_hooks_come_in_order_in_the_referees_process_and_in_another():
     standings = play(bot("Diarist", "host"), bot("Diarist", "guest"), move_time=7)
     lines = [line for line in (standings.run / "run.log").read_text().splitlines() if "start_match" in line]
     calls = "start_match start_round:1 end_round:1 start_round:2 end_round:2 end_match:"

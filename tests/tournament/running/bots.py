@@ -11,8 +11,6 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import numba
-
 from koikoi import Strategy
 
 
@@ -21,7 +19,7 @@ def hang_in_compiled_code():
 
 
 def hog_memory():
-    hoard = [b"x" * (16 << 20) for _ in range(25)]
+    hoard = [b"x" * (16 << 20) for _ in range(10)]
     time.sleep(1000)
     return hoard
 
@@ -30,7 +28,7 @@ DEEDS = {
     "raise": lambda: 1 / 0,
     "interrupt": lambda: signal.default_int_handler(signal.SIGINT, None),
     "illegal": lambda: "pass",
-    "slow": lambda: time.sleep(0.55),
+    "slow": lambda: time.sleep(0.3),
     "hang": lambda: time.sleep(1000),
     "hang-compiled": hang_in_compiled_code,
     "sys-exit": sys.exit,
@@ -136,7 +134,7 @@ class Noisy(First):
 class SlowStarter(First):
     @classmethod
     def load(cls):
-        time.sleep(1.0)
+        time.sleep(0.5)
 
 
 class LateCompiler(First):
@@ -144,6 +142,8 @@ class LateCompiler(First):
 
     def act(self, obs):
         if LateCompiler.function is None:
+            import numba
+
             LateCompiler.function = numba.njit(lambda values: sorted(values)[0])
         return obs.legal_actions[LateCompiler.function((2, 0, 1))]
 

@@ -34,7 +34,9 @@ def test_the_manuals_example_runs():
         assert script.communicate()[0].splitlines()[1:] == ["stronger", "True"]
 
 
-def test_a_class_of_a_script_plays(start_method):
+def test_a_class_of_a_script_plays_where_spawned(monkeypatch):
+    """The manual's example has one where forked."""
+    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
     Path("script.py").write_text(SCRIPT.format('if __name__ == "__main__":'))
     with Command(module="script") as script:
         assert script.communicate()[0] == "4\n"

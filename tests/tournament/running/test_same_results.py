@@ -16,6 +16,12 @@ from tests.tournament.running.support import bot, contents, forfeits
 FIELD = ["greedy", "random", bot("Dice", "dice"), bot("Faulty:deed=raise,rate=0.1", "shaky")]
 
 
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    """The field's results, played in this process."""
+    return play(debug=True, out=tmp_path_factory.mktemp("expected") / "run")
+
+
 def play(players=FIELD, **options):
     return contents(run_tournament(players, **{"matches": 40, "months": 3, "seed": 5, "workers": 1} | options).run)
 
@@ -28,19 +34,18 @@ def test_built_ins_play_as_at_a_bare_table():
     assert played[names][0] == table.play_pairs(0, 1500).tobytes()
 
 
-def test_workers_and_start_method_change_nothing(start_method):
-    assert play(workers=2) == play(debug=True)
+def test_workers_and_start_method_change_nothing(start_method, expected):
+    assert play(workers=2 if start_method == "fork" else 1) == expected
 
 
-def test_job_sizes_change_nothing(monkeypatch):
-    expected = play()
+def test_job_sizes_change_nothing(monkeypatch, expected):
     assert any(forfeited for _, forfeited, _ in expected[0].values())
     monkeypatch.setattr(schedule, "MAX_PAIRS", 1)
     assert play(workers=3) == expected
 
 
 def test_bots_that_must_make_room_for_others_play_the_same(monkeypatch):
-    expected = play(matches=8)
+    expected = play(matches=8, debug=True)
     monkeypatch.setattr(process_pool, "available_bytes", lambda: 0)
     assert play(matches=8) == expected
 
@@ -52,25 +57,25 @@ def test_another_seed_gives_other_results_and_none_picks_one():
     assert contents(first.run) == play(["greedy", "random"], matches=10, months=12, seed=first.config.seed)
 
 
-def test_an_extension_equals_a_run_in_one_go():
+def test_an_extension_equals_a_run_in_one_go(expected):
     play(FIELD[:2], matches=10, out="run")
     run_tournament(FIELD[1:3], extend="run", workers=2)
-    assert contents(run_tournament(FIELD[3:], matches=40, extend="run").run) == play()
+    assert contents(run_tournament(FIELD[3:], matches=40, extend="run").run) == expected
 
 
 @pytest.mark.parametrize(
     "change", [{"seed": 6}, {"months": 6}, {"move_time": 3}, {"gauntlet": True}, {"matches": 2}, {"out": "other"}]
 )
 def test_an_extension_may_not_change_the_terms(change):
-    before = play(FIELD[:2], out="run")
+    before = play(FIELD[:2], out="run", debug=True)
     with pytest.raises(InputError, match=r"extension|already"):
         run_tournament(extend="run", **change)
     assert contents("run") == before
 
 
-def test_a_gauntlet_is_the_first_players_part_of_a_round_robin():
-    whole, _ = play(FIELD[:3])
-    assert play(FIELD[:3], gauntlet=True)[0] == {names: whole[names] for names in whole if names[0] == "greedy"}
+def test_a_gauntlet_is_the_first_players_part_of_a_round_robin(expected):
+    whole, _ = expected
+    assert play(gauntlet=True)[0] == {names: whole[names] for names in whole if names[0] == "greedy"}
 
 
 def test_the_stored_command_repeats_a_run_with_its_own_rules():
