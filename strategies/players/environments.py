@@ -18,7 +18,6 @@ from collections.abc import Callable
 from email.parser import BytesHeaderParser
 from pathlib import Path
 from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from packaging.requirements import InvalidRequirement, Requirement
 
@@ -61,6 +60,13 @@ def environment_of(spec: PlayerSpec, notify: Callable[[str], object] = lambda _:
     return folder
 
 
+def require_own_wheels(spec: PlayerSpec) -> None:
+    """A stranger's requirements must not reach for a rival's wheels."""
+    for wheel in _requirements(spec)[1].values():
+        if not wheel.resolve().is_relative_to(Path(spec.directory).resolve()):
+            raise InputError(f"{spec.requirements} leads outside the folder: put a copy of each wheel in it")
+
+
 def program_in(environment: Path, name: str) -> str:
     """The environment's program of that name, if it has one."""
     return shutil.which(name, path=_path_in(environment, "scripts")) or name
@@ -78,7 +84,7 @@ def _requirements(spec: PlayerSpec) -> tuple[list[str], dict[str, Path]]:
     for line in filter(None, (re.sub(r"(^|\s)#.*", "", each).strip() for each in text.split("\n"))):
         line = re.sub(r"\s+--hash[=\s]\S+", "", line)
         if links := re.fullmatch(r"(?:-f|--find-links)[=\s]\s*(.+)", line):
-            wheels += sorted(_local(links[1], folder).glob("*.whl"))
+            wheels += sorted(filter(is_file, _local(links[1], folder).glob("*.whl")))
         elif line.endswith(".whl") and is_file(wheel := _local(re.sub(r"^[\w.-]+\s*@\s*", "", line), folder)):
             wheels.append(wheel)
             lines.append(f"./{wheel.name}")
@@ -93,6 +99,8 @@ def _requirements(spec: PlayerSpec) -> tuple[list[str], dict[str, Path]]:
 
 
 def _local(text: str, folder: Path) -> Path:
+    from urllib.request import url2pathname  # slow to import
+
     if "://" in text and not text.startswith("file://"):
         raise InputError(f"a requirement cannot come from {quoted(text)}: put its wheel in the folder")
     return named_path(url2pathname(urlparse(text).path) if text.startswith("file://") else text, folder)

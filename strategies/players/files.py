@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -92,6 +93,7 @@ class _Collector:
         self._checked: dict[Path, bool] = {}
         self._anchors: list[Path] = []  # folders whose relative positions a copy must keep
         self._texts: set[str] = set()
+        self._typed: set[Path] = set()
 
     def add(self, files: Iterable[Path], *, checked: bool) -> None:
         for file in files:
@@ -123,6 +125,7 @@ class _Collector:
             elif word.startswith("-"):
                 self.add_argument(word.partition("=")[2])
             elif is_file(file) and (previous or not _is_interpreter(word, file)):
+                self._typed.add(file)
                 is_program = file.suffix.lower() in SCRIPTS or not (self._checked or previous.startswith("-"))
                 self._add_script(file, checked=is_program)
 
@@ -132,10 +135,18 @@ class _Collector:
             return
         path = named_path(text, self._directory)
         if not any(each.is_relative_to(path) for each in (self._directory, *self._anchors)):
-            self.add(islice(files_under(path), MAX_FILES + 1), checked=False)
+            files = list(islice(files_under(path), MAX_FILES + 1))
+            self._typed.update(files)
+            self.add(files, checked=False)
 
     def files(self) -> tuple[PlayerFile, ...]:
-        files = list(within_limits(self._checked))
+        """A file that is only quoted refuses nothing: it is left out if it is too much, or cannot be read."""
+        files = list(within_limits(file for file, checked in self._checked.items() if checked or file in self._typed))
+        quoted = {file for file in self._checked.keys() - {*files} if os.access(file, os.R_OK)}
+        with suppress(InputError):
+            files += islice(
+                within_limits([*files, *sorted(quoted, key=lambda file: (file.stat().st_size, file))]), len(files), None
+            )
         places = places_of(files, self._anchors)
         return tuple(
             PlayerFile(str(file), place, digest_of(file), self._checked[file])

@@ -12,6 +12,7 @@ from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players import syntax
 from koikoi.strategies.players.classes import hold
+from koikoi.strategies.players.environments import require_own_wheels
 from koikoi.strategies.players.files import files_of, named_path
 from koikoi.strategies.players.folders import folder_player
 from koikoi.strategies.players.modules import import_root, installed_strategies, is_file, is_folder
@@ -64,6 +65,8 @@ def _parse(player: PlayerLike, confined: bool) -> PlayerSpec:
     spec = _form(text)
     try:
         spec = spec if spec.is_folder else _with_files(spec, confined)
+        if confined and spec.requirements:
+            require_own_wheels(spec)
     except InputError as error:
         raise InputError(f"{text}: {error}") from None
     return dataclasses.replace(spec, name=name or spec.name)

@@ -102,9 +102,15 @@ def test_a_commands_files():
 
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_BYTES"])
 def test_too_large_a_player_is_refused(spec, monkeypatch, limit):
-    monkeypatch.setattr(files, limit, 4)
+    monkeypatch.setattr(files, limit, 3)
     with pytest.raises(InputError, match="too large"):
         spec_of(PLAYER)
+
+
+def test_a_quoted_file_that_is_too_large_is_only_left_out(monkeypatch):
+    write("bot.py", "'huge.log', 'book.json'"), write("huge.log", "x" * 1000), write("book.json", "{}")
+    monkeypatch.setattr(files, "MAX_BYTES", 999)
+    assert places("bot.py") == {"bot.py", "book.json"}
 
 
 def test_todays_version_plays_beside_yesterdays(spec):

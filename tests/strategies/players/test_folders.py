@@ -128,3 +128,9 @@ def test_a_wheel_cannot_have_something_built_either():
     wheel("ann", 1, "Requires-Dist: other @ file:///other.tar.gz\n")
     with pytest.raises(InputError, match="may only name packages"):
         load_player(entrant("ann", "toy"))
+
+
+def test_a_stranger_cannot_install_a_rivals_wheel():
+    wheel("bob", 1), entrant("ann", "--find-links ../bob\ntoy")
+    with pytest.raises(InputError, match="leads outside the folder"):
+        parse_players(["ann"], confined=True)
