@@ -60,7 +60,7 @@ class AsRefereed(Strategy):
     """A compiled policy with the random numbers that the referee would give it, for a `match_rng`."""
 
     def __init__(self, policy: Policy, rng: np.random.Generator) -> None:
-        key, pair, place, *_ = getattr(rng.bit_generator.seed_seq, "entropy", ())
+        key, pair, place, *_ = rng.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
         self._policy, self._is_shared, self._stream = policy.fresh(), is_shared(rng), new(Stream)
         self._stream.key = self._key = noise(~key if self._is_shared else key, 2 * pair + place)
 
