@@ -12,7 +12,7 @@ from koikoi.engine.files import replacing
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players.files import digest_of, named_path
 from koikoi.strategies.players.folders import contents_of
-from koikoi.strategies.players.journal import as_observed
+from koikoi.strategies.players.journal import as_observed, files_matching
 from koikoi.strategies.players.modules import is_folder
 from koikoi.strategies.players.spares import SCRIPTS
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
@@ -62,8 +62,9 @@ def choose_source(spec: PlayerSpec, home: Path, notify: Callable[[str], object])
 
 def _additions(spec: PlayerSpec) -> list[str]:
     known = {file.path for file in spec.files}
-    found = contents_of(Path(spec.directory)) if spec.is_folder else []
-    return [f"{path} is new" for path in found if str(path) not in known]
+    found = [*map(str, contents_of(Path(spec.directory)))] if spec.is_folder else []
+    found += [path for pattern in spec.patterns for path in files_matching(pattern)]
+    return [f"{path} is new" for path in found if path not in known]
 
 
 def _is_intact(spec: PlayerSpec) -> bool:
@@ -169,6 +170,7 @@ def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
         command=spec.command if spec.is_folder else tuple(map(follow_word, spec.command)),
         directory=str(places.get(directory, directory if is_folder(directory) else home)),
         files=tuple(file._replace(path=str(home / file.place)) for file in spec.files),
+        patterns=(),
         handle="",
         journal="",
     )

@@ -23,6 +23,8 @@ def declare_files(spec: PlayerSpec, patterns: object, folder: Path) -> None:
             raise InputError(f"extra_files names {quoted(str(pattern))}, and {folder} has no such file")
         for file in islice((each for path in found for each in files_under(named_path(path, folder))), MAX_FILES + 1):
             journal.write_entry(spec, journal.DECLARED, str(file))
+        for listed in (pattern, Path(pattern, "**")):  # the second is for a folder
+            journal.write_entry(spec, journal.LISTED, journal.pattern_in(folder, listed))
 
 
 def declare_rules(spec: PlayerSpec, sources: object) -> list[Rules]:

@@ -1,9 +1,10 @@
-"""What a player turns out to be made of once it runs: what it declares, imports, reads and writes.
+"""What a player turns out to be made of once it runs: what it declares, imports, lists, reads and writes.
 
 The player's process appends to `spec.journal`, and the runner reads that. A file outlives a crash of the bot.
 """
 
 import dataclasses
+import glob
 import json
 import os
 import site
@@ -24,9 +25,16 @@ from koikoi.strategies.players.files import ELSEWHERE, digest_of, places_of, wit
 from koikoi.strategies.players.modules import is_file
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
-READ, WRITTEN, DECLARED, RULES = "read", "written", "declared", "rules"
+READ, WRITTEN, LISTED, DECLARED, RULES = "read", "written", "listed", "declared", "rules"
 
 _EVENTS = frozenset({"open", "exec", "import", "ctypes.dlopen", "os.rename"})
+_LISTINGS = {  # an event's folder and pattern, from its arguments
+    "pathlib.Path.glob": lambda folder, pattern: (folder, pattern),
+    "pathlib.Path.rglob": lambda folder, pattern: (folder, f"**/{pattern}"),
+    "glob.glob/2": lambda pattern, _recursive, folder, _descriptor: (folder, pattern),
+    "os.listdir": lambda folder: (folder, "*"),
+    "os.scandir": lambda folder: (folder, "*"),
+}
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/run", "/etc", "/usr", "/lib", "/lib64", "/System")
 _LEVELS_UP = 2  # a file further from the bot than this is taken to be opened by its absolute path
@@ -103,6 +111,11 @@ def _install_hook() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in _LISTINGS and _recorders and not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+        with suppress(OSError, TypeError, ValueError):
+            pattern = pattern_in(*_LISTINGS[event](*arguments))
+            for recorder in _recorders:
+                recorder.note(LISTED, pattern, sys._getframe(1))
     if event not in _EVENTS or not _recorders:
         return
     kind, path = READ, arguments[event in ("import", "os.rename")]
@@ -116,6 +129,16 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         with suppress(OSError, ValueError):
             for recorder in _recorders:
                 recorder.note(kind, os.path.abspath(os.fsdecode(path)), sys._getframe(1))  # noqa: PTH100 - drops ".."
+
+
+def pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
+    """The absolute glob that `pattern` is from `folder`."""
+    return os.path.normpath(Path(glob.escape(str(Path(folder or ".").absolute())), pattern))
+
+
+def files_matching(pattern: str) -> Iterator[str]:
+    found = map(Path, glob.iglob(pattern, recursive=True))  # noqa: PTH207 - an absolute pattern
+    return (str(path) for path in found if is_file(path) and "__pycache__" not in path.parts)
 
 
 def _library_folders() -> list[Path]:
@@ -146,7 +169,14 @@ def as_observed(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: No
     if len(files) > known:
         places = places_of([Path(file.path) for file in files], _anchors(spec, files[known:]))
         files = [file._replace(place=place) for file, place in zip(files, places, strict=True)]
-    return dataclasses.replace(spec, files=tuple(files))
+    further = {file.path for file in files[1:] if file.checked}
+    patterns = {each for each in {*entries(spec, LISTED)} if _matches_only(each, further)}
+    return dataclasses.replace(spec, files=tuple(files), patterns=tuple(sorted({*spec.patterns, *patterns})))
+
+
+def _matches_only(pattern: str, paths: set[str]) -> bool:
+    found = files_matching(pattern)
+    return next(found, None) in paths and all(path in paths for path in found)
 
 
 def _anchors(spec: PlayerSpec, found: list[PlayerFile]) -> list[Path]:

@@ -51,6 +51,8 @@ class PlayerSpec:
     """A built-in's."""
     files: tuple[PlayerFile, ...] = ()
     """The main one first."""
+    patterns: tuple[str, ...] = ()
+    """Globs that it lists and takes every file of, so that a further match would make it another player."""
     is_folder: bool = False
     """Whether it is all of `directory`."""
     requirements: str = ""
@@ -90,6 +92,7 @@ class PlayerSpec:
             "form": self.form.value,
             "parameters": dict(self.parameters),
             "command": list(self.command),
+            "patterns": list(self.patterns),
             "files": [_without_defaults(file) for file in self.files],
         }
 
@@ -99,6 +102,7 @@ class PlayerSpec:
             "form": Form(stored["form"]),
             "parameters": tuple(stored["parameters"].items()),
             "command": tuple(stored["command"]),
+            "patterns": tuple(stored.get("patterns", ())),
             "files": tuple(PlayerFile(**file) for file in stored["files"]),
         }
         return PlayerSpec(**{**stored, **restored})

@@ -105,6 +105,16 @@ def test_what_a_bot_uses_is_kept_and_checked_and_its_output_is_not(capsys, hidde
     assert pairing["matches"] == 4
 
 
+def test_a_new_file_that_a_bot_would_find_does_not_change_it(capsys, hidden_files):
+    run(capsys, *hidden_files, "--matches", "2", "--out", "../../run")
+    for matches, name in (("4", "b.tab"), ("6", "spare-1/y"), ("8", "notes")):
+        write(name, "2")
+        assert main(["tournament", "--extend", "../../run", "--matches", matches, "--workers", "1"]) == 0
+        assert (f"{Path(name).absolute()} is new" in capsys.readouterr().err) == (name != "notes")
+        assert f"bots/{name}" not in kept("../../run/players/b")
+        Path(name).unlink()
+
+
 def test_a_moved_run_goes_on_from_its_copies(capsys, hidden_files, monkeypatch, tmp_path):
     write("talker.py", COMMAND_BOT)
     write("choice.txt", "-1")
