@@ -16,6 +16,11 @@ from koikoi.engine.table import Replayer
 from koikoi.tournament.ratings.scale import Ints
 
 _STYLE = dtype_of(Style)
+# Where each field lies in a row. Lists are many times quicker than numpy's records, and a run may have 4,950 pairings.
+_PLACES: dict[str, Any] = {
+    name: slice(offset // 8, (offset + field.itemsize) // 8) if field.shape else offset // 8
+    for name, (field, offset, *_) in (_STYLE.fields or {}).items()
+}
 _CLOCK_FIELDS = ("timed_decisions", "nanoseconds")
 
 # Version 1 of the store has a player's totals as a flat list, in this order. It must never change.
@@ -41,7 +46,7 @@ def as_records(rows: Ints) -> Array:
 
 def encode_styles(rows: Ints, rules: Rules) -> bytes:
     """By name, so that a further yaku or statistic leaves stored runs readable."""
-    players = [{name: style[name].tolist() for name in _STYLE.names or ()} for style in as_records(rows)]
+    players = [{name: row[place] for name, place in _PLACES.items()} for row in rows.tolist()]
     for totals in players:
         totals["yaku"] = dict(zip(rules.yaku, totals["yaku"], strict=False))
     return zlib.compress(json.dumps(players, separators=(",", ":")).encode(), 1)
@@ -49,14 +54,14 @@ def encode_styles(rows: Ints, rules: Rules) -> bytes:
 
 def decode_styles(data: bytes, rules: Rules) -> Ints:
     """What was not counted when the run was played is 0."""
-    rows = no_styles()
-    for style, stored in zip(as_records(rows), json.loads(zlib.decompress(data)), strict=True):
+    rows = no_styles().tolist()
+    for row, stored in zip(rows, json.loads(zlib.decompress(data)), strict=True):
         totals = _named(stored) if isinstance(stored, list) else stored
-        yaku = totals.pop("yaku")
-        style["yaku"][: len(rules.yaku)] = [yaku.get(name, 0) for name in rules.yaku]
-        for name in totals.keys() & set(_STYLE.names or ()):
-            style[name] = totals[name]
-    return rows
+        yaku = [totals["yaku"].get(name, 0) for name in rules.yaku]
+        totals["yaku"] = yaku + row[_PLACES["yaku"]][len(yaku) :]
+        for name in totals.keys() & _PLACES.keys():
+            row[_PLACES[name]] = totals[name]
+    return np.array(rows, np.int64).reshape(no_styles().shape)
 
 
 def _named(version_1: list[int]) -> dict[str, Any]:

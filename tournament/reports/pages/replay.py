@@ -5,6 +5,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from koikoi.engine.cards import Card
@@ -50,7 +51,7 @@ def _step(step: Step) -> dict[str, Any]:
         "hands": [_names(hand) for hand in scene.hands],
         "piles": [_names(pile) for pile in scene.piles],
         "field": _names(scene.field),
-        "pending": _names([scene.pending] if scene.pending else []),
+        "pending": _names((scene.pending,) if scene.pending else ()),
         "stock": scene.stock_size,
         "yaku": [yaku_words(yaku) for yaku in scene.yaku],
         "calls": scene.calls,
@@ -83,5 +84,6 @@ def _round(start: int, outcome: Outcome | None) -> dict[str, Any]:
     }
 
 
-def _names(cards: Iterable[Card]) -> list[str]:
-    return [card.name for card in cards]
+@lru_cache  # most of a table is as it was a step ago
+def _names(cards: Iterable[Card]) -> tuple[str, ...]:
+    return tuple(card.name for card in cards)

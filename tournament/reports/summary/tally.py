@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from koikoi.tournament.store.styles import as_records, no_styles
 
 MOST_REASONS = 5  # for a player; a reason that names a card would make a group of each forfeit
 OTHER_REASONS = "other reasons"
+
+_rate_pairing = lru_cache(rate_pairing)  # the short pairings of a large field have few different results
 
 
 class Tally:
@@ -116,7 +119,7 @@ def _widest(matches: list[TellingMatch]) -> TellingMatch | None:
 
 
 def _pairing_standing(names: tuple[str, str], leads: Counter[int], counts: tuple[int, ...]) -> PairingStanding:
-    rating = rate_pairing(counts)
+    rating = _rate_pairing(counts)
     played = {lead: count for lead, count in sorted(leads.items()) if abs(lead) != FORFEIT_LEAD}
     return PairingStanding(
         elo=rating.elo,
