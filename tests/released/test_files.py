@@ -71,8 +71,6 @@ def test_reading_leaves_a_run_as_it_is(koikoi):
 
 @pytest.mark.parametrize("run", UNFINISHED)
 def test_a_run_resumes_as_it_began(koikoi, expected, run):
-    if run != "unfinished-network":
-        pytest.xfail("a run cannot yet go on from its own copies")
     koikoi("resume", run, "--workers", "1")
     assert_holds(rows(koikoi("export", run, "--format", "csv")), rows(expected(f"{run}.resumed.csv")))
 
