@@ -28,7 +28,7 @@ from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 READ, WRITTEN, LISTED, DECLARED, RULES = "read", "written", "listed", "declared", "rules"
 
 _EVENTS = frozenset({"open", "exec", "import", "ctypes.dlopen", "os.rename"})
-_LISTINGS = {  # an event's folder and pattern, from its arguments
+_LISTINGS: dict[str, Callable[..., tuple[Any, Any]]] = {  # an event's folder and pattern, from its arguments
     "pathlib.Path.glob": lambda folder, pattern: (folder, pattern),
     "pathlib.Path.rglob": lambda folder, pattern: (folder, f"**/{pattern}"),
     "glob.glob/2": lambda pattern, _recursive, folder, _descriptor: (folder, pattern),
