@@ -19,6 +19,7 @@ from koikoi.strategies.search.toolkit import SearchResult, playout_values, sampl
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import resume, run_duel, run_tournament
+from koikoi.tournament.running.tune import tune
 from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
 from koikoi.tournament.store.records.exporting import export
 from koikoi.vector_env import Step, VectorEnv
@@ -67,5 +68,6 @@ __all__ = [
     "sample_worlds",
     "score_pile",
     "tree_search",
+    "tune",
     "yaku_totals",
 ]

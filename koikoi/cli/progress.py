@@ -35,6 +35,7 @@ class _Display(ProgressListener):
     def start(self, folder: Path, config: RunConfig) -> None:
         self._sprt, self._began = config.sprt, time.monotonic()
         size = f"{'at most ' if self._sprt else ''}{config.matches:,} matches"
+        size += f" after {config.tuning.matches:,} of tuning" if config.tuning else ""
         seed = "secret deals" if config.known_seed is None else f"seed {config.seed}"
         self.notice(f"{folder}: {len(config.players) - len(config.retired)} players, {size}, {seed}")
 

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], FOLDER, package.module:Class or cmd:COMMAND; NAME= before any"
 
 
-def add_options(parser: argparse.ArgumentParser, matches_help: str) -> None:
+def add_options(parser: argparse.ArgumentParser, matches_help: str, *, extend: bool = True) -> None:
     add = parser.add_argument
     add("--matches", type=int, metavar="N", help=matches_help)
     add("--months", type=int, metavar="N", help="rounds in a match (default: the rules' number)")
     add("--rules", metavar="PRESET_OR_FILE", help="default: classic")
     add("--seed", type=int, metavar="N", help="the same seed gives the same results (default: a fresh one)")
     add("--out", metavar="DIR", help="the run's folder (default: a new one under results/)")
-    add("--extend", metavar="DIR", help="add players or matches to a stored run, and play only what is missing")
+    if extend:
+        add("--extend", metavar="DIR", help="add players or matches to a stored run, and play only what is missing")
     add("--move-time", type=float, metavar="SECONDS", help="a longer decision forfeits the match (default: 10)")
     add("--memory", type=int, metavar="MB", help="a bot that uses more forfeits the match (default: 2048)")
     add_luck(parser, "also rate with the luck of deals and draws taken out; auto: if the bots are slow")
@@ -48,12 +49,16 @@ def executor_of(arguments: argparse.Namespace) -> "ExecutorConfig":
     return ExecutorConfig(arguments.workers, arguments.debug, arguments.scheduler)
 
 
+def options_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = "matches", "months", "rules", "seed", "move_time", "memory", "luck"
+    return {name: getattr(arguments, name) for name in names}
+
+
 def play_and_show(arguments: argparse.Namespace, **particulars: Any) -> int:
     from koikoi.tournament.config.options import RunOptions
     from koikoi.tournament.running.api import play
 
-    shared = {name: getattr(arguments, name) for name in ("matches", "months", "rules", "seed", "move_time", "memory")}
-    options = RunOptions(players=arguments.players, luck=arguments.luck, **shared, **particulars)
+    options = RunOptions(players=arguments.players, **options_of(arguments), **particulars)
     executor = executor_of(arguments)
     return follow_and_show(
         arguments, lambda listener: play(options, executor, listener, arguments.out, arguments.extend)

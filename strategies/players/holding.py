@@ -23,8 +23,8 @@ def load_strategy(player: PlayerLike) -> Strategy:
     rng = holders_rng()
     is_part = rng is not None and isinstance(player, str | os.PathLike | type)
     idle = _idle[player, os.getcwd(), os.getpid()] if is_part else []  # noqa: PTH109 - Path.cwd is slower
-    loaded, policies = idle.pop() if idle else (load_player(*parse_players([player])), {})
-    strategy = loaded.create(rng or np.random.default_rng(0))
+    loaded, policies = idle.pop() if idle else (load_player(parse_players([player])[0]), {})
+    strategy = loaded.create(rng or np.random.default_rng(0), owns_rng=False)
     borrow_rng(strategy)
     if loaded.spec.form == Form.BUILTIN and isinstance(strategy, CompiledStrategy):
         strategy.share_policies(policies)

@@ -50,10 +50,10 @@ class LoadedPlayer:
         # A subclass that adds Python to a compiled strategy must be called through that Python.
         self._is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
 
-    def create(self, rng: np.random.Generator) -> Strategy:
+    def create(self, rng: np.random.Generator, *, owns_rng: bool = True) -> Strategy:
         """A new strategy, for one match."""
         strategy = self._construct(rng)
-        strategy = Reseeding(strategy, rng) if is_shared(rng) else strategy
+        strategy = Reseeding(strategy, rng) if owns_rng and is_shared(rng) else strategy
         return Visitor(strategy, self._directory) if self._directory else strategy
 
     def _construct(self, rng: np.random.Generator) -> Strategy:

@@ -68,6 +68,7 @@ class RunOptions:
             gauntlet=self.gauntlet,
             luck=check_luck(self.luck),
             sprt=self._sprt(Sprt()) if self.is_duel else None,
+            shared_random=self.is_duel and not self.isolate,
             move_time=DEFAULT_MOVE_TIME if self.move_time is None else _checked_seconds(self.move_time),
             memory=DEFAULT_MEMORY if self.memory is None else check_range("the memory limit", self.memory, *_MEMORIES),
         )

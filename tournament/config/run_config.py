@@ -14,6 +14,7 @@ from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, deri
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players import PlayerSpec
 from koikoi.tournament.ratings import Sprt
+from koikoi.tournament.tuning import TuningPlan
 
 MAX_PLAYERS = 100
 MAX_MATCHES = 100_000_000
@@ -95,6 +96,8 @@ class RunConfig:
     gauntlet: bool = False
     sprt: Sprt | None = None
     luck: Luck = "off"  # as asked for; the store has what `auto` chose
+    tuning: TuningPlan | None = None  # its trials come first, and settle the first player's parameters
+    shared_random: bool = False  # players' random numbers go by the seat and the position, not by the name
     move_time: float | None = None  # seconds
     memory: int | None = None  # megabytes
     command: str = ""  # the command line that repeats the run
@@ -135,7 +138,12 @@ class RunConfig:
         return derive_key(self.seed, "version", max(versions)) if versions else self.seed
 
     def player_key(self, pairing: int, chair: int) -> int:
-        """Seeds a pairing's first (0) or second (1) player. Names, not places, so that the field does not matter."""
+        """Seeds a pairing's first (0) or second (1) player. Names, not places, so that the field does not matter.
+
+        A shared key is the same for all, and is known by being negative.
+        """
+        if self.shared_random:
+            return ~derive_key(self.seed, "players")
         names = [self.players[player].name for player in self.pairings[pairing][:2]]
         return derive_key(self.secret or self.seed, "player", names[chair], names[1 - chair])
 
@@ -206,6 +214,7 @@ class RunConfig:
             "rules": self.rules.to_dict(),
             "players": [player.to_dict() for player in self.players],
             "sprt": dataclasses.asdict(self.sprt) if self.sprt else None,
+            "tuning": dataclasses.asdict(self.tuning) if self.tuning else None,
         }
 
     @staticmethod
@@ -214,6 +223,7 @@ class RunConfig:
             "rules": Rules.from_dict(fields["rules"]),
             "players": tuple(map(PlayerSpec.from_dict, fields["players"])),
             "sprt": Sprt(**fields["sprt"]) if fields["sprt"] else None,
+            "tuning": TuningPlan.from_dict(fields["tuning"]) if fields.get("tuning") else None,
             "earlier_stages": tuple(Stage(*stage) for stage in fields["earlier_stages"]),
             "retirements": tuple(Retirement(*each) for each in fields.get("retirements", ())),
         }

@@ -50,6 +50,12 @@ class PlayerCopies:
                 self._keep(player, self._observed(player, self._notify))
         return self._run
 
+    def change(self, player: int, change: Callable[[PlayerSpec], PlayerSpec]) -> None:
+        """Change anything about a player but its files."""
+        players = list(self._run.players)
+        players[player], self._sources[player] = change(players[player]), change(self._sources[player])
+        self._run = dataclasses.replace(self._run, players=tuple(players))
+
     def save(self, store: Store) -> None:
         if self.update() != store.config:
             store.extend(self._run)

@@ -5,6 +5,7 @@ import logging
 import traceback
 from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
@@ -22,6 +23,7 @@ from koikoi.tournament.running.jobs import check_loading, host_config
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
 from koikoi.tournament.running.progress import Progress, ProgressListener
 from koikoi.tournament.running.session import Session
+from koikoi.tournament.running.trials import Trials, check_extremes
 from koikoi.tournament.store import Store
 
 
@@ -77,6 +79,8 @@ class Runner:
                 _build_environments(hosting, self._listener.notice)
             with config.open(hosting, run.matches // 2, self._log.take, self._notify) as executor:
                 check_loading(executor, hosting.players)
+                if run.tuning and 0 in active:
+                    check_extremes(executor, run.tuning, hosting.players[0])
                 yield executor, copies
 
     def _session(self, store: Store, run: RunConfig) -> Session:
@@ -92,15 +96,21 @@ class Runner:
             f"{2 * session.pairs_left:,} matches to play of: {store.config.command or 'a season'}", echo=False
         )
 
-        def update(progress: Progress) -> None:
+        def update(progress: Progress, before: int = 0) -> None:
             copies.save(store)
-            self._listener.update(progress)
+            matches, total = before + progress.matches, before + progress.total
+            self._listener.update(dataclasses.replace(progress, matches=matches, total=total))
 
         try:
             with ExitStack() as shown:
                 shown.callback(self._listener.stop)
                 self._listener.start(store.folder, store.config)
-                session.play(executor, update)
+                if plan := store.config.tuning:
+                    values = Trials(store, copies.to_play, plan, self._log).play(executor, update)
+                    copies.change(0, partial(plan.apply, values))
+                    copies.save(store)
+                    session = self._session(store, copies.to_play)
+                session.play(executor, partial(update, before=plan.matches if plan else 0))
             copies.tidy()
         except KeyboardInterrupt:
             self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")

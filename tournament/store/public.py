@@ -40,4 +40,4 @@ def _without_paths(config: RunConfig) -> RunConfig:
         f"{name.split(':')[0]} #{entered.index(name) + 1}" if re.search(r":.*[/\\]", name) else name for name in entered
     ]
     players = tuple(dataclasses.replace(spec, name=name) for spec, name in zip(config.players, names, strict=True))
-    return dataclasses.replace(config, players=players, command="")
+    return dataclasses.replace(config, players=players, command="", tuning=None)

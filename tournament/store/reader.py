@@ -20,6 +20,7 @@ from koikoi.tournament.store import database, encoding, schema
 from koikoi.tournament.store.batch import Forfeit
 from koikoi.tournament.store.luck import decode_luck
 from koikoi.tournament.store.styles import decode_styles, no_styles, replayed_styles
+from koikoi.tournament.tuning import Trial
 
 _BLOCK_BYTES = 1 << 16
 _LEAD_COLUMNS = "first_pair, pairs, leads_crc, leads"
@@ -143,6 +144,11 @@ class Reader:
         for surplus in self._matches(Span(pairing, counted, self.config.pairs - counted), checked=True):
             totals -= replayed_styles(rules, seed, surplus.span.first_pair, surplus.results, surplus.forfeits)
         return totals
+
+    def trials(self) -> list[Trial]:
+        """Those of a tuning that have been played."""
+        with database.reading(self.path):
+            return [Trial(*row) for row in self._connection.execute("SELECT * FROM trials")]
 
     def check_styles(self) -> None:
         """Raise if the totals are damaged, which no replay reads."""

@@ -20,6 +20,7 @@ _FIRST_TABLES = {
 # A store that lacks one of these reads as if it were empty, so a further table needs no new version.
 # Keep floats in JSON or blobs: SQLite's versions spell a REAL differently, which would change its checksum.
 _OPTIONAL_TABLES = {
+    "trials": "(number INTEGER PRIMARY KEY, lead INTEGER, forfeits INTEGER)",
     "luck": "(pairing INTEGER, first_pair INTEGER, terms BLOB, PRIMARY KEY (pairing, first_pair))",
     "luck_choice": "(is_on INTEGER)",
 }

@@ -18,6 +18,7 @@ from koikoi.tournament.store.database import STORE_FILE, StoreError
 from koikoi.tournament.store.luck import pair_luck
 from koikoi.tournament.store.reader import Reader, Withdrawal
 from koikoi.tournament.store.styles import encode_styles
+from koikoi.tournament.tuning import Trial
 
 MAX_REASON = 200
 MAX_DETAIL = 8000
@@ -85,6 +86,10 @@ class Store(Reader):
             self._connection.executemany("INSERT INTO luck VALUES (?, ?, ?)", rows)
             self._connection.execute("INSERT INTO luck_choice VALUES (?)", [is_on])
         self.uses_luck = is_on
+
+    def add_trial(self, trial: Trial) -> None:
+        with self._transaction():
+            self._connection.execute("INSERT INTO trials VALUES (?, ?, ?)", trial)
 
     def withdraw(self, withdrawal: Withdrawal) -> None:
         self._update(self.config, self.withdrawals | {withdrawal.player: withdrawal})

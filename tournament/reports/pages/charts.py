@@ -149,10 +149,10 @@ def _padded(values: Iterable[float], share: float = 0.03) -> tuple[float, float]
 
 def _count_ticks(first: int, last: int) -> list[tuple[float, str]]:
     counts = [factor * 10**power for power in range(10) for factor in (1, 3) if first <= factor * 10**power <= last]
-    return [(math.log10(count), _brief_count(count)) for count in (counts if len(counts) > 1 else (first, last))]
+    return [(math.log10(count), count_label(count)) for count in (counts if len(counts) > 1 else (first, last))]
 
 
-def _brief_count(count: int) -> str:
+def count_label(count: int) -> str:
     return f"{count / 1e6:.3g}M" if count >= 1e6 else f"{count / 1e3:.3g}k" if count >= 1e3 else str(count)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from koikoi.tournament.reports.pages import charts
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
+from koikoi.tournament.reports.pages.tuning_charts import path_charts
 from koikoi.tournament.reports.replay.story import Story
 from koikoi.tournament.reports.summary import Summary, duel, notes
 from koikoi.tournament.store import Store
@@ -41,6 +42,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
             f"match-{number}": packed(Story(records.match(number), luck=standings.luck))
             for number in set(_telling(standings))
         },
+        path_charts=path_charts(standings.tuning) if standings.tuning else [],
         has_report=True,
     )
 

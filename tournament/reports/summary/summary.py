@@ -13,6 +13,7 @@ from koikoi.tournament.reports.summary.duel import VERDICTS, conclusion
 from koikoi.tournament.reports.summary.figures import PairingStanding, PlayerStanding
 from koikoi.tournament.reports.summary.luck import AdjustedRatings
 from koikoi.tournament.reports.summary.tally import Tally
+from koikoi.tournament.reports.summary.tuning import Tuning
 from koikoi.tournament.store import Store
 
 
@@ -20,7 +21,7 @@ class Summary:
     """`players` come best first. `anchor` is the player whose Elo is `anchor_elo`, or None if the mean is.
 
     With `luck`, players and pairings have `adjusted` figures. Only a duel has a `verdict` and a `conclusion`.
-    docs/reports.md explains the rest.
+    Only a tuning has a `tuning`. docs/reports.md explains the rest.
     """
 
     def __init__(self, store: Store, *, anchor: str | None = None, luck: Luck = "auto") -> None:
@@ -45,6 +46,8 @@ class Summary:
         self.tests_with_luck = bool(store.uses_luck)
         self.matches = sum(pairing.matches for pairing in self.pairings)
         self.matches_left = 2 * sum(span.pairs for span in store.missing())
+        self.tuning = Tuning.of(store, plan, self.pairings[0]) if (plan := self.config.tuning) else None
+        self.matches_left += self.tuning.matches_left if self.tuning else 0
         self.duel = store.duel()
         self.verdict = VERDICTS[self.duel.verdict] if self.duel else None
         sprt = self.config.sprt
@@ -77,6 +80,7 @@ class Summary:
     def to_json(self) -> dict[str, Any]:
         """The document that `--json` prints."""
         document = {"run": str(self.run), "complete": self.complete, "matches": self.matches, **self._duel_json()}
+        document |= self.tuning.to_json() if self.tuning else {}
         document |= {
             "rules": str(self.config.rules),
             "seed": self.seed,

@@ -11,6 +11,7 @@ from rich.text import Text
 from koikoi.tournament.reports.summary import Summary, notes
 from koikoi.tournament.reports.terminal.layout import TEXT_WIDTH, as_text, heading, plain
 from koikoi.tournament.reports.terminal.tables import CLOSE_MARK, cross_tables, pairings_table, ranking_table
+from koikoi.tournament.reports.terminal.tuning import tuning_report
 
 _LEAST_WIDTH = 72  # any narrower, and rich would cut figures short; the terminal can wrap instead
 _MOST_PAIRINGS_LISTED = 15
@@ -43,7 +44,9 @@ def _report(standings: Summary, width: int) -> Iterator[RenderableType]:
     if standings.forfeits:
         yield from _forfeits(standings, width)
     if verdict := notes.verdict_notes(standings):
-        yield from ("", plain(verdict[0], "bold"), *map(plain, verdict[1:]))
+        yield from (Text(), plain(verdict[0], "bold"), *map(plain, verdict[1:]))
+    if standings.tuning:
+        yield from tuning_report(standings.tuning, width)
 
 
 def _remarks(standings: Summary) -> Iterator[str]:

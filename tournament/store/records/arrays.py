@@ -31,4 +31,4 @@ def write_npz(run: StoredRecords, file: BinaryIO) -> None:
                 header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": (rows, *shape)}
                 np.lib.format.write_array_header_1_0(member, header)
                 for block in decisions_of(run):
-                    member.write(np.ascontiguousarray(values_of(block), dtype).ravel().view(np.uint8))
+                    member.write(np.ascontiguousarray(values_of(block), dtype).ravel().data)

@@ -1,0 +1,111 @@
+import json
+import shlex
+import sys
+
+import pytest
+
+import koikoi
+from koikoi.cli import main
+from koikoi.tournament.store import Store
+
+BOT = """
+from typing import Literal
+from koikoi import Strategy, load_strategy
+
+class Planted(Strategy):
+    "It blunders less as `aim` nears 0.7, and always if its `mood` is wild."
+    def __init__(self, aim: float = 0.1, mood: Literal["calm", "wild"] = "wild", idle: int = 3, fuse: float = 0):
+        if idle < 0:
+            raise ValueError("idle is negative")
+        self.slip, self.fuse = 1.0 if mood == "wild" else 2 * abs(aim - 0.7), fuse
+        self.greedy = load_strategy("greedy")
+
+    def act(self, obs):
+        assert not self.fuse, "blown"
+        return obs.legal_actions[-1] if self.rng.random() < self.slip else self.greedy.act(obs)
+"""
+PROGRAM = """
+import json, sys
+for message in map(json.loads, sys.stdin):
+    legal = message.get("observation", {}).get("legal_actions") or [""]
+    answers = {"hello": {"protocol": 1}, "act": {"action": sys.argv[1] if "stop" in legal else legal[0]}}
+    print(json.dumps(answers.get(message["type"], {})), flush=True)
+"""
+SMALL = {"months": 1, "seed": 1, "debug": True}
+CAUTION = "heuristic:caution=0", {"caution": (0, 6)}
+
+
+@pytest.fixture(autouse=True)
+def bot(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bot.py").write_text(BOT)
+
+
+def test_a_planted_optimum_is_found_and_measured_on_fresh_deals(capsys, tmp_path):
+    flags = "--param aim=0..1 --param mood=calm,wild --matches 3000 --months 1 --seed 1 --workers 2 --out run --json"
+    assert main(["tune", "bot.py", *flags.split()]) == 0
+    result = json.loads(capsys.readouterr().out)
+    values = result["tuning"]["values"]
+    assert (float(values["aim"]), values["mood"]) == (pytest.approx(0.7, abs=0.15), "calm")
+    assert result["player"] == f"bot.py:aim={values['aim']},mood=calm"
+    assert 0 < result["elo_low"] < result["elo"] < result["elo_high"]
+    assert (result["matches"] + result["tuning"]["matches"], result["complete"]) == (3000, True)
+    page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("The path of aim", "The path of mood", "is stronger", result["player"]))
+    with Store.open("run") as store:
+        assert [each.text for each in store.config.players] == [result["player"], "bot.py:aim=0.1,mood=wild"]
+
+
+def test_a_parameter_that_does_nothing_gains_nothing():
+    standings = koikoi.tune("bot.py:mood=calm,aim=0.5", {"idle": (0, 9)}, matches=100, **SMALL)
+    assert (standings.tuning.values, standings.tuning.elo) == ({"idle": "3"}, pytest.approx(0))
+    assert "No gain was shown" in str(standings)
+
+
+@pytest.mark.parametrize("against", [None, "greedy"])
+def test_an_interrupted_tuning_resumes_to_the_same_end_which_its_command_repeats(monkeypatch, capsys, against):
+    add_trial = Store.add_trial
+
+    def interrupt(store, trial):
+        if trial.number == 7:
+            raise KeyboardInterrupt
+        add_trial(store, trial)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(Store, "add_trial", interrupt)
+        koikoi.tune(*CAUTION, against=against, matches=600, out="broken", **SMALL)
+    broken = koikoi.Standings.load("broken")
+    assert (broken.complete, broken.tuning.elo, broken.tuning.matches > 0) == (False, None, True)
+    assert main(["report", "broken", "--html", "page.html"]) == 0
+    assert "unfinished" in capsys.readouterr().out
+    resumed = koikoi.resume("broken", debug=True)
+    assert main([*shlex.split(resumed.config.command)[1:], "--out", "again", "--workers", "2"]) == 0
+    again = koikoi.Standings.load("again")
+    assert resumed.tuning == again.tuning
+    assert resumed.tuning.values != {"caution": "0"}
+
+
+def test_a_command_is_tuned_through_its_placeholders(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    command = "cmd:" + shlex.join([sys.executable, "-S", "program.py", "{call}"])
+    tuning = koikoi.tune(command, {"call": ["never", "stop"]}, matches=32, **SMALL | {"months": 6}).tuning
+    assert (tuning.player, tuning.forfeits > 0) == (command.replace("{call}", "stop"), True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--param idle=-1..5", "idle=-1 cannot be tried"),
+        ("--param idle=1..5 --matches 10", "from 24"),
+        ("--param nothing=1..5", "unknown parameter"),
+    ],
+)
+def test_bad_input_leaves_no_folder(capsys, tmp_path, flags, message):
+    assert main(["tune", "bot.py", "--debug", *flags.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_player_that_mostly_fails_stops_the_tuning():
+    with pytest.raises(koikoi.InputError, match=r"(?s)most matches are forfeited.*fuse=.*blown"):
+        koikoi.tune("bot.py", {"fuse": (1, 2)}, matches=1000, **SMALL)

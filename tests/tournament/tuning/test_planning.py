@@ -1,0 +1,61 @@
+import json
+from dataclasses import asdict
+
+import pytest
+
+from koikoi import InputError
+from koikoi.strategies.players import parse_players
+from koikoi.strategies.players.loading import declared_parameters
+from koikoi.tournament.tuning import TuningPlan
+from koikoi.tournament.tuning.planning import make_plan, range_texts
+
+
+def planned(player, ranges, budget=20_000, has_opponent=False):
+    (spec,) = parse_players([player])
+    return make_plan(spec, declared_parameters(spec), range_texts(ranges), budget, has_opponent), spec
+
+
+def test_types_and_starts_come_from_the_player():
+    plan, spec = planned("ismcts:SIMS=50,exploration=2", {"Sims": (10, 90), "playout": ["greedy", "random"]})
+    assert [str(each) for each in plan.parameters] == ["sims=10..90@50", "playout=greedy,random@random"]
+    applied = plan.apply({"sims": "70", "playout": "greedy"}, spec)
+    assert applied.text == "ismcts:exploration=2,sims=70,playout=greedy"
+    assert applied.parameters == parse_players([applied.text])[0].parameters
+    assert not planned("heuristic", "caution=0..5")[0].parameters[0].whole
+    assert TuningPlan.from_dict(json.loads(json.dumps(asdict(plan)))) == plan
+
+
+def test_a_command_has_placeholders_and_its_types_come_from_the_ranges():
+    plan, spec = planned("cmd:echo --depth={depth} '{x} {}'", ["depth=1..4", "x = -1.0..1 @ 0.25"])
+    assert [str(each) for each in plan.parameters] == ["depth=1..4@2", "x=-1.0..1.0@0.25"]
+    applied = plan.apply({"depth": "3", "x": "0"}, plan.apply({"depth": "1", "x": "1"}, spec))
+    assert (applied.command, applied.text) == (("echo", "--depth=3", "0 {}"), "cmd:echo --depth=3 '0 {}'")
+
+
+@pytest.mark.parametrize("budget", [24, 999, 20_000, 10**8])
+@pytest.mark.parametrize("has_opponent", [False, True])
+def test_the_trials_leave_at_least_a_quarter_of_the_budget(budget, has_opponent):
+    assert 0.6 * budget < planned("heuristic", "caution=0..5", budget, has_opponent)[0].matches <= 0.75 * budget
+
+
+@pytest.mark.parametrize(
+    ("player", "ranges", "message"),
+    [
+        ("heuristic", [], "1 to 100 parameters"),
+        ("heuristic", "caution", "write NAME=LOW..HIGH"),
+        ("heuristic", "cauton=0..1", "did you mean 'caution'"),
+        ("heuristic", "caution=2..1", "the lower first"),
+        ("heuristic", "caution=0..inf", "is no range"),
+        ("heuristic", "caution=1", "needs a range"),
+        ("heuristic", ["caution=0..1", "CAUTION=1,2"], "given twice"),
+        ("heuristic", "caution=0..1@x", "no number"),
+        ("ismcts", "sims=0.5..9", "whole ends"),
+        ("ismcts", "playout=0..1", "write playout=A,B,C"),
+        ("learned", "weights=a.npz,b.npz", "is a file"),
+        ("greedy", "x=0..1", "has no parameters"),
+        ("cmd:echo", "x=0..1", "put {x}"),
+    ],
+)
+def test_what_cannot_be_tuned(player, ranges, message):
+    with pytest.raises(InputError, match=message):
+        planned(player, ranges)
