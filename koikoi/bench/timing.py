@@ -39,8 +39,8 @@ class _Stopwatch(ProgressListener):
 
 
 def timed_tournament(players: Sequence[str], matches: int, workers: int) -> tuple[Standings, float]:
-    """A stored run with its limits on, and the seconds from its first match to its last."""
-    stopwatch, options = _Stopwatch(), RunOptions(players=players, matches=matches, seed=1)
+    """A stored run with its limits on and no luck measured, and the seconds from its first match to its last."""
+    stopwatch, options = _Stopwatch(), RunOptions(players=players, matches=matches, seed=1, luck="off")
     with tempfile.TemporaryDirectory(prefix="koikoi-bench-") as folder:
         standings = play(options, ExecutorConfig(workers), stopwatch, Path(folder) / "run", None)
     require(standings.matches == matches and not standings.forfeits, "tournament")
