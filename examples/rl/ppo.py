@@ -1,7 +1,7 @@
 """PPO in PyTorch on `VectorEnv`, and the bot that plays what it learned. It needs `pip install torch`.
 
-python examples/rl/ppo.py ppo.pt --minutes 10
-koikoi tournament examples/rl/ppo.py:weights=ppo.pt greedy --matches 4000
+python examples/rl/ppo.py ppo.pt --minutes 6
+koikoi tournament examples/rl/ppo.py:weights=ppo.pt greedy --matches 2000
 """
 
 import argparse
@@ -120,7 +120,7 @@ class PPO(Strategy):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train a policy against a compiled player.")
     parser.add_argument("weights", type=Path, help="the file to write")
-    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--minutes", type=float, default=6)
     parser.add_argument("--games", type=int, default=1024, help="played at once")
     parser.add_argument("--opponent", default="greedy")
     train(**vars(parser.parse_args()))
