@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from koikoi import load_match, run_tournament
+from koikoi import Match, Rules, load_match, run_tournament
 from koikoi.cli import main
+from koikoi.tournament.store.records import MatchRecord, write_record
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,15 @@ def test_long_names_stay_distinct(tmp_path, capsys, name, shown):
     run_tournament(players, matches=2, months=1, seed=1, out=tmp_path / "run")
     text = analyze(capsys, str(tmp_path / "run"))
     assert all(f"  {each} " in text for each in shown)
+
+
+def test_a_round_that_the_deal_ends_is_told_and_its_points_are_not_taken_for_the_score_before(tmp_path, capsys):
+    rules = Rules(months=1, lucky_field=6, redeal_field_triple=True)
+    match = next(each for each in (Match(rules, seed=seed) for seed in range(100)) if each.is_over)
+    record = MatchRecord(names=("a", "b"), rules=rules, rounds=match.rounds, points=(match.score,))
+    write_record(record, tmp_path / "match.jsonl")
+    text = analyze(capsys, str(tmp_path / "match.jsonl"))
+    assert f"Round 1\n      {'ab'[match.winner]} wins 6 points on a lucky field.\n" in text
 
 
 @pytest.mark.parametrize("name", ["1.json", "unfinished.json"])

@@ -21,7 +21,9 @@ def analysis_lines(story: Story) -> Iterator[str]:
     yield from title_lines(story)
     yield "Each turn's chances in % to win the match, best first. * marks the move made."
     for index, step in enumerate(story.steps):
-        if index in story.starts:
+        if index in story.starts and step.scene.player is None:  # the deal itself ended it
+            yield from ("", f"Round {step.round + 1}", f"      {sentence(story, step).plain}")
+        elif index in story.starts:
             yield from ("", f"Round {step.round + 1}, with the score at {step.scene.score[0]} to {step.scene.score[1]}")
         if step.made and step.seat is not None:
             yield from _decision_lines(step, step.made, short_name(story, step.seat).plain)
