@@ -45,7 +45,7 @@ def test_bad_input_names_its_cause_and_loses_nothing(run, record_file, tmp_path,
     for words, cause in (
         ([tmp_path / "absent"], "does not exist"),
         ([run, "--match", 5], "from 1 to 4"),
-        ([run, "--html", tmp_path], "cannot write the page"),
+        ([run, "--html", tmp_path], f"cannot write {tmp_path}"),
         ([record_file, "--html", record_file], "would be lost"),
         ([run, "--html", run / "run.sqlite-wal"], "never overwritten"),
     ):
