@@ -163,6 +163,20 @@ def write(vector: Any, array: Any, start: int, /) -> None:
     raise compiled_only()
 
 
+def _emit_nibbles_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pairs = ir.VectorType(ir.IntType(16), 8)
+    spread = builder.zext(builder.bitcast(arguments[0], ir.VectorType(cgutils.int8_t, 8)), pairs)
+    spread = builder.and_(builder.or_(spread, builder.shl(spread, pairs(4))), pairs(0x0F0F))
+    nibbles = builder.bitcast(spread, ir.VectorType(cgutils.int8_t, 16))
+    return builder.zext(nibbles, context.get_value_type(signature.return_type))
+
+
+@primitive(lambda _: VectorType(types.uint16, 16)(types.int64), _emit_nibbles_of)
+def nibbles_of(word: int, /) -> Any:
+    """A word's 16 nibbles, lowest first, as a vector of 16-bit integers."""
+    raise compiled_only()
+
+
 def _emit_lane_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     mask, first = arguments
     count = mask.type.count

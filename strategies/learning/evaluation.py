@@ -6,13 +6,14 @@ from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import NO_CALLS, Options
 from koikoi.engine.core.state import OVER, PICK_FOR_PLAYED, STOP_OR_CALL, State
 from koikoi.engine.core.succession import months_left
-from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.bits import count, first_index, larger
 from koikoi.engine.machine.jit import kernel, routine
-from koikoi.engine.machine.records import Array, Record, clone, scratch
-from koikoi.engine.machine.vectors import lane_sum, load
+from koikoi.engine.machine.records import Array, Record, clear, clone, scratch
+from koikoi.engine.machine.vectors import lane_sum, load, where
 from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth
 from koikoi.strategies.learning.features import encode, scratch_inputs, setting_of
 from koikoi.strategies.learning.network import OUTCOMES, STAGES, Accumulator, Network, forward, refresh
+from koikoi.strategies.learning.threats import KnownPiles
 
 
 class NetworkEvaluator(Record):
@@ -20,6 +21,7 @@ class NetworkEvaluator(Record):
 
     accumulator: Accumulator
     worths: Annotated[Array, "f4", OUTCOMES]
+    known: KnownPiles
     seat: int
     padding: Annotated[Array, "i8", 7]  # to whole cache lines
 
@@ -33,6 +35,7 @@ def reset(
 ) -> None:
     """Ready an evaluator for a seat in the round of `state`."""
     evaluator.seat = seat
+    clear(evaluator.known)
     setting = setting_of(chance_before_round(equity, state, seat, rules), months_left(state, rules), rules)
     fill_worths(evaluator.worths, equity, state, seat, rules)
     refresh(evaluator.accumulator, setting, network)
@@ -49,7 +52,7 @@ def position_value(
     if rules.call_multiplier != NO_CALLS:  # the stakes change within the round
         fill_worths(evaluator.worths, equity, state, seat, rules)
     inputs = scratch_inputs()
-    encode(inputs, state, seat, rules)
+    encode(inputs, evaluator.known, state, seat, rules)
     forward(evaluator.accumulator, inputs, min(state.hand_size[seat] >> 1, STAGES - 1), network)
     return float(lane_sum(load(evaluator.accumulator.chances) * load(evaluator.worths)))
 
@@ -86,8 +89,7 @@ def best_of(
     best, best_value = first_index(actions), -1e9
     while actions:
         value = action_value(evaluator, state, first_index(actions), network, equity, rules)
-        if value > best_value:
-            best, best_value = first_index(actions), value
+        best, best_value = where(value > best_value, first_index(actions), best), larger(value, best_value)
         actions &= actions - 1
     return best, best_value
 

@@ -14,7 +14,6 @@ import numpy as np
 from koikoi.engine.core import deck
 from koikoi.engine.core.deck import month_cards, months_of
 from koikoi.engine.core.definitions import HANAMI_ZAKE, TSUKIFUDA, TSUKIMI_ZAKE
-from koikoi.engine.core.moves import total_of
 from koikoi.engine.core.options import CUP_BOTH, NEVER, Options
 from koikoi.engine.core.state import DRAW, State
 from koikoi.engine.core.views import unseen_by
@@ -22,7 +21,7 @@ from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.strategies.learning.months import MONTH_ROWS, MONTHS, encode_months
-from koikoi.strategies.learning.threats import outs, wanted_by
+from koikoi.strategies.learning.threats import KnownPiles, PileFacts, facts_of, outs
 
 SLOTS = 48
 ROWS = 3848  # the months' rows, one for each value of each other feature, and the setting's
@@ -103,9 +102,8 @@ def _yaku_races(state: State, seat: int) -> tuple[Feature, ...]:
 
 
 @kernel
-def _situation(state: State, seat: int, rules: Options) -> tuple[Feature, ...]:
+def _situation(state: State, seat: int, total: int) -> tuple[Feature, ...]:
     other, hand, field_months = seat ^ 1, state.hand[seat], months_of(state.field)
-    total = total_of(state, seat, rules)
     stage = (state.phase == DRAW) + 2 * (state.dealer == seat) + 4 * (total > state.banked[seat])
     unclaimed = unseen_by(state, seat) & field_months & ~months_of(state.passed[other])
     return (
@@ -119,12 +117,11 @@ def _situation(state: State, seat: int, rules: Options) -> tuple[Feature, ...]:
 
 
 @kernel
-def _threats(state: State, seat: int, rules: Options) -> tuple[Feature, ...]:
+def _threats(state: State, seat: int, mine: PileFacts, theirs: PileFacts) -> tuple[Feature, ...]:
     """The cards with which either side could make a yaku in its next turn."""
-    other, hand, field, month = seat ^ 1, state.hand[seat], state.field, month_cards(state.month)
+    other, hand, field = seat ^ 1, state.hand[seat], state.field
     unseen, shown = unseen_by(state, seat), state.shown[other]
-    my_large, my_any = wanted_by(state.pile[seat], month, rules)
-    their_large, their_any = wanted_by(state.pile[other], month, rules)
+    (_, my_large, my_any), (_, their_large, their_any) = mine, theirs
     threats, large_threats = outs(their_any, field) & (unseen | shown), outs(their_large, field) & (unseen | shown)
     likely = ~months_of(state.passed[other]) | shown
     chances, large, safe = outs(my_any, field), outs(my_large, field), hand & ~months_of(unseen | shown)
@@ -144,13 +141,25 @@ def _threats(state: State, seat: int, rules: Options) -> tuple[Feature, ...]:
     )
 
 
-@routine
-def encode(inputs: Inputs, state: State, seat: int, rules: Options) -> None:
-    encode_months(inputs.rows, state, seat)
-    slot, first_row = 2 * MONTHS, MONTH_ROWS
-    for number, values in _yaku_races(state, seat) + _situation(state, seat, rules) + _threats(state, seat, rules):
-        inputs.rows[slot] = first_row + number
+@kernel
+def _put(rows: Array, slot: int, first_row: int, features: tuple[Feature, ...]) -> tuple[int, int]:
+    """Returns where the next features go. LLVM unrolls this loop for six of them, but not for all."""
+    for number, values in features:
+        rows[slot] = first_row + number
         slot, first_row = slot + 1, first_row + values
+    return slot, first_row
+
+
+@routine
+def encode(inputs: Inputs, known: KnownPiles, state: State, seat: int, rules: Options) -> None:
+    seat &= 1  # the mask spares every array access a check for a negative index
+    mine, theirs = facts_of(known, state, seat, rules), facts_of(known, state, seat ^ 1, rules)
+    encode_months(inputs.rows, state, seat)
+    races = _yaku_races(state, seat)
+    slot, row = _put(inputs.rows, 2 * MONTHS, MONTH_ROWS, races[:6])
+    slot, row = _put(inputs.rows, slot, row, races[6:])
+    slot, row = _put(inputs.rows, slot, row, _situation(state, seat, mine[0]))
+    _put(inputs.rows, slot, row, _threats(state, seat, mine, theirs))
 
 
 @kernel

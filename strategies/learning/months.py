@@ -9,9 +9,11 @@ from koikoi.engine.core.state import State
 from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array
+from koikoi.engine.machine.vectors import nibbles_of, write
 
 # Months with the same kinds of cards, in the same yaku, share their rows: 4 with 5, and 6 with 10.
 _TYPES = (0, 1, 2, 3, 3, 4, 5, 6, 7, 4, 8, 9)
+_TYPE_NIBBLES = sum(each << 4 * month for month, each in enumerate(_TYPES))
 _UNSEEN, _HAND, _FIELD, _MINE, _THEIRS = 0, 1, 2, 4, 5  # a place is three bits, each from a set of cards
 _SIGNS = 64
 
@@ -42,7 +44,10 @@ MONTH_ROWS = _FIRST_SIGN + _SIGNS * len(set(_TYPES))
 
 @kernel
 def encode_months(rows: Array, state: State, seat: int) -> None:
-    """Fill `rows[month]` with each month's layout and `rows[MONTHS + month]` with its signs, all below MONTH_ROWS."""
+    """Fill `rows[month]` with each month's layout and `rows[MONTHS + month]` with its signs, all below MONTH_ROWS.
+
+    It overwrites the next four as well.
+    """
     other, field = seat ^ 1, state.field | state.pending
     unseen, passed, overlooked = unseen_by(state, seat), state.passed[other], state.overlooked[other]
     low, high = state.hand[seat] | state.pile[other], state.pile[0] | state.pile[1]
@@ -55,7 +60,8 @@ def encode_months(rows: Array, state: State, seat: int) -> None:
     evidence += 5 * (month_flags(state.spent[other]) & months_of(unseen))
     stakes = month_flags(field) + month_flags(field & ~PLAINS) + 3 * month_flags(unseen & ~PLAINS)
     stakes &= months_of(evidence)
+    write(nibbles_of(low) | nibbles_of(field) << 4 | nibbles_of(high) << 8, rows, 0)
     for month in range(MONTHS):
-        at = 4 * month
-        rows[month] = _LAYOUT_NUMBERS[month, (low >> at & 15) | (field >> at & 15) << 4 | (high >> at & 15) << 8]
-        rows[MONTHS + month] = _FIRST_SIGN + _SIGNS * _TYPES[month] + 6 * (evidence >> at & 15) + (stakes >> at & 15)
+        rows[month] = _LAYOUT_NUMBERS[month, rows[month]]
+    signs = _SIGNS * nibbles_of(_TYPE_NIBBLES) + 6 * nibbles_of(evidence) + nibbles_of(stakes)
+    write(_FIRST_SIGN + signs, rows, MONTHS)

@@ -1,15 +1,38 @@
 """Which cards would make a yaku at once. It is a hint for the network, and need not be exact under every rule."""
 
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
 from koikoi.engine.core import definitions as y
 from koikoi.engine.core.deck import has, month_cards, months_of
 from koikoi.engine.core.definitions import ANY_MONTH, CARDS, ROUNDS_MONTH, SHAPES, Shape
+from koikoi.engine.core.moves import total_of
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import yaku_total
-from koikoi.engine.machine.bits import count
+from koikoi.engine.core.state import State
+from koikoi.engine.machine.bits import count, shift_down, wrapping_multiply
 from koikoi.engine.machine.jit import kernel, routine
+from koikoi.engine.machine.records import Array, Record
 from koikoi.engine.machine.vectors import where
 
 _LEAST_LARGE_POINTS = 3
+_KNOWN_BITS, _HASH = 7, 0x2545_F491_4F6C_DD1D
+
+PileFacts: TypeAlias = tuple[int, int, int]
+
+
+class _KnownPile(Record):
+    key: int
+    total: int
+    large: int
+    wanted: int
+
+
+class KnownPiles(Record):
+    """A cache for one round, in which a search meets the same piles again and again. `clear` empties it."""
+
+    entries: Annotated[Array, _KnownPile, 1 << _KNOWN_BITS]
 
 
 @kernel
@@ -73,6 +96,17 @@ def wanted_by(pile: int, month: int, rules: Options) -> tuple[int, int]:
     for index in (y.TANE, y.TAN, y.KASU):
         small |= _next_card(pile, SHAPES[index])
     return large, large | small
+
+
+@kernel
+def facts_of(known: KnownPiles, state: State, seat: int, rules: Options) -> PileFacts:
+    """A seat's yaku total, and `wanted_by` its pile."""
+    key = ~(state.pile[seat] | min(state.calls[seat], 1) << 48)  # never 0, as an empty entry's is
+    entry = known.entries[np.uint64(shift_down(wrapping_multiply(key, _HASH), 64 - _KNOWN_BITS))]
+    if entry.key != key:
+        entry.key, entry.total = key, total_of(state, seat, rules)
+        entry.large, entry.wanted = wanted_by(state.pile[seat], month_cards(state.month), rules)
+    return entry.total, entry.large, entry.wanted
 
 
 @kernel

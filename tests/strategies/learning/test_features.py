@@ -12,17 +12,17 @@ from tests.strategies.positions import RULE_SETS, positions
 
 
 @numba.njit
-def encode(inputs, view, rules):
+def encode(inputs, known, view, rules):
     """Returns how many rows each of the slots after the months' has."""
     seat = view.player
-    features.encode(inputs, view, seat, rules)
-    answers = features._yaku_races(view, seat) + features._situation(view, seat, rules)
-    return np.array([values for _, values in answers + features._threats(view, seat, rules)])
+    features.encode(inputs, known, view, seat, rules)
+    answers = features._yaku_races(view, seat) + features._situation(view, seat, 0)
+    return np.array([values for _, values in answers + features._threats(view, seat, (0, 0, 0), (0, 0, 0))])
 
 
 def rows_and_widths(position):
     inputs = new(features.Inputs)
-    widths = encode(inputs, view_of(position.observe()), options_of(position.rules))
+    widths = encode(inputs, new(features.KnownPiles), view_of(position.observe()), options_of(position.rules))
     return inputs.rows.copy(), widths
 
 
