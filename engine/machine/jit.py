@@ -1,8 +1,9 @@
 """The decorators that turn Python functions into compiled ones."""
 
 import logging
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -20,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _LOCK_SECONDS = 900.0  # far beyond any compilation
 _log = logging.getLogger("koikoi.compiler")
+_announcing = ContextVar("announcing", default=True)
 
 
 def kernel(function: Function) -> Function:
@@ -54,7 +56,7 @@ def entry(function: Function, *, cached: bool = True, nogil: bool = False) -> Fu
         with (
             global_compiler_lock,
             _cache_lock(folder, function.__name__),
-            event.install_listener("numba:compile", _CompileNotice()),
+            event.install_listener("numba:compile", _CompileNotice(function.__module__)),
         ):
             try:
                 with event.install_listener("numba:compile", failures := Failures()):
@@ -85,14 +87,35 @@ def address_of(function: Any, *example_arguments: object) -> int:
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
+    def __init__(self, what: str) -> None:
+        self._what = what
+
     def on_start(self, _: object) -> None:
-        _announce()
+        if _announcing.get():
+            announce(self._what)
 
     def on_end(self, _: object) -> None:
         pass
 
 
 @cache
-def _announce() -> None:
+def announce(what: str) -> None:
+    """Say, once, that something is being compiled."""
+    _explain()
+    _log.info("Compiling %s", what)
+
+
+@cache
+def _explain() -> None:
     later = "later runs use the cache" if cache_folder("engine") else "set KOIKOI_CACHE_DIR to keep the result"
-    _log.info("Compiling for this processor, which takes up to a minute; %s.", later)
+    _log.info("The first run builds machine code for this processor; %s.", later)
+
+
+@contextmanager
+def announcing_nothing() -> Iterator[None]:
+    """For a caller that names what it compiles better than a module's name does."""
+    token = _announcing.set(False)
+    try:
+        yield
+    finally:
+        _announcing.reset(token)

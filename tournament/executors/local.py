@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_CHECKS = 2.0
 
 class LocalExecutor(Executor):
     def __init__(self, config: HostConfig, workers: int, sink: Sink, notify: Callable[[str], object]) -> None:
-        preload(config)
+        preload(config, workers)
         method, self._notify = config.start_method, notify
         # A fork server's children cannot be made to die with the worker, so players' processes are then spawned.
         config = dataclasses.replace(config, hosts=workers, start_method="fork" if method == "fork" else "spawn")

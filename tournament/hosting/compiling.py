@@ -6,9 +6,14 @@ from functools import cache
 
 from numba.core import event
 
+from koikoi.engine.core.entries import stock_order
+from koikoi.engine.core.packing import Result
+from koikoi.engine.core.state import State
+from koikoi.engine.machine.records import new, new_array
 from koikoi.engine.observation import preload_attributes
+from koikoi.engine.round import round_of
 from koikoi.engine.rules import Rules
-from koikoi.engine.table import Table
+from koikoi.engine.table import Replayer, Table
 from koikoi.strategies.players.messages import observation_json
 
 _REMEMBERED = 4096
@@ -24,6 +29,22 @@ def compile_referee(rules: Rules, *, stepping: bool) -> None:
         table.start(0, 0, pauses=True)
         table.advance()
         preload_attributes(table.observe(0))
+
+
+def compile_rounds(rules: Rules) -> None:
+    """The same for a `Round` and its observations, which bots and reports use. It needs none of the referee's."""
+    state = new(State)
+    state.month, state.hand[0], state.stock = 1, 0b01, 0b10
+    position = round_of(state, stock_order(int(state.stock), 0), rules)
+    preload_attributes(position.observe())
+    position.apply(position.legal_actions[0])
+
+
+def compile_replays(rules: Rules) -> None:
+    """The same for playing stored matches again."""
+    replayer = Replayer(rules, 0)
+    replayer.count_pairs(0, new_array(Result, 1))
+    replayer.start(0, 0)
 
 
 def compile_protocol(rules: Rules) -> None:
