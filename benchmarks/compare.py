@@ -29,6 +29,8 @@ def engine() -> None:
         if program := rivals.build_baseline(Path(folder)):
             baseline = partial(rivals.baseline_rate, program)
             side_by_side("random rounds, to the C baseline", rounds, baseline)
+            if limit := rivals.build_baseline(Path(folder), "byte_lanes"):
+                side_by_side("random rounds, to byte lanes in C", rounds, partial(rivals.baseline_rate, limit))
             side_by_side("ismcts simulations, to the C baseline's rounds", simulations, baseline)
             side_by_side("VectorEnv steps, to the C baseline's rounds", vector_steps.steps_per_second, baseline)
         else:

@@ -5,18 +5,19 @@ import subprocess
 from importlib import import_module
 from pathlib import Path
 
+import numba
+
 from koikoi.bench.workloads import Workload, require
 
 _REFERENCE_ROUNDS = 2_000
 _OPEN_SPIEL_SIMULATIONS = 10_000
 
 
-def build_baseline(folder: Path) -> Path | None:
-    """The C baseline, compiled for this processor; None without a compiler or without BMI2."""
-    program, source = folder / "random_rounds", Path(__file__).with_name("random_rounds.c")
-    compiler = shutil.which("cc")
-    built = compiler and subprocess.run([compiler, "-O3", "-march=native", source, "-o", program]).returncode == 0
-    return program if built else None
+def build_baseline(folder: Path, name: str = "random_rounds") -> Path | None:
+    """A C program, compiled for the processor that numba compiles for; None without a compiler, BMI2 or AVX2."""
+    program, source, compiler = folder / name, Path(__file__).with_name(f"{name}.c"), shutil.which("cc")
+    command = [compiler, "-O3", f"-march={numba.config.CPU_NAME or 'native'}", source, "-o", program]
+    return program if compiler and subprocess.run(command).returncode == 0 else None
 
 
 def baseline_rate(program: Path) -> float:

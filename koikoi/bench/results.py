@@ -4,6 +4,7 @@ import json
 import math
 import platform
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,11 @@ from typing import Any
 import numba
 
 from koikoi.bench import everyday, timing, vector_steps, workloads
+from koikoi.engine.core.lane_piles import why_not_in_lanes
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine import processor
+from koikoi.engine.machine.byte_vectors import WIDTH
+from koikoi.engine.rules_file import load_rules
 from koikoi.engine.text import printable, read_text
 from koikoi.engine.version import VERSION
 
@@ -57,8 +61,16 @@ def _processor_name() -> str:
         return platform.processor() or platform.machine()
 
 
-def measure(most_workers: int, announce: Callable[[str], None]) -> dict[str, Any]:
+def _describe_playouts(name: str) -> dict[str, Any]:
+    """Whether playouts under a rule set run in byte lanes, and how fast they are."""
+    rules = load_rules(name)
+    reason, rate = why_not_in_lanes(rules), timing.rate(partial(workloads.rounds_under, rules))
+    return {"rules": name, "games_at_once": 1 if reason else WIDTH, "reason": reason, "rounds_per_s": round(rate)}
+
+
+def measure(most_workers: int, announce: Callable[[str], None], rules: str = "classic") -> dict[str, Any]:
     result = {"format": "koikoi bench", "version": FORMAT_VERSION, "koikoi": VERSION, **describe_machine()}
+    result["playouts"] = _describe_playouts(rules)
     for key, (label, take) in (_ON_ONE_CORE | _EVERYDAY).items():
         if take is not everyday.pettingzoo_steps or find_spec("pettingzoo"):
             announce(f"Timing {label}")
@@ -97,6 +109,10 @@ def ratios(result: Mapping[str, Any], saved: Mapping[str, Any]) -> dict[str, flo
 def result_lines(result: Mapping[str, Any], saved: Mapping[str, Any] | None) -> Iterator[str]:
     yield f"{result['processor']} ({result['target']}), Python {result['python']}, numba {result['numba']}"
     yield f"Instructions: {', '.join(result['instructions']) or 'portable only'}"
+    playouts = result["playouts"]
+    reason = playouts["reason"]
+    path = f"one game at a time, as {reason}" if reason else f"{playouts['games_at_once']} games at once in byte lanes"
+    yield printable(f"Playouts under {playouts['rules']}: {path}; {playouts['rounds_per_s']:,} random rounds a second")
     if saved:
         yield printable(f"Saved: {saved.get('processor')}, koikoi {saved.get('koikoi')}")
     yield f"\n{'':<28}{'a second':>14}" + (f"{'saved':>14}{'ratio':>8}" if saved else "")

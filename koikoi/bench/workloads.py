@@ -84,6 +84,13 @@ def rounds() -> int:
     return _BATCH
 
 
+def rounds_under(rules: Rules) -> int:
+    """The same under any rules, whose figures are not known."""
+    played = random_rounds(_BATCH, rules, seed=1)
+    require((played.lead[played.exhausted] == rules.oya_ken).all(), "exhausted rounds")
+    return _BATCH
+
+
 def simulations() -> int:
     """ISMCTS with random playouts, from the first decision of a round."""
     rng, positions = np.random.default_rng(1), _first_decisions()

@@ -9,6 +9,7 @@ from koikoi.cli.output import notice, print_json
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--compare", type=Path, metavar="FILE", help="a result saved from --json")
     parser.add_argument("--workers", type=int, metavar="N", help="the most workers to try; default: all cores")
+    parser.add_argument("--rules", default="classic", metavar="PRESET_OR_FILE", help="time playouts under these too")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
@@ -20,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     saved = read_result(arguments.compare) if arguments.compare else None
     try:
-        result = measure(ExecutorConfig(arguments.workers).workers or cpu_count(), notice)
+        result = measure(ExecutorConfig(arguments.workers).workers or cpu_count(), notice, arguments.rules)
     except WrongResultError as error:
         notice(f"koikoi: {error}")
         return 1

@@ -17,7 +17,8 @@ def briefly(monkeypatch):
 
 
 def test_a_result_can_be_saved_and_compared(tmp_path, capsys, monkeypatch):
-    assert main(["bench", "--json", "--workers", "3"]) == 0
+    (tmp_path / "rich.toml").write_text("[yaku]\ngoko = 500")
+    assert main(["bench", "--json", "--workers", "3", "--rules", str(tmp_path / "rich.toml")]) == 0
     result = json.loads(capsys.readouterr().out)
     keys = "random_rounds", "ismcts_sims", "plugin_decisions", "grabber_matches", "copies_and_moves", "vector_steps"
     assert min(result[f"{key}_per_s"] for key in keys) > 0
@@ -29,6 +30,7 @@ def test_a_result_can_be_saved_and_compared(tmp_path, capsys, monkeypatch):
     assert main(["bench", "--compare", str(tmp_path / "saved.json")]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert result["processor"] in lines[0]
+    assert "rich.toml: one game at a time, as the yaku can add up to more than 127" in lines[2]
     assert next(line for line in lines if line.startswith("deals")).split()[2] == "1,234"
     assert "×" not in next(line for line in lines if line.startswith("VectorEnv"))
 
