@@ -7,7 +7,7 @@ from 0, and its bit in that month's nibble.
 from typing import Annotated
 
 from koikoi.engine.machine.bits import shift_down
-from koikoi.engine.machine.byte_vectors import WIDTH, Bytes, look_up, narrow, table_of
+from koikoi.engine.machine.byte_vectors import WIDTH, Bytes, halves, look_up, table_of
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import load, store, where
@@ -34,8 +34,12 @@ scratch_cards = scratch(LaneCards)
 @routine
 def put_words(cards: LaneCards, words: Array, index: int) -> None:
     """Set each lane's cards from its word in one row of `words`."""
-    for row in range(ROWS):
-        store(narrow(shift_down(load(words, index), 8 * row)), cards.rows, row)
+    low, high = halves(load(words, index))
+    first, second = halves(low)
+    for pair, two_rows in enumerate((first, second, halves(high)[0])):
+        even, odd = halves(two_rows)
+        store(even, cards.rows, 2 * pair)
+        store(odd, cards.rows, 2 * pair + 1)
 
 
 @kernel

@@ -104,7 +104,7 @@ def deal_lanes(lanes: Lanes, key: int, first_game: int, rules: Options) -> None:
     while unusual:
         lane = first_index(unusual)
         _settle(lanes, lane, noise(noise(key, 1), first_game + lane), rules)
-        unusual &= unusual - 1
+        unusual ^= 1 << lane
     for row in range(ROWS):
         store(~(load(lanes.field.rows, row) | load(first.rows, row) | load(second.rows, row)), lanes.stock.rows, row)
     store(1, lanes.multiplier)

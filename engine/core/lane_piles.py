@@ -34,7 +34,7 @@ def _weights(letter: str, *weighted_cards: tuple[int, int]) -> Array:
     """By month, what its card with this letter adds to a counter."""
     bit = 1 << "abcd".index(letter)
     assert not any((_by_month(cards) & ~bit).any() for _, cards in weighted_cards)
-    return table_of(sum(weight * (_by_month(cards) == bit) for weight, cards in weighted_cards))
+    return table_of(sum(weight for weight, cards in weighted_cards if cards >> 4 * month & bit) for month in range(12))
 
 
 _ANIMALS, _RIBBONS, _PLAINS = map(_by_month, (deck.ANIMALS, deck.RIBBONS, deck.PLAINS))
@@ -68,9 +68,9 @@ def why_not_in_lanes(rules: RuleOptions) -> str | None:
     """What keeps a rule set's playouts out of the byte lanes, if anything does."""
     options = plain_options(rules)
     if not options.standard_yaku:
-        return "it defines a yaku, or changes the cards or conditions of one"
+        return "the rules define a yaku, or change the cards or conditions of one"
     if max(yaku_total(deck.DECK, deck.month_cards(1), calls, options) for calls in (0, 1)) > MAX_TOTAL:
-        return f"its yaku can add up to more than {MAX_TOTAL}"
+        return f"the yaku can add up to more than {MAX_TOTAL}"
     return None
 
 

@@ -77,7 +77,7 @@ def larger(left: Number, right: Number, /) -> Number:
 @kernel
 def lowest(bits: Word) -> Word:
     """The lowest set bit alone."""
-    return bits & (0 - bits)
+    return bits & wrapping_add(~bits, 1)
 
 
 def _search_nth(bits: int, rank: int) -> int:

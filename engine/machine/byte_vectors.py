@@ -91,13 +91,26 @@ def bytes_of(words: Any, /) -> Bytes:
     raise compiled_only()
 
 
-@_conversion("trunc", types.int8)  # type: ignore[untyped-decorator]
-def narrow(words: Any, /) -> Bytes:
-    """The lowest byte of each of `WIDTH` words."""
-    raise compiled_only()
-
-
 @_conversion("sext", types.int32)  # type: ignore[untyped-decorator]
 def widen(values: Bytes, /) -> Any:
     """Bytes as 32-bit integers."""
+    raise compiled_only()
+
+
+def _type_halves(vector: Any) -> Any:
+    half = VectorType(types.Integer.from_bitwidth(vector.element.bitwidth // 2), vector.count)
+    return types.UniTuple(half, 2)(vector)
+
+
+def _emit_halves(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    half = context.get_value_type(signature.return_type.dtype)
+    both = builder.bitcast(arguments[0], ir.VectorType(half.element, 2 * half.count))
+    places = [ir.VectorType(cgutils.int32_t, half.count)(list(range(first, 2 * half.count, 2))) for first in range(2)]
+    halves = [builder.shuffle_vector(both, both, each) for each in places]
+    return context.make_tuple(builder, signature.return_type, halves)
+
+
+@primitive(_type_halves, _emit_halves)
+def halves(vector: Any, /) -> tuple[Any, Any]:
+    """The low and the high half of the bits of each lane."""
     raise compiled_only()

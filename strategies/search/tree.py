@@ -120,7 +120,7 @@ def _descend(search: Search, nodes: Array, blocks: Array, stream: Stream, rules:
         waiting = going
         while waiting:
             _step(search, nodes, blocks, first_index(waiting), group, next_word(stream), rules)
-            waiting &= -lowest(waiting) << group
+            waiting &= -1 << first_index(waiting) << group
         waiting, group = going, 1
         while waiting:
             if not _follow(search, nodes, blocks, first_index(waiting), rules):
@@ -147,7 +147,7 @@ def _lead_in_visits(root: Edges) -> int:
     """How far the most visited action is ahead of the next."""
     most = next_most = 0
     for slot in range(BLOCK):
-        visits = np.int64(root.visits[slot])
+        visits = int(root.visits[slot])
         most, next_most = max(most, visits), max(next_most, min(most, visits))
     return most - next_most
 
