@@ -39,7 +39,8 @@ def side_by_side(what: str, ours: Measure, theirs: Measure, repeats: int = 3) ->
 
 
 def against_release(what: str, workload: Measure, release: Path, repeats: int = 3) -> None:
-    with _under(Path(sys.executable), workload) as ours, _under(release, workload) as theirs:
+    # -E, or a PYTHONPATH that names the checkout would have the release's Python time the checkout too.
+    with _under(Path(sys.executable), workload) as ours, _under(release, workload, "-E") as theirs:
         side_by_side(what, ours, theirs, repeats)
 
 
@@ -51,9 +52,9 @@ def release_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 @contextmanager
-def _under(python: Path, workload: Measure) -> Iterator[Measure]:
+def _under(python: Path, workload: Measure, *flags: str) -> Iterator[Measure]:
     """The workload in a process of that Python's, which starts in an empty folder and so imports its own koikoi."""
-    command = [python.absolute(), "-c", _SERVE, Path(inspect.getfile(workload)).absolute(), workload.__name__]
+    command = [python.absolute(), *flags, "-c", _SERVE, Path(inspect.getfile(workload)).absolute(), workload.__name__]
     pipe = subprocess.PIPE
     with (
         tempfile.TemporaryDirectory(prefix="koikoi-bench-") as folder,
