@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import PlayerSpec, moved_to, snapshot
+from koikoi.strategies.players import Form, PlayerSpec, moved_to, snapshot
 from koikoi.strategies.players.copies import change_to, choose_source
 from koikoi.strategies.players.journal import as_observed
 from koikoi.tournament.config.run_config import RunConfig
@@ -28,7 +28,7 @@ class PlayerCopies:
         self._watched = {
             player: Path(self._journals.name, str(player))
             for player, spec in enumerate(run.players)
-            if self._sources[player] is spec
+            if self._sources[player] is spec and (spec.files or spec.form != Form.BUILTIN)
         }
         self._sizes: dict[int, int] = {}
         self._old_places: set[tuple[int, str]] = set()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players import Form
+from koikoi.strategies.players.copies import choose_source
 from koikoi.strategies.players.environments import environment_of
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
@@ -55,6 +56,8 @@ class Runner:
             if self._session(store, store.config).pairs_left:
                 with self._prepared(store.config, store.folder, store.withdrawals) as prepared:
                     self._play(store, *prepared)
+            else:
+                _refuse_edited_bots(store)
             return self._conclude(store)
 
     def extend(self, options: RunOptions, folder: Path) -> Standings:
@@ -146,6 +149,15 @@ def _build_environments(hosting: HostConfig, notify: Callable[[str], object]) ->
         with suppress(InputError):
             if spec.requirements:
                 environment_of(spec, notify)
+
+
+def _refuse_edited_bots(store: Store) -> None:
+    """Even with nothing to play, lest a finished run's results be taken for those of the bot as it now is."""
+    for player, (spec, home) in enumerate(
+        zip(store.config.players, folders.homes_in(store.folder, store.config), strict=True)
+    ):
+        if spec.form != Form.BUILTIN and player not in store.withdrawals:
+            choose_source(spec, home, lambda _: None)
 
 
 def _remove_if_empty(folder: Path) -> None:

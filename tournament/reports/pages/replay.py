@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from koikoi.engine.cards import Card
+from koikoi.engine.cards import Cards
 from koikoi.engine.public_facts import Outcome
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.replay.annotations import Annotation
@@ -48,15 +48,15 @@ def _step(step: Step) -> dict[str, Any]:
         "seat": step.seat,
         "text": step.text,
         "dealer": scene.dealer,
-        "hands": [_names(hand) for hand in scene.hands],
-        "piles": [_names(pile) for pile in scene.piles],
-        "field": _names(scene.field),
-        "pending": _names((scene.pending,) if scene.pending else ()),
+        "hands": [_names(hand.bits) for hand in scene.hands],
+        "piles": [_names(pile.bits) for pile in scene.piles],
+        "field": _names(scene.field.bits),
+        "pending": [scene.pending.name] if scene.pending else [],
         "stock": scene.stock_size,
         "yaku": [yaku_words(yaku) for yaku in scene.yaku],
         "calls": scene.calls,
         "score": scene.score,
-        "marked": _names(step.marked),
+        "marked": _names(step.marked.bits),
         "chances": [
             {
                 "action": str(choice.action),
@@ -85,5 +85,5 @@ def _round(start: int, outcome: Outcome | None) -> dict[str, Any]:
 
 
 @lru_cache  # most of a table is as it was a step ago
-def _names(cards: Iterable[Card]) -> tuple[str, ...]:
-    return tuple(card.name for card in cards)
+def _names(bits: int) -> tuple[str, ...]:
+    return tuple(card.name for card in Cards.from_bits(bits))
