@@ -7,8 +7,6 @@ from pathlib import Path
 
 from benchmarks.release import show
 from koikoi import Strategy, load_strategy, run_tournament
-from koikoi.tournament.store import Store
-from koikoi.tournament.store.styles import as_records
 
 SEARCH = Path(__file__).parent.parent / "examples" / "numba_search.py"
 REPEATS = 3
@@ -22,29 +20,33 @@ class Wrapped(Strategy):
         return self.player.act(obs)
 
 
-def microseconds(player: str, matches: int) -> float:
-    """For each of the player's decisions, all that a run spends on playing it against `greedy`."""
-    with tempfile.TemporaryDirectory() as folder:
-        spent = []
-        for index, size in enumerate((2, matches + 2)):  # the difference leaves out loading and the report
+class First(Strategy):
+    def act(self, obs):
+        return obs.legal_actions[0]
+
+
+def microseconds(player: str, matches: int) -> tuple[float, float]:
+    """For each of a player's decisions against `greedy`: its own time, as reports give it, and the whole run's."""
+    spent = []
+    for size in (2, matches + 2):  # the difference leaves out loading and the report
+        with tempfile.TemporaryDirectory() as folder:
             began = time.process_time()
-            run_tournament([f"a={player}", "greedy"], matches=size, seed=1, debug=True, out=f"{folder}/{index}")
+            run = run_tournament([f"a={player}", "greedy"], matches=size, seed=1, debug=True, luck="off", out=folder)
             spent.append(time.process_time() - began)
-        with Store.open(Path(folder, "1")) as store:
-            decisions = as_records(store.styles(0))[0]["decisions"]
-    return 1e6 * (spent[1] - spent[0]) / decisions
+    return 1e3 * run["a"].ms_per_decision, 1e6 * (spent[1] - spent[0]) / run["a"].style.decisions
 
 
-def compare(ours: str, theirs: str, matches: int) -> tuple[float, float]:
-    microseconds(ours, 2)
-    turns = [(microseconds(ours, matches), microseconds(theirs, matches)) for _ in range(REPEATS)]
-    ours_time, theirs_time = map(statistics.median, zip(*turns, strict=True))
-    return ours_time, theirs_time
+def in_turns(players: list[str], matches: int) -> list[list[float]]:
+    for player in players:
+        microseconds(player, 2)
+    turns = [[microseconds(player, matches) for player in players] for _ in range(REPEATS)]
+    return [list(map(statistics.median, zip(*times, strict=True))) for times in zip(*turns, strict=True)]
 
 
 if __name__ == "__main__":
-    for name in ("greedy", "learned"):
-        wrapped, bare = compare(f"{__file__}:Wrapped:player={name}", name, 1000)
-        show(f"{name} held by a Python bot, over the bare one", f"{wrapped - bare:+.1f} µs a decision")
-    mine, built_in = compare(f"{SEARCH}:sims=2000", "montecarlo:sims=2000", 60)
-    show("examples/numba_search.py's time, to montecarlo's", f"{mine / built_in:.2f}×  ({built_in:.0f} µs a decision)")
+    held, bare, first = in_turns([f"{__file__}:Wrapped:player=heuristic", "heuristic", f"{__file__}:First"], 1000)
+    show("heuristic held by a Python bot, over the bare one", f"{held[0] - bare[0]:+.1f} µs a decision")
+    show("the same, with all that a run spends on a Python bot", f"{held[1] - bare[1]:+.1f} µs")
+    show("all that it spends on one that does nothing", f"{first[1]:.1f} µs")
+    mine, built_in = in_turns([f"{SEARCH}:sims=2000", "montecarlo:sims=2000"], 40)
+    show("examples/numba_search.py's time, to montecarlo's", f"{mine[0] / built_in[0]:.2f}×")

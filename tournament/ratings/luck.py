@@ -55,7 +55,8 @@ def _coefficients(scores: Floats, terms: Floats) -> Floats:
     products += _PRIOR * _PRIOR_WEIGHTS
     squares, cross = _sums_before(terms**2) + _PRIOR_WEIGHTS, _sums_before(terms.prod(axis=1))[:, None]
     # Cramer's rule, which rounds alike on every machine.
-    return (products * squares[:, ::-1] - products[:, ::-1] * cross) / (squares * squares[:, ::-1] - cross**2)
+    determinants = squares * squares[:, ::-1] - cross**2
+    return np.asarray((products * squares[:, ::-1] - products[:, ::-1] * cross) / determinants)
 
 
 def _sums_before(values: Floats) -> Floats:

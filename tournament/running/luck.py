@@ -14,8 +14,9 @@ from koikoi.tournament.running.jobs import Job, TimedBatch
 from koikoi.tournament.store.luck import pair_luck
 
 LUCK_PAIR_SECONDS = 0.006  # about what measuring takes
-# Where a match takes four times as long as measuring it, luck saves time even if it cuts the variance by only a fifth.
-_SLOW_PAIR_SECONDS = 4 * LUCK_PAIR_SECONDS
+# A pair that takes this many times as long is slow. In a duel, luck then saves time if it cuts the variance by a
+# fifth. A tournament ends no sooner for it, so there it must cost less.
+_SLOW_IN_A_DUEL, _SLOW_IN_A_TOURNAMENT = 4, 8
 _LEAST_RUN_SECONDS = 1.0  # loading the network takes about that
 _PAIRS_TO_BE_SURE = 8
 
@@ -62,4 +63,5 @@ class Pace:
 
     def _is_worth(self, pair_seconds: Iterable[float]) -> bool:
         mean = statistics.fmean(pair_seconds)
-        return mean > _SLOW_PAIR_SECONDS and mean * self._config.matches / 2 > _LEAST_RUN_SECONDS
+        slow = LUCK_PAIR_SECONDS * (_SLOW_IN_A_DUEL if self._config.sprt else _SLOW_IN_A_TOURNAMENT)
+        return mean > slow and mean * self._config.matches / 2 > _LEAST_RUN_SECONDS

@@ -1,5 +1,7 @@
 """The luck of stored pairs, from their moves."""
 
+from pathlib import Path
+
 import numpy as np
 
 from koikoi.engine.machine.records import Array
@@ -11,11 +13,11 @@ from koikoi.tournament.ratings.luck import LUCK_TERMS, PairLuck
 LUCK_TYPE = "<f4"
 
 
-def pair_luck(rules: Rules, seed: Seed, first_pair: int, results: Array) -> PairLuck:
+def pair_luck(rules: Rules, seed: Seed, first_pair: int, results: Array, weights: Path | None = None) -> PairLuck:
     """For whole pairs. A forfeited match has the luck of as much as was played."""
     from koikoi.strategies.learning.luck import LuckMeter  # most runs need no network
 
-    meter, replayer = LuckMeter(rules), Replayer(rules, seed)
+    meter, replayer = LuckMeter(rules, weights), Replayer(rules, seed)
     luck = np.zeros((len(results) // 2, LUCK_TERMS))
     for index, result in enumerate(results):
         pair, side = divmod(index, 2)

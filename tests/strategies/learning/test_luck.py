@@ -4,22 +4,11 @@ import numpy as np
 import pytest
 
 from koikoi import Round, Rules, load_strategy
-from koikoi.engine.machine.records import new
 from koikoi.engine.table import Replayer, Table
 from koikoi.strategies.learning.luck import LuckMeter
-from koikoi.strategies.learning.network import Network
-from koikoi.strategies.learning.weights import save_weights
+from tests.strategies.learning.weights import random_weights
 
 WILD = Rules(months=1, blind_match=True, forced_match=True, field_multiplier=True, koikoi_limit=2, oya_ken=6)
-
-
-def random_weights(path):
-    rng, network = np.random.default_rng(1), new(Network)
-    network.first[...] = rng.integers(-60, 60, network.first.shape)
-    for layer in ("second", "last"):
-        network.heads[layer] = rng.normal(0, 0.2, network.heads[layer].shape)
-    save_weights(path, network, {})
-    return path
 
 
 @pytest.mark.parametrize(("rules", "is_trained"), [(Rules(months=1), True), (WILD, False)], ids=["shipped", "random"])

@@ -14,6 +14,7 @@ SHARED = load_strategy("random")
 
 class LoadsInInit(Strategy):
     def __init__(self, player="random"):
+        self.rng = np.random.default_rng(0)  # as a run does, before `__init__`
         self.parts = [load_strategy(player)]
 
     def act(self, obs):
@@ -53,6 +54,16 @@ def test_a_file_is_loaded_with_its_parameters_and_each_strategy_is_new():
     for _ in range(2):
         bot = load_strategy("counter.py:count=5")
         assert (bot.act(OBSERVATIONS[0]), bot.count) == (OBSERVATIONS[0].legal_actions[-1], 6)
+
+
+def test_a_folders_bot_draws_from_its_holders_generator_too():
+    write(
+        "ann/bot.py",
+        "from koikoi import Strategy\n"
+        "class Ann(Strategy):\n"
+        "    def act(self, obs): return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]\n",
+    )
+    assert actions(LoadsInInit("ann"), 1) == actions(load_strategy("ann/bot.py"), 1) != actions(LoadsInInit("ann"), 2)
 
 
 def test_a_commands_process_serves_one_strategy_at_a_time_and_is_used_again():

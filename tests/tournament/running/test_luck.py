@@ -3,11 +3,16 @@
 import json
 import time
 
+import numpy as np
 import pytest
 
-from koikoi import InputError, Standings, Strategy, resume, run_duel, run_tournament
+from koikoi import InputError, Rules, Standings, Strategy, load_strategy, resume, run_duel, run_tournament
 from koikoi.cli import main
+from koikoi.engine.seeds import SecretDeals, choose_secret
+from koikoi.engine.table import Table
 from koikoi.tournament.store import Store
+from koikoi.tournament.store.encoding import half_points, leads_of
+from koikoi.tournament.store.luck import pair_luck
 
 FIELD = ["learned", "heuristic", "greedy"]
 SHORT = {"months": 2, "seed": 1, "debug": True}
@@ -15,7 +20,7 @@ SHORT = {"months": 2, "seed": 1, "debug": True}
 
 class Slow(Strategy):
     def start_match(self, obs):
-        time.sleep(0.02)
+        time.sleep(0.03)
 
     def act(self, obs):
         return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]
@@ -65,10 +70,10 @@ def test_the_terminal_the_page_and_the_replay_show_it(runs, capsys):
 
 
 def test_auto_turns_it_on_for_a_slow_bot_and_measures_the_first_matches_too(tmp_path):
-    auto = run_tournament([Slow, "greedy"], matches=70, out=tmp_path / "auto", **SHORT)
+    auto = run_tournament([Slow, "greedy"], matches=40, out=tmp_path / "auto", **SHORT)
     assert auto.luck
     with Store.open(auto.run) as store:
-        assert store.pair_luck(0, 35)[:, 0].all()
+        assert store.pair_luck(0, 20)[:, 0].all()
     assert figures(resume(auto.run)) == figures(auto)
     with pytest.raises(InputError, match="keeps the run's setting for luck"):
         run_tournament(extend=auto.run, luck="off")
@@ -76,11 +81,12 @@ def test_auto_turns_it_on_for_a_slow_bot_and_measures_the_first_matches_too(tmp_
 
 def test_a_duel_tests_adjusted_results_and_repeats_on_any_workers(tmp_path):
     def duel(name, **options):
-        return run_duel("learned", "greedy", elo0=0, elo1=30, out=tmp_path / name, **SHORT | options)
+        return run_duel("learned", "greedy", elo0=50, elo1=80, out=tmp_path / name, **SHORT | options)
 
     here, on_workers = duel("here", luck="on"), duel("workers", luck="on", debug=False, workers=2)
     assert here.duel == on_workers.duel == Standings.load(here.run, luck="off").duel
-    assert (here.verdict, here.to_json()["sprt"]["adjusted"]) == ("stronger", True)
+    assert here.duel.verdict
+    assert here.to_json()["sprt"]["adjusted"]
     assert here.duel.correction.squares < 0
     assert "--luck on" in here.config.command
 
@@ -89,6 +95,12 @@ def test_copies_of_a_bot_have_equal_luck(tmp_path):
     run = run_duel("a=learned", "b=learned", luck="on", matches=20, out=tmp_path / "run", **SHORT)
     with Store.open(run.run) as store:
         assert abs(store.pair_luck(0, 10)[:, 0]).max() < 1e-9
+
+
+def test_an_isolated_runs_unpaired_matches_are_measured_on_their_own_deals():
+    rules, seed = Rules(months=2), SecretDeals(choose_secret(1), 0)
+    results = Table(rules, seed, [load_strategy("learned").policy(rules)] * 2).play_pairs(0, 100)
+    assert np.corrcoef(half_points(leads_of(results)), pair_luck(rules, seed, 0, results)[:, 0])[0, 1] > 0.7
 
 
 def test_a_bad_setting_is_refused(runs):

@@ -80,7 +80,7 @@ class Story:
             self.starts.append(len(self.steps))
             self.steps += _round_steps(played, index, chances)
         self.steps.append(_result_step(record))
-        if luck:
+        if luck and record.rounds:
             self._add_luck(record)
         mistakes = (index for index, step in enumerate(self.steps) if step.is_mistake)
         self.mistakes = sorted(mistakes, key=lambda index: -self.steps[index].loss)[:_MOST_MISTAKES]
