@@ -160,10 +160,10 @@ class Round(PublicFacts):
 
     def rewound(self) -> "Round":
         """A copy as the round was when it was dealt or set up."""
-        return _restore(self._start, self._order, self._rules, self._start)
+        return restore_round(self._start, self._order, self._rules, self._start)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._start, self._order, self._rules, self._state)
+        return restore_round, (self._start, self._order, self._rules, self._state)
 
     def __str__(self) -> str:
         rows: dict[str, object] = {"field": self.field}
@@ -177,7 +177,8 @@ class Round(PublicFacts):
     __repr__ = __str__
 
 
-def _restore(start: bytes, order: Sequence[int], rules: Rules, now: bytes) -> Round:
+def restore_round(start: bytes, order: Sequence[int], rules: Rules, now: bytes) -> Round:
+    """The round that began as the packed state `start`, and stands at `now`."""
     made = object.__new__(Round)
     made._start, made._state, made._order = start, now, bytes(order)
     made._rules, made._options = rules, packed_options(rules)
@@ -185,22 +186,22 @@ def _restore(start: bytes, order: Sequence[int], rules: Rules, now: bytes) -> Ro
     return made
 
 
-def round_of(start: State, order: Sequence[int], rules: Rules, now: State | None = None) -> Round:
-    """The round that began as `start` with its stock in `order`, and stands at `now`. Nothing is checked.
+def round_of(start: State, order: Sequence[int], rules: Rules) -> Round:
+    """The round that begins as `start` with its stock in `order`. Nothing is checked.
 
     If a draw is due in `start`, the round begins after it.
     """
     state = bytearray(fields.packed(start))
     if start.phase == DRAW:
         apply_in(state, int(order[0]), bytes(order), packed_options(rules))
-    return _restore(bytes(state), order, rules, bytes(state) if now is None else fields.packed(now))
+    return restore_round(bytes(state), order, rules, bytes(state))
 
 
 def dealt_round(rules: Rules, key: int, month: int, dealer: int, score: tuple[int, int]) -> Round:
     dealt = bytearray(fields.SIZE)
     deal_state(dealt, key, month, dealer, score, packed_options(rules))
     state = bytes(dealt)
-    return _restore(state, stock_order(fields.stock(state)[0], key), rules, state)
+    return restore_round(state, stock_order(fields.stock(state)[0], key), rules, state)
 
 
 def state_of(played: Round) -> State:

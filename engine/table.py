@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from koikoi.engine.actions import actions_of
-from koikoi.engine.core import refereeing
+from koikoi.engine.core import fields, refereeing
 from koikoi.engine.core.entries import packed_options, stock_order
 from koikoi.engine.core.packing import Result, Script, follow_script
 from koikoi.engine.core.refereeing import (
@@ -25,10 +25,10 @@ from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.core.style import Style
 from koikoi.engine.machine.calls import read_ticks
 from koikoi.engine.machine.jit import address_of
-from koikoi.engine.machine.records import Array, clone, dtype_of, new_array
+from koikoi.engine.machine.records import Array, dtype_of, new_array
 from koikoi.engine.observation import Observation, seen_by
 from koikoi.engine.policy import Policy
-from koikoi.engine.round import Round, round_of
+from koikoi.engine.round import Round, restore_round
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import SecretDeals, Seed, deal_key, match_seed
 
@@ -196,11 +196,12 @@ class Replayer(Table):
         """A match's rounds as played. Where its moves run out or are illegal, the last is unfinished."""
         self._cue(pair, side, result, pauses=True)
         rounds: list[Round] = []
+        keys = self._boards["round_key"]  # faster to read than a record's field
         while self.advance() == ROUND_START:
-            dealt = clone(self._board.state)
-            order = stock_order(int(dealt.stock), int(self._board.round_key))
+            dealt = self._state.tobytes()
+            order = stock_order(fields.stock(dealt)[0], keys.item())
             finished = self.advance() == ROUND_END
-            rounds.append(round_of(dealt, order, self._rules, self._board.state))
+            rounds.append(restore_round(dealt, order, self._rules, self._state.tobytes()))
             if not finished:
                 break
         return rounds
