@@ -42,7 +42,7 @@ def test_each_row_is_its_match(tmp_path, capsys):
 def varied(tmp_path_factory):
     rules = Rules(blind_match=True, koikoi_limit=2, months=3)
     return stored_run(
-        tmp_path_factory.mktemp("run"), describe("greedy", "random", "c=random", rules=rules), 9, FORFEITS
+        tmp_path_factory.mktemp("run"), describe("greedy", "random", 'c,"d"=random', rules=rules), 9, FORFEITS
     )
 
 
@@ -70,7 +70,7 @@ def test_the_rounds_add_up_to_their_matches(varied, capsys):
     assert (rounds[3]["dealer"], rounds[3]["calls_a"]) == ("ba"[first.dealer], str(first.calls[1]))
 
 
-@pytest.mark.parametrize("player", [None, "c"])
+@pytest.mark.parametrize("player", [None, 'c,"d"'])
 def test_each_decision_is_what_its_player_saw_and_did(varied, tmp_path, capsys, player):
     flags = ["--player", player] if player else []
     rows, expected = table(capsys, varied, "decisions", *flags), list(decisions(varied, player))

@@ -3,6 +3,7 @@
 import csv
 import unicodedata
 from collections.abc import Iterable, Iterator
+from io import StringIO
 from itertools import repeat
 from typing import Any, TextIO
 
@@ -16,8 +17,6 @@ from koikoi.engine.text import printable
 from koikoi.tournament.store.records.decisions import decisions_of
 from koikoi.tournament.store.records.stored import StoredRecords
 
-_Rows = Iterable[tuple[Any, ...]]
-
 _RESULTS = np.array(["0", "0.5", "1"], object)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _CARDS_IN_A_PART = 12
@@ -26,13 +25,16 @@ _CARDS_IN_A_PART = 12
 def write_csv(run: StoredRecords, table: str, file: TextIO) -> None:
     """In the order of the matches' numbers. `file` must not translate line ends."""
     columns, blocks_of = TABLES[table]
-    writer = csv.writer(file)
-    writer.writerow(columns.split())
-    for rows in blocks_of(run):
-        writer.writerows(rows)
+    file.write(_as_csv([columns.split()]))
+    file.writelines(blocks_of(run))
 
 
-def _matches(run: StoredRecords) -> Iterator[_Rows]:
+def _as_csv(rows: Iterable[Iterable[Any]]) -> str:
+    csv.writer(text := StringIO()).writerows(rows)
+    return text.getvalue()
+
+
+def _matches(run: StoredRecords) -> Iterator[str]:
     for matches in run.batches():
         pairing, first_pair, pairs = matches.span
         index, results = np.arange(2 * pairs), matches.results
@@ -41,7 +43,7 @@ def _matches(run: StoredRecords) -> Iterator[_Rows]:
         for row, forfeit in matches.forfeits.items():
             scores[0][row] = scores[1][row] = None
             reasons[row] = _text_cell(forfeit.reason or "forfeit")
-        yield zip(
+        rows = zip(
             (run.config.number_of(pairing, first_pair, 0) + index).tolist(),
             (first_pair + index // 2).tolist(),
             *(repeat(_text_cell(name), len(index)) for name in run.config.names_of(pairing)),
@@ -52,16 +54,17 @@ def _matches(run: StoredRecords) -> Iterator[_Rows]:
             reasons,
             strict=True,
         )
+        yield _as_csv(rows)
 
 
-def _rounds(run: StoredRecords) -> Iterator[_Rows]:
+def _rounds(run: StoredRecords) -> Iterator[str]:
     for record in run:
         if record.forfeit:
             continue
         a = (record.number - 1) % 2  # A's seat
         b, letters = 1 - a, {a: "a", 1 - a: "b", None: ""}
         match = record.number, record.pair, _text_cell(record.names[a]), _text_cell(record.names[b]), a
-        yield [
+        yield _as_csv(
             (
                 *match,
                 played.month,
@@ -74,11 +77,13 @@ def _rounds(run: StoredRecords) -> Iterator[_Rows]:
             )
             for played in record.rounds
             if (outcome := played.outcome)
-        ]
+        )
 
 
-def _decisions(run: StoredRecords) -> Iterator[_Rows]:
-    names, card_names = np.array(list(map(_text_cell, run.config.names)), object), _CardNames()
+def _decisions(run: StoredRecords) -> Iterator[str]:
+    """Only a name can need quotes, so the cells are simply joined, which is several times faster."""
+    names = np.array([_as_csv([[_text_cell(name)]]).removesuffix("\r\n") for name in run.config.names], object)
+    card_names = _CardNames()
     phases, actions = np.empty(max(PHASES) + 1, object), np.empty((max(PHASES) + 1, ACTION_COUNT), object)
     for code, phase in PHASES.items():
         phases[code] = phase.value
@@ -97,7 +102,8 @@ def _decisions(run: StoredRecords) -> Iterator[_Rows]:
             actions[seen["phase"], block.steps["action"]],
             _RESULTS[(2 * block.result).astype(int)],
         )
-        yield zip(*(column.tolist() for column in columns), strict=True)
+        cells = [each.tolist() if each.dtype == object else map(str, each.tolist()) for each in columns]
+        yield "\r\n".join([*map(",".join, zip(*cells, strict=True)), ""])
 
 
 class _CardNames:
