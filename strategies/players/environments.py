@@ -14,9 +14,12 @@ import sysconfig
 import tempfile
 import venv
 import zipfile
+import zlib
 from collections.abc import Callable
-from email.parser import BytesHeaderParser
+from importlib.metadata import PathDistribution
+from itertools import filterfalse
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlparse
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -33,6 +36,7 @@ _SECONDS_TO_BUILD = 1800
 _MAX_REQUIREMENTS_BYTES = 2**20
 _FINISHED = "koikoi-requirements.txt"
 _LINES_QUOTED = 8
+_PLAIN_NAME = re.compile(r"[\w.+!-]+")
 
 
 def environment_of(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: None) -> Path:
@@ -107,23 +111,32 @@ def _local(text: str, folder: Path) -> Path:
 
 
 def _is_plain(line: str) -> bool:
-    """Whether it names a package and no place. pip would build what a URL leads to, even with --only-binary."""
+    """Whether it names a package and no place. pip would build what a URL or a path leads to, even with --only-binary.
+
+    A path can pass for a version, as in `a===/../b`.
+    """
     try:
-        return Requirement(line).url is None and not re.search(r"\$|\s-", line)
+        return Requirement(line).url is None and not re.search(r"[$/\\]|\s-", line)
     except InvalidRequirement:
         return False
 
 
 def _check_wheel(wheel: Path) -> None:
+    """Refuse one that would have pip take an option, build something, or write outside the environment."""
+    if not _PLAIN_NAME.fullmatch(wheel.name):
+        raise InputError(f"{quoted(wheel.name)} is not a wheel's name: keep the one that `pip wheel` gave it")
     try:
         with zipfile.ZipFile(wheel) as archive:
-            names = [name for name in archive.namelist() if name.endswith(".dist-info/METADATA")]
-            headers = [BytesHeaderParser().parsebytes(archive.read(name)) for name in names]
-    except zipfile.BadZipFile:
+            folders: list[Any] = [each for each in zipfile.Path(archive).iterdir() if each.name.endswith(".dist-info")]
+            infos = list(map(PathDistribution, folders))
+            required = [line for info in infos for line in info.requires or ()]
+            scripts = [each.name for info in infos for each in info.entry_points if each.group.endswith("_scripts")]
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, TypeError, ValueError):
         raise InputError(f"{wheel.name} is not a wheel: make it again with `pip wheel`") from None
-    for line in (str(line) for each in headers for line in each.get_all("Requires-Dist", ())):
-        if not _is_plain(line):
-            raise InputError(f"{wheel.name} requires {quoted(line)}; a wheel may only name packages")
+    if line := next(filterfalse(_is_plain, required), None):
+        raise InputError(f"{wheel.name} requires {quoted(line)}; a wheel may only name packages")
+    if script := next(filterfalse(_PLAIN_NAME.fullmatch, scripts), None):
+        raise InputError(f"{wheel.name} has a script {quoted(script)}; a script's name cannot be a path")
 
 
 def _install(lines: list[str], wheels: dict[str, Path], packages: Path) -> None:

@@ -1,6 +1,7 @@
 """Writing and loading small bots."""
 
 import textwrap
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,18 @@ def install(module, **entry_points):
     lines = "".join(f"{name} = {target}\n" for name, target in entry_points.items())
     write(f"site-packages/{module}-1.dist-info/entry_points.txt", f"[koikoi.strategies]\n{lines}")
     return Path("site-packages").absolute()
+
+
+def wheel(folder, version, requires="", files=None):
+    path, info = write(f"{folder}/toy-{version}-py3-none-any.whl"), f"toy-{version}.dist-info"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("toy.py", f"VERSION = {version}")
+        archive.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: toy\nVersion: {version}\n{requires}")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        archive.writestr(f"{info}/RECORD", "")
+        for name, text in (files or {}).items():
+            archive.writestr(name, text)
+    return path
 
 
 def spec_of(player):

@@ -1,6 +1,5 @@
 import shutil
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import pytest
 from koikoi import InputError
 from koikoi.strategies.players import environments, load_player, parse_players, snapshot
 from koikoi.strategies.players.copies import choose_source
-from tests.strategies.players.bots import create, opening, places, spec_of, write, write_bot
+from tests.strategies.players.bots import create, opening, places, spec_of, wheel, write, write_bot
 
 
 def test_a_folder_is_named_after_itself_and_kept_whole():
@@ -80,15 +79,6 @@ def test_a_folder_with_a_new_file_plays_from_the_copy():
     assert "book.json is new" in notices[0]
 
 
-def wheel(folder, version, requires=""):
-    path, info = write(f"{folder}/toy-{version}-py3-none-any.whl"), f"toy-{version}.dist-info"
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("toy.py", f"VERSION = {version}")
-        archive.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: toy\nVersion: {version}\n{requires}")
-        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        archive.writestr(f"{info}/RECORD", "")
-
-
 def entrant(folder, requirements):
     write_bot(f"{folder}/bot.py", "import toy", act="return obs.legal_actions[toy.VERSION]")
     write(f"{folder}/bot.toml", 'requirements = "needs.txt"')
@@ -117,7 +107,9 @@ def test_conflicting_requirements_get_an_environment_each_which_is_built_once(mo
 
 
 @pytest.mark.usefixtures("_own_environments")
-@pytest.mark.parametrize("line", ["-e .", ".", "--no-binary :all:", "-r ../x", "toy @ file:///toy.tar.gz", "toy -f x"])
+@pytest.mark.parametrize(
+    "line", ["-e .", ".", "--no-binary :all:", "-r ../x", "toy @ file:///toy.tar.gz", "toy -f x", "toy===/../../ann"]
+)
 def test_nothing_is_built_from_source(line):
     with pytest.raises(InputError, match="Nothing is built from source"):
         load_player(entrant("ann", line))
@@ -128,6 +120,21 @@ def test_a_wheel_cannot_have_something_built_either():
     wheel("ann", 1, "Requires-Dist: other @ file:///other.tar.gz\n")
     with pytest.raises(InputError, match="may only name packages"):
         load_player(entrant("ann", "toy"))
+
+
+@pytest.mark.usefixtures("_own_environments")
+def test_a_wheel_cannot_place_a_script_outside_the_environment(tmp_path):
+    wheel("ann", 1, files={"toy-1.dist-info/entry_points.txt": f"[console_scripts]\n{tmp_path}/mark = toy:main"})
+    with pytest.raises(InputError, match="cannot be a path"):
+        load_player(entrant("ann", "toy"))
+
+
+@pytest.mark.usefixtures("_own_environments")
+def test_a_wheels_name_cannot_give_pip_an_option():
+    path = wheel("ann", 1).absolute()
+    shutil.copy(path, named := path.with_name(f"{path.name}\n--no-binary=:all:\n#.whl"))
+    with pytest.raises(InputError, match="not a wheel's name"):
+        load_player(entrant("ann", named.as_uri()))
 
 
 def test_a_stranger_cannot_install_a_rivals_wheel():
