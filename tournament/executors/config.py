@@ -42,8 +42,6 @@ class ExecutorConfig:
     ) -> Executor:
         """An executor for at most so many `tasks` at a time. `notify` is given what the user should be told."""
         hosting = hosting or HostConfig()
-        if self.debug and hosting.isolate:
-            raise InputError("--debug runs bots in this process with no limits, so it cannot play an isolated run")
         if self.debug:
             return InProcessExecutor(hosting)
         if self.scheduler is not None:

@@ -5,6 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 
+from koikoi.engine.errors import InputError
 from koikoi.strategies.players import PlayerSpec
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import Failure
@@ -64,6 +65,8 @@ class InProcessHost(Host):
     """Plays in the calling thread with no limits, so that breakpoints work."""
 
     def __init__(self, config: HostConfig) -> None:
+        if config.isolate:
+            raise InputError("--debug runs bots in this process with no limits, so it cannot play an isolated run")
         super().__init__(config)
         self._referee = Referee(config, self._shared, contained=False)
         self._loaded: dict[str, PlayerSpec] = {}
