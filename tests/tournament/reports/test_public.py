@@ -43,6 +43,7 @@ def test_a_public_report_gives_nothing_away(capsys, tmp_path, secret):
     assert [each for each in private if each not in shown] == []
     shown = everything_shown(capsys, store.folder, tmp_path / "public.html", "--public")
     assert [each for each in {*private, *match_seeds, config.secret or str(SEED)} if each in shown] == []
+    assert ("one set of deals" in shown) == (not secret)
     public, whole = Standings.load(store.folder, public=True), Standings.load(store.folder)
     assert [(each.elo, each.forfeits) for each in public.players] == [
         (each.elo, each.forfeits) for each in whole.players
