@@ -59,9 +59,12 @@ def _covering(folder: Path, files: Set[Path], folders: Set[Path]) -> list[Path]:
 def kernel_cache() -> list[str]:
     """koikoi's compiled code. numba must be able to write beside it, so it is given links in a folder of its own."""
     words = []
-    for folder in filter(None, map(cache_folder, ("engine", "strategies"))):
-        words += ["--ro-bind", str(folder), f"/kernels/{folder.name}"]
-        for place in (file.relative_to(folder.parent) for file in folder.glob("*/*.nb[ic]")):
+    for layer in filter(None, map(cache_folder, ("engine", "strategies"))):
+        # Not the compiled code of trusted bots, which lies in numba_bots_* or a level deeper.
+        files = [file for file in layer.glob("*/*.nb[ic]") if not file.parent.name.startswith("numba_bots_")]
+        for folder in {file.parent for file in files}:
+            words += ["--ro-bind", str(folder), f"/kernels/{folder.relative_to(layer.parent)}"]
+        for place in (file.relative_to(layer.parent) for file in files):
             words += ["--symlink", f"/kernels/{place}", str(_CACHE / place)]
     return words
 
