@@ -5,6 +5,7 @@ import signal
 import traceback
 from bdb import BdbQuit
 from pathlib import Path
+from types import TracebackType
 from typing import NamedTuple
 
 from koikoi.engine import table
@@ -15,6 +16,7 @@ from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outsi
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
 OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many threads", "cannot load"
+PRINTED = "It printed:"
 
 _MAX_DETAIL = 8000
 _CALLERS = str(Path(__file__).parent), table.__file__, str(Path(players.__file__).parent)
@@ -51,10 +53,14 @@ def from_exception(player: int, error: BaseException) -> Failure:
     reason = f"exception: {type(error).__name__}"
     for kind, name in ((IllegalActionError, ILLEGAL_ACTION), (MemoryError, OUT_OF_MEMORY), (SystemExit, "exit")):
         reason = name if isinstance(error, kind) else reason
-    frames = error.__traceback__
+    return Failure(player, reason, bots_traceback(error, error.__traceback__))
+
+
+def bots_traceback(error: BaseException, frames: TracebackType | None) -> str:
+    """From the first frame that is the bot's."""
     while frames and frames.tb_frame.f_code.co_filename.startswith(_CALLERS):
         frames = frames.tb_next
-    return Failure(player, reason, _clipped("".join(traceback.format_exception(type(error), error, frames))))
+    return _clipped("".join(traceback.format_exception(type(error), error, frames)))
 
 
 def from_load_error(error: InputError) -> Failure:
@@ -87,7 +93,7 @@ def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:
 
 
 def with_output(failure: Failure, printed: str) -> Failure:
-    return failure._replace(detail=f"{failure.detail}\nIt printed:\n{printed}") if printed else failure
+    return failure._replace(detail=f"{failure.detail}\n{PRINTED}\n{printed}") if printed else failure
 
 
 def _clipped(text: str) -> str:

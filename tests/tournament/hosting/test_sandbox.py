@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import signal
 import socket
@@ -15,9 +16,12 @@ import psutil
 import pytest
 
 from koikoi import InputError
+from koikoi.cli import main
+from koikoi.strategies.players import environments
 from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.hosting import output, sandbox, sandbox_view
 from koikoi.tournament.hosting.config import HostConfig
+from tests.strategies.players.bots import wheel, write
 from tests.tournament.running.support import needs_sandbox, one_pair, reasons, supervising, wait_for
 
 pytestmark = needs_sandbox
@@ -139,9 +143,35 @@ def test_a_python_entrant_is_imported_only_inside_and_plays_as_it_does_outside(t
     inside = play("ann/", "greedy", side=None)
     assert not Path("mark").exists()
     assert list(inside.forfeits) == [1]
-    assert '/bot/bot.py", line 13, in act' in inside.forfeits[1].detail
+    assert re.findall(r'File "(.*)", line (\d+)', inside.forfeits[1].detail) == [("/bot/bot.py", "13")]
     assert play("ann/", "greedy", isolate=False).results[0].tobytes() == inside.results[0].tobytes()
     assert Path("mark").exists()
+
+
+def test_what_a_wheel_runs_as_python_starts_is_run_only_inside(monkeypatch, tmp_path):
+    monkeypatch.setattr(environments, "cache_root", lambda: tmp_path / "cache")
+    wheel("ann", 1, files={"toy.pth": f"import os; os.mkdir({str(tmp_path / 'mark')!r})"})
+    write("ann/needs.txt", "--no-index\ntoy")
+    write("ann/bot.toml", 'command = "python main.py"\nrequirements = "needs.txt"')
+    write("ann/main.py", "import toy" + SLOW.replace("time.sleep(pause)", "sys.exit('last words')"))
+    for isolate in (True, False):
+        assert "last words" in play("ann/", "random", isolate=isolate).forfeits[0].detail
+        assert Path("mark").exists() != isolate
+
+
+def test_an_entrant_is_shown_our_compiled_code_and_no_other_bots(monkeypatch, tmp_path):
+    monkeypatch.setattr(sandbox_view, "cache_folder", lambda layer: tmp_path / layer)
+    for place in ("engine/core_1/ours.nbc", "engine/bot_2/ann_3/theirs.nbc", "strategies/numba_bots_4/theirs.nbc"):
+        write(place)
+    search = ["find", "/kernels", "/tmp", "-name", "*.nbc", "-printf", "%f "]
+    with sandbox._launch(search, sandbox_view.kernel_cache(), None, stdout=subprocess.PIPE) as found:
+        assert set(found.stdout.read().split()) == {b"ours.nbc"}
+
+
+def test_an_isolated_check_quotes_what_was_printed_once(capsys):
+    failing = SLOW.replace("time.sleep(pause)", "sys.exit('last words')")
+    assert main(["check", entrant("ann", source=failing), "--isolate", "--matches", "2"]) == 1
+    assert capsys.readouterr().out.count("last words") == 1
 
 
 def test_a_program_that_the_sandbox_lacks_is_named_with_the_remedy():

@@ -18,7 +18,7 @@ from koikoi.tournament.analysis.checking.findings import Findings, Problem
 from koikoi.tournament.analysis.checking.trials import Trial, TrialRunner
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.hosting.failures import CANNOT_LOAD, TIMEOUT
+from koikoi.tournament.hosting.failures import CANNOT_LOAD, PRINTED, TIMEOUT
 from koikoi.tournament.hosting.processes import choose_start_method
 
 MATCHES = 20
@@ -95,7 +95,7 @@ class _RulesCheck:
             with closing(TrialRunner(self._config, "spawn")) as runner:
                 problem = self._load(runner)
                 problem = problem or self._repeat(runner, self._trials[::-1], "in a new process", _NEW_PROCESS)
-        if problem and runner.printed and problem.reason != CANNOT_LOAD:
+        if problem and runner.printed and problem.reason != CANNOT_LOAD and PRINTED not in problem.detail:
             return dataclasses.replace(problem, detail=f"{problem.detail}\nIt printed last:\n{runner.printed}")
         return problem
 
