@@ -19,7 +19,7 @@ def main() -> None:
     for player in arguments.players:
         with tempfile.TemporaryDirectory() as folder:
             run = Path(folder, "run")
-            koikoi.run_tournament([f"it={player}", "learned"], matches=arguments.matches, seed=1, out=run)
+            koikoi.run_tournament([f"it={player}", "learned"], matches=arguments.matches, seed=1, out=run, luck="off")
             koikoi.find_leaks(run, "it", matches=1)  # compile and load first
             began = time.perf_counter()
             found = koikoi.find_leaks(run, "it", matches=arguments.matches)
