@@ -1,4 +1,4 @@
-"""Every example plays a real tournament, and the code in docs/bots.md runs."""
+"""Every example plays a real tournament, and the code in the bot guide and reference runs."""
 
 import json
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from koikoi import Round
 from koikoi.cli import main
 from tests.manual import blocks_of
 from tests.strategies.players.bots import create, write
@@ -36,11 +37,17 @@ def test_the_examples_play_one_another_and_beat_random(capsys):
 
 def test_the_manuals_python():
     namespace = {}
-    for block in blocks_of("bots.md", "python"):
+    for block in blocks_of("bot-reference.md", "python"):
         exec(block, namespace)
     namespace["test_it_takes_three_cards_rather_than_one"]()
-    write("manual.py", "\n".join(blocks_of("bots.md", "python")))
+    write("manual.py", "\n".join(blocks_of("bot-reference.md", "python")))
     assert create("manual.py:Tuned:stop_at=5,style=bold").stop_at == 5
+
+
+def test_the_guides_bot_uses_its_parameters():
+    write("guide.py", *blocks_of("bots.md", "python"))
+    obs = Round.from_cards(["6c 4c", "11c 11d"], "6b 4a", piles=["9b 10b", ""]).observe()
+    assert [str(create(f"guide.py:own={own}").act(obs)) for own in (0, 5)] == ["play 4c", "play 6c"]
 
 
 def test_from_a_new_bot_to_a_duel_with_its_older_self(capsys):

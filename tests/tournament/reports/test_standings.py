@@ -185,9 +185,8 @@ def test_a_duel_at_its_cap_is_undecided(tmp_path):
     standings = Standings.load(stored_run(tmp_path, describe("random", "random", pairs=25, sprt=Sprt())))
     assert (standings.verdict, standings.complete, standings.matches) == ("undecided", True, 50)
     assert standings.conclusion == "It is undecided whether random is stronger than random#2."
-    assert f"at the cap of 50 matches. Raise the cap with `koikoi duel --extend {tmp_path} --matches 200`" in words(
-        standings
-    )
+    assert "at the cap of 50 matches" in words(standings)
+    assert f"koikoi duel --extend {tmp_path} --matches 200" in standings_text(standings, 400).splitlines()
 
 
 @pytest.mark.parametrize(

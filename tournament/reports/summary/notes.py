@@ -42,7 +42,10 @@ def verdict_notes(standings: Summary) -> list[str]:
         f"ratio{', with luck taken out,' * standings.tests_with_luck} is {standings.duel.llr:.2f}, "
         f"with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
     )
-    return [f"Verdict: {standings.conclusion}", test, *undecided_notes(standings, str(standings.run))]
+    advice = [
+        part.strip() for note in undecided_notes(standings, str(standings.run)) for part in note.split("`") if part
+    ]
+    return [f"Verdict: {standings.conclusion}", test, *advice]  # a command has a line to itself, to be pasted
 
 
 def undecided_notes(standings: Summary, folder: str) -> list[str]:
@@ -53,8 +56,8 @@ def undecided_notes(standings: Summary, folder: str) -> list[str]:
         return [f"The duel stopped when {' and '.join(withdrawn)} had to be withdrawn. Mend that, and start a new one."]
     extend = shlex.join(["koikoi", "duel", "--extend", folder, "--matches", str(4 * standings.matches)])
     return [
-        f"The duel stopped undecided at the cap of {standings.matches:,} matches. Raise the cap with `{extend}`, "
-        "or start one with --elo0 and --elo1 further apart."
+        f"The duel stopped undecided at the cap of {standings.matches:,} matches. "
+        f"Start one with --elo0 and --elo1 further apart, or raise the cap: `{extend}`"
     ]
 
 
