@@ -26,7 +26,7 @@ function answer(message) {
   switch (message.type) {
     case "hello":
       cards = message.cards;
-      return { protocol: 1 };
+      return { protocol: 1, brief: true }; // it reads neither progress nor history
     case "start_match":
       state = message.seed;
       return {};

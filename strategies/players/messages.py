@@ -57,11 +57,11 @@ def deck_json() -> str:
     return to_json({card.name: {fact: getattr(card, fact) for fact in facts} for card in CARDS})
 
 
-def observation_json(obs: Observation) -> str:
-    """Everything but the rules, which are sent once for each match."""
+def observation_json(obs: Observation, *, brief: bool = False) -> str:
+    """Everything but the rules, which are sent once for each match. A `brief` one has no progress or history."""
     names, goals = _yaku_tables(obs.month, obs.rules)
     legal, limit, outcome = bits_of(obs.legal_actions), _limit_json(obs.time_limit), obs.outcome
-    text = _write(packed_view(obs), obs.seat, legal, packed_options(obs.rules), limit, names, goals)
+    text = _write(packed_view(obs), obs.seat, legal, packed_options(obs.rules), limit, names, goals, brief)
     return f'{str(text, "ascii")},"outcome":{to_json(vars(outcome)) if outcome else "null"}}}'
 
 
@@ -183,7 +183,9 @@ def _card(out: Writer, card: int) -> None:
 
 
 @entry
-def _write(packed: bytes, seat: int, legal: int, options: bytes, limit: bytes, names: Array, goals: Array) -> Array:
+def _write(
+    packed: bytes, seat: int, legal: int, options: bytes, limit: bytes, names: Array, goals: Array, brief: bool
+) -> Array:
     """The observation's text, up to its `outcome`."""
     out, view, rules, other = scratch_writer(), state_in(packed), options_in(options), 1 - seat
     out.length = 0
@@ -217,7 +219,8 @@ def _write(packed: bytes, seat: int, legal: int, options: bytes, limit: bytes, n
     _cards_at(out, b"unseen", view.stock)
     put_key(out, b"pending")
     _card(out, view.pending)
-    _progress(out, b"progress", view, seat, names, goals)
-    _progress(out, b"opponent_progress", view, other, names, goals)
-    _history(out, view)
+    if not brief:
+        _progress(out, b"progress", view, seat, names, goals)
+        _progress(out, b"opponent_progress", view, other, names, goals)
+        _history(out, view)
     return out.text[: out.length].copy()

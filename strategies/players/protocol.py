@@ -155,7 +155,8 @@ class CommandBot(Strategy):
         self._tell("end_match", obs)
 
     def _ask(self, kind: str, obs: Observation, **content: str) -> dict[str, Any]:
-        return self._connection.ask(kind, **content, observation=observation_json(obs))
+        brief = self._connection.greeting.get("brief") is True
+        return self._connection.ask(kind, **content, observation=observation_json(obs, brief=brief))
 
     def _tell(self, kind: str, obs: Observation, **content: str) -> None:
         reply = self._ask(kind, obs, **content)

@@ -47,6 +47,14 @@ def seen():
     return [json.loads(line) for line in Path("seen.log").read_text().splitlines()]
 
 
+def test_a_brief_observation_lacks_only_progress_and_history(start):
+    for brief in (False, True):
+        start(hello=f"say(json.dumps(dict(protocol=1, brief={brief})))").create(np.random.default_rng(1)).act(opening())
+    full, short = (message["observation"] for _, message in seen() if message["type"] == "act")
+    assert full.keys() - short.keys() == {"progress", "opponent_progress", "history"}
+    assert short == {key: full[key] for key in short}
+
+
 def test_one_process_plays_many_matches_and_ends_on_close(start):
     loaded = start()
     for seed in (1, 2, 1):
