@@ -18,6 +18,7 @@ from numba.core import event
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.engine.machine.jit import announce, announcing_nothing
 from koikoi.engine.rules import Rules
+from koikoi.strategies.builtin import DEFAULT_FIELD
 from koikoi.strategies.players import Form, PlayerSpec, load_player, parse_players
 from koikoi.strategies.players.serving import answers
 from koikoi.tournament.hosting import processes
@@ -49,6 +50,9 @@ def _parts(config: HostConfig) -> list[_Part]:
         return []
     rules, built_ins = config.rules, [spec for spec in config.players if spec.form == Form.BUILTIN]
     has_bots, programs = len(built_ins) < len(config.players), list(filter(config.is_program, config.players))
+    has_served = any(spec.form != Form.COMMAND for spec in programs)
+    if has_served and config.isolate:  # a bot that builds on one would compile it on its own clock, at every start
+        built_ins += parse_players(DEFAULT_FIELD)
     parts = [_Part(_REFEREE, partial(compile_referee, rules, stepping=has_bots))]
     for name in dict.fromkeys(spec.target for spec in built_ins):
         parts.append(_Part(name, partial(_load_built_ins, [spec for spec in built_ins if spec.target == name], rules)))
@@ -56,7 +60,7 @@ def _parts(config: HostConfig) -> list[_Part]:
         parts += [_Part(_ROUNDS, partial(compile_rounds, rules)), _Part("replays", partial(compile_replays, rules))]
     if programs:
         parts.append(_Part("the protocol", partial(compile_protocol, rules)))
-    if any(spec.form != Form.COMMAND for spec in programs):  # `koikoi serve` in a sandbox cannot fill the cache
+    if has_served:  # `koikoi serve` in a sandbox cannot fill the cache
         parts.append(_Part("koikoi serve", _load_serving))
     return sorted(parts, key=lambda part: (*_FIRST, part.name).index(part.name))
 
