@@ -1,5 +1,8 @@
+import compileall
+import gc
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +12,19 @@ ROOT = Path(__file__).parent.parent
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_sessionstart():
+    """Where Python writes no bytecode, each process that a test starts would compile the package's source again."""
+    if sys.dont_write_bytecode:
+        for folder in ("koikoi", "engine", "strategies", "tournament"):
+            compileall.compile_dir(ROOT / folder, quiet=1)
+
+
+def pytest_collection_finish():
+    """The collector would keep walking all that the tests have imported, and make every fork copy it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

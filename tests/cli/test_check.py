@@ -40,7 +40,7 @@ def test_a_new_bot_is_fit_and_meets_every_kind_of_decision(capsys):
         ("def (", "pass", "cannot load", "bot.py, line 2: SyntaxError"),
         ("import os; os.abort()", "pass", "cannot load", "SIGABRT"),
         ("", "return None", "illegal action", "act returned None"),
-        ("", f"return 1 / 0 if obs.phase == 'keep-or-leave' else {FIRST}", "exception: ZeroDivisionError", "line 6"),
+        ("", "return 1 / 0", "exception: ZeroDivisionError", "line 6"),
         ("import os", "os.abort()", "crash", "line 6, in act"),
         ("import os", "os._exit(3)", "exit", "status 3"),
         ("", "while True: pass", "timeout", "line 6, in act\nno answer within 1 s"),
@@ -57,14 +57,25 @@ def test_faults(capsys, top, act, reason, words):
     assert words in problem["detail"]
 
 
+def test_a_fault_that_only_house_rules_reach_is_found(capsys):
+    write_bot("bot.py", act=f"return 1 / 0 if obs.phase == 'keep-or-leave' else {FIRST}")
+    (problem,) = check(capsys, "bot.py", "--matches", "4", "--debug")["problems"]
+    assert problem["reason"] == "exception: ZeroDivisionError"
+    assert "line 6" in problem["detail"]
+
+
 def test_remembering_cards_for_the_mirrored_match_is_caught(capsys):
+    """Its rules, which only its own process can tell, must reach the checker too."""
     members = """
+        supported_rules = [Rules(months=2, forced_match=True)]
+
         def start_match(self, obs):
             self.knows = seen.setdefault(obs.field, obs.seat) != obs.seat
         """
-    write_bot("bot.py", "seen = {}", members, "return obs.legal_actions[-self.knows]")
+    write_bot("bot.py", "from koikoi import Rules; seen = {}", members, "return obs.legal_actions[-self.knows]")
     (problem,) = check(capsys, "bot.py", "--matches", "2")["problems"]
     assert problem["reason"] == "not reproducible"
+    assert "forced_match" in problem["where"]
 
 
 def test_debug_plays_in_this_process(capsys):
@@ -89,7 +100,7 @@ def test_bad_input_is_not_a_failed_check(words):
 def test_a_bot_is_checked_under_the_rules_that_it_declares(capsys):
     members = "supported_rules = [Rules(months=2, forced_match=True)]"
     write_bot("bot.py", "from koikoi import Rules", members, f"assert obs.rules.forced_match; return {FIRST}")
-    findings = check(capsys, "bot.py", "--matches", "2")
+    findings = check(capsys, "bot.py", "--matches", "2", "--debug")
     assert (findings["problems"], findings["matches"]) == ([], 2)
     (problem,) = check(capsys, "bot.py", "--rules", "classic")["problems"]
     assert "is not written for classic" in problem["detail"]

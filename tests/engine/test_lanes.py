@@ -2,7 +2,6 @@
 
 import random
 
-import numba
 import numpy as np
 import pytest
 
@@ -13,12 +12,13 @@ from koikoi.engine.core.lane_piles import LanePiles, collect, totals_of, why_not
 from koikoi.engine.core.options import options_of, plain_options
 from koikoi.engine.core.scoring import yaku_total
 from koikoi.engine.machine.byte_vectors import WIDTH
+from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import new
 from koikoi.engine.machine.vectors import write
 from tests.engine.compare import mix_options
 
 
-@numba.njit
+@entry
 def fill_totals(totals, piles, cards, counters, round_month, tables, rules):
     for lane in range(WIDTH):
         put_cards(cards, lane, piles[lane])

@@ -19,6 +19,12 @@ from koikoi.engine.machine.failures import CompileError
 from koikoi.engine.machine.jit import entry, kernel
 
 DEAL = "import logging, koikoi; logging.basicConfig(level='INFO'); print(koikoi.playable_cards([3], [4])[1])"
+TICK = """
+import logging
+from koikoi.engine.machine.calls import read_ticks
+logging.basicConfig(level="INFO")
+print(read_ticks() > 0)
+"""
 
 
 def test_every_form_of_nth_finds_the_same_bit():
@@ -56,9 +62,9 @@ def test_a_change_to_any_kernel_source_changes_the_cache_key(tmp_path, changed, 
     assert {layer for layer in layers if sources_digest(tmp_path, layer) != before[layer]} == stale
 
 
-def start(cache):
+def start(cache, code=DEAL):
     environment = os.environ | {"KOIKOI_CACHE_DIR": str(cache)}
-    return subprocess.Popen([sys.executable, "-c", DEAL], env=environment, text=True, stdout=-1, stderr=-1)
+    return subprocess.Popen([sys.executable, "-c", code], env=environment, text=True, stdout=-1, stderr=-1)
 
 
 def test_processes_that_meet_a_cold_cache_compile_once_between_them(tmp_path):
@@ -69,8 +75,8 @@ def test_processes_that_meet_a_cold_cache_compile_once_between_them(tmp_path):
 
 def test_it_runs_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
-    output, errors = start(tmp_path / "file" / "cache").communicate()
-    assert output == "[3]\n"
+    output, errors = start(tmp_path / "file" / "cache", TICK).communicate()
+    assert output == "True\n"
     assert "KOIKOI_CACHE_DIR" in errors
 
 

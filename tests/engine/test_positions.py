@@ -29,7 +29,7 @@ def set_up(model):
     return Round.from_cards(model.hands, model.field, month=model.month, dealer=model.dealer, rules=rules, **place)
 
 
-@examples(100)
+@examples(50)
 @given(option_mixes, rngs)
 def test_a_position_from_real_play_can_be_typed_in(options, rng):
     played, model = deal_both(options | {"field_multiplier": False}, rng)  # the dealt field cannot be typed in

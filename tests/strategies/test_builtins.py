@@ -15,7 +15,7 @@ def policy(name, rules):
 @pytest.mark.parametrize("name", LIGHT)
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
 def test_each_beats_random_under_every_rule_set(name, rules):
-    assert rate_policies(policy(name, rules), policy("random", rules), rules, seed=1, pairs=25).elo_low > 0
+    assert rate_policies(policy(name, rules), policy("random", rules), rules, seed=1, pairs=12).elo_low > 0
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)

@@ -1,11 +1,11 @@
 from itertools import permutations
 
-import numba
 import numpy as np
 import pytest
 
 from koikoi import Action, Cards, Round, Rules
 from koikoi.engine.core.options import options_of
+from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import view_of
 from koikoi.strategies.base import stream_from
@@ -17,7 +17,7 @@ from koikoi.strategies.learning.model import load_model
 from tests.strategies.positions import RULE_SETS, positions
 
 
-@numba.njit
+@entry
 def sample_hands(belief, view, infers, stream, network, rules):
     form_belief(belief, view, infers, network, rules)
     return np.array([sample_hand(belief, view, stream, rules) for _ in range(2000)])

@@ -1,9 +1,9 @@
 """The vector code against the same arithmetic in plain numpy."""
 
-import numba
 import numpy as np
 import pytest
 
+from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import new, new_array
 from koikoi.engine.machine.vectors import load
 from koikoi.strategies.learning import gradient
@@ -15,14 +15,14 @@ SETTING = sum(1 << bit for bit in SETTING_BITS)
 HEAD_LAYERS = ("second", "second_bias", "last", "last_bias")
 
 
-@numba.njit
+@entry
 def visit(accumulator, positions, network):
     refresh(accumulator, SETTING, network)
     for inputs in positions:
         forward(accumulator, inputs, STAGE, network)
 
 
-@numba.njit
+@entry
 def add_gradient(found, accumulator, error, transposed):
     gradient.add_gradient(found, accumulator, load(error.outcomes), transposed)
 

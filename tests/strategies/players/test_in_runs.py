@@ -31,7 +31,6 @@ def run(capsys, *words):
 
 @pytest.mark.parametrize("start_method", ["fork", "spawn"])
 def test_every_form_is_extended_from_another_directory(capsys, monkeypatch, tmp_path, start_method):
-    monkeypatch.setenv("KOIKOI_START_METHOD", start_method)
     write_bot("mes bots/rusé.py", act="import engine; return obs.legal_actions[engine.CHOICE]")
     write("mes bots/engine.py", "CHOICE = int(open('choice.txt').read())")
     write("choice.txt", "-1")
@@ -41,8 +40,9 @@ def test_every_form_is_extended_from_another_directory(capsys, monkeypatch, tmp_
     write("talker.py", COMMAND_BOT)
     players = ["Greedy", "mes bots/rusé.py", "pack.bot:Bot", "sly", f"c=cmd:{shlex.quote(sys.executable)} talker.py"]
     terms = [*players, "--gauntlet", "--months", "2", "--seed", "1"]
-    run(capsys, *terms, "--matches", "2", "--out", "short")
     whole = run(capsys, *terms, "--matches", "6", "--out", "whole")
+    monkeypatch.setenv("KOIKOI_START_METHOD", start_method)
+    run(capsys, *terms, "--matches", "2", "--out", "short")
 
     write_bot("mes bots/another.py")
     monkeypatch.chdir(write("other/choice.txt", "0").parent)

@@ -142,10 +142,14 @@ class LateCompiler(First):
 
     def act(self, obs):
         if LateCompiler.function is None:
-            import numba
+            import numba.extending
 
-            LateCompiler.function = numba.njit(lambda values: sorted(values)[0])
-        return obs.legal_actions[LateCompiler.function((2, 0, 1))]
+            def zero():
+                """Takes the compiler longer than a move may."""
+
+            numba.extending.overload(zero)(lambda: time.sleep(0.8) or (lambda: 0))
+            LateCompiler.function = numba.njit(lambda: zero())
+        return obs.legal_actions[LateCompiler.function()]
 
 
 class Diarist(First):

@@ -53,12 +53,12 @@ def test_a_writer_excludes_writers_admits_readers_and_may_be_killed(tmp_path):
     with script(WRITER, tmp_path / "broken") as writer:
         writer.stdout.readline()
         seen = Standings.load(tmp_path / "broken").matches
-    assert Standings.load(tmp_path / "broken").matches >= seen > 100
-    assert_resumes_to_an_unbroken_run(tmp_path)
-    with script("store = Store.open(folder, write=True); print(flush=True); input()", tmp_path / "broken") as writer:
-        writer.stdout.readline()
         with pytest.raises(InputError, match="another process holds the run"):
             Store.open(tmp_path / "broken", write=True)
+    assert Standings.load(tmp_path / "broken").matches >= seen > 100
+    assert_resumes_to_an_unbroken_run(tmp_path)
+    with Store.open(tmp_path / "broken", write=True), pytest.raises(InputError, match="another process holds the run"):
+        Store.open(tmp_path / "broken", write=True)
 
 
 @posix_only
