@@ -18,9 +18,9 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-import koikoi
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.cache import cache_folder
+from koikoi.engine.package import SOURCE_FOLDERS
 from koikoi.strategies.players.files import ELSEWHERE, digest_of, places_of, within_limits
 from koikoi.strategies.players.modules import is_file
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
@@ -142,10 +142,8 @@ def files_matching(pattern: str) -> Iterator[str]:
 
 
 def _library_folders() -> list[Path]:
-    package = Path(koikoi.__file__).parent
-    ours = [package, *(package.parent / name for name in ("engine", "strategies", "tournament") if koikoi.__path__[1:])]
     theirs = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages(), *_SYSTEM_FOLDERS]
-    return [*ours, *map(Path, theirs), *filter(None, [cache_folder("engine")])]
+    return [*SOURCE_FOLDERS, *map(Path, theirs), *filter(None, [cache_folder("engine")])]
 
 
 def as_observed(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: None) -> PlayerSpec:

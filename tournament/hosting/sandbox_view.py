@@ -8,9 +8,9 @@ from collections.abc import Iterable, Set
 from functools import cache
 from pathlib import Path
 
-import koikoi
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.cache import cache_folder
+from koikoi.engine.package import PACKAGE_FOLDER, SOURCE_FOLDERS
 from koikoi.strategies.players import PlayerSpec
 
 HOME = Path("/bot")
@@ -20,8 +20,7 @@ _TEMPORARY_BYTES = {"/tmp": 64 << 20, "/dev/shm": 16 << 20}
 _CACHE = Path("/tmp/.koikoi")
 _PROGRAMS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share")
 _SETTINGS = ("alternatives", "ld.so.cache", "java*")  # of /etc, what interpreters cannot start without
-_PACKAGE_FOLDERS = ("site-packages", "dist-packages")
-_KOIKOI = Path(koikoi.__file__).parent
+_SITE_FOLDERS = ("site-packages", "dist-packages")
 
 
 def system() -> list[str]:
@@ -80,8 +79,8 @@ def environment() -> dict[str, str]:
     }
     if site.ENABLE_USER_SITE:
         variables["PYTHONUSERBASE"] = site.getuserbase()
-    if _KOIKOI.parent.name not in _PACKAGE_FOLDERS:
-        variables["PYTHONPATH"] = str(_KOIKOI.parent)
+    if PACKAGE_FOLDER.parent.name not in _SITE_FOLDERS:
+        variables["PYTHONPATH"] = str(PACKAGE_FOLDER.parent)
     return variables
 
 
@@ -100,11 +99,8 @@ def _shown() -> list[Path]:
     paths += [*_links_to(Path(sys.executable)), Path(sysconfig.get_path("stdlib"))]
     paths += [Path(sys.base_prefix, "lib")] if Path(sys.base_prefix, "conda-meta").exists() else []
     paths += Path(sys.base_prefix, "lib").glob("*.so*")
-    paths += [Path(each) for each in sys.path if Path(each).name in _PACKAGE_FOLDERS]
-    paths += [
-        _KOIKOI,
-        *(Path(root, name) for root in koikoi.__path__ for name in ("engine", "strategies", "tournament")),
-    ]
+    paths += [Path(each) for each in sys.path if Path(each).name in _SITE_FOLDERS]
+    paths += SOURCE_FOLDERS
     paths += [Path(each).absolute() for each in os.environ.get(SHOWN_VARIABLE, "").split(os.pathsep) if each]
     shown: list[Path] = []
     for path in sorted(filter(Path.exists, paths)):
