@@ -70,14 +70,14 @@ def _show_match(arguments: argparse.Namespace) -> None:
     from koikoi.tournament.reports.terminal.viewer import show_replay
     from koikoi.tournament.store.records import load_match
 
-    judge = Champion(_MATCH_SIMS if arguments.sims is None else arguments.sims, arguments.weights)
+    analyser = Champion(_MATCH_SIMS if arguments.sims is None else arguments.sims, arguments.weights)
     record = load_match(arguments.sources[0], arguments.match)
     if warning := untrained_warning(record.rules, arguments.weights):
         notice(warning)
     decisions, annotations = list(record.decisions()), []
     with _progress_bar() as progress:
         for decision in decisions:
-            annotations.append(annotate(decision, judge))
+            annotations.append(annotate(decision, analyser))
             progress(len(annotations), len(decisions))
     if arguments.html:
         from koikoi.tournament.reports.pages import write_replay

@@ -10,10 +10,10 @@ from koikoi.tournament.reports.replay.story import Choice, Step, Story
 from koikoi.tournament.store.records.record import Decision
 
 
-def annotate(decision: Decision, judge: Champion) -> Annotation:
+def annotate(decision: Decision, analyser: Champion) -> Annotation:
     event = len(decision.observation.history)
-    judge.rng = np.random.default_rng([decision.round, event])  # the same position always gets the same figures
-    return Annotation(decision.round - 1, event, judge.winning_chances(decision.observation))
+    analyser.rng = np.random.default_rng([decision.round, event])  # the same position always gets the same figures
+    return Annotation(decision.round - 1, event, analyser.winning_chances(decision.observation))
 
 
 def analysis_json(story: Story) -> dict[str, Any]:

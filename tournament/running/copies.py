@@ -16,7 +16,7 @@ from koikoi.tournament.store import Store
 
 
 class PlayerCopies:
-    """For one sitting of a run. Players that are `inactive` play no more, and may have been mended since."""
+    """For one start, resume or extension. Players that are `inactive` play no more, and may have been mended since."""
 
     def __init__(self, run: RunConfig, folder: Path, inactive: Container[int], notify: Callable[[str], object]) -> None:
         self._run, self._homes, self._notify = run, homes_in(folder, run), notify

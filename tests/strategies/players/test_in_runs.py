@@ -39,10 +39,10 @@ def test_every_form_is_extended_from_another_directory(capsys, monkeypatch, tmp_
     monkeypatch.syspath_prepend(install("shop", sly="shop:Bot"))
     write("talker.py", COMMAND_BOT)
     players = ["Greedy", "mes bots/rusé.py", "pack.bot:Bot", "sly", f"c=cmd:{shlex.quote(sys.executable)} talker.py"]
-    terms = [*players, "--gauntlet", "--months", "2", "--seed", "1"]
-    whole = run(capsys, *terms, "--matches", "6", "--out", "whole")
+    options = [*players, "--gauntlet", "--months", "2", "--seed", "1"]
+    whole = run(capsys, *options, "--matches", "6", "--out", "whole")
     monkeypatch.setenv("KOIKOI_START_METHOD", start_method)
-    run(capsys, *terms, "--matches", "2", "--out", "short")
+    run(capsys, *options, "--matches", "2", "--out", "short")
 
     write_bot("mes bots/another.py")
     monkeypatch.chdir(write("other/choice.txt", "0").parent)
@@ -118,9 +118,9 @@ def test_a_new_file_that_a_bot_would_find_does_not_change_it(capsys, hidden_file
 def test_a_moved_run_goes_on_from_its_copies(capsys, hidden_files, monkeypatch, tmp_path):
     write("talker.py", COMMAND_BOT)
     write("choice.txt", "-1")
-    terms = f"c=cmd:{shlex.quote(sys.executable)} talker.py", *hidden_files
-    run(capsys, *terms, "--matches", "2", "--out", "short")
-    whole = run(capsys, *terms, "--matches", "10", "--out", "whole")
+    options = f"c=cmd:{shlex.quote(sys.executable)} talker.py", *hidden_files
+    run(capsys, *options, "--matches", "2", "--out", "short")
+    whole = run(capsys, *options, "--matches", "10", "--out", "whole")
     shutil.move("short", tmp_path / "moved")
     monkeypatch.chdir(tmp_path)
     shutil.rmtree("home")
@@ -130,9 +130,9 @@ def test_a_moved_run_goes_on_from_its_copies(capsys, hidden_files, monkeypatch, 
 def test_a_command_whose_unchecked_file_has_changed_plays_from_the_copy(capsys):
     write("talker.py", COMMAND_BOT)
     write("choice.txt", "-1")
-    terms = f"c=cmd:{shlex.quote(sys.executable)} talker.py", "greedy", "--months", "1", "--seed", "1"
-    run(capsys, *terms, "--matches", "2", "--out", "short")
-    whole = run(capsys, *terms, "--matches", "20", "--out", "whole")
+    options = f"c=cmd:{shlex.quote(sys.executable)} talker.py", "greedy", "--months", "1", "--seed", "1"
+    run(capsys, *options, "--matches", "2", "--out", "short")
+    whole = run(capsys, *options, "--matches", "20", "--out", "whole")
     write("choice.txt", "0")
     assert run(capsys, "--extend", "short", "--matches", "20") == whole
 
@@ -142,11 +142,11 @@ def test_a_command_declares_files_and_rules(capsys):
     write("talker.py", COMMAND_BOT.replace('{"protocol": 1}', hello))
     write("choice.txt", "0")
     write("tables/1")
-    terms = f"c=cmd:{shlex.quote(sys.executable)} talker.py", "greedy", "--matches", "2", "--months", "1"
-    run(capsys, *terms, "--out", "run")
+    options = f"c=cmd:{shlex.quote(sys.executable)} talker.py", "greedy", "--matches", "2", "--months", "1"
+    run(capsys, *options, "--out", "run")
     assert kept("run/players/c") == {"talker.py", "choice.txt", "tables/1"}
     write("house.toml", "blind_match = true")
-    assert main(["tournament", *terms, "--rules", "house.toml", "--out", "other"]) == 2
+    assert main(["tournament", *options, "--rules", "house.toml", "--out", "other"]) == 2
     assert "c is not written for" in capsys.readouterr().err
     assert not Path("other").exists()
 

@@ -73,12 +73,12 @@ def test_the_network_itself_gives_up_next_to_nothing(planted):
 
 def test_noise_is_not_counted_as_loss(run):
     """A search of one's own strength never loses on average, though the best of another's figures beats it."""
-    player, judge, gains, naive = Champion(SIMS, exact=False), Champion(SIMS, exact=False), [], []
-    judge.rng = np.random.default_rng(1)
+    player, analyser, gains, naive = Champion(SIMS, exact=False), Champion(SIMS, exact=False), [], []
+    analyser.rng = np.random.default_rng(1)
     for decision in (each for record in koikoi.iter_matches(run) for each in record.decisions()):
         if len((obs := decision.observation).legal_actions) > 1:
-            action, chances = player.act(obs), judge.winning_chances(obs)
-            gains.append((judge.improve_on(obs, action) or (None, 0))[1])
+            action, chances = player.act(obs), analyser.winning_chances(obs)
+            gains.append((analyser.improve_on(obs, action) or (None, 0))[1])
             naive.append(max(chances.values()) - chances[action])
     assert abs(np.mean(gains)) < np.mean(naive) / 2
 

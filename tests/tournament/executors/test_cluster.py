@@ -27,7 +27,7 @@ from tests.tournament.running.support import (
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-TERMS = {"months": 2, "seed": 4}
+OPTIONS = {"months": 2, "seed": 4}
 
 
 @pytest.fixture(scope="module")
@@ -54,10 +54,10 @@ def address(site):
 
 def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
     players = ["greedy", bot("Faulty:deed=hang,rate=0.2", "hangs"), bot("Faulty:deed=segfault,rate=0.2", "crashes")]
-    terms = TERMS | {"matches": 6, "move_time": 0.5}
-    remote = run_tournament(players, **terms, scheduler=address)
+    options = OPTIONS | {"matches": 6, "move_time": 0.5}
+    remote = run_tournament(players, **options, scheduler=address)
     assert {group.reason for group in remote.forfeits} == {"timeout", "crash"}
-    assert contents(remote.run) == contents(run_tournament(players, **terms).run)
+    assert contents(remote.run) == contents(run_tournament(players, **options).run)
     log = (remote.run / "run.log").read_text()
     assert "Segmentation fault" in log
     started = [int(pid) for pid in re.findall(r"\[(\d+)\] worker started", log)]
@@ -66,12 +66,12 @@ def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
 
 def test_a_shipped_bot_plays_on_when_a_worker_is_killed(address, site, monkeypatch):
     Path("mine.py").write_text((HERE / "bots.py").read_text())
-    players, terms = ["greedy", f"{Path.cwd()}/mine.py:Thinker"], TERMS | {"matches": 60, "move_time": 30}
-    expected = contents(run_tournament(players, **terms, debug=True).run)
+    players, options = ["greedy", f"{Path.cwd()}/mine.py:Thinker"], OPTIONS | {"matches": 60, "move_time": 30}
+    expected = contents(run_tournament(players, **options, debug=True).run)
     (site / "hold").touch()
     monkeypatch.chdir(site)
     with ThreadPoolExecutor(1) as threads:
-        running = threads.submit(run_tournament, players, **terms, scheduler=address)
+        running = threads.submit(run_tournament, players, **options, scheduler=address)
         wait_for_thinker()
         Path(players[1].partition(":")[0]).unlink()
         Path("hold").unlink()
@@ -93,7 +93,8 @@ def test_an_isolated_bot_is_in_a_sandbox_there_and_plays_as_it_does_here(address
     Path("ann/main.py").write_text(script)
     Path("ann/bot.toml").write_text('command = "python -S main.py behave"')
     remote, local = (
-        run_tournament(["ann/", "greedy"], **TERMS, matches=4, isolate=True, scheduler=each) for each in (address, None)
+        run_tournament(["ann/", "greedy"], **OPTIONS, matches=4, isolate=True, scheduler=each)
+        for each in (address, None)
     )
     assert (contents(remote.run), remote.forfeits) == (contents(local.run), ())
 

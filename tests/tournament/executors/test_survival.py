@@ -16,12 +16,12 @@ from koikoi import InputError, Standings, resume, run_tournament
 from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, program, wait_for, wait_for_thinker
 
 FIELD = ["greedy", "random", bot("Thinker")]
-TERMS = {"matches": 60, "months": 2, "seed": 3, "move_time": 40}
+OPTIONS = {"matches": 60, "months": 2, "seed": 3, "move_time": 40}
 FLAGS = ["--matches", 60, "--months", 2, "--seed", 3, "--move-time", 40, "--out", "run", "--workers", 1]
 
 
-def unbroken(players=FIELD, **terms):
-    return contents(run_tournament(players, **TERMS | terms, debug=True).run)
+def unbroken(players=FIELD, **options):
+    return contents(run_tournament(players, **OPTIONS | options, debug=True).run)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def play_and_kill(players, choose_victim):
     """Kill one of a held bot's processes. Returns the run's contents, once all of those processes have gone."""
     Path("hold").touch()
     with ThreadPoolExecutor(1) as threads:
-        running = threads.submit(run_tournament, players, **TERMS, workers=1)
+        running = threads.submit(run_tournament, players, **OPTIONS, workers=1)
         try:
             processes = list(map(psutil.Process, wait_for_thinker()))
         finally:
@@ -148,7 +148,7 @@ def test_a_finished_run_leaves_no_process():
 @pytest.mark.parametrize("carry_on", [resume, lambda run: run_tournament(matches=8, extend=run)])
 def test_a_changed_bot_is_refused_and_its_copy_still_plays(carry_on):
     Path("mine.py").write_text((HERE / "bots.py").read_text())
-    first = run_tournament(["greedy", "mine=mine.py:Dice"], **TERMS | {"matches": 4})
+    first = run_tournament(["greedy", "mine=mine.py:Dice"], **OPTIONS | {"matches": 4})
     Path("mine.py").write_text("edited")
     with pytest.raises(InputError, match=r"mine has changed.*mine.py was edited"):
         carry_on(first.run)

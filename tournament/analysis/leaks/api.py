@@ -54,13 +54,13 @@ def find_leaks(
     check_range("sims", sims, 1, _MOST_SIMS)
     executor_config, weights_file = ExecutorConfig(workers), None if weights is None else Path(weights)
     sample, available = sample_matches(paths, player, matches)
-    judge, rule_sets = Champion(sims, weights_file), {record.rules for _, record in sample}
+    analyser, rule_sets = Champion(sims, weights_file), {record.rules for _, record in sample}
     for rules in rule_sets:
-        _ = judge.policy(rules).address  # compiled and loaded here, for the workers to inherit
+        _ = analyser.policy(rules).address  # compiled and loaded here, for the workers to inherit
     found: list[Found] = []
     with executor_config.open(tasks=len(sample)) as executor:
         progress(0, len(sample))
-        for each in executor.map(partial(disagreements, record, player, judge) for _, record in sample):
+        for each in executor.map(partial(disagreements, record, player, analyser) for _, record in sample):
             found.append(each)
             progress(len(found), len(sample))
     by_kind, stages, scores = (grouped(found, attrgetter(key)) for key in ("kind", "stage", "score"))
@@ -83,8 +83,8 @@ def find_leaks(
     return result
 
 
-def _leak(kind: str, matches: Sequence[Found], sample: Sequence[tuple[Path, MatchRecord]], judge: Champion) -> Leak:
+def _leak(kind: str, matches: Sequence[Found], sample: Sequence[tuple[Path, MatchRecord]], analyser: Champion) -> Leak:
     placed = ((*match, each) for match, found in zip(sample, matches, strict=True) for each in found)
     costliest = heapq.nlargest(_EXAMPLES, placed, key=lambda each: each[-1].loss)
-    examples = sorted((example_of(*each, judge) for each in costliest), key=lambda example: -example.loss)
+    examples = sorted((example_of(*each, analyser) for each in costliest), key=lambda example: -example.loss)
     return Leak(**vars(loss_of(matches)), kind=kind, examples=tuple(each for each in examples if each.loss > 0))

@@ -33,22 +33,22 @@ class Disagreement:
     score: str
 
 
-def disagreements(record: MatchRecord, player: str, judge: Champion, _host: object) -> list[Disagreement]:
+def disagreements(record: MatchRecord, player: str, analyser: Champion, _host: object) -> list[Disagreement]:
     """An executor's task."""
     seat, found = record.names.index(player), []
     for index, decision in enumerate(record.decisions()):
         obs = decision.observation
         if decision.seat == seat and len(obs.legal_actions) > 1:
             # Seeded by the position, so that no figure depends on the workers, the sample or the kind of source.
-            judge.rng = np.random.default_rng(zlib.crc32(str(obs).encode()))
-            if improvement := judge.improve_on(obs, decision.action):
+            analyser.rng = np.random.default_rng(zlib.crc32(str(obs).encode()))
+            if improvement := analyser.improve_on(obs, decision.action):
                 better, loss = improvement
                 kind = kinds.kind_of(obs, decision.action, better)
                 found.append(Disagreement(index, better, loss, kind, kinds.stage_of(obs), kinds.score_of(obs)))
     return found
 
 
-def example_of(source: Path, record: MatchRecord, found: Disagreement, judge: Champion) -> Example:
+def example_of(source: Path, record: MatchRecord, found: Disagreement, analyser: Champion) -> Example:
     """Valued afresh, because the costliest of many figures owes something to noise."""
     *earlier, decision = islice(record.decisions(), found.index + 1)
     return Example(
@@ -57,7 +57,7 @@ def example_of(source: Path, record: MatchRecord, found: Disagreement, judge: Ch
         decision=decision,
         step=1 + sum((each.round, each.turn) == (decision.round, decision.turn) for each in earlier),
         better=found.better,
-        annotation=annotate(decision, judge),
+        annotation=annotate(decision, analyser),
     )
 
 
