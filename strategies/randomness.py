@@ -2,7 +2,6 @@
 
 import sys
 from types import FrameType
-from typing import Any
 
 import numpy as np
 
@@ -23,11 +22,14 @@ class DefaultRng:
         return rng
 
 
-def borrow_rng(strategy: Any) -> None:
-    """From now on, a strategy that `LoadedPlayer.create` made draws from the generator of whichever bot calls it."""
-    while "rng" not in vars(strategy):  # a wrapper, such as one that changes directory
-        strategy = strategy._strategy
-    vars(strategy)[_BORROWED] = vars(strategy).pop("rng")
+def borrow_rng(strategy: object, rng: np.random.Generator) -> None:
+    """From now on, a strategy draws from the generator of whichever bot calls it, and from `rng` until one does.
+
+    One whose class has an attribute `rng` of its own keeps the generator that it was made with.
+    """
+    if isinstance(getattr(type(strategy), "rng", None), DefaultRng):
+        vars(strategy).pop("rng", None)
+        vars(strategy)[_BORROWED] = rng
 
 
 def holders_rng(callee: FrameType | None = None) -> np.random.Generator | None:

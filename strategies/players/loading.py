@@ -23,6 +23,7 @@ from koikoi.strategies.players.parameters import Parameter, convert_parameters, 
 from koikoi.strategies.players.protocol import CommandBot, Connection
 from koikoi.strategies.players.seeding import Reseeding, is_shared
 from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.strategies.randomness import borrow_rng
 
 HOOKS = ("start_match", "start_round", "end_round", "end_match")
 BAD_PARAMETER = "bad parameter for"
@@ -50,10 +51,20 @@ class LoadedPlayer:
         # A subclass that adds Python to a compiled strategy must be called through that Python.
         self._is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
 
-    def create(self, rng: np.random.Generator, *, owns_rng: bool = True) -> Strategy:
+    def create(self, rng: np.random.Generator) -> Strategy:
         """A new strategy, for one match."""
         strategy = self._construct(rng)
-        strategy = Reseeding(strategy, rng) if owns_rng and is_shared(rng) else strategy
+        return self._in_its_directory(Reseeding(strategy, rng) if is_shared(rng) else strategy)
+
+    def create_part(self, rng: np.random.Generator) -> Strategy:
+        """A new strategy for another bot to hold. It draws from that bot's generator, and never seeds it."""
+        strategy = self._construct(rng)
+        part = self._in_its_directory(strategy)
+        for each in (strategy, part):
+            borrow_rng(each, rng)
+        return part
+
+    def _in_its_directory(self, strategy: Strategy) -> Strategy:
         return Visitor(strategy, self._directory) if self._directory else strategy
 
     def _construct(self, rng: np.random.Generator) -> Strategy:

@@ -10,6 +10,20 @@ from tests.strategies.positions import positions
 
 OBSERVATIONS = [position.observe() for position in positions(Rules(), 2)]
 SHARED = load_strategy("random")
+DICE = """
+from koikoi import Strategy
+class Dice(Strategy):
+    def act(self, obs): return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]
+"""
+DICE_PROGRAM = """
+import json, random, sys
+for message in map(json.loads, sys.stdin):
+    if "seed" in message:
+        random.seed(message["seed"])
+    action = random.choice(message["observation"]["legal_actions"]) if message["type"] == "act" else None
+    print(json.dumps({"protocol": 1, "action": action}), flush=True)
+"""
+DICE_COMMAND = f'"{sys.executable}" -S dice.py'
 
 
 class LoadsInInit(Strategy):
@@ -56,14 +70,28 @@ def test_a_file_is_loaded_with_its_parameters_and_each_strategy_is_new():
         assert (bot.act(OBSERVATIONS[0]), bot.count) == (OBSERVATIONS[0].legal_actions[-1], 6)
 
 
-def test_a_folders_bot_draws_from_its_holders_generator_too():
-    write(
-        "ann/bot.py",
-        "from koikoi import Strategy\n"
-        "class Ann(Strategy):\n"
-        "    def act(self, obs): return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]\n",
-    )
-    assert actions(LoadsInInit("ann"), 1) == actions(load_strategy("ann/bot.py"), 1) != actions(LoadsInInit("ann"), 2)
+@pytest.mark.parametrize("player", ["ann/bot.py", "ann", "by_strategy", "by_command", f"cmd:{DICE_COMMAND}"])
+def test_every_form_of_player_draws_from_its_holders_generator(player):
+    for path in ("ann/bot.py", "by_strategy/main.py"):
+        write(path, DICE)
+    for path in ("dice.py", "by_command/dice.py"):
+        write(path, DICE_PROGRAM)
+    write("by_strategy/bot.toml", 'strategy = "main.py"')
+    write("by_command/bot.toml", f"command = '{DICE_COMMAND}'")
+    assert actions(LoadsInInit(player), 1) == actions(load_strategy(player), 1) != actions(LoadsInInit(player), 2)
+    holder = LoadsInInit(player)
+    assert holder.parts[0].rng is holder.rng
+
+
+def test_a_part_that_declares_its_own_rng_is_given_its_holders():
+    class Declares(Strategy):
+        rng = None
+
+        def act(self, obs):
+            return obs.legal_actions[0]
+
+    holder = LoadsInInit(Declares)
+    assert holder.parts[0].rng is holder.rng
 
 
 def test_a_commands_process_serves_one_strategy_at_a_time_and_is_used_again():
