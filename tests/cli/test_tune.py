@@ -1,5 +1,6 @@
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -83,6 +84,19 @@ def test_an_interrupted_tuning_resumes_to_the_same_end_which_its_command_repeats
     again = koikoi.Standings.load("again")
     assert resumed.tuning == again.tuning
     assert resumed.tuning.values != {"caution": "0"}
+
+
+def test_a_killed_tuning_resumes_to_the_same_end():
+    script = f"""
+import os, koikoi
+from koikoi.tournament.store import Store
+add_trial = Store.add_trial
+Store.add_trial = lambda store, trial: os.kill(os.getpid(), 9) if trial.number == 7 else add_trial(store, trial)
+koikoi.tune(*{CAUTION}, matches=600, out="killed", **{SMALL})
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode in (-9, 9)
+    assert koikoi.Standings.load("killed").tuning.matches > 0
+    assert koikoi.resume("killed", debug=True).tuning == koikoi.tune(*CAUTION, matches=600, **SMALL).tuning
 
 
 def test_a_command_is_tuned_through_its_placeholders(tmp_path):

@@ -62,6 +62,13 @@ def test_a_run_opens_whole(koikoi, expected, run):
     assert_holds(json.loads(koikoi("verify", run, "--json")), {"matches": len(matches), "mismatches": 0})
 
 
+@pytest.mark.parametrize("run", ["forfeits", "searches"])
+def test_luck_is_taken_out_afterwards_and_the_raw_figures_stay(koikoi, expected, run):
+    report = json.loads(koikoi("report", run, "--luck", "on", "--json"))
+    assert_holds(report, json.loads(expected(f"{run}.json")))
+    assert any(each["adjusted"]["elo"] != each["elo"] for each in report["pairings"])
+
+
 def test_reading_leaves_a_run_as_it_is(koikoi):
     before = Path("forfeits/run.sqlite").read_bytes()
     koikoi("report", "forfeits", "--html", "page.html")

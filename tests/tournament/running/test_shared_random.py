@@ -35,7 +35,9 @@ def mirrored_pairs(standings):
     return sum(first == second for first, second in zip(games[::2], games[1::2], strict=True))
 
 
-@pytest.mark.parametrize("players", [("a=random", "b=random"), (Dice, WastefulDice)])
+@pytest.mark.parametrize(
+    "players", [("a=random", "b=random"), ("a=champion:sims=50", "b=champion:sims=50"), (Dice, WastefulDice)]
+)
 def test_in_a_duel_alone_the_random_numbers_go_with_the_seat(tmp_path, players):
     assert mirrored_pairs(run_duel(*players, out=tmp_path / "duel", **SMALL)) == 10
     assert mirrored_pairs(run_tournament(players, out=tmp_path / "tournament", **SMALL)) == 0
