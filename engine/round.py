@@ -209,6 +209,11 @@ def state_of(played: Round) -> State:
     return fields.unpacked(played._state)
 
 
+def parts_of(played: Round) -> tuple[bytes, bytes, bytes]:
+    """What `restore_round` takes: the packed state at the start, the stock's order, and the packed state now."""
+    return played._start, played._order, played._state
+
+
 def sequel_of(finished: Round) -> tuple[tuple[int, int], int, bool]:
     """The part of `outcome` that a match goes on from: the score, the next dealer and whether it has ended."""
     return after_round(finished._state, finished._options)

@@ -2,23 +2,27 @@
 
 import json
 import os
-from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import starmap, zip_longest
 from pathlib import Path
 
 from koikoi.engine.actions import Action
-from koikoi.engine.cards import Card
+from koikoi.engine.cards import CARDS, Card
+from koikoi.engine.core import fields
 from koikoi.engine.files import write_text
-from koikoi.engine.round import Round
+from koikoi.engine.public_facts import event_of
+from koikoi.engine.round import Round, parts_of
 from koikoi.engine.rules import Rules
+from koikoi.engine.subsets import selector
 from koikoi.tournament.store.records.fields import Fields
 from koikoi.tournament.store.records.rebuilding import Rebuilder
-from koikoi.tournament.store.records.record import Forfeited, MatchRecord, moves_of
+from koikoi.tournament.store.records.record import Forfeited, MatchRecord
 
 FORMAT = "koikoi-match"
 FORMAT_VERSION = 1
 
+_NAMES = [card.name for card in CARDS]
+_names_of = selector(_NAMES)
 _options_of = lru_cache(maxsize=16)(Rules.to_dict)
 
 
@@ -47,19 +51,25 @@ def write_record(record: MatchRecord, path: str | os.PathLike[str], **further_ke
 
 
 def _written_round(played: Round, points: tuple[int, int] | None) -> dict[str, object]:
-    dealt = played.rewound()
+    """From its packed states: making cards and events only to name them would double an export's time."""
+    start, order, now = parts_of(played)
+    first, second = fields.hand(start)
+    drawn = len(order) - fields.stock(start)[0].bit_count()
     return {
-        "dealer": dealt.dealer,
-        "hands": [_names(hand) for hand in dealt.hands],
-        "field": _names(dealt.field),
-        "stock": _names(dealt.stock),
-        "moves": list(map(str, moves_of(played))),
+        "dealer": fields.dealer(start)[0],
+        "hands": [" ".join(_names_of(first)), " ".join(_names_of(second))],
+        "field": " ".join(_names_of(fields.field(start)[0])),
+        "stock": " ".join([_NAMES[index] for index in order[drawn:]]),
+        "moves": list(filter(None, map(_move_of, fields.log(now)))),
         "points": points,
     }
 
 
-def _names(cards: Iterable[Card]) -> str:
-    return " ".join([card.name for card in cards])
+@cache
+def _move_of(entry: int) -> str | None:
+    """The action in an entry of a state's log; None for a draw."""
+    action = event_of(entry).action
+    return str(action) if action else None
 
 
 def count_rounds(document: Fields) -> int:
