@@ -55,8 +55,10 @@ class Pace:
         """Whether luck saves time; None until that is known. Every pairing has played `frontier` pairs."""
         if frontier >= self._config.pairs or (self._has_played and frontier >= _PAIRS_TO_BE_SURE + 2 * workers):
             return bool(self._by_pairing) and self._is_worth(self._by_pairing.values())
+        if len(self._by_player) < len(self._config.players):  # one that has not been timed may be slow
+            return None
         at_most = (
-            self._by_pairing.get(index) or sum(self._by_player.get(player, math.inf) for player in pairing[:2])
+            self._by_pairing.get(index) or sum(self._by_player[player] for player in pairing[:2])
             for index, pairing in enumerate(self._config.pairings)
         )
         return None if self._is_worth(at_most) else False

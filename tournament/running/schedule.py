@@ -58,10 +58,13 @@ class Schedule:
 
     def frontier(self) -> int:
         """The number of pairs that every pairing has played, unless its limit is lower."""
-        unfinished = (state for state in self._pairings if state.pairs_left)
-        return min(
-            (span.first_pair for state in unfinished for span in (*state.waiting, *state.out)), default=self._pairs
-        )
+        least = self._pairs
+        for state in self._pairings:
+            for span in (*state.waiting, *state.out) if state.pairs_left else ():
+                least = min(least, span.first_pair)
+            if not least:  # as it is for most of a large field's run
+                break
+        return least
 
     def seconds_left(self, workers: int) -> float | None:
         """None until every pairing that is left has been timed."""
