@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import io
 import logging
 import sys
@@ -11,6 +12,8 @@ from importlib import import_module
 from koikoi.cli.output import notice, silence
 from koikoi.engine.errors import InputError, unknown
 from koikoi.engine.version import VERSION
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, a tenth of a large report is spent collecting
 
 # Only the chosen command's module is imported. A module imports numba inside `run`, to keep its help quick.
 _COMMANDS = {
@@ -65,6 +68,7 @@ class _CompilerNotices(logging.Handler):
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     compiler_log = logging.getLogger("koikoi.compiler")
     compiler_log.setLevel(logging.INFO)
     compiler_log.handlers = [_CompilerNotices()]

@@ -5,10 +5,8 @@ import json
 import os
 import zlib
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
-from koikoi.engine.cards import Cards
 from koikoi.engine.public_facts import Outcome
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.replay.annotations import Annotation
@@ -41,6 +39,7 @@ def packed(story: Story) -> str:
 
 
 def _step(step: Step) -> dict[str, Any]:
+    """A set of cards is its bits, which table.js turns into names."""
     scene = step.scene
     return {
         "round": step.round,
@@ -48,15 +47,15 @@ def _step(step: Step) -> dict[str, Any]:
         "seat": step.seat,
         "text": step.text,
         "dealer": scene.dealer,
-        "hands": [_names(hand.bits) for hand in scene.hands],
-        "piles": [_names(pile.bits) for pile in scene.piles],
-        "field": _names(scene.field.bits),
+        "hands": [hand.bits for hand in scene.hands],
+        "piles": [pile.bits for pile in scene.piles],
+        "field": scene.field.bits,
         "pending": [scene.pending.name] if scene.pending else [],
         "stock": scene.stock_size,
         "yaku": [yaku_words(yaku) for yaku in scene.yaku],
         "calls": scene.calls,
         "score": scene.score,
-        "marked": _names(step.marked.bits),
+        "marked": step.marked.bits,
         "chances": [
             {
                 "action": str(choice.action),
@@ -82,8 +81,3 @@ def _round(start: int, outcome: Outcome | None) -> dict[str, Any]:
         "points": f"+{max(first, second)}" if first or second else "–",
         "summary": yaku_words(outcome.yaku[0] | outcome.yaku[1]) or outcome.ending,
     }
-
-
-@lru_cache  # most of a table is as it was a step ago
-def _names(bits: int) -> tuple[str, ...]:
-    return tuple(card.name for card in Cards.from_bits(bits))

@@ -1,18 +1,15 @@
 """Where the cards lie at one moment, which may be in the middle of a turn."""
 
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from koikoi.engine.cards import CARDS, Card, Cards
+from koikoi.engine.cards import CARDS, Card, Cards, cards_of
 from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
-from koikoi.engine.yaku import held_yaku
 
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(NamedTuple):
     """Pairs are indexed by seat."""
 
     month: int
@@ -33,19 +30,18 @@ class Scene:
 
     @staticmethod
     def of(position: Round) -> "Scene":
-        outcome, piles, calls = position.outcome, position.piles, position.calls
-        first, second = (held_yaku(piles[seat].bits, position.month, calls[seat], position.rules) for seat in (0, 1))
+        outcome = position.outcome
         return Scene(
             month=position.month,
             dealer=position.dealer,
             player=None if outcome else position.player,
             hands=position.hands,
-            piles=piles,
+            piles=position.piles,
             field=position.field,
             pending=position.pending,
             stock_size=len(position.stock),
-            yaku=outcome.yaku if outcome and outcome.ending == "lucky" else (first, second),
-            calls=calls,
+            yaku=outcome.yaku if outcome and outcome.ending == "lucky" else position.yaku,
+            calls=position.calls,
             score=outcome.score if outcome else position.score,
             multiplier=position.multiplier,
         )
@@ -59,11 +55,10 @@ class Scene:
         """The moment that a `Round` skips: the hand's card has come to rest, and the stock's is turned up."""
         seat, captured = laid.seat, laid.captured.bits
         card = 1 << laid.card.index if laid.card else 0
-        return replace(
-            self,
-            hands=_with(self.hands, seat, Cards.from_bits(self.hands[seat].bits & ~card)),
-            piles=_with(self.piles, seat, Cards.from_bits(self.piles[seat].bits | captured)),
-            field=Cards.from_bits((self.field.bits | card) & ~captured),
+        return self._replace(
+            hands=_with(self.hands, seat, cards_of(self.hands[seat].bits & ~card)),
+            piles=_with(self.piles, seat, cards_of(self.piles[seat].bits | captured)),
+            field=cards_of((self.field.bits | card) & ~captured),
             pending=drawn,
             stock_size=self.stock_size - 1,
         )

@@ -1,11 +1,10 @@
 """A match as a list of steps."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from koikoi.engine.actions import Action
-from koikoi.engine.cards import Cards
+from koikoi.engine.cards import Cards, cards_of
 from koikoi.engine.errors import InputError
 from koikoi.engine.public_facts import Event, Outcome
 from koikoi.engine.round import Round
@@ -24,8 +23,7 @@ class Choice(NamedTuple):
     chance: float
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """An event, shown on the scene just before it; or the end of a round or of the match."""
 
     round: int
@@ -48,7 +46,7 @@ class Step:
         """The card that moves, and what it takes."""
         if self.event is None or self.event.card is None:
             return Cards()
-        return Cards.from_bits(self.event.captured.bits | 1 << self.event.card.index)
+        return cards_of(self.event.captured.bits | 1 << self.event.card.index)
 
     @property
     def made(self) -> Choice | None:
@@ -57,7 +55,7 @@ class Step:
     @property
     def loss(self) -> float:
         """The chance to win that the move gave up."""
-        return self.choices[0].chance - made.chance if (made := self.made) else 0.0
+        return self.choices[0].chance - made.chance if self.choices and (made := self.made) else 0.0
 
     @property
     def is_mistake(self) -> bool:
@@ -91,9 +89,9 @@ class Story:
         by_round = LuckMeter(record.rules).of_rounds(record.rounds)["by_seat"]
         *rounds, result = self.steps
         self.steps = [
-            step if step.event else replace(step, luck=tuple(by_round[step.round].tolist())) for step in rounds
+            step if step.event else step._replace(luck=tuple(by_round[step.round].tolist())) for step in rounds
         ]
-        self.steps.append(replace(result, luck=tuple(by_round.sum(axis=0).tolist())))
+        self.steps.append(result._replace(luck=tuple(by_round.sum(axis=0).tolist())))
 
     def next_round(self, index: int) -> int:
         return next((start for start in self.starts if start > index), len(self.steps) - 1)
@@ -127,8 +125,7 @@ def _round_steps(played: Round, index: int, chances: _Chances) -> Iterator[Step]
             position.apply(event.action)
         elif event.card:  # a draw, which always follows an action
             scene = scene.drawing(history[number - 1], event.card)
-        choices = (Choice(action, float(chance)) for action, chance in chances.get((index, number), {}).items())
-        ranked = tuple(sorted(choices, key=lambda choice: (-choice.chance, choice.action is not event.action)))
+        ranked = _ranked(chances[index, number], event.action) if (index, number) in chances else ()
         text = event_words(event)
         if event.action and event.action.kind in ("stop", "koikoi"):
             text += f" on {yaku_words(scene.yaku[event.seat])}"
@@ -137,15 +134,20 @@ def _round_steps(played: Round, index: int, chances: _Chances) -> Iterator[Step]
         yield Step(index, f"{title}, result", Scene.of(played), outcome.winner, outcome_words(outcome))
 
 
+def _ranked(chances: Mapping[Action, float], made: Action | None) -> tuple[Choice, ...]:
+    choices = (Choice(action, float(chance)) for action, chance in chances.items())
+    return tuple(sorted(choices, key=lambda choice: (-choice.chance, choice.action is not made)))
+
+
 def _result_step(record: MatchRecord) -> Step:
     scene = Scene.of(record.rounds[-1]) if record.rounds else Scene.before_the_deal(record.score)
     step = Step(max(len(record.rounds) - 1, 0), "End of the match", scene, None, "")
     high, low = sorted(record.score, reverse=True)
     if record.forfeit:
         reason = printable(record.forfeit.reason).rstrip(".")
-        return replace(step, seat=record.forfeit.seat, text=f"forfeits the match: {reason}")
+        return step._replace(seat=record.forfeit.seat, text=f"forfeits the match: {reason}")
     if not record.finished:
-        return replace(step, where="End of the record", text="The match is unfinished")
+        return step._replace(where="End of the record", text="The match is unfinished")
     if record.winner is None:
-        return replace(step, text=f"The match is drawn, {high} to {low}")
-    return replace(step, seat=record.winner, text=f"wins the match, {high} to {low}")
+        return step._replace(text=f"The match is drawn, {high} to {low}")
+    return step._replace(seat=record.winner, text=f"wins the match, {high} to {low}")

@@ -18,7 +18,7 @@ def card_words(card: Card) -> str:
 
 
 def yaku_words(yaku: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} {points}" for name, points in yaku.items())
+    return ", ".join([f"{name} {points}" for name, points in yaku.items()])
 
 
 def points_words(points: int) -> str:

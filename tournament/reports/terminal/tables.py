@@ -51,11 +51,12 @@ def cross_tables(standings: Summary, width: int) -> Iterator[Table]:
     size = math.ceil(len(names) / math.ceil(len(names) / most))
     for start in range(0, len(names), size):
         opponents = names[start : start + size]
-        ranks = figure_columns(*(f"{start + each + 1:>3}" for each in range(len(opponents))))
-        table = bare_table(Column("#", justify="right"), Column("", width=name_width, no_wrap=True), *ranks, gap=1)
+        # The scores share a column: rich lays out each cell by itself, and 100 players have 10,000.
+        ranks = Column(" ".join(f"{start + each + 1:>3}" for each in range(len(opponents))), no_wrap=True)
+        table = bare_table(Column("#", justify="right"), Column("", width=name_width, no_wrap=True), ranks, gap=1)
         for rank, name in enumerate(names, 1):
             cells = [_cross_cell(scores.get((name, opponent))) for opponent in opponents]
-            table.add_row(str(rank), Text(shortened(name, name_width)), *cells)
+            table.add_row(str(rank), Text(shortened(name, name_width)), Text(" ").join(cells))
         yield table
 
 
@@ -111,5 +112,5 @@ def _milliseconds(time: float) -> str:
 
 def _cross_cell(score: float | None) -> Text:
     if score is None:
-        return Text("-", "dim")
-    return Text(f"{100 * score:.0f}", "green" if score > 0.55 else "red" if score < 0.45 else "")
+        return Text("  -", "dim")
+    return Text(f"{100 * score:3.0f}", "green" if score > 0.55 else "red" if score < 0.45 else "")

@@ -3,6 +3,13 @@ const find = (selector, within = document) => within.querySelector(selector);
 const deck = new Map([...find("#deck").content.cloneNode(true).children].map(card => [card.dataset.card, card]));
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
+// Python packs a set of cards as 48 bits, in the deck's order. That is too many for JavaScript's shifts.
+function nameCards(step) {
+  const namesOf = bits => [...deck.keys()].filter((_, index) => Math.floor(bits / 2 ** index) % 2);
+  for (const key of ["hands", "piles"]) step[key] = step[key].map(namesOf);
+  for (const key of ["field", "marked"]) step[key] = namesOf(step[key]);
+}
+
 // A field card keeps its slot until it is taken, as on a real table.
 function assignSlots(steps) {
   let slots = [], round = -1;

@@ -90,6 +90,7 @@ const keys = {
 async function open(key, step) {
   match = await unpack(packedMatches[key]);
   matchKey = key;
+  match.steps.forEach(nameCards);
   assignSlots(match.steps);
   find("#match-title").replaceChildren(match.title);
   find("#match-rules").textContent = find("#match-rules").title = `Rules: ${match.rules}`;
