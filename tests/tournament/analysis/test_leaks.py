@@ -1,6 +1,7 @@
 import json
 import re
 import textwrap
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -85,6 +86,15 @@ def test_noise_is_not_counted_as_loss(run):
 
 def test_the_loss_ranks_players_by_strength(run, leaks):
     assert leaks.loss_low > find_leaks(run, "greedy", sims=SIMS).loss_high
+
+
+def test_a_position_that_recurs_is_shown_once(tmp_path):
+    record, file = planted_match("shy", 1, Learned()), tmp_path / "matches.jsonl"
+    file.write_text("".join(to_line(replace(record, number=number)) for number in (1, 2)), encoding="utf-8")
+    found = find_leaks(file, "shy", sims=SIMS, workers=1)
+    shown = [str(each.decision.observation) for leak in found.leaks for each in leak.examples]
+    assert found.matches == 2
+    assert len(shown) == len(set(shown)) > 0
 
 
 def test_each_breakdown_sums_to_the_whole(leaks):

@@ -84,7 +84,8 @@ def find_leaks(
 
 
 def _leak(kind: str, matches: Sequence[Found], sample: Sequence[tuple[Path, MatchRecord]], analyser: Champion) -> Leak:
-    placed = ((*match, each) for match, found in zip(sample, matches, strict=True) for each in found)
-    costliest = heapq.nlargest(_EXAMPLES, placed, key=lambda each: each[-1].loss)
-    examples = sorted((example_of(*each, analyser) for each in costliest), key=lambda example: -example.loss)
+    # Pairings share deals, so a position may recur. It then has the very same figures, and is shown once.
+    places = {each: match for match, found in zip(sample, matches, strict=True) for each in found}
+    costliest = heapq.nlargest(_EXAMPLES, places, key=attrgetter("loss"))
+    examples = sorted((example_of(*places[each], each, analyser) for each in costliest), key=lambda each: -each.loss)
     return Leak(**vars(loss_of(matches)), kind=kind, examples=tuple(each for each in examples if each.loss > 0))
