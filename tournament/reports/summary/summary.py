@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from koikoi.engine.errors import InputError, unknown
 from koikoi.tournament.config.run_config import Luck, check_luck
@@ -15,6 +17,9 @@ from koikoi.tournament.reports.summary.luck import AdjustedRatings
 from koikoi.tournament.reports.summary.tally import Tally
 from koikoi.tournament.reports.summary.tuning import Tuning
 from koikoi.tournament.store import Store
+
+# The fit's matrices are small. On a busy machine, BLAS's threads wait for each other far longer than they work.
+_one_thread = partial(threadpool_limits, 1, "blas")
 
 
 class Summary:
@@ -30,7 +35,8 @@ class Summary:
         tally, names = Tally(store), self.config.names
         self._results = tally.results
         self._withdrawn = [names[player] for player in store.withdrawals]
-        field = rate_field(names, self._results, anchor=self._anchor.name, left_out=self._withdrawn)
+        with _one_thread():
+            field = rate_field(names, self._results, anchor=self._anchor.name, left_out=self._withdrawn)
         self.anchor, self.gaps, self.cycles, self.misfits = field.anchor, field.gaps, field.cycles, field.misfits
         self.anchor_elo = self._anchor.elo
         self.players = tuple(tally.player(self._anchor.shift(rating)) for rating in field.ratings)
@@ -61,7 +67,8 @@ class Summary:
     def history(self) -> tuple[Checkpoint, ...]:
         """The ratings as matches accumulate."""
         names = self.config.names
-        history = rating_history(names, self._results, anchor=self._anchor.name, left_out=self._withdrawn)
+        with _one_thread():
+            history = rating_history(names, self._results, anchor=self._anchor.name, left_out=self._withdrawn)
         return tuple(replace(step, ratings=tuple(map(self._anchor.shift, step.ratings))) for step in history)
 
     def __getitem__(self, name: str) -> PlayerStanding:
