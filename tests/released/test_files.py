@@ -2,10 +2,14 @@ import csv
 import io
 import json
 import shlex
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from koikoi.cli import main
 
 pytestmark = pytest.mark.usefixtures("files")
 
@@ -80,6 +84,16 @@ def test_reading_leaves_a_run_as_it_is(koikoi):
 def test_a_run_resumes_as_it_began(koikoi, expected, run):
     koikoi("resume", run, "--workers", "1")
     assert_holds(rows(koikoi("export", run, "--format", "csv")), rows(expected(f"{run}.resumed.csv")))
+
+
+def test_a_run_with_an_older_search_is_refused_unmigrated_and_goes_on_with_the_newer(koikoi, capsys):
+    assert main(["tournament", "--extend", "searches", "--matches", "6", "--debug"]) == 2
+    assert "--replace" in capsys.readouterr().err
+    with closing(sqlite3.connect("searches/run.sqlite")) as store:
+        assert store.execute("PRAGMA user_version").fetchone() == (1,)
+    newer = "--replace", "ismcts:sims=100=ismcts:sims=100", "--replace", "montecarlo=montecarlo"
+    assert json.loads(koikoi("tournament", "--extend", "searches", *newer, "--debug", "--json"))["complete"]
+    assert_holds(json.loads(koikoi("verify", "searches", "--json")), {"matches": 24, "mismatches": 0})
 
 
 def test_a_seed_gives_a_tournament_the_same_matches(koikoi, expected):

@@ -36,11 +36,9 @@ class Store(Reader):
     def __init__(self, path: Path, resources: ExitStack, *, write: bool) -> None:
         connection = database.open_to_write(path) if write else database.open_to_read(path)
         super().__init__(path, resources.enter_context(closing(connection)))
-        if write:
-            if schema.version_of(connection) == 1:
-                self._check_deals()
-            with database.writing(path):
-                schema.upgrade(connection)
+        if write and schema.version_of(connection) == 1:
+            self._check_deals()
+        self._is_upgraded = False
         self._resources = resources.pop_all()
 
     @classmethod
@@ -138,6 +136,10 @@ class Store(Reader):
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         self._duel = None
+        if not self._is_upgraded:  # no sooner, so that a run which is refused still opens in the release that began it
+            with database.writing(self.path):
+                schema.upgrade(self._connection)
+            self._is_upgraded = True
         with database.writing(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
