@@ -16,7 +16,7 @@ _BOT = str(Path(__file__).parent.parent / "examples" / "tunable.py")
 _WEIGHTS = {"caution": (1, 6), "shortfall": (0.5, 3), "winning_bonus": (0, 5), "stopping_bonus": (0, 4)}
 _CALLS = {"brights_bonus": (0.5, 2), "call_gain": (0.5, 3), "call_loss": (0.5, 3), "call_race": (0, 1)}
 CASES = {
-    "python": (_BOT, {"bright": (0, 10), "animal": (0, 10), "ribbon": (0, 10), "call_until": (0, 16)}, 1600),
+    "python": (_BOT, {"bright": (0, 10), "animal": (0, 10), "ribbon": (0, 10), "call_until": (0, 16)}, 8000),
     "heuristic": ("heuristic", _WEIGHTS | _CALLS, 40_000),
 }
 

@@ -32,7 +32,7 @@ def adjusted(results, luck):
     return rate_pairing(pentanomial(results), Correction.of(results, luck_shifts(results, luck)))
 
 
-@pytest.mark.parametrize(("meter", "elo"), zip(METERS, (200, 0, 0, 200), strict=True))
+@pytest.mark.parametrize(("meter", "elo"), list(zip(METERS, (200, 0, 0, 200), strict=True)))
 def test_intervals_cover_the_truth_whatever_measures_the_luck(meter, elo):
     rng = np.random.default_rng(1)
     runs = [simulate(rng, elo, 300, meter) for _ in range(1500)]
