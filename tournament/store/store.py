@@ -36,9 +36,11 @@ class Store(Reader):
     def __init__(self, path: Path, resources: ExitStack, *, write: bool) -> None:
         connection = database.open_to_write(path) if write else database.open_to_read(path)
         super().__init__(path, resources.enter_context(closing(connection)))
-        if write and schema.version_of(connection) == 1:
-            self._check_deals()
         self._is_upgraded = False
+        if write and schema.version_of(connection) == 1:
+            self._check_deals()  # the first write migrates it: a run that is refused still opens in its own release
+        elif write:
+            self._upgrade()
         self._resources = resources.pop_all()
 
     @classmethod
@@ -133,13 +135,16 @@ class Store(Reader):
                 if set(replayer.differences(each.span.first_pair, each.results)) - each.forfeits.keys():
                     raise database.damaged(self.path, "its matches were not played with its seed and rules")
 
+    def _upgrade(self) -> None:
+        with database.writing(self.path):
+            schema.upgrade(self._connection)
+        self._is_upgraded = True
+
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         self._duel = None
-        if not self._is_upgraded:  # no sooner, so that a run which is refused still opens in the release that began it
-            with database.writing(self.path):
-                schema.upgrade(self._connection)
-            self._is_upgraded = True
+        if not self._is_upgraded:
+            self._upgrade()
         with database.writing(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
