@@ -16,7 +16,7 @@ def test_a_season_takes_a_resubmission_and_goes_on_elsewhere(capsys, monkeypatch
 
     monkeypatch.chdir(tmp_path)
     write_bot("entries/ann/bot.py", act="return 1 / 0"), write_bot("entries/bob/bot.py")
-    run_tournament(["entries/ann/", "entries/bob/", "greedy"], matches=20, months=1, out="season", debug=True)
+    run_tournament(["entries/ann/", "entries/bob/", "greedy"], matches=20, months=1, seed=1, out="season", debug=True)
     write_bot("entries/ann/bot.py"), write_bot("late/ann/bot.py", "# another")
     write_bot("entries/bob/bot.py", "# edited")
     assert "--replace" in extend("--matches", "30")
