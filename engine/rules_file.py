@@ -48,7 +48,7 @@ def _lasting(rules: Rules, months: int) -> Rules:
 
 
 def _looks_like_a_path(text: str) -> bool:
-    return any(mark in text for mark in "./\\") or os.path.isfile(text)  # noqa: PTH113 - Path's raises on long names
+    return any(mark in text for mark in "./\\") or os.path.isfile(text)
 
 
 def rules_text(rules: Rules) -> str:

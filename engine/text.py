@@ -3,6 +3,9 @@
 import errno
 import io
 import json
+import shlex
+import subprocess
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -38,6 +41,21 @@ def printable(text: str) -> str:
         each if each.isprintable() or each in _JOINERS or unicodedata.category(each) == "Zs" else ascii(each)[1:-1]
         for each in text
     )
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def clipped(text: str, length: int) -> str:
+    """Both ends are kept: a traceback names its error last."""
+    return text if len(text) <= length else f"{text[: length // 2]} … {text[3 - length // 2 :]}"
+
+
+def command_line(*words: object) -> str:
+    """A koikoi command as this system's shell takes it."""
+    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return quote(["koikoi", *map(str, words)])
 
 
 def is_legible(name: str) -> bool:

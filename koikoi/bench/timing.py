@@ -11,8 +11,8 @@ from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors.config import ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
-from koikoi.tournament.running.api import play
 from koikoi.tournament.running.progress import ProgressListener
+from koikoi.tournament.running.runs import Runner
 
 _PLUGIN = "koikoi.bench.bots:First"
 
@@ -42,7 +42,7 @@ def timed_tournament(players: Sequence[str], matches: int, workers: int) -> tupl
     """A stored run with its limits on and no luck measured, and the seconds from its first match to its last."""
     stopwatch, options = _Stopwatch(), RunOptions(players=players, matches=matches, seed=1, luck="off")
     with tempfile.TemporaryDirectory(prefix="koikoi-bench-") as folder:
-        standings = play(options, ExecutorConfig(workers), stopwatch, Path(folder) / "run", None)
+        standings = Runner(ExecutorConfig(workers), stopwatch).play(options, Path(folder) / "run")
     require(standings.matches == matches and not standings.forfeits, "tournament")
     return standings, stopwatch.seconds
 

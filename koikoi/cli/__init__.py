@@ -40,26 +40,21 @@ _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
-def _parser(chosen: str | None) -> tuple[argparse.ArgumentParser, argparse.ArgumentParser | None]:
+def _run(words: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="koikoi", description="Bot tournaments and AI search for Hanafuda Koi-Koi.")
     parser.add_argument("--version", action="version", version=f"koikoi {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    parsers = {
-        name: commands.add_parser(name, help=job, description=f"{name}: {job}.") for name, job in _COMMANDS.items()
-    }
-    return parser, parsers.get(chosen or "")
-
-
-def _run(words: Sequence[str]) -> int:
-    parser, command_parser = _parser(words[0] if words else None)
-    if command_parser is None:
-        if words and not words[0].startswith("-"):
-            raise unknown("command", words[0], _COMMANDS)
-        parser.parse_args(words or ["--help"])
+    for name, job in _COMMANDS.items():
+        commands.add_parser(name, help=job, description=f"{name}: {job}.")
+    name, *rest = words or ["--help"]
+    if name.startswith("-"):
+        parser.parse_args([name, *rest])
         return _BAD_INPUT
-    command = import_module(f"koikoi.cli.{words[0]}")
-    command.add_arguments(command_parser)
-    return int(command.run(command_parser.parse_intermixed_args(words[1:])))
+    if name not in _COMMANDS:
+        raise unknown("command", name, _COMMANDS)
+    command = import_module(f"koikoi.cli.{name}")
+    command.add_arguments(commands.choices[name])
+    return int(command.run(commands.choices[name].parse_intermixed_args(rest)))
 
 
 class _CompilerNotices(logging.Handler):

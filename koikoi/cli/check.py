@@ -4,7 +4,7 @@ import argparse
 
 from koikoi.cli.output import notice, print_json
 from koikoi.cli.run_flags import PLAYER_HELP
-from koikoi.engine.text import printable
+from koikoi.engine.text import printable_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.analysis.checking import FieldFindings, Findings, check_player, check_players
     from koikoi.tournament.config.options import RunOptions
 
-    options = RunOptions(
-        **{name: getattr(arguments, name) for name in ("matches", "rules", "seed", "move_time", "memory", "isolate")}
-    )
+    options = RunOptions.among(vars(arguments), players=())
     findings: Findings | FieldFindings
     if len(arguments.players) == 1:
         findings = check_player(arguments.players[0], options, debug=arguments.debug, notify=notice)
@@ -35,5 +33,5 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(findings.to_json())
     else:
-        print("\n".join(map(printable, str(findings).split("\n"))))
+        print(printable_lines(str(findings)))
     return 0 if findings.passed else 1

@@ -15,7 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--alpha", type=float, metavar="P", help="the chance of accepting H1 when H0 holds (default: 0.05)")
     add("--beta", type=float, metavar="P", help="the chance of accepting H0 when H1 holds (default: 0.05)")
     run_flags.add_options(parser, 'the most to play; then the verdict is "undecided" (default: 40000)')
-    add("--isolate", action="store_true", help="the bots are not trusted: sandbox each, and play no deal twice")
     parser.add_argument("--gauntlet", action="store_true", help=argparse.SUPPRESS)  # two players are one already
     run_flags.add_executor(parser)
 
@@ -23,5 +22,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if len(arguments.players) != 2 and not (arguments.extend and not arguments.players):
         raise InputError(f"a duel takes 2 players, not {len(arguments.players)}: koikoi duel A B")
-    test = {name: getattr(arguments, name) for name in ("elo0", "elo1", "alpha", "beta")}
-    return run_flags.play_and_show(arguments, is_duel=True, isolate=arguments.isolate, **test)
+    return run_flags.play_and_show(arguments, is_duel=True, gauntlet=False)

@@ -4,13 +4,11 @@ import argparse
 import keyword
 import os
 import re
-import shlex
-import subprocess
 import unicodedata
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
-from koikoi.engine.text import printable
+from koikoi.engine.text import command_line, printable
 
 _TEMPLATE = '''\
 """A Koi-Koi bot. docs/bot-reference.md lists all that `obs` knows."""
@@ -58,14 +56,14 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     player = _as_player(path)
     print(f"Wrote {printable(str(path))}. Next:")
-    print(f"  koikoi check {player}")
-    print(f"  koikoi tournament {player} greedy random")
+    print(" ", printable(command_line("check", player)))
+    print(" ", printable(command_line("tournament", player, "greedy", "random")))
     return 0
 
 
 def _file_path(text: str) -> Path:
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises on "~nobody"
-    if text.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 - Path's raises on long names
+    path = Path(os.path.expanduser(text))
+    if text.endswith(("/", os.sep)) or os.path.isdir(path):
         raise InputError(f"{text!r} is a folder: name the file too, as in {path / 'mine.py'}")
     if path.suffix.lower() not in ("", ".py"):
         raise InputError(f"{text} must end in .py; for other languages, see docs/protocol.md")
@@ -79,7 +77,5 @@ def _class_name(stem: str) -> str:
 
 
 def _as_player(path: Path) -> str:
-    """The path as it must be typed in a shell."""
     text = f"./{path}" if str(path).startswith("-") else str(path)
-    text = f"mine={text}" if "=" in text else text  # or what precedes its own = would be taken for the name
-    return printable(subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text))
+    return f"mine={text}" if "=" in text else text  # or what precedes its own = would be taken for the name

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from koikoi.engine.text import printable
+from koikoi.engine.text import printable_lines
 
 
 def print_json(document: object) -> None:
@@ -16,7 +16,7 @@ def print_json(document: object) -> None:
 
 def notice(text: str) -> None:
     with writing_notices():
-        print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+        print(printable_lines(text), file=sys.stderr, flush=True)
 
 
 @contextmanager

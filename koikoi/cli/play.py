@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import shlex
 import sys
 from contextlib import closing, suppress
 from importlib import import_module
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from koikoi.cli.output import notice
 from koikoi.engine.errors import InputError
+from koikoi.engine.text import command_line
 
 _STRONGEST = "champion"
 
@@ -66,7 +66,7 @@ def _prepare_input() -> None:
 
 def _farewell(arguments: argparse.Namespace, path: Path, *, finished: bool) -> str:
     if finished:
-        file = shlex.quote(str(path))
-        return f"Saved. To see it again: koikoi replay {file}\nTo see the mistakes: koikoi analyze {file} --view"
+        again, mistakes = command_line("replay", path), command_line("analyze", path, "--view")
+        return f"Saved. To see it again: {again}\nTo see the mistakes: {mistakes}"
     hints = ["--hints", arguments.hints] if arguments.hints else []
-    return f"Saved. To go on: {shlex.join(['koikoi', 'play', *hints, '--resume', str(path)])}"
+    return f"Saved. To go on: {command_line('play', *hints, '--resume', path)}"

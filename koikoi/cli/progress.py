@@ -23,10 +23,10 @@ def listener_for(arguments: argparse.Namespace) -> ProgressListener:
     return _Bar() if has_terminal and not arguments.debug else _Lines()
 
 
-class _Display(ProgressListener):
+class _Lines(ProgressListener):
     def __init__(self) -> None:
         self._sprt: Sprt | None = None
-        self._began, self._due = time.monotonic(), 0.0
+        self._began, self._due = time.monotonic(), _FIRST_LINE_SECONDS
         self._matches_before: int | None = None
 
     def notice(self, text: str) -> None:
@@ -48,8 +48,9 @@ class _Display(ProgressListener):
             self._due = seconds + self._show(progress, self._words(progress, rate), seconds)
 
     def _show(self, progress: Progress, words: str, seconds: float) -> float:
-        """Returns the seconds until the next showing."""
-        raise NotImplementedError
+        """Returns the seconds until the next showing: ever more, so that a night's run fills no log."""
+        notice(words)
+        return min(max(seconds / 4, _FIRST_LINE_SECONDS), _MOST_LINE_SECONDS)
 
     def _words(self, progress: Progress, rate: float) -> str:
         speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2f}/s"
@@ -70,19 +71,7 @@ def _matches_left(sprt: Sprt, state: SprtState, progress: Progress) -> int:
     return max(min(2 * (state.pairs + pairs_left(sprt, state)), progress.total) - progress.matches, 0)
 
 
-class _Lines(_Display):
-    """Ever more seldom, so that a night's run fills no log."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._due = _FIRST_LINE_SECONDS
-
-    def _show(self, progress: Progress, words: str, seconds: float) -> float:
-        notice(words)
-        return min(max(seconds / 4, _FIRST_LINE_SECONDS), _MOST_LINE_SECONDS)
-
-
-class _Bar(_Display):
+class _Bar(_Lines):
     """In a duel, the bar runs from the test's lower bound to its upper one."""
 
     def __init__(self) -> None:
@@ -108,7 +97,7 @@ class _Bar(_Display):
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        self._task = self._bar.add_task("")
+        self._task, self._due = self._bar.add_task(""), 0.0
 
     def notice(self, text: str) -> None:
         with writing_notices():

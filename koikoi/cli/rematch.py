@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from koikoi.cli.output import notice
-from koikoi.engine.text import printable
+from koikoi.engine.text import printable_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,5 +23,5 @@ def run(arguments: argparse.Namespace) -> int:
         outcome = f"{played.names[forfeit.player]} forfeits: {forfeit.reason}\n{forfeit.detail}"
     else:
         outcome = f"{played.score[0]}–{played.score[1]}"
-    print("\n".join(map(printable, f"Match {arguments.match}, {first} against {second}: {outcome}".split("\n"))))
+    print(printable_lines(f"Match {arguments.match}, {first} against {second}: {outcome}"))
     return 1 if forfeit else 0

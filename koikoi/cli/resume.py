@@ -12,7 +12,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.running.runs import Runner
-
-    executor = run_flags.executor_of(arguments)
-    return run_flags.follow_and_show(arguments, lambda listener: Runner(executor, listener).resume(arguments.run))
+    return run_flags.follow_and_show(arguments, lambda runner: runner.resume(arguments.run))

@@ -1,4 +1,4 @@
-"""What `tournament`, `duel` and `resume` share: their flags, and the way to their results."""
+"""What `tournament`, `duel`, `tune` and `resume` share: their flags, and the way to their results."""
 
 import argparse
 import signal
@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING, Any
 from koikoi.cli.output import notice, print_json
 
 if TYPE_CHECKING:
-    from koikoi.tournament.executors import ExecutorConfig
     from koikoi.tournament.reports.standings import Standings
-    from koikoi.tournament.running.progress import ProgressListener
+    from koikoi.tournament.running.runs import Runner
 
 PLAYER_HELP = "greedy, ismcts:sims=1000, FILE.py[:Class], FOLDER, package.module:Class or cmd:COMMAND; NAME= before any"
 
 
-def add_options(parser: argparse.ArgumentParser, matches_help: str, *, extend: bool = True) -> None:
+def add_options(parser: argparse.ArgumentParser, matches_help: str, *, is_tuning: bool = False) -> None:
     add = parser.add_argument
     add("--matches", type=int, metavar="N", help=matches_help)
     add("--months", type=int, metavar="N", help="rounds in a match (default: the rules' number)")
     add("--rules", metavar="PRESET_OR_FILE", help="default: classic")
     add("--seed", type=int, metavar="N", help="the same seed gives the same results (default: a fresh one)")
     add("--out", metavar="DIR", help="the run's folder (default: a new one under results/)")
-    if extend:
+    if not is_tuning:
         add("--extend", metavar="DIR", help="add players or matches to a stored run, and play only what is missing")
+        add("--isolate", action="store_true", help="the bots are not trusted: sandbox each, and play no deal twice")
     add("--move-time", type=float, metavar="SECONDS", help="a longer decision forfeits the match (default: 10)")
     add("--memory", type=int, metavar="MB", help="a bot that uses more forfeits the match (default: 2048)")
     add_luck(parser, "also rate with the luck of deals and draws taken out; auto: if the bots are slow")
@@ -43,34 +43,21 @@ def add_executor(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print one JSON document")
 
 
-def executor_of(arguments: argparse.Namespace) -> "ExecutorConfig":
-    from koikoi.tournament.executors import ExecutorConfig
-
-    return ExecutorConfig(arguments.workers, arguments.debug, arguments.scheduler)
-
-
-def options_of(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = "matches", "months", "rules", "seed", "move_time", "memory", "luck"
-    return {name: getattr(arguments, name) for name in names}
-
-
-def play_and_show(arguments: argparse.Namespace, **particulars: Any) -> int:
+def play_and_show(arguments: argparse.Namespace, **others: Any) -> int:
     from koikoi.tournament.config.options import RunOptions
-    from koikoi.tournament.running.api import play
 
-    options = RunOptions(players=arguments.players, **options_of(arguments), **particulars)
-    executor = executor_of(arguments)
-    return follow_and_show(
-        arguments, lambda listener: play(options, executor, listener, arguments.out, arguments.extend)
-    )
+    options = RunOptions.among(vars(arguments), **others)
+    return follow_and_show(arguments, lambda runner: runner.play(options, arguments.out, arguments.extend))
 
 
-def follow_and_show(arguments: argparse.Namespace, run: Callable[["ProgressListener"], "Standings"]) -> int:
+def follow_and_show(arguments: argparse.Namespace, run: Callable[["Runner"], "Standings"]) -> int:
     from koikoi.cli.progress import listener_for
+    from koikoi.tournament.executors import ExecutorConfig
+    from koikoi.tournament.running.runs import Runner
 
     listener = listener_for(arguments)
     with interrupting_on_sigterm():
-        standings = run(listener)
+        standings = run(Runner(ExecutorConfig(arguments.workers, arguments.debug, arguments.scheduler), listener))
     if arguments.json:
         print_json(standings.to_json())
     else:

@@ -11,9 +11,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     run_flags.add_options(parser, "for each pairing (default: 1000); with --extend, the new total")
     parser.add_argument("--gauntlet", action="store_true", help="play the first player against each of the rest")
-    parser.add_argument(
-        "--isolate", action="store_true", help="the bots are not trusted: sandbox each, and play no deal twice"
-    )
     for flag, metavar, job in (
         ("--replace", "NAME=PLAYER", "enter a new version of a player, and retire the old one"),
         ("--retire", "NAME", "end a player's part; its matches are kept"),
@@ -23,5 +20,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    particulars = {name: getattr(arguments, name) for name in ("gauntlet", "isolate", "replace", "retire")}
-    return run_flags.play_and_show(arguments, **particulars)
+    return run_flags.play_and_show(arguments)

@@ -11,7 +11,7 @@ from koikoi.engine.actions import Phase
 from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event, Outcome
 from koikoi.engine.round import Round
-from koikoi.engine.text import printable
+from koikoi.engine.text import printable_lines
 from koikoi.engine.yaku import Progress
 from koikoi.tournament.reports.replay.words import card_words, event_words, outcome_words, points_words
 from koikoi.tournament.reports.terminal.board import draw_board, name_text
@@ -32,7 +32,7 @@ class Screen:
         self._names, self._console = names, Console(highlight=False, markup=False, emoji=False)
 
     def say(self, text: str) -> None:
-        self._console.print("\n".join(map(printable, text.split("\n"))))
+        self._console.print(printable_lines(text))
 
     def show_decision(self, position: Round) -> None:
         obs = position.observe(HUMAN)

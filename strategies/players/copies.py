@@ -5,6 +5,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from os.path import isdir
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
@@ -13,7 +14,6 @@ from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from koikoi.strategies.players.files import digest_of, named_path
 from koikoi.strategies.players.folders import contents_of
 from koikoi.strategies.players.journal import as_observed, files_matching
-from koikoi.strategies.players.modules import is_folder
 from koikoi.strategies.players.spares import SCRIPTS
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
@@ -116,8 +116,8 @@ def bundle(spec: PlayerSpec) -> Bundle:
     return Bundle(spec, tuple(path.read_bytes() for path in paths), tuple(os.access(path, os.X_OK) for path in paths))
 
 
-def unbundle(packed: Bundle, folder: Path) -> PlayerSpec:
-    """Write a bundle out under `folder`, which players and processes may share, and return the spec to load."""
+def unbundle(packed: Bundle, folder: Path) -> Path:
+    """Write a bundle out under `folder`, which players and processes may share, and return the copy's own folder."""
     home = folder.absolute() / packed.spec.fingerprint
     home.mkdir(parents=True, exist_ok=True)
     for file, content, executable in zip(packed.spec.files, packed.contents, packed.executable, strict=True):
@@ -125,8 +125,7 @@ def unbundle(packed: Bundle, folder: Path) -> PlayerSpec:
             raise changed(packed.spec, file, EDITED)
         if not (copy := home / file.place).exists():
             _write(copy, content, executable)
-    moved = moved_to(packed.spec, home)
-    return moved if is_folder(Path(moved.directory)) else dataclasses.replace(moved, directory=str(home))
+    return home
 
 
 def changed(spec: PlayerSpec, file: PlayerFile, how: str) -> InputError:
@@ -168,7 +167,7 @@ def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
         import_root=follow(spec.import_root),
         parameters=tuple((key, follow_value(value)) for key, value in spec.parameters),
         command=spec.command if spec.is_folder else tuple(map(follow_word, spec.command)),
-        directory=str(places.get(directory, directory if is_folder(directory) else home)),
+        directory=str(places.get(directory, directory if isdir(directory) else home)),
         files=tuple(file._replace(path=str(home / file.place)) for file in spec.files),
         patterns=(),
         handle="",

@@ -15,9 +15,11 @@ import tempfile
 import venv
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib.metadata import PathDistribution
 from itertools import filterfalse
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -29,7 +31,6 @@ from koikoi.engine.files import lock
 from koikoi.engine.machine.cache import cache_root
 from koikoi.engine.text import read_text
 from koikoi.strategies.players.files import digest_of, named_path
-from koikoi.strategies.players.modules import is_file
 from koikoi.strategies.players.spec import PlayerSpec
 
 _SECONDS_TO_BUILD = 1800
@@ -45,12 +46,12 @@ def environment_of(spec: PlayerSpec, notify: Callable[[str], object] = lambda _:
     hosts = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
     identity = [sys.executable, sys.version, lines, [(name, digest_of(path)) for name, path in wheels.items()]]
     folder = cache_root() / "environments" / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
-    if is_file(folder / _FINISHED):
+    if isfile(folder / _FINISHED):
         return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with lock(folder.with_suffix(".lock"), f"the environment of {spec.name}", _SECONDS_TO_BUILD):
-            if not is_file(folder / _FINISHED):
+            if not isfile(folder / _FINISHED):
                 notify(f"Installing the requirements of {spec.name}.")
                 venv.create(folder, clear=True, symlinks=sys.platform != "win32")
                 packages = _path_in(folder, "purelib")
@@ -62,6 +63,14 @@ def environment_of(spec: PlayerSpec, notify: Callable[[str], object] = lambda _:
     except OSError as error:
         raise InputError(f"cannot build an environment in {folder}: {error.strerror}") from None
     return folder
+
+
+def build_environments(players: Iterable[PlayerSpec], notify: Callable[[str], object]) -> None:
+    """Ahead of loading, which has a limit on time. Loading then reports those that cannot be built."""
+    for spec in players:
+        with suppress(InputError):
+            if spec.requirements:
+                environment_of(spec, notify)
 
 
 def require_own_wheels(spec: PlayerSpec) -> None:
@@ -88,8 +97,8 @@ def _requirements(spec: PlayerSpec) -> tuple[list[str], dict[str, Path]]:
     for line in filter(None, (re.sub(r"(^|\s)#.*", "", each).strip() for each in text.split("\n"))):
         line = re.sub(r"\s+--hash[=\s]\S+", "", line)
         if links := re.fullmatch(r"(?:-f|--find-links)[=\s]\s*(.+)", line):
-            wheels += sorted(filter(is_file, _local(links[1], folder).glob("*.whl")))
-        elif line.endswith(".whl") and is_file(wheel := _local(re.sub(r"^[\w.-]+\s*@\s*", "", line), folder)):
+            wheels += sorted(filter(isfile, _local(links[1], folder).glob("*.whl")))
+        elif line.endswith(".whl") and isfile(wheel := _local(re.sub(r"^[\w.-]+\s*@\s*", "", line), folder)):
             wheels.append(wheel)
             lines.append(f"./{wheel.name}")
         elif line == "--no-index" or _is_plain(line):

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
+from os.path import isdir, isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.builtin import builtin_class
-from koikoi.strategies.players.modules import imported_files, is_file, is_folder, module_files, search_path
+from koikoi.strategies.players.modules import imported_files, module_files, search_path
 from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spares import SCRIPTS, quoted_files, quoted_texts
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
@@ -27,23 +28,23 @@ def digest_of(path: Path) -> str:
 
 def named_path(text: str, directory: Path) -> Path:
     """The absolute path that a parameter or a word of a command would name. Links are not resolved."""
-    return Path(os.path.normpath(directory / os.path.expanduser(text)))  # noqa: PTH111 - Path's raises on "~nobody"
+    return Path(os.path.normpath(directory / os.path.expanduser(text)))
 
 
 def files_under(path: Path) -> Iterator[Path]:
     """The file itself, or all that a folder holds but hidden files and bytecode."""
-    if is_file(path):
+    if isfile(path):
         yield path
-    for parent, folders, names in os.walk(path) if is_folder(path) else ():
+    for parent, folders, names in os.walk(path) if isdir(path) else ():
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
-        yield from filter(is_file, (Path(parent, name) for name in sorted(names) if not name.startswith(".")))
+        yield from filter(isfile, (Path(parent, name) for name in sorted(names) if not name.startswith(".")))
 
 
 def within_limits(files: Iterable[Path]) -> Iterator[Path]:
     """The files, up to the one that makes a player too large. That one raises."""
     size = 0
     for number, file in enumerate(files, 1):
-        size += file.stat().st_size if is_file(file) else 0
+        size += file.stat().st_size if isfile(file) else 0
         if number > MAX_FILES or size > MAX_BYTES:
             raise InputError(
                 f"with {file} it is too large: a player may have {MAX_FILES:,} files and {MAX_BYTES >> 30} GB in all"
@@ -77,7 +78,7 @@ def files_of(spec: PlayerSpec, *, confined: bool = False) -> tuple[PlayerFile, .
         found.add_command(spec.command)
     if spec.form == Form.BUILTIN:  # the one form whose types are known without running a stranger's code
         arguments = convert_parameters(builtin_class(spec.target), spec.parameters, directory)
-        found.add((each for each in arguments.values() if isinstance(each, Path) and is_file(each)), checked=True)
+        found.add((each for each in arguments.values() if isinstance(each, Path) and isfile(each)), checked=True)
     else:
         for _, value in spec.parameters:
             found.add_argument(value)
@@ -124,7 +125,7 @@ class _Collector:
                 self.add_module(f"{word}.__main__", self._directory)
             elif word.startswith("-"):
                 self.add_argument(word.partition("=")[2])
-            elif is_file(file) and (previous or not _is_interpreter(word, file)):
+            elif isfile(file) and (previous or not _is_interpreter(word, file)):
                 self._typed.add(file)
                 is_program = file.suffix.lower() in SCRIPTS or not (self._checked or previous.startswith("-"))
                 self._add_script(file, checked=is_program)
@@ -175,4 +176,4 @@ class _Collector:
 def _is_interpreter(word: str, program: Path) -> bool:
     """Whether a command's program belongs to the machine or to a virtual environment, and so not to the bot."""
     shared = {*os.get_exec_path(), str(Path(sys.executable).parent)}
-    return Path(word).name == word or str(program.parent) in shared or is_file(program.parent.parent / "pyvenv.cfg")
+    return Path(word).name == word or str(program.parent) in shared or isfile(program.parent.parent / "pyvenv.cfg")

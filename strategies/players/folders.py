@@ -3,13 +3,13 @@
 import os
 import tomllib
 from collections.abc import Iterator
+from os.path import isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError, quoted, unknown
 from koikoi.engine.text import read_text
 from koikoi.strategies.players import syntax
 from koikoi.strategies.players.files import digest_of, named_path, within_limits
-from koikoi.strategies.players.modules import is_file
 from koikoi.strategies.players.spares import SCRIPTS
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
@@ -23,7 +23,7 @@ _MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "run.sqlite")  # a virtual environment,
 
 def folder_player(text: str, folder: Path, parameters: str) -> PlayerSpec:
     """`parameters`, as typed after the folder, are added to its own."""
-    manifest = _manifest(folder / MANIFEST) if is_file(folder / MANIFEST) else {}
+    manifest = _manifest(folder / MANIFEST) if isfile(folder / MANIFEST) else {}
     name = manifest.get("name", folder.name).strip()
     if not syntax.is_name(name):
         raise InputError(f"its name must have 1 to {syntax.MAX_NAME_LENGTH} printable characters, not {quoted(name)}")
@@ -69,14 +69,14 @@ def contents_of(folder: Path) -> list[Path]:
 def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         for link in filter(Path.is_symlink, (Path(parent, name) for name in (*folders, *names))):
-            if not (is_file(link) and link.resolve().is_relative_to(folder.resolve())):
+            if not (isfile(link) and link.resolve().is_relative_to(folder.resolve())):
                 raise InputError(f"{link} is a link to a folder, or leads outside this one: put a copy in its place")
         folders[:] = sorted(
             name
             for name in folders
-            if name not in _LEFT_OUT and not any(is_file(Path(parent, name, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
+            if name not in _LEFT_OUT and not any(isfile(Path(parent, name, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
         )
-        yield from filter(is_file, (Path(parent, name) for name in sorted(names) if name not in _LEFT_OUT))
+        yield from filter(isfile, (Path(parent, name) for name in sorted(names) if name not in _LEFT_OUT))
 
 
 def _manifest(path: Path) -> dict[str, str]:
@@ -95,6 +95,6 @@ def _manifest(path: Path) -> dict[str, str]:
 
 def _inside(folder: Path, text: str) -> Path:
     file = named_path(text.strip().replace("\\", "/"), folder)
-    if not (is_file(file) and file.is_relative_to(folder) and file.resolve().is_relative_to(folder.resolve())):
+    if not (isfile(file) and file.is_relative_to(folder) and file.resolve().is_relative_to(folder.resolve())):
         raise InputError(f"the folder has no file {quoted(text)}; it needs bot.py, or a {MANIFEST} that names its own")
     return file

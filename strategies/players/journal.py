@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import islice
+from os.path import isfile
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -22,7 +23,6 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.engine.package import SOURCE_FOLDERS
 from koikoi.strategies.players.files import ELSEWHERE, digest_of, places_of, within_limits
-from koikoi.strategies.players.modules import is_file
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
 READ, WRITTEN, LISTED, DECLARED, RULES = "read", "written", "listed", "declared", "rules"
@@ -47,7 +47,7 @@ def write_entry(spec: PlayerSpec, kind: str, value: object) -> None:
 
 
 def entries(spec: PlayerSpec, kind: str) -> list[Any]:
-    text = Path(spec.journal).read_text(encoding="utf-8") if is_file(Path(spec.journal)) else ""
+    text = Path(spec.journal).read_text(encoding="utf-8") if isfile(spec.journal) else ""
     return [value for found, value in map(json.loads, text.split("\n")[:-1]) if found == kind]
 
 
@@ -128,7 +128,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if isinstance(path, str | bytes | os.PathLike):
         with suppress(OSError, ValueError):
             for recorder in _recorders:
-                recorder.note(kind, os.path.abspath(os.fsdecode(path)), sys._getframe(1))  # noqa: PTH100 - drops ".."
+                recorder.note(kind, os.path.abspath(os.fsdecode(path)), sys._getframe(1))
 
 
 def pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
@@ -138,7 +138,7 @@ def pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
 
 def files_matching(pattern: str) -> Iterator[str]:
     found = map(Path, glob.iglob(pattern, recursive=True))  # noqa: PTH207 - an absolute pattern
-    return (str(path) for path in found if is_file(path) and "__pycache__" not in path.parts)
+    return (str(path) for path in found if isfile(path) and "__pycache__" not in path.parts)
 
 
 def _library_folders() -> list[Path]:
@@ -158,7 +158,7 @@ def as_observed(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: No
         return dataclasses.replace(spec, files=tuple(files))
     files = [file for file in files if file.path not in written]
     known = len(files)
-    found = list(filter(is_file, map(Path, sorted(used - {file.path for file in files}))))
+    found = list(filter(isfile, map(Path, sorted(used - {file.path for file in files}))))
     try:
         for path in islice(within_limits([*(Path(file.path) for file in files), *found]), known, None):
             files.append(PlayerFile(str(path), "", digest_of(path)))

@@ -81,3 +81,9 @@ def put_number(out: Writer, number: int) -> None:
 @routine
 def put_truth(out: Writer, truth: bool) -> None:
     put_value(out, b"true" if truth else b"false")
+
+
+@routine
+def put_number_at(out: Writer, key: bytes, number: int) -> None:
+    put_key(out, key)
+    put_number(out, number)

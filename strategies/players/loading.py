@@ -3,7 +3,8 @@
 import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, chdir, closing, nullcontext
+from os.path import isdir
 from pathlib import Path
 from weakref import WeakSet
 
@@ -16,13 +17,13 @@ from koikoi.strategies.base import CompiledStrategy, Strategy
 from koikoi.strategies.players.classes import class_of
 from koikoi.strategies.players.commands import command_of
 from koikoi.strategies.players.declarations import OTHER_RULES, declare_files, declare_rules, plays
-from koikoi.strategies.players.directories import Visitor, directory_to_visit, visit
 from koikoi.strategies.players.faults import describe_fault
 from koikoi.strategies.players.journal import Recorder
 from koikoi.strategies.players.parameters import Parameter, convert_parameters, parameters_of
 from koikoi.strategies.players.protocol import CommandBot, Connection
-from koikoi.strategies.players.seeding import Reseeding, is_shared
+from koikoi.strategies.players.seeding import is_shared
 from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.strategies.players.wrappers import InDirectory, Reseeding
 from koikoi.strategies.randomness import borrow_rng
 
 HOOKS = ("start_match", "start_round", "end_round", "end_match")
@@ -43,7 +44,7 @@ class LoadedPlayer:
         self.spec, self._kind, self._arguments = spec, kind, arguments
         self.close: Callable[[], None] = lambda: None
         self.supported_rules: list[Rules] = []
-        self._directory = directory_to_visit(spec)
+        self._directory = _own_directory(spec)
         # A constructor that fails must do so now, not in every match.
         self._specimen = self._construct(np.random.default_rng(0))
         self._policies: dict[Rules, Policy] = {}
@@ -65,11 +66,11 @@ class LoadedPlayer:
         return part
 
     def _in_its_directory(self, strategy: Strategy) -> Strategy:
-        return Visitor(strategy, self._directory) if self._directory else strategy
+        return InDirectory(strategy, self._directory) if self._directory else strategy
 
     def _construct(self, rng: np.random.Generator) -> Strategy:
         """In two steps, so that `__init__` can draw on `self.rng`. One that replaces it is overruled."""
-        with visit(self._directory):
+        with _inside(self._directory):
             strategy = self._kind.__new__(self._kind, **self._arguments)
             object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
             self._kind.__init__(strategy, **self._arguments)
@@ -88,7 +89,7 @@ class LoadedPlayer:
             return None
         if rules not in self._policies:
             try:
-                with visit(self._directory):
+                with _inside(self._directory):
                     policy = self._specimen.policy(rules)
                 _ = policy.address
             except Exception as error:
@@ -118,7 +119,7 @@ def load_player(spec: PlayerSpec, sandboxed: Connection | None = None) -> Loaded
 def declared_parameters(spec: PlayerSpec) -> dict[str, Parameter]:
     """Those of a player's class, which this imports. A command has none."""
     try:
-        with visit(directory_to_visit(spec)):
+        with _inside(_own_directory(spec)):
             return {} if spec.form == Form.COMMAND else parameters_of(class_of(spec))
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
@@ -136,7 +137,7 @@ def _start(spec: PlayerSpec, held: ExitStack, sandboxed: Connection | None) -> L
 
 def _import(spec: PlayerSpec, held: ExitStack) -> LoadedPlayer:
     with held.enter_context(closing(Recorder(spec))).loading():
-        with visit(directory_to_visit(spec)):
+        with _inside(_own_directory(spec)):
             kind, arguments = _prepare(spec)
         loaded = LoadedPlayer(spec, kind, arguments)
     declare_files(spec, kind.extra_files, Path(spec.files[0].path).parent if spec.files else Path(spec.directory))
@@ -156,6 +157,17 @@ def _prepare(spec: PlayerSpec) -> tuple[type[Strategy], Mapping[str, object]]:
         strategy.load()
         _prepared.add(strategy)
     return strategy, arguments
+
+
+def _own_directory(spec: PlayerSpec) -> Path | None:
+    """A bot may open files by relative paths, so it plays where it was entered. None if this process is there."""
+    directory = Path(spec.directory)
+    is_python = spec.form not in (Form.COMMAND, Form.BUILTIN)
+    return directory if is_python and isdir(directory) and not directory.samefile(".") else None
+
+
+def _inside(directory: Path | None) -> AbstractContextManager[None]:
+    return chdir(directory) if directory else nullcontext()
 
 
 def _load_error(spec: PlayerSpec, error: BaseException, when: str = "") -> InputError:

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.metadata import EntryPoint, entry_points
+from os.path import isdir, isfile
 from pathlib import Path
 
 from koikoi.engine.text import read_bytes
@@ -31,25 +32,10 @@ def read_source(path: Path) -> str:
         return data.decode({"utf-8": "cp1252"}.get(encoding := json.detect_encoding(data), encoding), "replace")
 
 
-def is_file(path: Path) -> bool:
-    """False too for text that cannot be a path, or that leads where we may not look."""
-    try:
-        return path.is_file()
-    except OSError:
-        return False
-
-
-def is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False
-
-
 def module_file(folder: Path, name: str) -> Path | None:
     """The file of the module or regular package `name` in a folder."""
     candidates = [folder / name / "__init__.py", *(folder / (name + end) for end in (*EXTENSION_SUFFIXES, ".py"))]
-    return next(filter(is_file, candidates), None)
+    return next(filter(isfile, candidates), None)
 
 
 def module_files(folder: Path, parts: Iterable[str]) -> list[Path]:
@@ -64,7 +50,7 @@ def module_files(folder: Path, parts: Iterable[str]) -> list[Path]:
 
 def search_path(file: Path) -> list[Path]:
     """Where a bot file's neighbours lie: in its folder, and beside the package that it is part of."""
-    outside = next((folder for folder in file.parents if not is_file(folder / "__init__.py")), file.parent)
+    outside = next((folder for folder in file.parents if not isfile(folder / "__init__.py")), file.parent)
     return list(dict.fromkeys([file.parent, outside]))
 
 
@@ -76,7 +62,7 @@ def neighbour_folder(name: str, folders: Sequence[Path]) -> Path | None:
         if module_file(folder, name):
             return folder
     # As in Python itself, a folder with no __init__.py does not hide an installed package.
-    holder = next((folder for folder in folders if is_folder(folder / name)), None)
+    holder = next((folder for folder in folders if isdir(folder / name)), None)
     return holder if holder and not _installed_file(name) else None
 
 

@@ -5,6 +5,7 @@ import inspect
 import os
 import shutil
 from collections.abc import Iterable
+from os.path import isdir, isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError, unknown
@@ -15,7 +16,7 @@ from koikoi.strategies.players.classes import hold
 from koikoi.strategies.players.environments import require_own_wheels
 from koikoi.strategies.players.files import files_of, named_path
 from koikoi.strategies.players.folders import folder_player
-from koikoi.strategies.players.modules import import_root, installed_strategies, is_file, is_folder
+from koikoi.strategies.players.modules import import_root, installed_strategies
 from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spec import Form, PlayerSpec
 
@@ -78,20 +79,20 @@ def _form(text: str) -> PlayerSpec:
         return _command(text, rest)
     if head.lower() in BUILTIN_NAMES:
         return _builtin(text, head.lower(), rest)
-    if (file := syntax.split_path(text)) and not is_folder(named_path(file[0], Path.cwd())):
+    if (file := syntax.split_path(text)) and not isdir(named_path(file[0], Path.cwd())):
         return _file(text, *file)
     installed = installed_strategies()
     if entry := installed.get(head) or {name.lower(): each for name, each in installed.items()}.get(head.lower()):
         return _module(text, Form.ENTRY_POINT, entry.module, entry.attr or "", rest)
     class_name, parameters = syntax.split_class(rest)
     for path, typed in ((text, ""), (head, "" if class_name else parameters)):
-        if path and (path == text or typed) and is_folder(folder := named_path(path, Path.cwd())):
+        if path and (path == text or typed) and isdir(folder := named_path(path, Path.cwd())):
             return _folder(text, folder, typed)
     if all(part.isidentifier() for part in head.split(".")) and class_name:
         return _module(text, Form.MODULE, head, class_name, parameters)
-    if is_file(Path(f"{head}.py")):
+    if isfile(f"{head}.py"):
         raise InputError(f"unknown player {head!r}; did you mean {head + '.py'!r}?")
-    if is_file(Path(head)):
+    if isfile(head):
         raise InputError(f"{head} is not a .py file; to run a program as a player, write cmd:COMMAND")
     if not head or any(mark in head for mark in "./\\"):
         raise InputError(f"{text!r} is not a player: use {_FORMS}")
@@ -110,7 +111,7 @@ def _builtin(text: str, name: str, rest: str) -> PlayerSpec:
 
 def _file(text: str, path: str, rest: str) -> PlayerSpec:
     file = named_path(path, Path.cwd())
-    if not is_file(file):
+    if not isfile(file):
         raise InputError(f"there is no file {path}; `koikoi new PATH` writes a bot to start from")
     class_name, parameters = syntax.split_class(rest)
     return PlayerSpec(
@@ -151,8 +152,8 @@ def _module(text: str, form: Form, module: str, class_name: str, parameters: str
 def _command(text: str, line: str) -> PlayerSpec:
     words = syntax.split_command(line)
     program = named_path(words[0], Path.cwd())
-    if not shutil.which(os.path.expanduser(words[0])):  # noqa: PTH111
-        if not is_file(program):
+    if not shutil.which(os.path.expanduser(words[0])):
+        if not isfile(program):
             raise InputError(f"{text}: there is no program {words[0]!r}; put quotes round a path with spaces")
         fix = f"write ./{words[0]}" if os.access(program, os.X_OK) else "name its interpreter first, or use chmod +x"
         raise InputError(f"{text}: cannot run {words[0]}; {fix}")
@@ -164,7 +165,7 @@ def _class(strategy: type[Strategy]) -> PlayerSpec:
     file = getattr(inspect.getmodule(strategy), "__file__", None)
     if module != "__main__" and (module.startswith("koikoi.") or import_root(module, Path.cwd())):
         spec = _module(f"{module}:{class_name}", Form.MODULE, module, class_name, "")
-    elif file and file.endswith(".py") and is_file(Path(file)):
+    elif file and file.endswith(".py") and isfile(file):
         spec = _file(f"{file}:{class_name}", file, class_name)
     else:  # typed at a prompt or in a notebook
         spec = PlayerSpec(name="", text=class_name, form=Form.MODULE, target=module, class_name=class_name)

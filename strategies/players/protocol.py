@@ -40,7 +40,7 @@ class Connection:
     """A command bot's process. After any fault it is replaced, so that a stray line is never read as a later move."""
 
     def __init__(self, command: Sequence[str], directory: Path) -> None:
-        self._command = [os.path.expanduser(word) for word in command]  # noqa: PTH111
+        self._command = [os.path.expanduser(word) for word in command]
         self._directory = directory
         self._process: subprocess.Popen[bytes] | None = None
         self.greeting: dict[str, Any] = {}

@@ -6,10 +6,11 @@ No audit hook sees a command bot's reads, a library's reads from C, or a read in
 import os
 import re
 from collections.abc import Sequence
+from os.path import isdir, isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players.modules import is_file, is_folder, read_source
+from koikoi.strategies.players.modules import read_source
 
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".lua", ".pl", ".php", ".jl", ".r", ".sh")
 _QUOTED = re.compile(r"""(?=(["'`])([^"'`\n]{1,255})\1)""")
@@ -35,10 +36,10 @@ def quoted_files(folder: Path, texts: Sequence[str]) -> list[Path]:
     """The files that relative paths among `texts` name: from `folder`, or from a folder that another one names."""
     paths = [text for text in dict.fromkeys(texts) if text.strip("./\\*") and not Path(text).anchor]
     found: list[Path] = []
-    for base in [folder, *(folder / text for text in paths if is_folder(folder / text))]:
+    for base in [folder, *(folder / text for text in paths if isdir(folder / text))]:
         for text in paths:
             found.append(base / text)
             # "*.json" beside the bot would take in files that have nothing to do with it.
             if re.fullmatch(r"[^*]*(\*[^*/]*?)*?\*[^*/]*\.\w+", text) and "**" not in text:
                 found += sorted(base.glob(text)) if base != folder or text[0] != "*" else []
-    return [Path(os.path.normpath(file)) for file in found if is_file(file)]
+    return [Path(os.path.normpath(file)) for file in found if isfile(file)]

@@ -9,7 +9,7 @@ from koikoi import load_match
 from koikoi.cli import main
 from koikoi.engine.core.packing import Result
 from koikoi.engine.machine.records import new_array
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.store import STORE_FILE, Batch, Forfeit, Store
 from koikoi.tournament.store.records import to_line
 from tests.tournament.runs import describe, play, stored_run

@@ -4,7 +4,8 @@ from koikoi.engine.rules_file import load_rules
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
 from koikoi.strategies.players import load_player, parse_players
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import Batch, Store
 
 
@@ -15,7 +16,7 @@ def describe(*players, pairs=10, rules="classic", months=None, seed=7, **setting
 
 def play(config, span):
     """The results and the styles of a span."""
-    specs = [config.players[player] for player in config.pairings[span.pairing][:2]]
+    specs = [config.players[player] for player in config.pairings[span.pairing]]
     policies = [load_player(spec).policy(config.rules) for spec in specs]
     table = Table(config.rules, config.seed_of(span.pairing), policies, [derive_key(1, spec.name) for spec in specs])
     return table.play_pairs(span.first_pair, span.pairs), table.take_styles()

@@ -2,16 +2,18 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any, Self
 
 from koikoi.engine.errors import InputError, check_range, quoted
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_secret, choose_seed
 from koikoi.strategies.builtin import DEFAULT_FIELD
 from koikoi.strategies.players import PlayerLike, parse_players
-from koikoi.tournament.config.run_config import MAX_PLAYERS, Luck, RunConfig, check_luck, check_player_count, pairs_for
+from koikoi.tournament.config.lineup import MAX_PLAYERS, check_player_count, pairs_for
+from koikoi.tournament.config.run_config import Luck, RunConfig, check_luck
 from koikoi.tournament.config.seasons import Replacements, newcomers, with_changes
 from koikoi.tournament.ratings import Sprt
 
@@ -46,6 +48,11 @@ class RunOptions:
     isolate: bool = False
     replace: Replacements = ()
     retire: Iterable[str] = ()
+
+    @classmethod
+    def among(cls, named: Mapping[str, Any], **others: Any) -> Self:
+        """The options among a command's flags or a function's arguments, which go by the same names."""
+        return cls(**{each.name: named[each.name] for each in dataclasses.fields(cls) if each.name in named} | others)
 
     def describe(self, notify: Callable[[str], object]) -> RunConfig:
         if self.replace or self.retire:

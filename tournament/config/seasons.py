@@ -6,7 +6,8 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from koikoi.engine.errors import InputError, quoted, unknown
 from koikoi.strategies.players import PlayerLike, PlayerSpec, parse_players
 from koikoi.strategies.players.copies import is_edited
-from koikoi.tournament.config.run_config import Retirement, RunConfig
+from koikoi.tournament.config.lineup import Retirement
+from koikoi.tournament.config.run_config import RunConfig
 
 Replacements = Mapping[str, PlayerLike] | Iterable[str]
 """By name, or as texts `NAME=PLAYER`."""

@@ -26,12 +26,9 @@ class _Run:
     def __init__(self, parcel: bytes) -> None:
         config, bundles = pickle.loads(parcel)
         self._folder = tempfile.TemporaryDirectory(prefix="koikoi-", ignore_cleanup_errors=True)
-        folder = Path(self._folder.name)
-        for bundle in bundles:
-            unbundle(bundle, folder)
         self._config = dataclasses.replace(
             config,
-            copies={bundle.spec.name: folder / bundle.spec.fingerprint for bundle in bundles},
+            copies={bundle.spec.name: unbundle(bundle, Path(self._folder.name)) for bundle in bundles},
             start_method="fork" if sys.platform == "linux" else "spawn",
             hosts=cpu_count(),
             is_remote=True,

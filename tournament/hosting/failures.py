@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from koikoi.engine import table
 from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.text import clipped
 from koikoi.strategies import players
 from koikoi.strategies.players import PlayerSpec, ProtocolError
 from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outside
@@ -60,7 +61,7 @@ def bots_traceback(error: BaseException, frames: TracebackType | None) -> str:
     """From the first frame that is the bot's."""
     while frames and frames.tb_frame.f_code.co_filename.startswith(_CALLERS):
         frames = frames.tb_next
-    return _clipped("".join(traceback.format_exception(type(error), error, frames)))
+    return clipped("".join(traceback.format_exception(type(error), error, frames)).rstrip(), _MAX_DETAIL)
 
 
 def from_load_error(error: InputError) -> Failure:
@@ -89,13 +90,8 @@ def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:
     if not frames:
         return failure
     detail = f"Traceback (most recent call last):\n{''.join(frames)}{failure.detail}"
-    return failure._replace(detail=_clipped(detail))
+    return failure._replace(detail=clipped(detail.rstrip(), _MAX_DETAIL))
 
 
 def with_output(failure: Failure, printed: str) -> Failure:
     return failure._replace(detail=f"{failure.detail}\n{PRINTED}\n{printed}") if printed else failure
-
-
-def _clipped(text: str) -> str:
-    half = _MAX_DETAIL // 2
-    return text.rstrip() if len(text) <= _MAX_DETAIL else f"{text[:half]} … {text[-half:].rstrip()}"

@@ -1,22 +1,14 @@
-"""The command lines that a run stores and suggests."""
+"""The command line that repeats a run."""
 
 import dataclasses
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
+from koikoi.engine.text import command_line
 from koikoi.strategies.players import Form
 from koikoi.tournament.config.options import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.running.folders import rules_argument
-
-
-def command_line(*words: object) -> str:
-    """A koikoi command as this system's shell takes it."""
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return quote(["koikoi", *map(str, words)])
 
 
 def with_command(run: RunConfig, folder: Path) -> RunConfig:

@@ -3,7 +3,8 @@
 import os
 import re
 import time
-from itertools import count
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
@@ -11,7 +12,7 @@ from koikoi.engine.files import write_text
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import rules_text
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.store import STORE_FILE
+from koikoi.tournament.store.database import refuse_existing
 
 RESULTS = Path("results")
 RULES_FILE = "run-rules.toml"
@@ -19,19 +20,24 @@ REPORT_FILE = "report.html"
 
 _COPIES = "players"
 
+Folder = str | os.PathLike[str]
+
+
+def path_of(folder: Folder) -> Path:
+    if folder == "":
+        raise InputError("a run's folder needs a name, and this one is empty")
+    return Path(os.path.expanduser(folder))
+
 
 def new_folder() -> Path:
     """An empty folder under results/, named for the time, that no other run can be given."""
     stamp = time.strftime("%Y%m%d-%H%M%S")
     try:
         RESULTS.mkdir(exist_ok=True)
-        for number in count(1):
-            folder = RESULTS / (stamp if number == 1 else f"{stamp}-{number}")
-            try:
-                folder.mkdir()
+        for suffix in chain([""], (f"-{number}" for number in count(2))):
+            with suppress(FileExistsError):
+                (folder := RESULTS / (stamp + suffix)).mkdir()
                 break
-            except FileExistsError:
-                continue
     except OSError as error:
         raise InputError(f"cannot make a folder in {RESULTS}: {error.strerror}. Choose another with --out") from None
     return folder
@@ -39,10 +45,7 @@ def new_folder() -> Path:
 
 def check_free(folder: Path) -> None:
     """Refuse a folder in which a new run would overwrite something, before any time is spent on loading."""
-    if os.path.lexists(folder / STORE_FILE):
-        raise InputError(
-            f"{folder} holds a run already: choose another folder, or continue it with `koikoi resume` or --extend"
-        )
+    refuse_existing(folder)
     for name in (REPORT_FILE, RULES_FILE, _COPIES):
         if os.path.lexists(folder / name):
             raise InputError(f"the run could overwrite {folder / name}: choose another folder")

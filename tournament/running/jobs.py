@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players import PlayerSpec
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.host import Host
@@ -43,7 +44,7 @@ def check_loading(executor: Executor, players: Iterable[PlayerSpec]) -> None:
 
 
 def match_range(config: RunConfig, span: Span, side: int | None = None) -> MatchRange:
-    first, second = (config.players[player] for player in config.pairings[span.pairing][:2])
+    first, second = (config.players[player] for player in config.pairings[span.pairing])
     keys = config.player_key(span.pairing, 0), config.player_key(span.pairing, 1)
     return MatchRange((first, second), keys, config.seed_of(span.pairing), span.first_pair, span.pairs, side)
 
@@ -61,21 +62,23 @@ class Job:
     ranges: dict[Span, MatchRange]
     seconds: float = math.inf
     """After this long it begins no further pair."""
+    measures_luck: bool = False
 
     @staticmethod
     def of(config: RunConfig, spans: Iterable[Span], seconds: float = math.inf, side: int | None = None) -> "Job":
         return Job({span: match_range(config, span, side) for span in spans}, seconds)
 
     def __call__(self, host: Host) -> list[TimedBatch]:
-        deadline, batches = time.monotonic() + self.seconds, []
+        rules, deadline, batches = host.config.rules, time.monotonic() + self.seconds, []
         for span, matches in self.ranges.items():
             played = host.play(matches, deadline - time.monotonic())
             forfeits = [
                 Forfeit(span.first_pair + index // 2, index % 2, failure.player, failure.reason, failure.detail)
                 for index, failure in played.forfeits.items()
             ]
-            batch = Batch.pack(host.config.rules, matches.seed, *span[:2], played.results, played.styles, forfeits)
-            batches.append(TimedBatch(batch, played.seconds, played.reloading_seconds))
+            batch = Batch.pack(rules, matches.seed, *span[:2], played.results, played.styles, forfeits)
+            began, batch = time.monotonic(), batch.with_luck(rules, matches.seed) if self.measures_luck else batch
+            batches.append(TimedBatch(batch, played.seconds + time.monotonic() - began, played.reloading_seconds))
             if time.monotonic() > deadline:
                 break
         return batches

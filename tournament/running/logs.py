@@ -4,10 +4,11 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from koikoi.engine.text import printable
+from koikoi.engine.text import printable_lines
 
 LOG_FILE = "run.log"
 MAX_LOG_BYTES = 2 << 20  # and as much again in run.log.1
@@ -49,14 +50,12 @@ class RunLog:
 class _QuietFile(RotatingFileHandler):
     def format(self, record: logging.LogRecord) -> str:
         stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(record.created))
-        text = "\n    ".join(map(printable, record.getMessage().split("\n")))
+        text = printable_lines(record.getMessage()).replace("\n", "\n    ")
         return f"{stamp} {record.levelname} [{record.process}] {text}"
 
     def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
         pass
 
     def close(self) -> None:
-        try:
+        with suppress(OSError):  # a full disk
             super().close()
-        except OSError:  # a full disk
-            return

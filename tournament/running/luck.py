@@ -1,16 +1,14 @@
-"""Luck during a run: the jobs that measure it, and the choice that `auto` makes."""
+"""Luck during a run: what `auto` chooses, by how long the pairs take."""
 
 import math
 import statistics
-import time
 from collections.abc import Iterable
 
 from koikoi.engine.core.packing import Result
 from koikoi.engine.machine.records import new_array
 from koikoi.engine.rules import Rules
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.hosting.host import Host
-from koikoi.tournament.running.jobs import Job, TimedBatch
+from koikoi.tournament.running.jobs import TimedBatch
 from koikoi.tournament.store.luck import pair_luck
 
 LUCK_PAIR_SECONDS = 0.006  # about what measuring takes
@@ -26,15 +24,6 @@ def prepare_luck(rules: Rules) -> None:
     pair_luck(rules, 0, 0, new_array(Result, 2))
 
 
-class JobWithLuck(Job):
-    def __call__(self, host: Host) -> list[TimedBatch]:
-        measured = []
-        for timed, matches in zip(super().__call__(host), self.ranges.values(), strict=False):
-            began, batch = time.monotonic(), timed.batch.with_luck(host.config.rules, matches.seed)
-            measured.append(timed._replace(batch=batch, seconds=timed.seconds + time.monotonic() - began))
-        return measured
-
-
 class Pace:
     """How long a run's pairs take. A first job also pays for warming up, so each pairing's quickest is what counts."""
 
@@ -47,7 +36,7 @@ class Pace:
         for batch, seconds, _ in batches:
             self._has_played = True
             if not batch.forfeits:  # a timeout says nothing of the usual pace
-                players = self._config.pairings[batch.pairing][:2]
+                players = self._config.pairings[batch.pairing]
                 for times, key in ((self._by_pairing, batch.pairing), *((self._by_player, each) for each in players)):
                     times[key] = min(times.get(key, math.inf), seconds / batch.pairs)
 
@@ -58,7 +47,7 @@ class Pace:
         if len(self._by_player) < len(self._config.players):  # one that has not been timed may be slow
             return None
         at_most = (
-            self._by_pairing.get(index) or sum(self._by_player[player] for player in pairing[:2])
+            self._by_pairing.get(index) or sum(self._by_player[player] for player in pairing)
             for index, pairing in enumerate(self._config.pairings)
         )
         return None if self._is_worth(at_most) else False

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.running.jobs import Job, check_loading, host_config
 from koikoi.tournament.store import Forfeit, Store, encoding
@@ -30,7 +30,7 @@ def rematch(folder: Path, number: int, executor_config: ExecutorConfig, echo: Ca
         if not record.getMessage().startswith("worker started"):
             echo(record.getMessage())
 
-    hosting = host_config(run, folder, run.pairings[pairing][:2])
+    hosting = host_config(run, folder, run.pairings[pairing])
     with executor_config.open(hosting, 1, sink, echo) as executor:
         check_loading(executor, hosting.players)
         batch = next(executor.map([Job.of(run, [Span(pairing, pair, 1)], side=side)]))[0].batch

@@ -3,23 +3,25 @@
 import dataclasses
 import logging
 import traceback
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.text import command_line
 from koikoi.strategies.players import Form
 from koikoi.strategies.players.copies import choose_source
-from koikoi.strategies.players.environments import environment_of
+from koikoi.strategies.players.environments import build_environments
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor, ExecutorConfig
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
-from koikoi.tournament.running.commands import command_line, with_command
+from koikoi.tournament.running.commands import with_command
 from koikoi.tournament.running.copies import PlayerCopies
+from koikoi.tournament.running.folders import Folder, path_of
 from koikoi.tournament.running.jobs import check_loading, host_config
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
 from koikoi.tournament.running.progress import Progress, ProgressListener
@@ -31,19 +33,29 @@ from koikoi.tournament.store import Store
 class Runner:
     """Plays one run. Nothing is written until every player has loaded."""
 
-    def __init__(self, executor_config: ExecutorConfig, listener: ProgressListener) -> None:
-        self._executor_config, self._listener = executor_config, listener
-        self._log = RunLog(listener.notice if executor_config.debug else None)
+    def __init__(self, executor_config: ExecutorConfig, listener: ProgressListener | None = None) -> None:
+        self._executor_config, self._listener = executor_config, listener or ProgressListener()
+        self._log = RunLog(self._listener.notice if executor_config.debug else None)
 
-    def begin(self, options: RunOptions, out: Path | None) -> Standings:
-        run = options.describe(self._listener.notice)
-        if out:
-            folders.check_free(out)
-        folder = out or folders.new_folder()
+    def play(self, options: RunOptions, out: Folder | None = None, extend: Folder | None = None) -> Standings:
+        """A new run, or more of the one in `extend`."""
+        if extend is None:
+            return self.begin(options.describe(self._listener.notice), out)
+        if out is not None and path_of(out).resolve() != path_of(extend).resolve():
+            raise InputError("an extension stays in the run's own folder: leave out --out")
+        with closing(self._log), Store.open(path_of(extend), write=True) as store:
+            run = with_command(options.extend(store.config, self._listener.notice, store.withdrawals), store.folder)
+            with self._prepared(run, store.folder, run.retired | store.withdrawals.keys()) as prepared:
+                self._play(store, *prepared)
+            return self._conclude(store)
+
+    def begin(self, run: RunConfig, out: Folder | None) -> Standings:
+        folder = folders.new_folder() if out is None else path_of(out)
+        folders.check_free(folder)
         run = with_command(run, folder)
         with ExitStack() as kept:
             kept.enter_context(closing(self._log))
-            if not out:
+            if out is None:
                 kept.callback(_remove_if_empty, folder)
             with self._prepared(run, folder) as (executor, copies):
                 store = kept.enter_context(Store.create(folder, run))
@@ -51,20 +63,13 @@ class Runner:
                 self._play(store, executor, copies)
             return self._conclude(store)
 
-    def resume(self, folder: Path) -> Standings:
-        with closing(self._log), Store.open(folder, write=True) as store:
+    def resume(self, folder: Folder) -> Standings:
+        with closing(self._log), Store.open(path_of(folder), write=True) as store:
             if self._session(store, store.config).pairs_left:
                 with self._prepared(store.config, store.folder, store.withdrawals) as prepared:
                     self._play(store, *prepared)
             else:
                 _refuse_edited_bots(store)
-            return self._conclude(store)
-
-    def extend(self, options: RunOptions, folder: Path) -> Standings:
-        with closing(self._log), Store.open(folder, write=True) as store:
-            run = with_command(options.extend(store.config, self._listener.notice, store.withdrawals), store.folder)
-            with self._prepared(run, store.folder, run.retired | store.withdrawals.keys()) as prepared:
-                self._play(store, *prepared)
             return self._conclude(store)
 
     @contextmanager
@@ -79,7 +84,7 @@ class Runner:
                 _load_here(host_config(copies.to_play, folder, active))
             hosting = host_config(copies.to_play, folder, active)
             if not config.scheduler:
-                _build_environments(hosting, self._listener.notice)
+                build_environments(hosting.players, self._listener.notice)
             with config.open(hosting, run.matches // 2, self._log.take, self._notify) as executor:
                 check_loading(executor, hosting.players)
                 if run.tuning and 0 in active:
@@ -141,14 +146,6 @@ def _load_here(hosting: HostConfig) -> None:
     if bots := tuple(spec for spec in hosting.players if spec.journal and spec.form != Form.BUILTIN):
         with ExecutorConfig(1).open(dataclasses.replace(hosting, players=bots)) as executor, suppress(InputError):
             check_loading(executor, bots)
-
-
-def _build_environments(hosting: HostConfig, notify: Callable[[str], object]) -> None:
-    """Ahead of loading, which has a limit on time. Loading then reports those that cannot be built."""
-    for spec in hosting.players:
-        with suppress(InputError):
-            if spec.requirements:
-                environment_of(spec, notify)
 
 
 def _refuse_edited_bots(store: Store) -> None:

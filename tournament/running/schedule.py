@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.hosting.shared_results import MAX_PAIRS
 from koikoi.tournament.running.jobs import Job, TimedBatch
 
@@ -78,7 +79,7 @@ class Schedule:
             if not state.waiting or state.waiting[0].first_pair != first_pair or room <= 0:
                 continue
             whole, seconds = state.waiting.pop(0), self._job_seconds(state, workers)
-            pair_seconds = state.pair_seconds or sum(self._quickest[each] for each in self._players_of(pairing))
+            pair_seconds = state.pair_seconds or sum(self._quickest[each] for each in self._config.pairings[pairing])
             span = whole._replace(pairs=min(whole.pairs, room, max(int(seconds / pair_seconds), 1), most_pairs))
             state.out.add(span)
             self._put_back(whole, span.pairs)
@@ -98,11 +99,8 @@ class Schedule:
                 continue
             self._put_back(span, timed.batch.pairs, max(timed.seconds, 1e-6) / timed.batch.pairs)
             state.reloading_seconds = timed.reloading_seconds
-            for player in self._players_of(span.pairing):
+            for player in self._config.pairings[span.pairing]:
                 self._quickest[player] = min(self._quickest[player], state.pair_seconds)
-
-    def _players_of(self, pairing: int) -> tuple[int, int]:
-        return self._config.pairings[pairing][:2]
 
     def _job_seconds(self, state: _Pairing, workers: int) -> float:
         seconds = min(_LONGEST_SECONDS, state.pair_seconds * self._pairs / _JOBS_IN_A_PAIRING)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from koikoi.engine.text import command_line
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor
 from koikoi.tournament.ratings import NOT_PLAYED, SprtState
-from koikoi.tournament.running.commands import command_line
 from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.logs import RunLog
-from koikoi.tournament.running.luck import LUCK_PAIR_SECONDS, JobWithLuck, Pace, prepare_luck
+from koikoi.tournament.running.luck import LUCK_PAIR_SECONDS, Pace, prepare_luck
 from koikoi.tournament.running.progress import Progress
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy
@@ -68,7 +68,7 @@ class Session:
         if self._store.uses_luck is None:  # if `auto` turns it on, the runner alone measures what was played before
             return self._schedule.next_job(workers, _PAIRS_BEFORE_CHOOSING)
         job = self._schedule.next_job(workers)
-        return JobWithLuck(job.ranges, job.seconds) if job and self._store.uses_luck else job
+        return job and dataclasses.replace(job, measures_luck=self._store.uses_luck)
 
     def _choose_luck(self, workers: int) -> None:
         if self._store.uses_luck is not None:
@@ -94,7 +94,7 @@ class Session:
 
     def _with_commands(self, batch: Batch) -> Batch:
         """Its forfeits, logged, and each with the command that plays that match again."""
-        forfeits, folder = [], os.path.abspath(self._store.folder)  # noqa: PTH100 - also removes ".."
+        forfeits, folder = [], os.path.abspath(self._store.folder)
         for each in batch.forfeits:
             number = self._config.number_of(batch.pairing, each.pair, each.side)
             name = self._config.names_of(batch.pairing)[each.player]

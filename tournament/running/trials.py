@@ -6,15 +6,16 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.players import PlayerSpec
-from koikoi.tournament.config.run_config import RunConfig, Span
-from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor, Task
 from koikoi.tournament.hosting.shared_results import MAX_PAIRS
 from koikoi.tournament.running.jobs import Job, check_loading
 from koikoi.tournament.running.logs import RunLog
@@ -24,11 +25,6 @@ from koikoi.tournament.store.encoding import decode_leads
 from koikoi.tournament.tuning import Spsa, Trial, TuningPlan, Values
 
 _FORFEITS_BORNE = 20  # beyond these, a tuning stops if most of its matches are forfeited
-
-
-@dataclass(frozen=True, eq=False)
-class _TrialJob(Job):
-    trial: int = 0
 
 
 def check_extremes(executor: Executor, plan: TuningPlan, spec: PlayerSpec) -> None:
@@ -49,7 +45,7 @@ class Trials:
         self._store, self._plan, self._log = store, plan, log
         self._config = dataclasses.replace(config, seed=derive_key(config.seed, "tuning"))  # not the final deals
         self._optimiser = Spsa(plan, config.seed, store.trials())
-        self._jobs_out: dict[int, int] = {}
+        self._jobs_out: dict[Task[Any], int] = {}  # each with its trial's number
         self._batches: defaultdict[int, list[Batch]] = defaultdict(list)
 
     @property
@@ -64,21 +60,17 @@ class Trials:
             report(Progress(self._matches, total, pace and pace * (total - self._matches), None))
             wanted = TASKS_PER_WORKER * executor.workers
             for number in playable:
-                if number not in self._jobs_out and sum(self._jobs_out.values()) < wanted:
-                    jobs = list(self._jobs(number, math.ceil(wanted / self._optimiser.lag)))
-                    self._jobs_out[number] = len(jobs)
-                    for part in jobs:
+                if number not in self._jobs_out.values() and len(self._jobs_out) < wanted:
+                    for part in self._jobs(number, math.ceil(wanted / self._optimiser.lag)):
+                        self._jobs_out[part] = number
                         executor.submit(part)
             for job, answer in executor.collect():
-                assert isinstance(job, _TrialJob)
-                self._batches[job.trial] += [timed.batch for timed in answer]
-                self._jobs_out[job.trial] -= 1
-                if not self._jobs_out[job.trial]:
-                    del self._jobs_out[job.trial]
-                    self._finish(job.trial, self._batches.pop(job.trial))
+                self._batches[number := self._jobs_out.pop(job)] += [timed.batch for timed in answer]
+                if number not in self._jobs_out.values():
+                    self._finish(number, self._batches.pop(number))
         return self._optimiser.best()
 
-    def _jobs(self, number: int, parts: int) -> Iterator[_TrialJob]:
+    def _jobs(self, number: int, parts: int) -> Iterator[Job]:
         """A trial is cut into parts only if there are more workers than trials that can be played at a time."""
         plan, players = self._plan, self._config.players
         on_trial = map(plan.apply, self._optimiser.ask(number), players)
@@ -86,7 +78,7 @@ class Trials:
         size, stop = min(math.ceil(plan.pairs / parts), MAX_PAIRS), (number + 1) * plan.pairs
         for first in range(number * plan.pairs, stop, size):
             spans = [Span(pairing, first, min(size, stop - first)) for pairing in self._signs]
-            yield _TrialJob(Job.of(config, spans).ranges, trial=number)
+            yield Job.of(config, spans)
 
     @property
     def _signs(self) -> dict[int, int]:

@@ -4,10 +4,10 @@ Forfeits are judged in the order of (pair, pairing, side), whatever the order in
 withdrawn at the same match for any workers and after any resume. Later pairs may be stored; they do not count.
 """
 
-import copy
 from bisect import insort
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from koikoi.tournament.config.run_config import RunConfig
@@ -27,44 +27,34 @@ class _Fault(NamedTuple):
     reason: str
 
 
+@dataclass
 class _Tally:
     """The judgement of all the faults up to some point."""
 
-    def __init__(self, config: RunConfig, withdrawals: Mapping[int, Withdrawal]) -> None:
-        self._config = config
-        self.withdrawals = dict(withdrawals)
-        self._forfeits: Counter[int] = Counter()
-        self._timeouts: Counter[int] = Counter()
-        self._pairings: list[list[int]] = [[] for _ in config.players]
-        for number, pairing in enumerate(config.pairings):
-            self._pairings[pairing.first].append(number)
-            self._pairings[pairing.second].append(number)
+    config: RunConfig
+    withdrawals: dict[int, Withdrawal]
+    forfeits: Counter[int] = field(default_factory=Counter)
+    timeouts: Counter[int] = field(default_factory=Counter)
 
     def copy(self) -> "_Tally":
-        twin = copy.copy(self)
-        twin.withdrawals, twin._forfeits, twin._timeouts = (
-            self.withdrawals.copy(),
-            self._forfeits.copy(),
-            self._timeouts.copy(),
-        )
-        return twin
+        return _Tally(self.config, self.withdrawals.copy(), self.forfeits.copy(), self.timeouts.copy())
 
     def limit(self, pairing: int) -> int:
-        return kept_pairs(self._config, self.withdrawals, pairing)
+        return kept_pairs(self.config, self.withdrawals, pairing)
 
     def count(self, fault: _Fault) -> None:
-        player = fault.player
+        player, pairings = fault.player, self.config.pairings_by_player[fault.player]
         if player in self.withdrawals or fault.pair >= self.limit(fault.pairing):
             return
-        self._forfeits[player] += 1
-        self._timeouts[player] += fault.reason == TIMEOUT
-        matches = 2 * fault.pair * len(self._pairings[player])
+        self.forfeits[player] += 1
+        self.timeouts[player] += fault.reason == TIMEOUT
+        matches = 2 * fault.pair * len(pairings)
         if (
-            self._forfeits[player] >= FORFEITS_ALLOWED + matches // MATCHES_PER_FORFEIT
-            or self._timeouts[player] >= FORFEITS_ALLOWED + matches // MATCHES_PER_TIMEOUT
+            self.forfeits[player] >= FORFEITS_ALLOWED + matches // MATCHES_PER_FORFEIT
+            or self.timeouts[player] >= FORFEITS_ALLOWED + matches // MATCHES_PER_TIMEOUT
         ):
             # Each of its pairings keeps this pair, so that every opponent has met it on the same deals.
-            kept = dict.fromkeys(self._pairings[player], fault.pair + 1)
+            kept = dict.fromkeys(pairings, fault.pair + 1)
             reason = f"too many forfeits by deal {fault.pair + 1:,} (the last: {fault.reason})"
             self.withdrawals[player] = Withdrawal(player, reason, kept)
 
@@ -74,7 +64,7 @@ class WithdrawalPolicy:
 
     def __init__(self, config: RunConfig, withdrawals: Mapping[int, Withdrawal]) -> None:
         self._config = config
-        self._settled = self._expected = _Tally(config, withdrawals)
+        self._settled = self._expected = _Tally(config, dict(withdrawals))
         self._unsettled: list[_Fault] = []
 
     def add(self, pairing: int, forfeits: Iterable[Forfeit]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from koikoi.engine.machine.records import Array
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import Seed
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.store import encoding

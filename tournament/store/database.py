@@ -52,6 +52,13 @@ def find(source: Path) -> Path:
     raise StoreError(f"{source} is not the folder of a run: its store, {STORE_FILE}, is missing")
 
 
+def refuse_existing(folder: Path) -> None:
+    if os.path.lexists(folder / STORE_FILE):
+        raise StoreError(
+            f"{folder} holds a run already: choose another folder, or continue it with `koikoi resume` or --extend"
+        )
+
+
 def refuse_folder_of_runs(folder: Path) -> None:
     """`results` is easily named in place of a run within it."""
     if inner := max(folder.glob(f"*/{STORE_FILE}"), default=None):
@@ -127,7 +134,7 @@ def is_sqlite(path: Path) -> bool:
 
 def refuse_overwriting(path: Path) -> None:
     """Raise if writing an export or a page to `path` would destroy a store."""
-    if path.name.startswith(STORE_FILE) or (os.path.isfile(path) and is_sqlite(path)):  # noqa: PTH113 (never raises)
+    if path.name.startswith(STORE_FILE) or (os.path.isfile(path) and is_sqlite(path)):
         raise StoreError(f"{path} is a run's store or another database, and is never overwritten: choose another file")
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store.batch import Forfeit
 from koikoi.tournament.store.store import Store
 

@@ -10,14 +10,16 @@ from typing import Self
 
 from koikoi.engine.files import lock
 from koikoi.engine.table import Replayer
-from koikoi.engine.text import printable
-from koikoi.tournament.config.run_config import RETIRED, RunConfig, Span
+from koikoi.engine.text import clipped, printable
+from koikoi.tournament.config.lineup import RETIRED, Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
 from koikoi.tournament.store.luck import pair_luck
-from koikoi.tournament.store.reader import Reader, Withdrawal
+from koikoi.tournament.store.reader import Reader
 from koikoi.tournament.store.styles import encode_styles
+from koikoi.tournament.store.withdrawals import Withdrawal, encode_withdrawals
 from koikoi.tournament.tuning import Trial
 
 MAX_REASON = 200
@@ -36,7 +38,6 @@ class Store(Reader):
     def __init__(self, path: Path, resources: ExitStack, *, write: bool) -> None:
         connection = database.open_to_write(path) if write else database.open_to_read(path)
         super().__init__(path, resources.enter_context(closing(connection)))
-        self._is_upgraded = False
         if write and schema.version_of(connection) == 1:
             self._check_deals()  # the first write migrates it: a run that is refused still opens in its own release
         elif write:
@@ -51,9 +52,9 @@ class Store(Reader):
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"cannot make the folder {folder}: {error.strerror}") from None
-        _refuse_existing(path)
+        database.refuse_existing(path.parent)
         with _lock(path.parent) as resources:
-            _refuse_existing(path)
+            database.refuse_existing(path.parent)
             database.create(path, json.dumps(config.to_dict()))
             return cls(path, resources, write=True)
 
@@ -102,12 +103,12 @@ class Store(Reader):
         if not self.config.spans.items() <= config.spans.items():
             raise ValueError("an extension must keep the number of every match")
         retiring = {}
-        for player in config.retired - self.withdrawals.keys():
-            own = [number for number, pairing in enumerate(self.config.pairings) if player in pairing[:2]]
+        if players := config.retired - self.withdrawals.keys():
             gaps = {span.pairing: span.first_pair for span in reversed(self.missing())}
-            retiring[player] = Withdrawal(
-                player, RETIRED, {each: gaps.get(each, self.counted_pairs(each)) for each in own}
-            )
+            for player in players:
+                own = self.config.pairings_by_player[player] if player < len(self.config.players) else []
+                kept = {each: gaps.get(each, self.counted_pairs(each)) for each in own}
+                retiring[player] = Withdrawal(player, RETIRED, kept)
         self._update(config, self.withdrawals | retiring)
 
     def close(self) -> None:
@@ -120,11 +121,9 @@ class Store(Reader):
         self.close()
 
     def _update(self, config: RunConfig, withdrawals: dict[int, Withdrawal]) -> None:
-        rows = [(player, each.reason, sorted(each.kept.items())) for player, each in sorted(withdrawals.items())]
+        row = json.dumps(config.to_dict()), encode_withdrawals(withdrawals)
         with self._transaction():
-            self._connection.execute(
-                "UPDATE run SET description = ?, withdrawals = ?", [json.dumps(config.to_dict()), json.dumps(rows)]
-            )
+            self._connection.execute("UPDATE run SET description = ?, withdrawals = ?", row)
         self.config, self.withdrawals = config, withdrawals
 
     def _check_deals(self) -> None:
@@ -138,12 +137,11 @@ class Store(Reader):
     def _upgrade(self) -> None:
         with database.writing(self.path):
             schema.upgrade(self._connection)
-        self._is_upgraded = True
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         self._duel = None
-        if not self._is_upgraded:
+        if schema.version_of(self._connection) == 1:
             self._upgrade()
         with database.writing(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
@@ -167,7 +165,7 @@ class Store(Reader):
 
     def _failure_id(self, forfeit: Forfeit) -> int:
         """A bot tends to fail the same way each time, so each text is stored once, under its hash."""
-        texts = [_clipped(printable(forfeit.reason), MAX_REASON), _clipped(_storable(forfeit.detail), MAX_DETAIL)]
+        texts = [clipped(printable(forfeit.reason), MAX_REASON), clipped(_storable(forfeit.detail), MAX_DETAIL)]
         key = int.from_bytes(hashlib.blake2b(json.dumps(texts).encode(), digest_size=8).digest(), "big", signed=True)
         self._connection.execute("INSERT OR IGNORE INTO failures VALUES (?, ?, ?)", [key, *texts])
         return key
@@ -177,19 +175,6 @@ def _lock(folder: Path) -> ExitStack:
     return lock(folder / _LOCK_FILE, f"the run {folder}", _LOCK_SECONDS)
 
 
-def _refuse_existing(path: Path) -> None:
-    if os.path.lexists(path):
-        raise StoreError(
-            f"{path.parent} holds a run already: choose another folder, or continue that run with "
-            "`koikoi resume` or `--extend`"
-        )
-
-
 def _storable(text: str) -> str:
     """SQLite refuses lone surrogates, which a file's name or a bot's error may hold."""
     return text.encode(errors="backslashreplace").decode()
-
-
-def _clipped(text: str, length: int) -> str:
-    """Both ends are kept: a traceback names its error last."""
-    return text if len(text) <= length else f"{text[: length // 2]} … {text[3 - length // 2 :]}"

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from koikoi import InputError
-from koikoi.strategies.players import bundle, check_unchanged, files, load_player, snapshot, unbundle
+from koikoi.strategies.players import bundle, files, load_player, snapshot, unbundle
+from koikoi.strategies.players.copies import check_unchanged
+from koikoi.tournament.hosting.config import HostConfig
 from tests.strategies.players.bots import create, places, spec_of, write, write_bot
 
 PLAYER = "bots/mine.py:weights=models/w.txt"
@@ -127,12 +129,17 @@ def test_a_snapshot_is_of_the_fingerprinted_version_or_fails(spec):
         snapshot(spec, Path("run/mine"))
 
 
+def arrived(packed):
+    """The player that a cluster's worker loads."""
+    return HostConfig(copies={packed.spec.name: unbundle(packed, Path("worker"))}, is_remote=True).locate(packed.spec)
+
+
 def test_a_bundle_needs_none_of_the_originals(spec):
     shipped = pickle.dumps(bundle(spec))
     shutil.rmtree("bots")
     shutil.rmtree("models")
-    moved = unbundle(pickle.loads(shipped), Path("worker"))
-    assert unbundle(pickle.loads(shipped), Path("worker")) == moved
+    moved = arrived(pickle.loads(shipped))
+    assert arrived(pickle.loads(shipped)) == moved
     assert load_player(moved).create(np.random.default_rng(0)).act(None) == "old book"
 
 
@@ -145,5 +152,5 @@ def test_a_bundled_module_and_command(monkeypatch):
         patch.chdir("home")
         module, command = bundle(spec_of("pack.bot:Bot")), bundle(spec_of("cmd:bin/bot"))
     shutil.rmtree("home")
-    assert load_player(unbundle(module, Path("worker"))).create(np.random.default_rng(0)).act(None) == 5
-    load_player(unbundle(command, Path("worker"))).close()
+    assert load_player(arrived(module)).create(np.random.default_rng(0)).act(None) == 5
+    load_player(arrived(command)).close()

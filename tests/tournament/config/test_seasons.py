@@ -6,8 +6,9 @@ import pytest
 
 from koikoi import InputError, Match
 from koikoi.engine.seeds import choose_secret
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.options import RunOptions
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.records.stored import StoredRecords
 from tests.tournament.runs import batch_of, describe, finish, stored_run
@@ -48,6 +49,14 @@ def test_a_retired_player_keeps_what_it_has_played_and_plays_no_more(tmp_path):
     assert [pairs for names, pairs in played.items() if "random" not in names] == [6, 6, 6]
 
 
+def test_several_retire_at_once_even_one_that_has_just_entered(tmp_path):
+    with Store.create(tmp_path, describe("random", "greedy", "heuristic", pairs=4)) as store:
+        store.add(batch_of(store.config, Span(0, 0, 2)), batch_of(store.config, Span(2, 0, 3)))
+        store.extend(changed(store.config, replace=["heuristic=random"], retire=["random", "heuristic"]))
+        kept = {player: each.kept for player, each in store.withdrawals.items()}
+        assert (kept, store.missing()) == ({0: {0: 2, 1: 0}, 2: {1: 0, 2: 3}, 3: {}}, [])
+
+
 def test_repeating_a_change_changes_nothing():
     options, notices = {"replace": {"ann": "greedy"}, "retire": ["heuristic"]}, []
     once = changed(describe("ann=random", "greedy", "heuristic"), **options)
@@ -67,8 +76,8 @@ def test_a_newer_built_in_replaces_the_older_under_a_name_with_an_equals_sign():
 
 def test_a_gauntlet_goes_on_with_the_new_version():
     config = changed(describe("ann=random", "greedy", "heuristic", gauntlet=True), replace=["ann=greedy"])
-    assert {(1, 3), (2, 3)} <= {pairing[:2] for pairing in config.pairings}
-    assert (1, 2) not in {pairing[:2] for pairing in config.pairings}
+    assert {(1, 3), (2, 3)} <= set(config.pairings)
+    assert (1, 2) not in set(config.pairings)
 
 
 @pytest.mark.parametrize(

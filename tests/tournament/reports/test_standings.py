@@ -8,7 +8,7 @@ import pytest
 
 from koikoi import InputError, Standings, load_match
 from koikoi.strategies.players import parse_players
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings import Gap, Sprt
 from koikoi.tournament.reports.summary import notes
 from koikoi.tournament.reports.terminal.ranking import standings_text

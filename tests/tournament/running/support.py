@@ -12,7 +12,7 @@ import pytest
 
 from koikoi import Rules
 from koikoi.strategies.players import parse_players
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.matches import MatchRange

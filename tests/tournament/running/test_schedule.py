@@ -8,7 +8,8 @@ import pytest
 
 from koikoi import Rules
 from koikoi.strategies.players import parse_players
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running.jobs import TimedBatch
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy

@@ -14,7 +14,7 @@ import pytest
 
 from koikoi import InputError, Standings
 from koikoi.cli import main
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.store import STORE_FILE, Forfeit, Store
 from tests.conftest import ROOT
 from tests.tournament.runs import describe, finish, stored_run, untimed

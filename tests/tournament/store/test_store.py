@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from koikoi import InputError, Rules
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.store import STORE_FILE, Forfeit, Store, Withdrawal, schema
 from koikoi.tournament.store.database import file_uri
 from koikoi.tournament.store.encoding import decode_play, encode_play

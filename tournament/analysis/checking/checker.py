@@ -5,14 +5,14 @@ import math
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import PRESETS, Rules
 from koikoi.strategies.players import PlayerLike
 from koikoi.strategies.players.declarations import declared_rules, plays
-from koikoi.strategies.players.environments import environment_of
+from koikoi.strategies.players.environments import build_environments
 from koikoi.strategies.players.loading import BAD_PARAMETER
 from koikoi.tournament.analysis.checking.findings import Findings, Problem
 from koikoi.tournament.analysis.checking.trials import Trial, TrialRunner
@@ -43,9 +43,7 @@ def check_player(player: PlayerLike, options: RunOptions, *, debug: bool, notify
     matches = MATCHES if options.matches is None else options.matches
     base = dataclasses.replace(options, players=[player, _OPPONENT], matches=matches).describe(lambda _: None)
     findings = Findings(base.names[0], None if debug else base.move_time)
-    if base.players[0].requirements:
-        with suppress(InputError):  # ahead of loading, which has a limit on time and will report a failure
-            environment_of(base.players[0], notify)
+    build_environments(base.players, notify)
     with tempfile.TemporaryDirectory(prefix="koikoi-") as folder:
         spec = dataclasses.replace(base.players[0], journal=str(Path(folder, "journal")))
         _check_under_all_rules(

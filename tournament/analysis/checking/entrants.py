@@ -65,7 +65,7 @@ def check_players(
         except InputError as error:
             problem = Problem(CANNOT_LOAD, "", str(error).removeprefix(f"{player}: "))
             findings = Findings(spec.name if spec else Path(player).name or player, None, [problem])
-        entrants.append(Entrant(findings, spec.directory if spec else os.path.abspath(player)))  # noqa: PTH100
+        entrants.append(Entrant(findings, spec.directory if spec else os.path.abspath(player)))
     return FieldFindings(entrants)
 
 

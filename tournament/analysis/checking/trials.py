@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from operator import methodcaller
 
 from koikoi.engine.table import Replayer
-from koikoi.tournament.config.run_config import RunConfig, Span
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.hosting.failures import Failure
 from koikoi.tournament.running.jobs import Job, host_config

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from koikoi.tournament.config.run_config import RETIRED
+from koikoi.tournament.config.lineup import RETIRED
 from koikoi.tournament.ratings import Rating, pentanomial, rate_pairing
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints

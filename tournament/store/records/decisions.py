@@ -47,6 +47,6 @@ def _block(run: StoredRecords, tracer: Tracer, matches: Matches, indices: list[i
     return Decisions(
         steps=steps,
         match=run.config.number_of(pairing, first_pair, 0) + index,
-        player=np.array(run.config.pairings[pairing][:2])[is_second],
+        player=np.array(run.config.pairings[pairing])[is_second],
         result=np.where(is_second, 1 - first_result, first_result),
     )

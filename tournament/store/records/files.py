@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from koikoi.engine.errors import InputError, check_range
-from koikoi.tournament.config.run_config import MAX_MATCHES
+from koikoi.tournament.config.lineup import MAX_MATCHES
 from koikoi.tournament.store.records import jsonl, koikoi_ai
 from koikoi.tournament.store.records.fields import Fields
 from koikoi.tournament.store.records.json_stream import at_line, json_values, not_a_record

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from koikoi.engine.errors import InputError, check_range
-from koikoi.tournament.config.run_config import MAX_MATCHES
+from koikoi.tournament.config.lineup import MAX_MATCHES
 from koikoi.tournament.store import STORE_FILE, Store
 from koikoi.tournament.store.database import is_sqlite, refuse_folder_of_runs
 from koikoi.tournament.store.records.files import WrittenMatch, record_files, written_matches

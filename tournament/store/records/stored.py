@@ -32,7 +32,7 @@ class StoredRecords:
     def batches(self) -> Iterator[Matches]:
         """In the order of the matches' numbers."""
         for span in self.config.spans:
-            if self.player in (None, *self.config.pairings[span.pairing][:2]):
+            if self.player in (None, *self.config.pairings[span.pairing]):
                 yield from self._store.matches(span)
 
     def match(self, number: int | None = None) -> MatchRecord:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from koikoi.tournament.config.run_config import Span
+from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.store import Forfeit, Store, Withdrawal
 from tests.tournament.reports.replay.examples import HOSTILE_NAMES

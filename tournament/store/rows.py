@@ -1,0 +1,152 @@
+"""A store's rows, decoded and checked. reader.py knows which of them count."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from koikoi.engine.machine.records import Array
+from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.ratings.luck import LUCK_TERMS, PairLuck
+from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults
+from koikoi.tournament.ratings.scale import Ints
+from koikoi.tournament.store import database, encoding, schema
+from koikoi.tournament.store.batch import Forfeit
+from koikoi.tournament.store.luck import decode_luck
+from koikoi.tournament.store.styles import decode_styles, no_styles
+from koikoi.tournament.store.withdrawals import decode_withdrawals
+from koikoi.tournament.tuning import Trial
+
+_BLOCK_BYTES = 1 << 16
+_LEAD_COLUMNS = "first_pair, pairs, leads_crc, leads"
+_PLAY_COLUMNS = "first_pair, pairs, leads, play, leads_crc, play_crc"
+
+
+class Matches(NamedTuple):
+    """Consecutive stored pairs. Side 0 comes before side 1 in `results`, and `forfeits` are by index in them."""
+
+    span: Span
+    results: Array
+    leads: encoding.Leads
+    forfeits: dict[int, Forfeit]
+    intact: bool
+
+
+class Rows:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path, self.folder, self._connection = path, path.parent, connection
+        with database.reading(path):
+            schema.check(connection)
+            if (row := connection.execute("SELECT * FROM run").fetchone()) is None:
+                raise ValueError("its description is missing")
+            self.config = self._parse(json.loads(row[0]))
+            self.withdrawals = decode_withdrawals(row[1], self.config)
+            self._check_batches()
+            (chosen,) = connection.execute("SELECT max(is_on) FROM luck_choice").fetchone()
+        self.uses_luck = {"on": True, "off": False}.get(self.config.luck, None if chosen is None else bool(chosen))
+        """Whether every batch has its luck. None until `auto` has chosen."""
+
+    def pair_luck(self, pairing: int, pairs: int) -> PairLuck:
+        """The stored luck of a pairing's first pairs; 0 where there is none."""
+        luck = np.zeros((pairs, LUCK_TERMS), np.float32)
+        query = "SELECT first_pair, terms FROM luck WHERE pairing = ? AND first_pair < ?"
+        with database.reading(self.path):
+            for first_pair, data in self._connection.execute(query, [pairing, pairs]):
+                part = decode_luck(data)[: pairs - first_pair]
+                luck[first_pair : first_pair + len(part)] = part
+        return luck
+
+    def trials(self) -> list[Trial]:
+        """Those of a tuning that have been played."""
+        with database.reading(self.path):
+            return [Trial(*row) for row in self._connection.execute("SELECT * FROM trials")]
+
+    def check_styles(self) -> None:
+        """Raise if the totals are damaged, which no replay reads."""
+        for pairing in range(len(self.config.pairings)):
+            self._stored_styles(pairing)
+
+    def _parse(self, config: Any) -> RunConfig:
+        try:
+            return RunConfig.from_dict(config)
+        except (TypeError, ValueError) as error:
+            if schema.version_of(self._connection) == 1:  # which has no checksum to rule out damage
+                raise
+            raise database.StoreError(f"{self.path} is from a newer koikoi ({error}). Upgrade koikoi") from None
+
+    def _check_batches(self) -> None:
+        """A batch that seemed to lie outside the run, or to be shorter, would be passed over."""
+        query = """SELECT 1 FROM batches WHERE (pairing BETWEEN 0 AND ? AND first_pair BETWEEN 0 AND ? - pairs
+            AND length(leads) = pairs * ?) IS NOT 1"""
+        bounds = len(self.config.pairings) - 1, self.config.pairs, encoding.PAIR_BYTES
+        if self._connection.execute(query, bounds).fetchall():
+            raise ValueError("a batch does not fit the run")
+
+    def _stored_styles(self, pairing: int) -> Ints:
+        with database.reading(self.path):
+            row = self._connection.execute("SELECT totals FROM styles WHERE pairing = ?", [pairing]).fetchone()
+            return decode_styles(row[0], self.config.rules) if row else no_styles()
+
+    def _batches(self, columns: str, span: Span) -> Iterator[Any]:
+        """The rows that overlap a span, in order."""
+        query = f"""SELECT {columns} FROM batches
+            WHERE pairing = :pairing AND first_pair < :stop AND first_pair >=
+                (SELECT ifnull(max(first_pair), 0) FROM batches WHERE pairing = :pairing AND first_pair <= :start)
+                AND (first_pair >= :start OR first_pair + pairs > :start)
+            ORDER BY first_pair"""
+        if span.pairs > 0:
+            with database.reading(self.path):
+                bounds = {"pairing": span.pairing, "start": span.first_pair, "stop": span.stop}
+                # Not `yield from`, which would close the cursor of an abandoned reading after its database.
+                for row in self._connection.execute(query, bounds):  # noqa: UP028
+                    yield row
+
+    def _leads(self, pairing: int, end: int) -> Iterator[tuple[Ints, encoding.Leads]]:
+        pairs: list[int] = []
+        block = bytearray()
+        with database.reading(self.path):
+            for first_pair, size, crc, data in self._batches(_LEAD_COLUMNS, Span(pairing, 0, end)):
+                if encoding.checksum(pairing, first_pair, data) != crc or len(data) != size * encoding.PAIR_BYTES:
+                    raise ValueError("a batch of results fails its checksum")
+                count = min(size, end - first_pair)
+                pairs += range(first_pair, first_pair + count)
+                block += data[: count * encoding.PAIR_BYTES]
+                if len(block) >= _BLOCK_BYTES:
+                    yield np.array(pairs), encoding.decode_leads(bytes(block))
+                    pairs, block = [], bytearray()
+        if pairs:
+            yield np.array(pairs), encoding.decode_leads(bytes(block))
+
+    def _pair_results(self, pairing: int, end: int) -> PairResults:
+        results = bytearray()
+        for pairs, leads in self._leads(pairing, end):
+            part = np.full(pairs[-1] + 1 - len(results), NOT_PLAYED, np.uint8)
+            part[pairs - len(results)] = encoding.half_points(leads)
+            results += part.tobytes()
+        return np.frombuffer(results, np.uint8)
+
+    def _matches(self, span: Span, checked: bool) -> Iterator[Matches]:
+        with database.reading(self.path):
+            for first_pair, pairs, leads, play, *crcs in self._batches(_PLAY_COLUMNS, span):
+                intact = [encoding.checksum(span.pairing, first_pair, data) for data in (leads, play)] == crcs
+                if checked and not intact:
+                    raise ValueError("a batch of matches fails its checksum")
+                start, stop = max(span.first_pair - first_pair, 0), min(span.stop - first_pair, pairs)
+                part = Span(span.pairing, first_pair + start, stop - start)
+                results = encoding.decode_play(play, 2 * pairs)[2 * start : 2 * stop]
+                forfeits = {2 * (each.pair - part.first_pair) + each.side: each for each in self._forfeits(part)}
+                by_pair = encoding.decode_leads(leads).reshape(pairs, 2)
+                yield Matches(part, results, by_pair[start:stop], forfeits, intact)
+
+    def _forfeits(self, span: Span) -> Iterator[Forfeit]:
+        query = """SELECT pair, side, player, reason, detail, command FROM forfeits JOIN failures ON failure = id
+            WHERE pairing = ? AND pair >= ? AND pair < ? ORDER BY pair, side"""
+        with database.reading(self.path):
+            for row in self._connection.execute(query, [span.pairing, span.first_pair, span.stop]):
+                if list(map(type, row)) != [int] * 3 + [str] * 3 or not {*row[1:3]} <= {0, 1}:
+                    raise ValueError("a forfeit is malformed")
+                yield Forfeit(*row)
