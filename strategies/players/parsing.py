@@ -30,20 +30,22 @@ def parse_players(
 ) -> tuple[PlayerSpec, ...]:
     """Specs with names that differ from one another and from those `taken`. A repeated name gets "#2", and so on.
 
+    A name that only a bot.toml gives a player comes last, so that nobody can take a rival's.
     A `confined` player, as a stranger's must be, has no files but its folder or those that were typed.
     """
     if isinstance(players, str):
         raise InputError(f"expected a list of players, not the text {players!r}")
-    specs, faults, used = [], [], set(taken)
+    specs, yielding, faults, used = [], [], [], set(taken)
     for player in players:
         try:
             specs.append(_parse(player, confined))
+            yielding.append(_names_itself(player, specs[-1]))
         except InputError as error:
             faults.append(str(error))
     if faults:
         raise InputError("\n".join(dict.fromkeys(faults)))
     wanted = {spec.name for spec in specs}
-    for index, spec in enumerate(specs):
+    for index, spec in sorted(enumerate(specs), key=lambda each: yielding[each[0]]):
         name, number = spec.name, 1
         while name in used or (number > 1 and name in wanted):
             number += 1
@@ -51,6 +53,12 @@ def parse_players(
         used.add(name)
         specs[index] = dataclasses.replace(spec, name=name)
     return tuple(specs)
+
+
+def _names_itself(player: PlayerLike, spec: PlayerSpec) -> bool:
+    is_typed = isinstance(player, str) and syntax.split_name(player)[0] is not None
+    is_folders = spec.name.partition(":")[0].casefold() == Path(spec.directory).name.casefold()
+    return spec.is_folder and not (is_typed or is_folders)
 
 
 def _parse(player: PlayerLike, confined: bool) -> PlayerSpec:

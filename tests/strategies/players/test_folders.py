@@ -31,6 +31,14 @@ def test_a_manifest_names_the_bot_and_its_strategy(encoding):
     assert (spec_of("ann").name, create("ann").act(None), create("ann:b=4").act(None)) == ("Änn", (2, 3), (2, 4))
 
 
+@pytest.mark.parametrize(("rival", "name"), [("ann", "ann"), ("bob", "Bob"), ("greedy", "greedy"), ("cy=ann", "cy")])
+def test_a_manifest_cannot_take_a_rivals_name(rival, name):
+    for folder in ("aaa", "ann", "bob"):
+        write_bot(f"{folder}/bot.py")
+    write("aaa/bot.toml", f'name = "{name}"'), write("bob/bot.toml", 'name = "Bob"')
+    assert [spec.name for spec in parse_players(["aaa", rival])] == [f"{name}#2", name]
+
+
 def test_a_command_starts_in_its_folder():
     write("ann/bot.toml", 'command = "./run.sh"')
     write("ann/run.sh", "#!/bin/sh\nread line; cat hello").chmod(0o755)
