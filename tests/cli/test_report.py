@@ -4,7 +4,7 @@ import pytest
 
 from koikoi import Standings
 from koikoi.cli import main
-from koikoi.tournament.store import STORE_FILE
+from koikoi.tournament.store import STORE_FILE, Forfeit
 from tests.tournament.runs import describe, stored_run
 
 
@@ -29,3 +29,12 @@ def test_a_page_never_replaces_the_store(run, capsys):
     assert main(["report", str(run), "--html", str(run / STORE_FILE)]) == 2
     assert "never overwritten" in capsys.readouterr().err
     assert Standings.load(run).matches == 6
+
+
+def test_a_moved_run_gives_the_rematch_for_where_it_is_now(tmp_path, capsys):
+    forfeit = Forfeit(0, 1, 0, "crash", command="koikoi rematch /old/place --match 2")
+    moved = stored_run(tmp_path / "moved", describe(pairs=1), forfeits=[forfeit])
+    assert main(["report", str(moved), "--html", str(tmp_path / "page.html")]) == 0
+    for text in (capsys.readouterr().out.replace("\\\n", ""), (tmp_path / "page.html").read_text(encoding="utf-8")):
+        assert f"koikoi rematch {moved} --match 2" in " ".join(text.split())
+        assert "/old/place" not in text

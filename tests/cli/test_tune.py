@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -78,7 +79,8 @@ def test_an_interrupted_tuning_resumes_to_the_same_end_which_its_command_repeats
     broken = koikoi.Standings.load("broken")
     assert (broken.complete, broken.tuning.elo, broken.tuning.matches > 0) == (False, None, True)
     assert main(["report", "broken", "--html", "page.html"]) == 0
-    assert "unfinished" in capsys.readouterr().out
+    assert f"Run broken: {broken.tuning.matches} matches of tuning, unfinished" in capsys.readouterr().out
+    assert f"0, after {broken.tuning.matches} of tuning" in Path("page.html").read_text(encoding="utf-8")
     resumed = koikoi.resume("broken", debug=True)
     assert main([*shlex.split(resumed.config.command)[1:], "--out", "again", "--workers", "2"]) == 0
     again = koikoi.Standings.load("again")

@@ -1,9 +1,11 @@
 """What the figures mean, in sentences for any view. Names are in them as they are, so a view must escape them."""
 
 import math
-import shlex
+import os
 
+from koikoi.engine.text import command_line
 from koikoi.tournament.ratings import Gap
+from koikoi.tournament.reports.summary.figures import ForfeitGroup
 from koikoi.tournament.reports.summary.summary import Summary
 
 _MOST_OF_A_KIND = 5
@@ -16,9 +18,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def progress_note(standings: Summary) -> str:
     played = counted(standings.matches, "match", "matches")
+    if tuning := standings.tuning:
+        played = f"{tuning.matches:,} matches of tuning"
+        played += f" and {standings.matches:,} after it" if standings.matches else ""
     if standings.complete:
         return f"{played}, complete"
-    resume = shlex.join(["koikoi", "resume", str(standings.run)])
+    resume = command_line("resume", standings.run)
     bound = "at most " if standings.duel else ""
     return f"{played}, unfinished: {bound}{standings.matches_left:,} more to play with `{resume}`"
 
@@ -54,11 +59,16 @@ def undecided_notes(standings: Summary, folder: str) -> list[str]:
         return []
     if withdrawn := [player.name for player in standings.players if player.withdrawn]:
         return [f"The duel stopped when {' and '.join(withdrawn)} had to be withdrawn. Mend that, and start a new one."]
-    extend = shlex.join(["koikoi", "duel", "--extend", folder, "--matches", str(4 * standings.matches)])
+    extend = command_line("duel", "--extend", folder, "--matches", 4 * standings.matches)
     return [
         f"The duel stopped undecided at the cap of {standings.matches:,} matches. "
         f"Start one with --elo0 and --elo1 further apart, or raise the cap: `{extend}`"
     ]
+
+
+def rematch_command(standings: Summary, group: ForfeitGroup) -> str:
+    """For where the run is now, which the stored command does not know. A public report has neither."""
+    return group.command and command_line("rematch", os.path.abspath(standings.run), "--match", group.match)
 
 
 def withdrawal_notes(standings: Summary) -> list[str]:

@@ -81,7 +81,7 @@ def _forfeits(standings: Summary, width: int) -> Iterator[RenderableType]:
         yield plain(group.player, "bold") + plain(f", {notes.counted(group.count, 'time')}: {group.reason}", "not bold")
         lines = [f"first in match {group.match}, against {group.opponent}"]
         lines += [line.strip()[:_MOST_DETAIL] for line in group.detail.strip().splitlines()[-1:]]
-        lines += _wrapped(group.command, width - 2)
+        lines += _wrapped(notes.rematch_command(standings, group), width - 2)
         yield Padding(Text("\n").join(map(plain, lines)), (0, 0, 0, 2), expand=False)
 
 
