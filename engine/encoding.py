@@ -1,4 +1,4 @@
-"""Observations as arrays and actions as numbers, for networks. docs/pettingzoo.md gives the layout."""
+"""Observations as arrays and actions as numbers, for networks. docs/reinforcement-learning.md gives the layout."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias

@@ -1,4 +1,4 @@
-"""Koi-Koi as a PettingZoo environment. docs/pettingzoo.md gives the spaces. Only `env` needs PettingZoo itself."""
+"""Koi-Koi as a PettingZoo environment: see docs/reinforcement-learning.md. Only `env` needs PettingZoo itself."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Many matches stepped at once, on numpy arrays. docs/batch.md shows how."""
+"""Many matches stepped at once, on numpy arrays. docs/reinforcement-learning.md shows how."""
 
 from dataclasses import dataclass
 

@@ -37,15 +37,13 @@ def test_the_examples_play_one_another_and_beat_random(capsys):
 
 def test_the_manuals_python():
     namespace = {}
-    for block in blocks_of("bot-reference.md", "python"):
+    for block in blocks_of("bots.md", "python"):
         exec(block, namespace)
-    namespace["test_it_takes_three_cards_rather_than_one"]()
-    write("manual.py", "\n".join(blocks_of("bot-reference.md", "python")))
-    assert create("manual.py:Tuned:stop_at=5,style=bold").stop_at == 5
+    namespace["test_it_takes_the_moon"]()
 
 
 def test_the_guides_bot_uses_its_parameters():
-    write("guide.py", *blocks_of("bots.md", "python"))
+    write("guide.py", blocks_of("bots.md", "python")[0])
     obs = Round.from_cards(["6c 4c", "11c 11d"], "6b 4a", piles=["9b 10b", ""]).observe()
     assert [str(create(f"guide.py:own={own}").act(obs)) for own in (0, 5)] == ["play 4c", "play 6c"]
 

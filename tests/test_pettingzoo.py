@@ -117,4 +117,4 @@ def test_nothing_works_before_a_reset():
 
 
 def test_the_example_in_the_docs():
-    run_examples("pettingzoo.md")
+    run_examples("reinforcement-learning.md")

@@ -18,9 +18,17 @@ def test_the_bot_can_be_entered_as_it_says(tmp_path, monkeypatch, capsys):
     assert "not stronger" in capsys.readouterr().out
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 def test_every_link_leads_somewhere_and_every_page_is_listed():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("results/*.md")]
     for page in pages:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text(encoding="utf-8")):
+            linked = page.parent / target if target else page
+            assert linked.exists(), f"{page.name} links to {target}"
+            if anchor and linked.suffix == ".md":
+                assert anchor in anchors_of(linked), f"{page.name} links to {target}#{anchor}"
     assert all(f"docs/{page.name}" in README for page in ROOT.glob("docs/*.md"))

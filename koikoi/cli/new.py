@@ -11,7 +11,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.text import command_line, printable
 
 _TEMPLATE = '''\
-"""A Koi-Koi bot. docs/bot-reference.md lists all that `obs` knows."""
+"""A Koi-Koi bot. docs/bots.md lists all that `obs` knows."""
 
 from koikoi import Action, Kind, Observation, Phase, Strategy
 

@@ -6,7 +6,6 @@ from koikoi.engine.core.moves import lead
 from koikoi.engine.core.state import LUCKY
 from koikoi.engine.round import state_of
 from tests.engine.compare import OUTSIDE_THE_LANES
-from tests.manual import run_examples
 
 
 def names(bits):
@@ -81,7 +80,3 @@ def test_empty_batches():
 def test_bad_input(call):
     with pytest.raises(InputError):
         call()
-
-
-def test_the_manual():
-    run_examples("batch.md")

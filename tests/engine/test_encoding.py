@@ -1,4 +1,4 @@
-"""The compiled encoding is the one that docs/pettingzoo.md lays out."""
+"""The compiled encoding is the one that docs/reinforcement-learning.md lays out."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Tournaments and duels from Python. The arguments are the command line's flags; docs/tournaments.md has them."""
+"""Tournaments and duels from Python. The arguments are the command line's flags; see docs/tournaments.md."""
 
 from collections.abc import Iterable
 

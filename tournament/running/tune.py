@@ -1,4 +1,4 @@
-"""Tuning from Python. The arguments are the command line's flags; docs/tuning.md has them."""
+"""Tuning from Python. The arguments are the command line's flags; see docs/tuning.md."""
 
 import dataclasses
 from collections.abc import Sequence

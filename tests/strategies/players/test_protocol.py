@@ -154,6 +154,6 @@ def test_the_whole_observation_is_sent_and_documented():
     assert set(sent) == {name for name in dir(Observation) if not name.startswith("_")} - {"rules"}
     assert sent["outcome"]["score"] == list(match.score)
     docs = Path(__file__).parents[3] / "docs"
-    for page in ("protocol.md", "bot-reference.md"):
+    for page in ("protocol.md", "bots.md"):
         text = (docs / page).read_text(encoding="utf-8")
         assert [key for key in sent if f"`{key}`" not in text and f"`{key}(" not in text] == []
