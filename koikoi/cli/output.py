@@ -3,8 +3,6 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TextIO
 
 from koikoi.engine.text import printable_lines
@@ -15,17 +13,20 @@ def print_json(document: object) -> None:
 
 
 def notice(text: str) -> None:
-    with writing_notices():
-        print(printable_lines(text), file=sys.stderr, flush=True)
+    UnfailingStderr().write(printable_lines(text) + "\n")
 
 
-@contextmanager
-def writing_notices() -> Iterator[None]:
+class UnfailingStderr:
     """A night's run goes on in silence if its terminal is closed, or the disk under standard error is full."""
-    try:
-        yield
-    except OSError:
-        silence(sys.stderr)
+
+    def write(self, text: str) -> None:
+        try:
+            print(text, end="", file=sys.stderr, flush=True)
+        except OSError:
+            silence(sys.stderr)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(sys.stderr, name)
 
 
 def silence(stream: TextIO) -> None:

@@ -6,8 +6,9 @@ import sys
 import time
 from datetime import timedelta
 from pathlib import Path
+from typing import TextIO, cast
 
-from koikoi.cli.output import notice, writing_notices
+from koikoi.cli.output import UnfailingStderr, notice
 from koikoi.engine.text import printable
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Sprt, SprtState, pairs_left
@@ -79,7 +80,7 @@ class _Bar(_Lines):
         from rich.console import Console
         from rich.constrain import Constrain
 
-        console = Console(stderr=True)
+        console = Console(file=cast(TextIO, UnfailingStderr()))
 
         class WithMargin(progress.Progress):
             """For the terminal's echo of Ctrl-C, which would wrap a full line and leave a second bar."""
@@ -100,22 +101,18 @@ class _Bar(_Lines):
         self._task, self._due = self._bar.add_task(""), 0.0
 
     def notice(self, text: str) -> None:
-        with writing_notices():
-            self._bar.console.print(printable(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._bar.console.print(printable(text), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def start(self, folder: Path, config: RunConfig) -> None:
         super().start(folder, config)
-        with writing_notices():
-            self._bar.start()
+        self._bar.start()
 
     def stop(self) -> None:
-        with writing_notices():
-            self._bar.stop()
+        self._bar.stop()
 
     def _show(self, progress: Progress, words: str, seconds: float) -> float:
         share = progress.matches / max(progress.total, 1)
         if self._sprt and progress.duel:
             share = (progress.duel.llr - self._sprt.lower) / (self._sprt.upper - self._sprt.lower)
-        with writing_notices():
-            self._bar.update(self._task, completed=min(max(share, 0), 1), total=1, description=words, refresh=True)
+        self._bar.update(self._task, completed=min(max(share, 0), 1), total=1, description=words, refresh=True)
         return _REDRAW_SECONDS

@@ -1,12 +1,15 @@
 """`koikoi tournament`, `duel` and `resume`. tests/tournament/running has what goes on behind them."""
 
+import errno
+import io
+import itertools
 import json
 import os
 import pty
 import re
 import time
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from pathlib import Path
 
 import pytest
@@ -62,6 +65,24 @@ def test_a_run_outlives_its_terminal(monkeypatch):
         os.close(screen)
         printed, _ = command.communicate()
     assert (command.returncode, json.loads(printed)["complete"]) == (0, True)
+
+
+@pytest.mark.parametrize("writes", range(4))
+def test_the_terminal_may_close_at_any_write(writes, monkeypatch):
+    class Closing(io.TextIOWrapper):
+        def isatty(self):
+            return True
+
+        def write(self, text):
+            if text and next(numbers) == writes:
+                raise OSError(errno.EIO, "Input/output error")
+            return super().write(text)
+
+    numbers = itertools.count()
+    monkeypatch.setenv("TERM", "xterm")
+    with Closing(Path("screen").open("wb"), "utf-8") as terminal, redirect_stderr(terminal):
+        assert main(["tournament", "greedy", "random", "--matches", "2", "--workers", "1"]) == 0
+    assert next(numbers) > writes
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
