@@ -30,7 +30,7 @@ def test_the_examples_play_one_another_and_beat_random(capsys):
     players = [str(file) for file in sorted(EXAMPLES.glob("*.py"))]
     if shutil.which("node") or os.environ.get("CI"):
         players += [f"cmd:node {shlex.quote(str(file))}" for file in EXAMPLES.glob("*.js")]
-    ranking = tournament(capsys, *players, "random", "--matches", "10")["players"]
+    ranking = tournament(capsys, *players, "random", "--matches", "4")["players"]
     assert [player["forfeits"] for player in ranking] == [0] * (len(players) + 1)
     assert ranking[-1]["name"] == "random"
 

@@ -43,7 +43,7 @@ def test_a_new_bot_is_fit_and_meets_every_kind_of_decision(capsys):
         ("", "return 1 / 0", "exception: ZeroDivisionError", "line 6"),
         ("import os", "os.abort()", "crash", "line 6, in act"),
         ("import os", "os._exit(3)", "exit", "status 3"),
-        ("", "while True: pass", "timeout", "line 6, in act\nno answer within 1 s"),
+        ("", "while True: pass", "timeout", "line 6, in act\nno answer within 0.3 s"),
         ("", f"return str({FIRST})", "illegal action", "act returned the text 'play"),
         ("", "import bdb; raise bdb.BdbQuit", "exception: BdbQuit", "only with --debug"),
         ("import random", "return random.choice(obs.legal_actions)", "not reproducible", "same process"),
@@ -52,7 +52,8 @@ def test_a_new_bot_is_fit_and_meets_every_kind_of_decision(capsys):
 )
 def test_faults(capsys, top, act, reason, words):
     write_bot("bot.py", top, act=act)
-    (problem,) = check(capsys, "bot.py", "--matches", "4", "--move-time", "1")["problems"]
+    limit = "0.3" if reason == "timeout" else "10"
+    (problem,) = check(capsys, "bot.py", "--matches", "4", "--move-time", limit)["problems"]
     assert problem["reason"] == reason
     assert words in problem["detail"]
 

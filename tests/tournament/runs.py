@@ -1,5 +1,7 @@
 """Stored runs between compiled players, made without the runner so that a test chooses the batches."""
 
+from unittest import mock
+
 from koikoi.engine.rules_file import load_rules
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
@@ -49,3 +51,8 @@ def untimed(standings):
     """The JSON, less what differs between two runs of one configuration."""
     document = standings.to_json() | {"run": None}
     return document | {"players": [player | {"ms_per_decision": None} for player in document["players"]]}
+
+
+def impatient():
+    """Within it, a run that another process holds is refused without a wait."""
+    return mock.patch("koikoi.tournament.store.store._LOCK_SECONDS", 0)

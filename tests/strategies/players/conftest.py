@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from tests.tournament.running.conftest import _no_report  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):

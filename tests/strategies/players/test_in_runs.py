@@ -29,8 +29,7 @@ def run(capsys, *words):
     return document["pairings"]
 
 
-@pytest.mark.parametrize("start_method", ["fork", "spawn"])
-def test_every_form_is_extended_from_another_directory(capsys, monkeypatch, tmp_path, start_method):
+def test_every_form_is_extended_from_another_directory_by_forked_and_by_spawned_workers(capsys, monkeypatch, tmp_path):
     write_bot("mes bots/rusé.py", act="import engine; return obs.legal_actions[engine.CHOICE]")
     write("mes bots/engine.py", "CHOICE = int(open('choice.txt').read())")
     write("choice.txt", "-1")
@@ -41,11 +40,12 @@ def test_every_form_is_extended_from_another_directory(capsys, monkeypatch, tmp_
     players = ["Greedy", "mes bots/rusé.py", "pack.bot:Bot", "sly", f"c=cmd:{shlex.quote(sys.executable)} talker.py"]
     options = [*players, "--gauntlet", "--months", "2", "--seed", "1"]
     whole = run(capsys, *options, "--matches", "6", "--out", "whole")
-    monkeypatch.setenv("KOIKOI_START_METHOD", start_method)
     run(capsys, *options, "--matches", "2", "--out", "short")
 
     write_bot("mes bots/another.py")
     monkeypatch.chdir(write("other/choice.txt", "0").parent)
+    run(capsys, "--extend", str(tmp_path / "short"), "--matches", "4")
+    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
     assert run(capsys, "--extend", str(tmp_path / "short"), "--matches", "6") == whole
 
 

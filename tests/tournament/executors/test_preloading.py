@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +10,11 @@ import sys
 import psutil
 import pytest
 
+from koikoi.engine.machine.cache import cache_folder
+from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.executors.preloading import preload
+from koikoi.tournament.running.jobs import host_config
+from tests.strategies.players.bots import write
 from tests.tournament.running.support import Command, are_gone, wait_for
 
 _COUNT_CACHE_HITS = """
@@ -25,20 +31,22 @@ print([each.stats.cache_hits.total() for each in (play_pairs, choose_randomly)])
 """
 
 
-@pytest.fixture(autouse=True)
-def _cold_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("KOIKOI_CACHE_DIR", str(tmp_path / "cache"))
-
-
-def test_the_runner_reads_even_a_cold_cache_and_says_what_is_compiled():
+def test_the_runner_reads_even_what_the_cache_lacked_and_says_what_is_compiled(tmp_path, monkeypatch):
+    preload(host_config(RunOptions(players=["random", "random"]).describe(print)))
+    for layer in map(cache_folder, ("engine", "strategies")):
+        for file in layer.glob("*/*.nb[ic]"):
+            if not file.name.startswith(("refereeing.play_pairs", "random_play.")):
+                shutil.copy(file, write(tmp_path / file.relative_to(layer.parent)))
+    monkeypatch.setenv("KOIKOI_CACHE_DIR", str(tmp_path))
     done = subprocess.run([sys.executable, "-c", _COUNT_CACHE_HITS], capture_output=True, text=True, check=True)
     assert done.stdout == "[1, 1]\n"
-    assert re.findall("Compiling (.*)", done.stderr) == ["the referee", "rounds and observations", "random", "replays"]
+    assert re.findall("Compiling (.*)", done.stderr) == ["the referee", "random"]
     assert done.stderr.count("later runs use the cache") == 1
 
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
-def test_the_compilers_end_with_the_runner(blow):
+def test_the_compilers_end_with_the_runner(blow, tmp_path, monkeypatch):
+    monkeypatch.setenv("KOIKOI_CACHE_DIR", str(tmp_path))
     with Command("tournament", "--workers", "2") as runner:
         wait_for(lambda: len(psutil.Process(runner.pid).children()) == 2)
         compilers = psutil.Process(runner.pid).children()

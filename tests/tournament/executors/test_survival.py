@@ -14,6 +14,7 @@ import pytest
 
 from koikoi import InputError, Standings, resume, run_tournament
 from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, program, wait_for, wait_for_thinker
+from tests.tournament.runs import impatient
 
 FIELD = ["greedy", "random", bot("Thinker")]
 OPTIONS = {"matches": 60, "months": 2, "seed": 3, "move_time": 40}
@@ -34,7 +35,7 @@ def test_a_stopped_runner_leaves_no_process_and_resumes(blow, method, monkeypatc
     with Command("tournament", *FIELD, *FLAGS) as runner:
         wait_for_thinker()
         family = runner.family()
-        with pytest.raises(InputError, match="another process holds"):
+        with impatient(), pytest.raises(InputError, match="another process holds"):
             resume("run")
         os.killpg(runner.pid, blow)  # as a terminal does
         printed, said = runner.communicate(timeout=20)  # the move that it must not wait out has 40 s

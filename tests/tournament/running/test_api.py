@@ -9,7 +9,7 @@ from koikoi import InputError, Standings, Strategy, resume, run_tournament
 from koikoi.cli import main
 from koikoi.tournament.reports import pages
 from tests.manual import blocks_of
-from tests.tournament.running.support import Command, bot, contents
+from tests.tournament.running.support import Command, bot, contents, supervising
 
 SCRIPT = """
 import koikoi
@@ -49,15 +49,14 @@ def test_a_spawning_script_without_a_guard_is_told_so(monkeypatch):
         assert 'under `if __name__ == "__main__":`' in script.communicate()[1].splitlines()[-1]
 
 
-def test_a_class_with_no_file_plays_where_forked_and_is_refused_where_spawned(monkeypatch):
+def test_a_class_with_no_file_plays_where_forked_and_is_refused_where_spawned():
     class Local(Strategy):
         def act(self, obs):
             return obs.legal_actions[0]
 
     assert run_tournament([Local, "greedy"], matches=2)["Local"].matches == 2
-    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
-    with pytest.raises(InputError, match="top level"):
-        run_tournament([Local, "greedy"], matches=2, workers=1)
+    with supervising(Local, start_method="spawn") as host:
+        assert "top level" in host.check(host.config.players[0]).detail
 
 
 def test_debug_plays_in_this_process_with_no_limits(capfd):

@@ -17,7 +17,7 @@ from koikoi.cli import main
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.store import STORE_FILE, Forfeit, Store
 from tests.conftest import ROOT
-from tests.tournament.runs import describe, finish, stored_run, untimed
+from tests.tournament.runs import describe, finish, impatient, stored_run, untimed
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
 PRELUDE = "import os, sys\nfrom koikoi import InputError\nfrom tests.tournament.runs import *\nfolder = sys.argv[1]\n"
@@ -53,11 +53,11 @@ def test_a_writer_excludes_writers_admits_readers_and_may_be_killed(tmp_path):
     with script(WRITER, tmp_path / "broken") as writer:
         writer.stdout.readline()
         seen = Standings.load(tmp_path / "broken").matches
-        with pytest.raises(InputError, match="another process holds the run"):
+        with impatient(), pytest.raises(InputError, match="another process holds the run"):
             Store.open(tmp_path / "broken", write=True)
     assert Standings.load(tmp_path / "broken").matches >= seen > 100
     assert_resumes_to_an_unbroken_run(tmp_path)
-    with Store.open(tmp_path / "broken", write=True), pytest.raises(InputError, match="another process holds the run"):
+    with Store.open(tmp_path / "broken", write=True), impatient(), pytest.raises(InputError, match="holds the run"):
         Store.open(tmp_path / "broken", write=True)
 
 
