@@ -31,10 +31,11 @@ def test_a_page_never_replaces_the_store(run, capsys):
     assert Standings.load(run).matches == 6
 
 
-def test_a_moved_run_gives_the_rematch_for_where_it_is_now(tmp_path, capsys):
+def test_a_moved_run_gives_the_rematch_for_where_it_is_now(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")
     forfeit = Forfeit(0, 1, 0, "crash", command="koikoi rematch /old/place --match 2")
     moved = stored_run(tmp_path / "moved", describe(pairs=1), forfeits=[forfeit])
     assert main(["report", str(moved), "--html", str(tmp_path / "page.html")]) == 0
-    for text in (capsys.readouterr().out.replace("\\\n", ""), (tmp_path / "page.html").read_text(encoding="utf-8")):
-        assert f"koikoi rematch {moved} --match 2" in " ".join(text.split())
+    for text in (capsys.readouterr().out, (tmp_path / "page.html").read_text(encoding="utf-8")):
+        assert f"koikoi rematch {moved} --match 2" in text
         assert "/old/place" not in text

@@ -52,13 +52,16 @@ def test_it_says_what_the_ratings_cannot(tmp_path):
 
 
 def test_a_bots_text_stays_text_and_its_command_can_be_pasted(tmp_path):
-    words = ["koikoi", "tournament", "my  bots/it's.py", *["--a-long-flag"] * 9]
+    folder = tmp_path / "my  runs" / "it's"
+    words = ["koikoi", "rematch", str(folder), "--match", "3"]
     forfeit = Forfeit(1, 0, 0, "[bold]:smile:[/]", "Traceback\nValueError: \x1b[2J", shlex.join(words))
-    text = report(tmp_path, "[red]=random", "[/x]=random", forfeits=[forfeit])
+    stored_run(folder, describe("[red]=random", "[/x]=random", months=1), forfeits=[forfeit])
+    text = standings_text(Standings.load(folder), len(shlex.quote(str(folder))) + 4)
+    assert "koikoi rematch \\\n" in text
     assert "[red], 1 time: [bold]:smile:[/]" in text
     assert "first in match 3, against [/x]" in text
     assert "ValueError: \\x1b[2J" in text
-    assert shlex.split(text[text.index("koikoi tournament") :].replace("\\\n", "")) == words
+    assert shlex.split(text[text.index("koikoi rematch") :].replace("\\\n", "")) == words
 
 
 @pytest.mark.parametrize(("count", "listed"), [(6, True), (7, False)])
