@@ -32,20 +32,17 @@ def load_match(source: str | os.PathLike[str], match: int | None = None) -> Matc
 
 def iter_matches(source: str | os.PathLike[str], *, player: str | None = None) -> Iterator[MatchRecord]:
     """The matches of a run, a record file or a folder of them, one at a time; or only those of one `player`."""
-    if is_run(path := Path(source)):
-        with Store.open(path) as store:
-            yield from StoredRecords(store, player)
-    else:
-        yield from (each for each in FileRecords(path) if player in (None, *each.names))
+    with open_source(source, player) as opened:
+        yield from opened
 
 
 @contextmanager
-def open_source(source: str | os.PathLike[str]) -> Iterator[Source]:
+def open_source(source: str | os.PathLike[str], player: str | None = None) -> Iterator[Source]:
     if is_run(path := Path(source)):
         with Store.open(path) as store:
-            yield StoredRecords(store)
+            yield StoredRecords(store, player)
     else:
-        yield FileRecords(path)
+        yield FileRecords(path, player)
 
 
 def is_run(path: Path) -> bool:
@@ -70,11 +67,11 @@ def is_run(path: Path) -> bool:
 class FileRecords:
     """A file's matches keep the numbers that they state. Those of a folder of files are counted from 1."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, player: str | None = None) -> None:
+        self._path, self._player = path, player
 
     def __iter__(self) -> Iterator[MatchRecord]:
-        return map(rebuilt, self.numbered())
+        return (each for each in map(rebuilt, self.numbered()) if self._player in (None, *each.names))
 
     def match(self, number: int | None = None) -> MatchRecord:
         if number is not None:
