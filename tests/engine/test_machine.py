@@ -9,7 +9,7 @@ import numba
 import numpy as np
 import pytest
 from llvmlite import ir
-from numba.core import event
+from numba.core.untyped_passes import TranslateByteCode
 
 import koikoi.engine
 from koikoi.engine.core.chance import noise
@@ -80,7 +80,7 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path):
     assert "KOIKOI_CACHE_DIR" in errors
 
 
-def test_a_fault_deep_in_kernels_is_named_without_being_compiled_again_at_every_level():
+def test_a_fault_deep_in_kernels_is_named_without_being_compiled_again_at_every_level(monkeypatch):
     @kernel
     def faulty(word):
         return word + "1"
@@ -89,13 +89,14 @@ def test_a_fault_deep_in_kernels_is_named_without_being_compiled_again_at_every_
         return kernel(lambda word: callee(word))
 
     deepest = calling(calling(calling(faulty)))
-    with event.install_recorder("numba:run_pass") as passes, pytest.raises(CompileError) as caught:
+    compiled, translate = [], TranslateByteCode.run_pass
+    monkeypatch.setattr(
+        TranslateByteCode, "run_pass", lambda self, state: compiled.append(state.func_id.func) or translate(self, state)
+    )
+    with pytest.raises(CompileError) as caught:
         entry(lambda word: deepest(word))(1)
     assert caught.match(r"test_machine.py, line \d+, in faulty: there is no compiled add\(int64, .*\n +return word")
-    names = [
-        each.data["name"] for _, each in passes.buffer if each.is_start and each.data["qualname"].endswith("faulty")
-    ]
-    assert sum(name.startswith("translate_bytecode") for name in names) == 1
+    assert compiled.count(faulty) == 1
 
 
 def test_on_arm_the_clock_is_a_register_that_programs_may_read():
