@@ -25,9 +25,15 @@ def _one_type(*arguments: Any) -> Any:
     return word(*[word] * len(arguments))
 
 
+def _one_word(*arguments: Any) -> Any:
+    """The same for integers alone. LLVM would refuse others with no word of where they came from."""
+    are_integers = all(isinstance(element_of(each), types.Integer | types.Boolean) for each in arguments)
+    return _one_type(*arguments) if are_integers else None
+
+
 def _instruction(emit: Callable[..., Any]) -> Callable[[Function], Function]:
     """A primitive from `emit`, which takes the builder and the arguments."""
-    return primitive(_one_type, lambda context, builder, signature, arguments: emit(builder, *arguments))
+    return primitive(_one_word, lambda context, builder, signature, arguments: emit(builder, *arguments))
 
 
 def _signed(value: int) -> int:
@@ -97,7 +103,7 @@ def _emit_nth(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     return builder.call(pdep, [builder.shl(word(1), rank), bits])
 
 
-@primitive(_one_type, _emit_nth)
+@primitive(_one_word, _emit_nth)
 def nth(bits: int, rank: int, /) -> int:
     """The set bit that has `rank` set bits below it, alone; 0 if there is none."""
     for _ in range(rank):
