@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `run(arguments) -> status`."""
 
 import argparse
+import atexit
 import errno
 import gc
 import io
@@ -64,6 +65,7 @@ class _CompilerNotices(logging.Handler):
 
 def main(words: Sequence[str] | None = None) -> int:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python's exit spends a third of a second searching numba's objects for garbage
     compiler_log = logging.getLogger("koikoi.compiler")
     compiler_log.setLevel(logging.INFO)
     compiler_log.handlers = [_CompilerNotices()]
