@@ -77,7 +77,8 @@ def rounds() -> int:
     """Random rounds, each with its deal. They must give the known figures of `classic`."""
     played = random_rounds(_BATCH, seed=1)
     others = _BATCH - int(np.count_nonzero(played.lucky))
-    points = int(abs(played.lead).sum()) - int(abs(played.lead[played.lucky]).sum())
+    won = np.abs(played.lead, out=played.lead)  # a further array would cost a tenth as much as the rounds
+    points = int(won.sum(dtype=np.int32)) - int(won[played.lucky].sum())
     _require_near(1 - others / _BATCH, 0.0119, 0.11, _BATCH, "share of lucky hands")
     _require_near(np.count_nonzero(played.exhausted) / others, 0.0396, 0.2, others, "share of exhausted rounds")
     _require_near(points / others, 7.437, 9, others, "mean points")
