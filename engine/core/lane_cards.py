@@ -19,6 +19,7 @@ NO_MONTH = 2 * ROWS
 COUNT = table_of(nibble.bit_count() for nibble in range(16))
 FIRST = table_of(nibble & -nibble for nibble in range(16))
 BIT_OF_LETTER = table_of(1 << letter for letter in range(4))
+_AS_HIGH = table_of(range(16)) << 4
 _REST = table_of(nibble & nibble - 1 for nibble in range(16))
 _SECOND, _REST_AFTER_TWO = FIRST[_REST], _REST[_REST]
 
@@ -88,7 +89,7 @@ def in_month(cards: LaneCards, month: Bytes) -> Bytes:
 @kernel
 def toggle(cards: LaneCards, month: Bytes, nibble: Bytes) -> None:
     """Add or remove cards of one month, leaving the counts as they were."""
-    change = where((month | 1) == month, nibble << 4, nibble)
+    change = where((month | 1) == month, look_up(_AS_HIGH, nibble), nibble)
     for row in range(ROWS):
         store(load(cards.rows, row) ^ where((month | 1) == 2 * row + 1, change, 0), cards.rows, row)
 

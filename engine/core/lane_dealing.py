@@ -17,7 +17,7 @@ from koikoi.engine.core.turn import HAND_SIZE
 from koikoi.engine.machine.bits import first_index, shift_down
 from koikoi.engine.machine.byte_vectors import WIDTH, Bytes, look_up
 from koikoi.engine.machine.jit import kernel, routine
-from koikoi.engine.machine.records import Array, Record, clear, scratch
+from koikoi.engine.machine.records import Array, Record, assign, clear, clone, scratch
 from koikoi.engine.machine.vectors import lane_bits, load, store, where
 
 _MONTHS = np.arange(12 + WIDTH, dtype=np.int8) % 12
@@ -39,17 +39,18 @@ _scratch_ranks = scratch(_Ranks)
 def _skip(cards: _Ranks, rank: Bytes, first: int) -> None:
     for index in range(first, HAND_SIZE):
         card = load(cards.rows, index)
-        store(where(card >= rank, card + 1, card), cards.rows, index)
+        store(where(card > rank - 1, card + 1, card), cards.rows, index)  # `>=` takes a further instruction
 
 
 @routine
 def _deal_eight(cards: LaneCards, ranks: _Ranks, dealt: int, stream: LaneStream) -> None:
     """Deal to an empty set, with no gather."""
-    new = _scratch_ranks()
+    new, in_registers = _scratch_ranks(), clone(stream)
     for index in range(HAND_SIZE):
-        rank = next_below(48 - dealt - index, stream)
+        rank = next_below(48 - dealt - index, in_registers)
         store(rank, ranks.rows, dealt + index)
         store(rank, new.rows, index)
+    assign(stream, in_registers)
     # A rank becomes a card's number as it skips each card dealt before it, from the last to the first.
     for index in range(HAND_SIZE - 1, 0, -1):
         _skip(new, load(new.rows, index - 1), index)

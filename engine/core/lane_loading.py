@@ -1,6 +1,8 @@
 """Rounds under way, copied into byte lanes, and hands for the opponent in them."""
 
-from typing import Annotated
+from typing import Annotated, Any, cast
+
+import numpy as np
 
 from koikoi.engine.core.chance import noise
 from koikoi.engine.core.dealing import prevents_play
@@ -14,17 +16,24 @@ from koikoi.engine.core.state import DRAW, EXHAUSTED, UNFINISHED, State
 from koikoi.engine.core.views import hidden_count, may_hold, sample_hidden
 from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.byte_vectors import WIDTH
+from koikoi.engine.machine.calls import location, record_at
 from koikoi.engine.machine.jit import kernel, routine
-from koikoi.engine.machine.records import Array, Record, clear, scratch
+from koikoi.engine.machine.records import Array, Record, clear, dtype_of, scratch
 from koikoi.engine.machine.vectors import load, store, where
 
 _HANDS, _PILES, _FIELD, _STOCK = 0, 2, 4, 5
+_BYTE_ROWS = cast(Any, dtype_of(Lanes).fields)["lead"][1] // WIDTH
 
 
 class _Words(Record):
     sets: Annotated[Array, "i8", _STOCK + 1, WIDTH]
 
 
+class _ByteRows(Record):
+    rows: Annotated[Array, "i1", _BYTE_ROWS, WIDTH]
+
+
+_byte_rows_at = record_at(_ByteRows)
 _scratch_words = scratch(_Words)
 _scratch_stream = scratch(LaneStream)
 
@@ -46,12 +55,11 @@ def _put(lanes: Lanes, sets: Array, lane: int, state: State, rules: Options) -> 
 
 
 @kernel
-def load_states(lanes: Lanes, states: Array, first: int, number: int, key: int, rules: Options) -> None:
+def load_states(lanes: Lanes, states: Array, first: int, number: int, rules: Options) -> None:
     """Copy `number` rounds, in any phase, from `states[first]` on. Any further lanes hold a finished round."""
     words, captures = _scratch_words(), scratch_cards()
     clear(lanes)
     clear(words)
-    seed_lanes(lanes.stream, key, first)
     store(EXHAUSTED, lanes.ending)
     for lane in range(number):
         _put(lanes, words.sets, lane, states[first + lane], rules)
@@ -64,6 +72,22 @@ def load_states(lanes: Lanes, states: Array, first: int, number: int, key: int, 
         for month in range(2 * ROWS):
             low, high = nibbles(captures, month >> 1)
             collect(player.pile, month, high if month & 1 else low, load(lanes.month))
+
+
+@kernel
+def spread_view(lanes: Lanes, hidden: Array, first: int, opponent: int) -> None:
+    """Copy the view in lane 0 to every lane, and `determinize` them with the hands from `hidden[first]` on."""
+    rows, words, cards = _byte_rows_at(location(lanes)).rows, _scratch_words(), scratch_cards()
+    for row in range(_BYTE_ROWS):
+        store(rows[row, 0], rows, row)
+    store(lanes.lead[0], lanes.lead)
+    for lane in range(WIDTH):
+        words.sets[_HANDS, lane] = hidden[np.uint64(first + lane)]
+    put_words(cards, words.sets, _HANDS)
+    hand = lanes.players[(lanes.seat[0] ^ opponent) & 1].hand
+    for row in range(ROWS):
+        store(load(hand.rows, row) | load(cards.rows, row), hand.rows, row)
+        store(load(lanes.stock.rows, row) ^ load(cards.rows, row), lanes.stock.rows, row)
 
 
 @routine

@@ -25,7 +25,7 @@ from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import payout
 from koikoi.engine.core.state import DRAW, EXHAUSTED, PICK_FOR_PLAYED, PLAY, STOPPED, UNFINISHED
 from koikoi.engine.core.turn import is_exhausted, may_call
-from koikoi.engine.machine.byte_vectors import WIDTH, ByteRow, Bytes, look_up, widen
+from koikoi.engine.machine.byte_vectors import WIDTH, ByteRow, Bytes, barrier, look_up, widen
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import anywhere, load, store, where
@@ -48,13 +48,15 @@ class _Player(Record):
 
 
 class Lanes(Record):
-    """Filled by `load_states` or `deal_lanes`. Once it is played out, `lead` and `ending` hold the results."""
+    """Filled by `load_states` or `deal_lanes`. Once it is played out, `lead` and `ending` hold the results.
+
+    All before `lead` are rows of bytes.
+    """
 
     players: Annotated[Array, _Player, 2]  # the one to move first, then the other
     field: LaneCards
     stock: LaneCards
     playable: LaneCards
-    stream: LaneStream
     pending_month: ByteRow
     pending_bit: ByteRow
     phase: ByteRow
@@ -64,6 +66,7 @@ class Lanes(Record):
     seat: ByteRow  # of the player to move first
     ending: ByteRow
     lead: Annotated[Array, "i4", WIDTH]  # seat 0's points less seat 1's; until the end, as if exhausted
+    stream: LaneStream
 
 
 scratch_lanes = scratch(Lanes)
@@ -91,12 +94,15 @@ def _pending(lanes: Lanes, is_free: bool, month: Bytes, bit: Bytes) -> tuple[Byt
 @kernel
 def _lay(lanes: Lanes, pile: LanePiles, month: Bytes, bit: Bytes, choose_match: MatchChooser, coin: bool) -> None:
     """Put a card on its matches, or on the field if it has none."""
+    barrier()
     matches = in_month(lanes.field, month)
+    barrier()
     first = look_up(FIRST, matches)
     picked = where(choose_match(month, matches, coin), first, matches ^ first)
     matches = where(look_up(COUNT, matches) == 2, picked, matches)
     toggle(lanes.field, month, where(matches == 0, bit, matches))
     collect(pile, month, where(matches == 0, 0, matches | bit), load(lanes.month))
+    barrier()
 
 
 @kernel
@@ -137,6 +143,7 @@ def play_out(
         if step == 0:
             month, bit = _pending(lanes, load(lanes.phase) == PLAY, month, bit)
             month = where(load(lanes.phase) > PICK_FOR_PLAYED, NO_MONTH, month)
+        barrier()
         remove(mover.hand, month, bit)
         _lay(lanes, mover.pile, month, bit, choose_match, (coins & _PLAYED_PICK) != 0)
 
@@ -144,8 +151,10 @@ def play_out(
         month, bit = any_card(lanes.stock, lanes.stream)
         if step == 0:
             month, bit = _pending(lanes, load(lanes.phase) <= DRAW, month, bit)
+        barrier()
         remove(lanes.stock, month, bit)
         if rules.blind_match and gambles:
+            barrier()
             kept = where((in_month(lanes.field, month) == 0) & ((coins & _KEEP_COIN) != 0), bit, 0)
             toggle(mover.hand, month, kept)
             recount(mover.hand)

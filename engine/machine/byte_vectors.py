@@ -78,6 +78,19 @@ def scale(limits: Bytes, even: Bytes, odd: Bytes, /) -> Bytes:
     raise compiled_only()
 
 
+def _emit_barrier(context: Any, builder: Any, *_: Any) -> Any:
+    builder.fence("seq_cst", "singlethread")
+    return context.get_dummy_value()
+
+
+@primitive(lambda: types.none(), _emit_barrier)
+def barrier() -> None:
+    """Make later code load what was stored before here. It is no instruction.
+
+    Otherwise LLVM tries to keep whole sets in registers, runs out, and stores each row a second time on the stack.
+    """
+
+
 def _conversion(instruction: str, element: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return getattr(builder, instruction)(arguments[0], context.get_value_type(signature.return_type))

@@ -56,7 +56,7 @@ def playouts_by(policy: str | Policy, rules: Rules) -> Evaluator:
     patience = _RANDOM_PATIENCE if policy.function is RANDOM.function else _PATIENCE
     if policy.function in _IN_LANES and (tables := yaku_tables(rules)) is not None:
         evaluator = evaluator_of(_IN_LANES[policy.function], patience)
-        evaluator.tables = tables
+        evaluator.in_lanes, evaluator.tables = True, tables
         return evaluator
     evaluator = evaluator_of(policy_playouts, patience)
     evaluator.policy, evaluator.settings = policy.address, policy.settings_address

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Annotated
 
 from koikoi.engine.core.chance import Stream, noise, pick
-from koikoi.engine.core.lane_loading import load_states, sample_hands
+from koikoi.engine.core.lane_chance import seed_lanes
+from koikoi.engine.core.lane_loading import load_states, sample_hands, spread_view
 from koikoi.engine.core.lane_piles import YakuTables
 from koikoi.engine.core.lanes import Lanes, play_out, play_out_randomly, scratch_lanes
 from koikoi.engine.core.moves import apply, lead, legal_actions
@@ -16,7 +17,8 @@ from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.machine.calls import call, pointer
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, clone, scratch
+from koikoi.engine.machine.records import Array, Record, assign, clone, scratch
+from koikoi.engine.machine.vectors import store
 from koikoi.strategies.policies.greedy_lanes import greedy_card, greedy_takes_first
 
 MIN_BATCH, MAX_BATCH = 16, 64
@@ -32,6 +34,7 @@ class Evaluator(Record):
     # A young node chooses almost at random: worse than a good policy, and slower than a random one. So a node is
     # added to a tree only after this many visits for each of its actions.
     patience: int
+    in_lanes: bool
     tables: YakuTables  # for playouts in lanes
 
 
@@ -43,6 +46,7 @@ class Worlds(Record):
     hidden: Annotated[Array, "i8", MAX_BATCH]  # the opponent's cards that were sampled for each
     count: int
     seat: int  # the searching player
+    of_one_view: bool  # for playouts in lanes: `states` has only that view, to which they add `hidden` themselves
 
 
 scratch_worlds = scratch(Worlds)
@@ -66,14 +70,18 @@ def mean_lead(playouts: Evaluator, state: State, seat: int, number: int, key: in
     The same key gives the same worlds and draws.
     """
     worlds, number, total = scratch_worlds(), whole_batches(number), 0.0
-    worlds.seat, opponent = seat, 1 - seat
+    opponent = 1 - seat
     is_world = count(state.hand[opponent]) == state.hand_size[opponent]
+    worlds.seat, worlds.of_one_view = seat, playouts.in_lanes
+    assign(worlds.states[0], state)
+    store(0, worlds.hidden)
     for done in range(0, number, MAX_BATCH):
         worlds.count = min(number - done, MAX_BATCH)
         if not is_world:
             sample_hands(worlds.hidden, worlds.count, state, opponent, noise(key, done), rules)
-        for lane in range(worlds.count):
-            determinize(worlds.states[lane], state, opponent, 0 if is_world else worlds.hidden[lane])
+        if not worlds.of_one_view:
+            for lane in range(worlds.count):
+                determinize(worlds.states[lane], state, opponent, worlds.hidden[lane])
         evaluate(worlds, noise(key, done + 1), rules, playouts)
         for lane in range(worlds.count):
             total += worlds.values[lane]
@@ -87,7 +95,10 @@ def _play_in_lanes(
     lanes = scratch_lanes()
     for first in range(0, worlds.count, WIDTH):
         used = min(worlds.count - first, WIDTH)
-        load_states(lanes, worlds.states, first, used, key, rules)
+        load_states(lanes, worlds.states, 0 if worlds.of_one_view else first, 1 if worlds.of_one_view else used, rules)
+        if worlds.of_one_view:
+            spread_view(lanes, worlds.hidden, first, 1 - worlds.seat)
+        seed_lanes(lanes.stream, key, first)
         play(lanes, tables, rules)
         for lane in range(used):
             worlds.values[first + lane] = lanes.lead[lane]

@@ -160,7 +160,7 @@ def _simulate(
     search.nodes_used = search.blocks_used = 0
     search.exploration, search.patience = settings.exploration, settings.evaluator.patience
     worlds, done, budget = search.worlds, 0, whole_batches(settings.simulations)
-    worlds.seat = view.player
+    worlds.seat, worlds.of_one_view = view.player, False
     set_stakes(search.stakes, view, rules)
     _add_node(search, nodes, blocks, view, legal)
     while done < budget and (settings.in_full or _lead_in_visits(blocks[0]) <= budget - done):

@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 
 from koikoi import Phase, Round, Rules, playout_values
-from koikoi.engine.core.chance import noise
+from koikoi.engine.actions import bits_of
+from koikoi.engine.core.chance import Stream, noise
 from koikoi.engine.core.lane_piles import yaku_tables
 from koikoi.engine.core.options import options_of
 from koikoi.engine.machine.records import new
+from koikoi.engine.observation import view_of
 from koikoi.engine.round import round_of, state_of
 from koikoi.strategies.greedy import Greedy
 from koikoi.strategies.search.evaluators import playouts_by
+from koikoi.strategies.search.flat import flat_settings, search_flat
 from koikoi.strategies.search.playouts import MAX_BATCH, Worlds, greedy_playouts, random_playouts
 from tests.engine.compare import OUTSIDE_THE_LANES, mix_options
 from tests.strategies.positions import RULE_SETS, positions
@@ -90,6 +93,19 @@ def test_lanes_agree_with_steps_under_random_rules():
     assert len(rule_sets) > 30
     for key, rules in enumerate(rule_sets):
         assert_lanes_agree(list(positions(rules, 4))[:MAX_BATCH], key, rules)
+
+
+@pytest.mark.parametrize("policy", ["random", "greedy"])
+@pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
+def test_a_view_spread_over_the_lanes_gives_the_values_of_its_worlds_loaded_singly(rules, policy):
+    def values(obs, spread):
+        settings = flat_settings(80 * len(obs.legal_actions), playouts_by(policy, rules))
+        settings.in_full, settings.evaluator.in_lanes = True, spread
+        search_flat(view_of(obs), bits_of(obs.legal_actions), options_of(rules), new(Stream), settings)
+        return settings.values.tolist()
+
+    for position in positions(rules, 6):
+        assert values(position.observe(), spread=True) == values(position.observe(), spread=False)
 
 
 @pytest.mark.parametrize("policy", ["random", "greedy"])
