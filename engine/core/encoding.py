@@ -1,4 +1,4 @@
-"""The observation `koikoi_v0`: what a seat knows, as numbers for a network. docs/pettingzoo.md gives the layout."""
+"""The observation `koikoi_v0`: what a seat knows, as numbers. docs/reinforcement-learning.md gives the layout."""
 
 from koikoi.engine.core.entries import options_in, state_in, stop_value
 from koikoi.engine.core.options import MAX_MONTHS, Options
