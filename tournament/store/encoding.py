@@ -1,6 +1,7 @@
 """The bytes of a batch. They are little-endian, and do not depend on how the engine lays out its records."""
 
 import zlib
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 from koikoi.engine.core.options import MAX_MONTHS
 from koikoi.engine.core.packing import MOVE_BYTES, Result
 from koikoi.engine.machine.records import Array, new_array
-from koikoi.tournament.ratings.results import PairResults
+from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults
+from koikoi.tournament.ratings.scale import Ints
 
 # By pair and side: the final score of the pairing's first player less the second's.
 Leads = NDArray[np.int32]
@@ -28,6 +30,16 @@ def decode_leads(data: bytes) -> Leads:
 
 def half_points(leads: Leads) -> PairResults:
     return np.asarray(np.sign(leads[:, 0]) + np.sign(leads[:, 1]) + 2, np.uint8)
+
+
+def results_of(blocks: Iterable[tuple[Ints, Leads]]) -> PairResults:
+    """From blocks of pairs, in order, each with their indices and their leads."""
+    results = bytearray()
+    for pairs, leads in blocks:
+        part = np.full(pairs[-1] + 1 - len(results), NOT_PLAYED, np.uint8)
+        part[pairs - len(results)] = half_points(leads)
+        results += part.tobytes()
+    return np.frombuffer(results, np.uint8)
 
 
 def checksum(pairing: int, first_pair: int, data: bytes) -> int:

@@ -12,7 +12,7 @@ from koikoi.engine.machine.records import Array
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings.luck import LUCK_TERMS, PairLuck
-from koikoi.tournament.ratings.results import NOT_PLAYED, PairResults
+from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.store import database, encoding, schema
 from koikoi.tournament.store.batch import Forfeit
@@ -122,12 +122,7 @@ class Rows:
             yield np.array(pairs), encoding.decode_leads(bytes(block))
 
     def _pair_results(self, pairing: int, end: int) -> PairResults:
-        results = bytearray()
-        for pairs, leads in self._leads(pairing, end):
-            part = np.full(pairs[-1] + 1 - len(results), NOT_PLAYED, np.uint8)
-            part[pairs - len(results)] = encoding.half_points(leads)
-            results += part.tobytes()
-        return np.frombuffer(results, np.uint8)
+        return encoding.results_of(self._leads(pairing, end))
 
     def _matches(self, span: Span, checked: bool) -> Iterator[Matches]:
         with database.reading(self.path):

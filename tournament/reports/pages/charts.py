@@ -93,9 +93,9 @@ def lead_charts(names: Sequence[str], pairings: Iterable[PairingStanding]) -> li
     """For each player who has played a match out, its final leads over all opponents. They share their bars."""
     leads: dict[str, Counter[int]] = {name: Counter() for name in names}
     for pairing in pairings:
-        for side in (pairing, pairing.reversed()):
-            if side.players[0] in leads:
-                leads[side.players[0]].update(side.leads)
+        for name, sign in zip(pairing.players, (1, -1), strict=True):
+            for lead, count in pairing.leads.items() if name in leads else ():
+                leads[name][sign * lead] += count
     reach = _reach(sum(leads.values(), Counter()))
     width = round_step(reach / _BARS_A_SIDE)
     bars = max(2, math.ceil(reach / width))
@@ -108,9 +108,10 @@ def lead_charts(names: Sequence[str], pairings: Iterable[PairingStanding]) -> li
 
 def _histogram(leads: Counter[int], width: int, bars: int) -> Markup:
     shares: dict[int, float] = dict.fromkeys(range(-bars, bars + 1), 0.0)
+    total = leads.total()
     for lead, count in leads.items():
         bar = min(math.ceil(abs(lead) / width), bars)
-        shares[bar if lead > 0 else -bar] += 100 * count / leads.total()
+        shares[bar if lead > 0 else -bar] += 100 * count / total
     # Draws have a narrow bar of their own, so that no bar mixes wins with losses.
     edge, top = width / 4, max(shares.values())
     spans = {bar: (max((bar - 1) * width, edge), bar * width) for bar in range(1, bars + 1)}

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 
 import pygal
 from markupsafe import Markup
+from pygal.config import SerieConfig
 from pygal.style import Style
 
 _WIDTH = 370  # near a phone's own, so that the labels keep their size on one
@@ -15,6 +16,9 @@ _FONT_SIZE = 11
 _DRAWN_TAGS = {"svg", "g", "path", "rect", "circle", "text"}
 _UNUSED_CLASSES = {"background", "tooltip-overlay", "text-overlay"}
 _SURPLUS_DIGITS = re.compile(r"(?<=\.\d)\d+")
+
+# pygal asks for `dir` of a series' options over a hundred times for each series, which is half its time for a chart.
+SerieConfig.__dir__ = staticmethod(dir(SerieConfig()).copy)
 
 Ticks = Iterable[tuple[float, str]]
 
@@ -25,7 +29,7 @@ class Series(NamedTuple):
     dots: bool = False
 
 
-def plot(kind: str, series: Sequence[Series], config: str, *, x: Ticks, y: Ticks, **options: Any) -> Markup:
+def plot(kind: str, series: Sequence[Series], description: str, *, x: Ticks, y: Ticks, **options: Any) -> Markup:
     """An inline chart. `kind` names a class of pygal's, and `options` are its own."""
     chart = getattr(pygal, kind)(
         css=[],
@@ -45,7 +49,7 @@ def plot(kind: str, series: Sequence[Series], config: str, *, x: Ticks, y: Ticks
         chart.add("", list(each.values), show_dots=each.dots)
     classes = {f"serie-{index}": each.css_class for index, each in enumerate(series)} | {"x": "x-axis", "y": "y-axis"}
     svg = _bare(chart.render_tree(), classes)
-    svg.attrib = {"viewBox": svg.attrib["viewBox"], "class": "plot", "role": "img", "aria-label": config}
+    svg.attrib = {"viewBox": svg.attrib["viewBox"], "class": "plot", "role": "img", "aria-label": description}
     return Markup(tostring(svg, encoding="unicode"))
 
 

@@ -43,10 +43,13 @@ def _environment() -> Environment:
         "thousands": _figure(",d"),
         "percent": _figure("z.1%"),
         "decimal": _figure(",.2f"),
-        "signed": lambda value: _figure("+.0f")(value) if round(value) else "0",
+        "signed": _signed,
         "whole": _figure("z.0f"),
         "signed_decimal": _figure("+z.2f"),
         "duration": _duration,
+        # Filters, not macros, which cost five times as much: a large field has these in each of 15,000 cells.
+        "interval": lambda figures: f"{_signed(figures.elo_low)} to {_signed(figures.elo_high)}",
+        "results": lambda figures: f"{figures.wins:,d}–{figures.draws:,d}–{figures.losses:,d}",
     }
     return environment
 
@@ -64,6 +67,10 @@ def _visible(value: object) -> object:
 
 def _figure(layout: str) -> Callable[[float | None], str]:
     return lambda value: "–" if value is None else format(value, layout).replace("-", "−")
+
+
+def _signed(value: float) -> str:
+    return f"{value:+.0f}".replace("-", "−") if round(value) else "0"
 
 
 def _duration(milliseconds: float) -> str:

@@ -35,7 +35,8 @@ def packed(story: Story) -> str:
         "rounds": [_round(start, outcome) for start, outcome in zip(story.starts, story.outcomes, strict=True)],
         "mistakes": story.mistakes,
     }
-    return base64.b64encode(zlib.compress(json.dumps(match, separators=(",", ":")).encode())).decode()
+    text = json.dumps(match, separators=(",", ":"), check_circular=False)
+    return base64.b64encode(zlib.compress(text.encode())).decode()
 
 
 def _step(step: Step) -> dict[str, Any]:

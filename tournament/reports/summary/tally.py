@@ -4,8 +4,6 @@ import dataclasses
 from collections import Counter
 from functools import lru_cache
 
-import numpy as np
-
 from koikoi.tournament.config.lineup import RETIRED
 from koikoi.tournament.ratings import Rating, pentanomial, rate_pairing
 from koikoi.tournament.ratings.results import PairResults
@@ -13,7 +11,7 @@ from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.reports.summary.figures import ForfeitGroup, PairingStanding, PlayerStanding, TellingMatch
 from koikoi.tournament.reports.summary.style import ratio, style_of
 from koikoi.tournament.store import Forfeit, Store
-from koikoi.tournament.store.encoding import FORFEIT_LEAD, Leads
+from koikoi.tournament.store.encoding import FORFEIT_LEAD, Leads, results_of
 from koikoi.tournament.store.styles import as_records, no_styles
 
 MOST_REASONS = 5  # for a player; a reason that names a card would make a group of each forfeit
@@ -37,17 +35,17 @@ class Tally:
         style = as_records(tally.styles)[0]
         return PlayerStanding(
             **dataclasses.asdict(rating),
-            matches=sum(each.matches for each in tally.pairings),
-            wins=sum(each.wins for each in tally.pairings),
-            draws=sum(each.draws for each in tally.pairings),
-            losses=sum(each.losses for each in tally.pairings),
-            forfeits=sum(each.forfeits[0] for each in tally.pairings),
+            matches=tally.wins + tally.draws + tally.losses,
+            wins=tally.wins,
+            draws=tally.draws,
+            losses=tally.losses,
+            forfeits=tally.forfeits,
             ms_per_decision=ratio(style["nanoseconds"] / 1e6, style["timed_decisions"]) or 0.0,
             withdrawn=reason is not None,
             withdrawal_reason=reason,
             retired=player in self._config.retired,
-            worst_loss=_widest([each for each in tally.extremes if each.lead < 0]),
-            best_win=_widest([each for each in tally.extremes if each.lead > 0]),
+            worst_loss=tally.widest(-1),
+            best_win=tally.widest(1),
             style=style_of(style, self._config.rules),
         )
 
@@ -58,16 +56,11 @@ class Tally:
         names = self._config.names_of(pairing)
         players = [self._players[name] for name in names]
         leads = _LeadTally()
-        for block in self._store.leads(pairing):
-            leads.add(*block)
-        self.results[names] = self._store.pair_results(pairing)
+        self.results[names] = results_of(map(leads.add, self._store.leads(pairing)))
         standing = _pairing_standing(names, leads.counts, pentanomial(self.results[names]))
+        extremes = [(lead, self._config.number_of(pairing, pair, side)) for lead, pair, side in leads.extremes()]
         for index, style in enumerate(self._store.styles(pairing)):
-            players[index].styles += style
-            players[index].pairings.append(standing.reversed() if index else standing)
-            for lead, pair, side in leads.extremes():
-                number = self._config.number_of(pairing, pair, side)
-                players[index].extremes.append(TellingMatch(number, names[1 - index], -lead if index else lead))
+            players[index].add(standing, index, style, extremes)
         for forfeit in self._store.forfeits(pairing):
             number = self._config.number_of(pairing, forfeit.pair, forfeit.side)
             players[forfeit.player].add_forfeit(forfeit, number, names[1 - forfeit.player])
@@ -75,32 +68,50 @@ class Tally:
 
 
 class _LeadTally:
-    """How often each lead came about, and where it first did."""
+    """How often each lead came about, and where the extremes first did."""
 
     def __init__(self) -> None:
         self.counts: Counter[int] = Counter()
         self._first: dict[int, tuple[int, int]] = {}
 
-    def add(self, pairs: Ints, leads: Leads) -> None:
-        values, first, counts = np.unique(leads.ravel(), return_index=True, return_counts=True)
-        self.counts.update(dict(zip(values.tolist(), counts.tolist(), strict=True)))
-        places = zip(pairs[first // 2].tolist(), (first % 2).tolist(), strict=True)
-        self._first = dict(zip(values.tolist(), places, strict=True)) | self._first
+    def add(self, block: tuple[Ints, Leads]) -> tuple[Ints, Leads]:
+        """Returns the block, for its next reader."""
+        pairs, leads = block[0], block[1].ravel().tolist()  # numpy would take longer to start on a short pairing
+        self.counts.update(leads)
+        played = sorted(set(leads) - {FORFEIT_LEAD, -FORFEIT_LEAD})
+        for lead in played[:1] + played[-1:]:
+            place, side = divmod(leads.index(lead), 2)
+            self._first.setdefault(lead, (pairs.item(place), side))
+        return block
 
     def extremes(self) -> list[tuple[int, int, int]]:
         """The lowest lead and the highest that were played out, each with its pair and side."""
-        played = sorted(self._first.keys() - {FORFEIT_LEAD, -FORFEIT_LEAD})
+        played = sorted(self._first)
         return [(lead, *self._first[lead]) for lead in played[:1] + played[-1:]]
 
 
 class _PlayerTally:
     def __init__(self, name: str) -> None:
         self.styles = no_styles(1)
-        self.pairings: list[PairingStanding] = []
-        self.extremes: list[TellingMatch] = []
+        self.wins = self.draws = self.losses = self.forfeits = 0
+        self._extremes: list[tuple[int, str, int]] = []  # the fields of a `TellingMatch`
         self._name = name
         self._forfeits: Counter[str] = Counter()
         self._examples: dict[str, ForfeitGroup] = {}
+
+    def add(self, standing: PairingStanding, index: int, style: Ints, extremes: list[tuple[int, int]]) -> None:
+        """A pairing of which it is player `index`. `extremes` are the first player's leads, each with its match."""
+        self.styles += style
+        self.wins += standing.losses if index else standing.wins
+        self.draws += standing.draws
+        self.losses += standing.wins if index else standing.losses
+        self.forfeits += standing.forfeits[index]
+        self._extremes += [(match, standing.players[1 - index], -lead if index else lead) for lead, match in extremes]
+
+    def widest(self, sign: int) -> TellingMatch | None:
+        """Its best win or, for a `sign` of -1, its worst loss."""
+        found = [each for each in self._extremes if sign * each[2] > 0]
+        return TellingMatch(*min(found, key=lambda each: (-abs(each[2]), each[0]))) if found else None
 
     def add_forfeit(self, forfeit: Forfeit, match: int, opponent: str) -> None:
         has_room = forfeit.reason in self._examples or len(self._examples) < MOST_REASONS
@@ -112,10 +123,6 @@ class _PlayerTally:
 
     def forfeit_groups(self) -> list[ForfeitGroup]:
         return [dataclasses.replace(group, count=self._forfeits[reason]) for reason, group in self._examples.items()]
-
-
-def _widest(matches: list[TellingMatch]) -> TellingMatch | None:
-    return min(matches, key=lambda each: (-abs(each.lead), each.match), default=None)
 
 
 def _pairing_standing(names: tuple[str, str], leads: Counter[int], counts: tuple[int, ...]) -> PairingStanding:
