@@ -24,11 +24,11 @@ class Cost:
     store_bytes: int
 
 
-def koikoi(*words: object, environment: Mapping[str, str] = {}, python: object = sys.executable) -> Cost:
+def koikoi(*words: object, environment: Mapping[str, str] = {}) -> Cost:
     """Run a command in an empty folder."""
     peaks: dict[int, int] = {}
     with tempfile.TemporaryDirectory(prefix="koikoi-bench-") as folder, tempfile.TemporaryFile("w+") as errors:
-        command, began = [str(python), "-m", "koikoi", *map(str, words)], time.perf_counter()
+        command, began = [sys.executable, "-m", "koikoi", *map(str, words)], time.perf_counter()
         process = psutil.Popen(
             command, cwd=folder, env={**os.environ, **environment}, stdout=subprocess.DEVNULL, stderr=errors
         )

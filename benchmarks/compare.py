@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import rivals
 from benchmarks.commands import koikoi
-from benchmarks.release import show, side_by_side
+from benchmarks.release import Measure, show, side_by_side
 from koikoi.bench import timing, vector_steps, workloads
 from koikoi.bench.results import describe_machine
 
@@ -18,26 +18,38 @@ _MANY_MATCHES = 4_000_000
 _SEARCHERS, _SEARCH_MATCHES_PER_WORKER = ("ismcts:sims=1000", "montecarlo:sims=1000"), 250
 
 
-def engine() -> None:
-    def rounds() -> float:
-        return timing.rate(workloads.rounds)
+def _rounds() -> float:
+    return timing.rate(workloads.rounds)
 
-    def simulations() -> float:
-        return timing.rate(workloads.simulations)
 
+def _simulations() -> float:
+    return timing.rate(workloads.simulations)
+
+
+def _against_c(name: str, *rows: tuple[str, Measure]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        if program := rivals.build_baseline(Path(folder)):
-            baseline = partial(rivals.baseline_rate, program)
-            side_by_side("random rounds, to the C baseline", rounds, baseline)
-            if limit := rivals.build_baseline(Path(folder), "byte_lanes"):
-                side_by_side("random rounds, to byte lanes in C", rounds, partial(rivals.baseline_rate, limit))
-            side_by_side("ismcts simulations, to the C baseline's rounds", simulations, baseline)
-            side_by_side("VectorEnv steps, to the C baseline's rounds", vector_steps.steps_per_second, baseline)
-        else:
-            show("the C baseline", "skipped: it needs cc and a processor with BMI2")
-    side_by_side("random rounds, to the plain reference engine", rounds, lambda: timing.rate(rivals.reference_rounds))
+        program = rivals.build_baseline(Path(folder), name)
+        for what, ours in rows:
+            if program:
+                side_by_side(what, ours, partial(rivals.baseline_rate, program))
+            else:
+                show(what, "skipped: it needs cc and a processor with BMI2 and AVX2")
+
+
+def rounds() -> None:
+    _against_c("random_rounds", ("random rounds, to the C baseline", _rounds))
+    _against_c("byte_lanes", ("random rounds, to byte lanes in C", _rounds))
+
+
+def engine() -> None:
+    _against_c(
+        "random_rounds",
+        ("ismcts simulations, to the C baseline's rounds", _simulations),
+        ("VectorEnv steps, to the C baseline's rounds", vector_steps.steps_per_second),
+    )
+    side_by_side("random rounds, to the plain reference engine", _rounds, lambda: timing.rate(rivals.reference_rounds))
     if spiel := rivals.open_spiel_simulations():
-        side_by_side("ismcts simulations, to OpenSpiel's (different work)", simulations, lambda: timing.rate(spiel))
+        side_by_side("ismcts simulations, to OpenSpiel's (different work)", _simulations, lambda: timing.rate(spiel))
     else:
         show("OpenSpiel", "skipped: install the extra `bench`")
     show("a trivial Python bot, limits on", f"{timing.plugin_decisions_per_second(20_000):,.0f} decisions a second")
@@ -85,7 +97,7 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, workers, scale, start_up)}
+    parts = {part.__name__: part for part in (rounds, engine, workers, scale, start_up)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts)
     chosen = parser.parse_args().only or parts

@@ -1,6 +1,8 @@
 """The searches and the first compilation, against a release: `python -m benchmarks.searches PYTHON`."""
 
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -58,12 +60,15 @@ def champion_matches() -> float:
 
 
 def _cold_seconds(python: Path, *words: object) -> float:
+    """Not by `commands.koikoi`, whose watch on memory takes a share of a core from the compilers."""
     with tempfile.TemporaryDirectory() as folder:
-        return koikoi(*words, environment={"KOIKOI_CACHE_DIR": folder}, python=python.absolute()).seconds
+        command, cold = [python.absolute(), "-E", "-m", "koikoi", *words], {"KOIKOI_CACHE_DIR": f"{folder}/cache"}
+        began = time.perf_counter()
+        subprocess.run(command, cwd=folder, env=os.environ | cold, check=True, capture_output=True)
+        return time.perf_counter() - began
 
 
 if __name__ == "__main__":
-    from benchmarks.commands import koikoi
     from benchmarks.release import against_release, release_parser, show
 
     workloads = {
