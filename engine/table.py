@@ -72,21 +72,21 @@ class Table:
         self._heartbeat = np.zeros(1, np.int64) if heartbeat is None else heartbeat
         self._boards = new_array(Board, 1)
         self._board: Board = self._boards[0]
+        # Fields are set through arrays, which is quicker than through records: a large field sets thousands of tables.
         self._boards["rules"].view(np.uint8).data[:] = packed_options(rules)
-        self._secret = seed if isinstance(seed, SecretDeals) else None
-        self._board.deal_key = deal_key(match_seed(seed, 0, 0))
         self._state, self._view = (self._boards[name].view(np.uint8).data for name in ("state", "seen"))
+        self._secret = seed if isinstance(seed, SecretDeals) else None
+        self._boards["deal_key"] = deal_key(match_seed(seed, 0, 0))
         self._advance_address = _advance_address()
         chairs = self._boards["chairs"][0]
         self._ticks, self._styles = chairs["ticks"], chairs["style"].view((np.int64, _STYLE.itemsize // 8))
-        self._signal = MATCH_END
-        for chair, policy, key in zip(self._board.chairs, policies, keys, strict=True):
-            chair.key = key
+        self._signal, chairs["key"] = MATCH_END, keys
+        for index, policy in enumerate(policies):
             if policy:
                 self._policies.append(own := policy.fresh())
-                chair.policy, chair.settings = policy.address, own.settings_address
-                chair.initial_settings, chair.state_size = policy.settings_address, policy.state_size
-                chair.always_timed = not policy.cheap
+                chairs["policy"][index], chairs["settings"][index] = policy.address, own.settings_address
+                chairs["initial_settings"][index] = policy.settings_address
+                chairs["state_size"][index], chairs["always_timed"][index] = policy.state_size, not policy.cheap
         self._clock = time.perf_counter_ns(), read_ticks()
 
     def play_pairs(self, first_pair: int, pairs: int) -> Array:
@@ -102,7 +102,7 @@ class Table:
                     return results[:index]
                 results[index] = self.result
             return results
-        self._board.pauses = False
+        self._boards["pauses"] = False
         return results[
             : refereeing.play_pairs(self._boards, first_pair, results, self._heartbeat, self._advance_address)
         ]

@@ -57,7 +57,7 @@ def _dtype_of(declaration: Any) -> np.dtype[np.void]:
 def new_array(declaration: type[Record], length: int) -> Array:
     """Zeroed records that start on a cache line, so that no vector load straddles two."""
     dtype = dtype_of(declaration)
-    return _aligned_bytes(dtype.itemsize * length).view(dtype)
+    return np.ndarray(length, dtype, _aligned_bytes(dtype.itemsize * length))
 
 
 def aligned_copy(memory: Array) -> Array:

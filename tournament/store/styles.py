@@ -22,6 +22,7 @@ _PLACES: dict[str, Any] = {
     for name, (field, offset, *_) in (_STYLE.fields or {}).items()
 }
 _CLOCK_FIELDS = ("timed_decisions", "nanoseconds")
+_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 # Version 1 of the store has a player's totals as a flat list, in this order. It must never change.
 _V1_BY_ROLE = "rounds rounds_won points_won points_conceded"
@@ -49,7 +50,7 @@ def encode_styles(rows: Ints, rules: Rules) -> bytes:
     players = [{name: row[place] for name, place in _PLACES.items()} for row in rows.tolist()]
     for totals in players:
         totals["yaku"] = dict(zip(rules.yaku, totals["yaku"], strict=False))
-    return zlib.compress(json.dumps(players, separators=(",", ":")).encode(), 1)
+    return zlib.compress(_as_json(players).encode(), 1)
 
 
 def decode_styles(data: bytes, rules: Rules) -> Ints:

@@ -19,6 +19,8 @@ class Withdrawal:
 
 def kept_pairs(config: RunConfig, withdrawals: Mapping[int, Withdrawal], pairing: int) -> int:
     """How many of a pairing's first pairs the withdrawals of its players leave."""
+    if not withdrawals:  # a run asks this a dozen times for each pairing
+        return config.pairs
     own = filter(None, map(withdrawals.get, config.pairings[pairing]))
     return min([config.pairs, *(each.kept.get(pairing, 0) for each in own)])
 

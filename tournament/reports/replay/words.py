@@ -1,6 +1,7 @@
 """Moves and outcomes in words. A phrase leaves out its subject, so that each viewer can set names its own way."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from koikoi.engine.cards import Card, Cards
 from koikoi.engine.public_facts import Event, Outcome
@@ -13,6 +14,7 @@ _CHOICES = {
 }
 
 
+@cache
 def card_words(card: Card) -> str:
     return card.name if card.title == "plain" else f"{card.name} ({card.title})"
 

@@ -20,8 +20,8 @@ def heading(title: str, explanation: str) -> Text:
     return Text.assemble("\n", (title, "bold"), (f" ({explanation})", "dim"))
 
 
-def bare_table(*columns: Column, gap: int = 2) -> Table:
-    return Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="underline")
+def bare_table(*columns: Column) -> Table:
+    return Table(*columns, box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="underline")
 
 
 def figure_columns(*headers: str) -> list[Column]:

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -40,7 +42,7 @@ def ranking_table(standings: Summary) -> Table:
     return table
 
 
-def cross_tables(standings: Summary, width: int) -> Iterator[Table]:
+def cross_tables(standings: Summary, width: int) -> Iterator[Segments]:
     """Each row's score against each column, in as many blocks of columns as the width takes."""
     names = [player.name for player in standings.players]
     scores = {each.players: each.score for pairing in standings.pairings for each in (pairing, pairing.reversed())}
@@ -51,13 +53,13 @@ def cross_tables(standings: Summary, width: int) -> Iterator[Table]:
     size = math.ceil(len(names) / math.ceil(len(names) / most))
     for start in range(0, len(names), size):
         opponents = names[start : start + size]
-        # The scores share a column: rich lays out each cell by itself, and 100 players have 10,000.
-        ranks = Column(" ".join(f"{start + each + 1:>3}" for each in range(len(opponents))), no_wrap=True)
-        table = bare_table(Column("#", justify="right"), Column("", width=name_width, no_wrap=True), ranks, gap=1)
+        # Not a `Table`: rich would measure and wrap each cell, and 100 players have 10,000.
+        ranks = "".join(f"{start + each + 1:>{_CROSS_CELL}}" for each in range(len(opponents)))
+        parts = [Segment(f"{'#':>{rank_width}} {'':{name_width}}{ranks}", Style(underline=True)), Segment.line()]
         for rank, name in enumerate(names, 1):
-            cells = [_cross_cell(scores.get((name, opponent))) for opponent in opponents]
-            table.add_row(str(rank), Text(shortened(name, name_width)), Text(" ").join(cells))
-        yield table
+            parts.append(Segment(f"{rank:>{rank_width}} {set_cell_size(shortened(name, name_width), name_width)}"))
+            parts += [*(_cross_cell(scores.get((name, opponent))) for opponent in opponents), Segment.line()]
+        yield Segments(parts)
 
 
 def pairings_table(pairings: Sequence[PairingStanding]) -> Table:
@@ -110,7 +112,8 @@ def _milliseconds(time: float) -> str:
     return f"{time:.3f}" if time < 1 else f"{time:,.1f}"
 
 
-def _cross_cell(score: float | None) -> Text:
+def _cross_cell(score: float | None) -> Segment:
     if score is None:
-        return Text("  -", "dim")
-    return Text(f"{100 * score:3.0f}", "green" if score > 0.55 else "red" if score < 0.45 else "")
+        return Segment("-".rjust(_CROSS_CELL), Style.parse("dim"))
+    colour = "green" if score > 0.55 else "red" if score < 0.45 else "none"
+    return Segment(f"{100 * score:{_CROSS_CELL}.0f}", Style.parse(colour))
