@@ -55,8 +55,12 @@ def _matches(name: str, pairs: int) -> float:
 
 
 def champion_matches() -> float:
-    """While its version is the release's, these are the same games."""
-    return _matches("champion", 2)
+    """Each release's own default. docs/strategies.md compares their strength."""
+    return _matches("champion", 5)
+
+
+def learned_matches() -> float:
+    return _matches("learned", 500)
 
 
 def _cold_seconds(python: Path, *words: object) -> float:
@@ -75,6 +79,7 @@ if __name__ == "__main__":
         "montecarlo": ("montecarlo playouts, greedy policy", montecarlo_playouts),
         "ismcts": ("ismcts simulations", ismcts_simulations),
         "champion": ("matches of champion against greedy", champion_matches),
+        "learned": ("matches of learned against greedy", learned_matches),
     }
     commands = {
         "first-bot": ("a Python bot against greedy, cold cache", ("tournament", _BOT, "greedy")),

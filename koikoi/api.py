@@ -17,6 +17,7 @@ from koikoi.strategies.learning.api import Network
 from koikoi.strategies.players.holding import load_strategy
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
+from koikoi.tournament.analysis.training import TrainingResult, train
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import resume, run_duel, run_tournament
 from koikoi.tournament.running.tune import tune
@@ -49,6 +50,7 @@ __all__ = [
     "Standings",
     "Step",
     "Strategy",
+    "TrainingResult",
     "VectorEnv",
     "deal_many",
     "decode",
@@ -67,6 +69,7 @@ __all__ = [
     "run_tournament",
     "sample_worlds",
     "score_pile",
+    "train",
     "tree_search",
     "tune",
     "yaku_totals",

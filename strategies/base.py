@@ -54,8 +54,10 @@ class Strategy(ABC):
 class CompiledStrategy(Strategy):
     """A player whose decisions are one compiled function, so that its matches need not return to Python."""
 
-    version: ClassVar[int] = 1
+    version = 1
     """Raised whenever a built-in would play a seeded match differently; stored runs record it."""
+    oldest_version: ClassVar[int | None] = None
+    """Set by a built-in that can still play its earlier versions, through a parameter `version`."""
 
     @abstractmethod
     def policy(self, rules: Rules) -> Policy:

@@ -6,15 +6,16 @@ from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core.options import options_of
 from koikoi.engine.errors import check_range
 from koikoi.engine.machine.bits import count
+from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, stream_from
-from koikoi.strategies.learning.equity import fill_for_points
 from koikoi.strategies.learning.evaluation import distinct
-from koikoi.strategies.learning.lookahead import Lookahead, look_ahead
-from koikoi.strategies.learning.model import load_model
+from koikoi.strategies.learning.lookahead import Lookahead, look_ahead, set_budgeting
+from koikoi.strategies.learning.model import Model, for_points, load_model
+from koikoi.strategies.learning.network import VERSION
 
 _MOST_SIMS = 10_000_000
 
@@ -22,27 +23,39 @@ _MOST_SIMS = 10_000_000
 class Champion(CompiledStrategy):
     """Looks ahead with the network in the opponent's likely hands, and plays to win the match."""
 
+    version, oldest_version = VERSION, 1
+
     def __init__(
-        self, sims: int = 1000, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
+        self,
+        sims: int = 1000,
+        weights: Path | None = None,
+        infer: bool = True,
+        exact: bool = True,
+        equity: bool = True,
+        version: int = VERSION,
     ) -> None:
         self._sims, self._weights = check_range("sims", sims, 0, _MOST_SIMS), None if weights is None else Path(weights)
         self._infer, self._exact, self._equity = infer, exact, equity
+        self.version = check_range("version", version, 1, VERSION)
 
     def policy(self, rules: Rules) -> Policy:
-        return Policy(look_ahead, self._settings(rules))
+        settings, model = self._settings(rules)
+        return Policy(look_ahead, settings, kept=(model,))
 
-    def _settings(self, rules: Rules) -> Lookahead:
-        settings = new(Lookahead)
-        settings.model, settings.simulations = load_model(self._weights, rules), self._sims
+    def _settings(self, rules: Rules) -> tuple[Lookahead, Model]:
+        """The caller keeps the model alive."""
+        settings, model = new(Lookahead), load_model(self._weights, rules, self.version)
         if not self._equity:
-            fill_for_points(settings.model.equity)
+            model = for_points(model)
+        settings.model, settings.simulations = location(model), self._sims
         settings.infers, settings.enumerates = self._infer, self._exact
-        return settings
+        set_budgeting(settings, model.network.version)
+        return settings, model
 
     def winning_chances(self, obs: Observation) -> dict[Action, float]:
         """The observer's chance to win the match after each legal action, a draw counting a half."""
         view, legal = view_of(obs), bits_of(obs.legal_actions)
-        settings = self._settings(obs.rules)
+        settings, _model = self._settings(obs.rules)
         settings.values_all = True
         look_ahead(view, legal, options_of(obs.rules), stream_from(self.rng), settings)
         # An action that the search skips as a repeat has the value of its twin, the one before it.
@@ -56,7 +69,7 @@ class Champion(CompiledStrategy):
         One search chooses and another measures. A single one would add its own noise to the gain, by choosing
         whichever action that noise favours; so the gain is right on average, and at times negative.
         """
-        view, options, settings = view_of(obs), options_of(obs.rules), self._settings(obs.rules)
+        view, options, (settings, _model) = view_of(obs), options_of(obs.rules), self._settings(obs.rules)
         code = look_ahead(view, bits_of(obs.legal_actions), options, stream_from(self.rng), settings)
         both = 1 << code | 1 << action.code
         if distinct(both, options).bit_count() == 1:

@@ -2,18 +2,23 @@
 
 from pathlib import Path
 
+from koikoi.engine.errors import check_range
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
 from koikoi.strategies.learning.model import load_model
-from koikoi.strategies.policies.learned import choose_by_network
+from koikoi.strategies.learning.network import VERSION
+from koikoi.strategies.policies.learned import network_policy
 
 
 class Learned(CompiledStrategy):
     """Takes the action that a network trained by self-play likes best, with no search."""
 
-    def __init__(self, weights: Path | None = None) -> None:
+    version, oldest_version = VERSION, 1
+
+    def __init__(self, weights: Path | None = None, version: int = VERSION) -> None:
         self._weights = None if weights is None else Path(weights)
+        self.version = check_range("version", version, 1, VERSION)
 
     def policy(self, rules: Rules) -> Policy:
-        return Policy(choose_by_network, load_model(self._weights, rules))
+        return network_policy(load_model(self._weights, rules, self.version))

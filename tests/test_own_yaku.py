@@ -79,5 +79,5 @@ def test_replays(run, output):
 
 def test_analyze_says_what_the_network_has_not_met(run, output):
     warning = " ".join(output("analyze", run, "--sims", 10).err.split())
-    assert f"not trained with {NAME}, call_multiplier" in warning
+    assert f"not trained with {NAME} as these rules" in warning
     assert "koikoi train" in warning

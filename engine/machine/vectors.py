@@ -279,3 +279,13 @@ def _emit_as_floats(context: Any, builder: Any, signature: Any, arguments: Any) 
 def as_floats(vector: Any, /) -> Any:
     """A vector of signed integers as one of 32-bit floats."""
     raise compiled_only()
+
+
+def _emit_as_integers(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.fptosi(arguments[0], context.get_value_type(signature.return_type))
+
+
+@primitive(lambda vector: shaped_like(types.int32, vector)(vector), _emit_as_integers)
+def as_integers(vector: Any, /) -> Any:
+    """A vector of floats as one of 32-bit integers, rounded toward zero."""
+    raise compiled_only()

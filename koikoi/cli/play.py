@@ -29,6 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.interactive.bot import Bot
     from koikoi.interactive.game_loop import GameLoop
     from koikoi.interactive.saving import claim, parse_opponent, reopen, save
+    from koikoi.strategies.learning.coverage import untrained_rules
     from koikoi.strategies.players import parse_players
 
     (helper,) = parse_players([arguments.hints or _STRONGEST])
@@ -38,6 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         rival = parse_opponent(arguments.player or _STRONGEST)
         match = Match(arguments.rules or "classic", seed=arguments.seed, months=arguments.months)
+    if not arguments.hints and (untrained := untrained_rules(match.rounds[0].rules)):
+        notice(f"The hints can mislead: their network was not trained with {', '.join(untrained)} as here.")
     first_round = len(match.rounds) - 1 if arguments.resume else 0
     with closing(Bot(rival, match.seed, "opponent")) as opponent, closing(Bot(helper, match.seed, "hints")) as adviser:
         path = arguments.resume or claim(arguments.out)

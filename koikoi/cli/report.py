@@ -10,7 +10,9 @@ from koikoi.cli.run_flags import add_luck
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="DIR", help="a run's folder; the run may be unfinished, or still playing")
     parser.add_argument(
-        "--anchor", metavar="NAME[=ELO]", help="the player whose Elo is fixed, at 0 unless given; default: greedy"
+        "--anchor",
+        metavar="NAME[=ELO]",
+        help="the player whose Elo is fixed, at 0 unless given; default: greedy, if it plays",
     )
     parser.add_argument(
         "--public", action="store_true", help="leave out what entrants must not see: the seed, paths, bots' output"

@@ -15,7 +15,7 @@ from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.strategies.learning import queries
-from koikoi.strategies.learning.equity import MAX_LEAD
+from koikoi.strategies.learning.equity import column
 from koikoi.strategies.learning.model import Model, load_model
 from koikoi.strategies.learning.queries import NetworkHandle
 
@@ -49,9 +49,9 @@ class Network:
 
     def match_equity(self, lead: int, months_left: int, *, dealer: bool, rules: RulesLike = "classic") -> float:
         """The chance to win a match between rounds, for one who is `lead` ahead and is the next `dealer` or not."""
-        column = min(max(check_range("lead", lead, -(2**31), 2**31), -MAX_LEAD), MAX_LEAD) + MAX_LEAD
-        chances = self.model(load_rules(rules)).equity.chances
-        return float(chances[check_range("months_left", months_left, 0, 12), int(bool(dealer)), column])
+        equity = self.model(load_rules(rules)).equity
+        chances = equity.chances[check_range("months_left", months_left, 0, 12), int(bool(dealer))]
+        return float(chances[column(equity, check_range("lead", lead, -(2**31), 2**31))])
 
     def model(self, rules: Rules) -> Model:
         return self._load(rules)[0]

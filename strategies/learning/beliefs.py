@@ -3,17 +3,22 @@
 import math
 from typing import Annotated
 
+import numpy as np
+
 from koikoi.engine.core.chance import Stream, fraction, next_word
 from koikoi.engine.core.dealing import prevents_play
+from koikoi.engine.core.deck import PLAINS, months_of
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
 from koikoi.engine.core.turn import HAND_SIZE
-from koikoi.engine.core.views import hidden_count, may_hold
+from koikoi.engine.core.views import hidden_count, may_hold, unseen_by
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.strategies.learning.features import Inputs, scratch_inputs
-from koikoi.strategies.learning.months import LETTER_OF_KIND, MONTHS, encode_months
+from koikoi.strategies.learning.layout import Inputs
+from koikoi.strategies.learning.months import LETTER_OF_KIND, MONTH_ROWS, MONTHS, encode_months
 from koikoi.strategies.learning.network import Network
+from koikoi.strategies.learning.tactics import declined_months, encode_wanted_months, outs_of
+from koikoi.strategies.learning.wants import Wants, find_wants
 
 _CARDS = 48
 _LEAST_ODDS, _MOST_ODDS = 0.02, 20.0  # an opponent need not play as the network does, so nothing is ruled out
@@ -33,22 +38,62 @@ class _Lacking(Record):
 _scratch_lacking = scratch(_Lacking)
 
 
-@kernel
-def tell_of(card: int, inputs: Inputs, network: Network) -> float:
-    """The logarithm of how much likelier a card is in the opponent's hand than it would be by chance."""
-    month, letter = card >> 2, LETTER_OF_KIND[card]
-    return float(network.tells[inputs.rows[month], letter] + network.tells[inputs.rows[MONTHS + month], letter])
+class Clues(Record):
+    """What the mover's view says of the opponent's hand."""
+
+    inputs: Inputs
+    wants: Wants  # the opponent's
+    outs: Annotated[Array, "i8", 3]  # its cards that could raise its total later, now, and now to a large stop
+    declined: int
+    stage_row: int
+
+
+scratch_clues = scratch(Clues)
 
 
 @routine
-def form_belief(belief: Belief, view: State, infers: bool, network: Network, rules: Options) -> None:
+def find_clues(clues: Clues, view: State, unit: int, rules: Options) -> None:
+    seat = view.player & 1
+    encode_months(clues.inputs.rows, view, seat)
+    find_wants(clues.wants, view, seat ^ 1, unit, rules)
+    encode_wanted_months(clues.inputs.tactics, view, seat, clues.wants, clues.wants)
+    clues.outs[1], clues.outs[2], _ = outs_of(clues.wants, view.field)
+    clues.outs[0] = clues.outs[1] | months_of(clues.wants.raising & (view.field | unseen_by(view, seat)))
+    clues.declined = declined_months(view, seat ^ 1)
+    # The rows after the months' have no tells of their own, so these can use them.
+    clues.stage_row = MONTH_ROWS + 2 * (2 * min(view.hand_size[seat ^ 1], HAND_SIZE) + (view.calls[seat ^ 1] > 0))
+
+
+@kernel
+def tell_places(card: int, clues: Clues) -> tuple[tuple[np.int64, int], ...]:
+    """The entries of the network's `tells` that speak of a card. The last two are 0 in version 1."""
+    month, letter, inputs = card >> 2, LETTER_OF_KIND[card] + 0, clues.inputs
+    kind = 2 * (clues.wants.raising >> card & 1) + (PLAINS >> card & 1)
+    use = (clues.outs[0] >> card & 1) + (clues.outs[1] >> card & 1) + (clues.outs[2] >> card & 1)
+    return (
+        (np.int64(inputs.rows[month]), letter),
+        (np.int64(inputs.rows[MONTHS + month]), letter),
+        (np.int64(inputs.tactics[MONTHS + month]), kind),
+        (np.int64(clues.stage_row + (clues.declined >> card & 1)), use),
+    )
+
+
+@kernel
+def tell_of(card: int, clues: Clues, network: Network) -> float:
+    """The logarithm of how much likelier a card is in the opponent's hand than it would be by chance."""
+    layout, signs, wanted, stage = tell_places(card, clues)
+    return float(network.tells[layout] + network.tells[signs] + network.tells[wanted] + network.tells[stage])
+
+
+@routine
+def form_belief(belief: Belief, view: State, infers: bool, network: Network, unit: int, rules: Options) -> None:
     """The mover's belief. Unless it `infers`, every hand that fits the view is as likely as the next."""
-    inputs, candidates = scratch_inputs(), may_hold(view, 1 - view.player, rules)
-    encode_months(inputs.rows, view, view.player)
+    clues, candidates = scratch_clues(), may_hold(view, 1 - view.player, rules)
+    find_clues(clues, view, unit, rules)
     for size in range(HAND_SIZE + 1):
         belief.ways[_CARDS, size] = size == 0
     for card in range(_CARDS - 1, -1, -1):
-        odds = min(max(math.exp(tell_of(card, inputs, network)), _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
+        odds = min(max(math.exp(tell_of(card, clues, network)), _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
         belief.odds[card] = odds * (candidates >> card & 1)
         belief.ways[card, 0] = 1.0
         for size in range(1, HAND_SIZE + 1):

@@ -1,22 +1,39 @@
 """Which of a rule set's house rules a network has never met, and so misjudges."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from koikoi.engine.core.definitions import Yaku
 from koikoi.engine.rules import Rules
-from koikoi.strategies.learning.weights import read_archive, shipped_weights
+from koikoi.strategies.learning.archive import read_archive
+from koikoi.strategies.learning.equity import unit_of
+from koikoi.strategies.learning.weights import shipped_weights
 
 
 def untrained_rules(rules: Rules, weights: Path | None = None) -> list[str]:
     """The yaku, and the call multiplier, that were so in none of the rule sets that trained the weights."""
     header, _ = read_archive(weights or shipped_weights(rules), "koikoi weights")
-    trained = [Rules.from_dict(each) for each in header.get("plan", {}).get("rule_sets", [])]
-    met = {yaku for each in trained for yaku in each.definitions}
-    known = {yaku.name for yaku in met}
+    trained = {Rules.from_dict(each) for each in header.get("plan", {}).get("rule_sets", [])}
+    known = {yaku.name for each in trained for yaku in each.definitions}
     in_force = (yaku for yaku in rules.definitions if yaku.is_in_pile and (yaku.points or yaku.name in known))
-    untrained = [yaku.name for yaku in in_force if yaku not in met]
+    if header["version"] == 1:
+        untrained = [yaku.name for yaku in in_force if not any(yaku in each.definitions for each in trained)]
+    else:
+        untrained = [yaku.name for yaku in in_force if not _lies_between(yaku, unit_of(rules), trained)]
     if all(each.call_multiplier != rules.call_multiplier for each in trained):
         untrained.append("call_multiplier")
     return untrained
+
+
+def _lies_between(yaku: Yaku, unit: int, trained: set[Rules]) -> bool:
+    """Version 2 sees points, so it is enough that it met the same yaku with no fewer and with no more of them."""
+    met = [
+        other.points / unit_of(rules)
+        for rules in trained
+        for other in rules.definitions
+        if other.name == yaku.name and replace(other, points=yaku.points) == yaku
+    ]
+    return bool(met) and min(met) <= yaku.points / unit <= max(met)
 
 
 def untrained_warning(rules: Rules, weights: Path | None = None) -> str | None:

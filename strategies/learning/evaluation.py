@@ -11,9 +11,12 @@ from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, clear, clone, scratch
 from koikoi.engine.machine.vectors import lane_sum, load, where
 from koikoi.strategies.learning.equity import Equity, chance_before_round, fill_worths, final_worth
-from koikoi.strategies.learning.features import encode, scratch_inputs, setting_of
+from koikoi.strategies.learning.features import encode
+from koikoi.strategies.learning.layout import scratch_inputs
 from koikoi.strategies.learning.network import OUTCOMES, STAGES, Accumulator, Network, forward, refresh
-from koikoi.strategies.learning.threats import KnownPiles
+from koikoi.strategies.learning.setting import Setting, add_house_rules, add_stakes, start_setting
+from koikoi.strategies.learning.tactics import encode_tactics
+from koikoi.strategies.learning.threats import KnownPiles, facts_of
 
 
 class NetworkEvaluator(Record):
@@ -22,6 +25,7 @@ class NetworkEvaluator(Record):
     accumulator: Accumulator
     worths: Annotated[Array, "f4", OUTCOMES]
     known: KnownPiles
+    setting: Setting
     seat: int
     padding: Annotated[Array, "i8", 7]  # to whole cache lines
 
@@ -35,9 +39,13 @@ def reset(
 ) -> None:
     """Ready an evaluator for a seat in the round of `state`."""
     evaluator.seat = seat
-    clear(evaluator.known)
-    setting = setting_of(chance_before_round(equity, state, seat, rules), months_left(state, rules), rules)
+    clear(evaluator.known.index)
     fill_worths(evaluator.worths, equity, state, seat, rules)
+    setting, chance = evaluator.setting, chance_before_round(equity, state, seat, rules)
+    start_setting(setting, chance, months_left(state, rules), equity.unit, rules)
+    if network.version > 1:
+        add_stakes(setting, evaluator.worths, state.dealer == seat)
+        add_house_rules(setting, equity.unit, rules)
     refresh(evaluator.accumulator, setting, network)
 
 
@@ -52,8 +60,12 @@ def position_value(
     if rules.call_multiplier != NO_CALLS:  # the stakes change within the round
         fill_worths(evaluator.worths, equity, state, seat, rules)
     inputs = scratch_inputs()
-    encode(inputs, evaluator.known, state, seat, rules)
-    forward(evaluator.accumulator, inputs, min(state.hand_size[seat] >> 1, STAGES - 1), network)
+    mine = facts_of(evaluator.known, state, seat, network.version, equity.unit, rules)
+    theirs = facts_of(evaluator.known, state, seat ^ 1, network.version, equity.unit, rules)
+    encode(inputs.rows, state, seat, mine, theirs, equity.unit)
+    if network.version > 1:
+        encode_tactics(inputs.tactics, state, seat, mine.wants, theirs.wants)
+    forward(evaluator.accumulator, inputs, min(state.hand_size[seat], STAGES - 1), network)
     return float(lane_sum(load(evaluator.accumulator.chances) * load(evaluator.worths)))
 
 

@@ -1,22 +1,22 @@
-"""The network's weights as training holds them, the gradient of an error, and Adam's step."""
+"""The gradient of an error.
+
+It is summed in whole numbers. Their sum does not depend on its order, so any number of workers finds the same one.
+"""
 
 import math
 from typing import Annotated, Any
 
-import numpy as np
-
+from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
 from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.bits import count, first_index
-from koikoi.engine.machine.jit import entry, kernel, routine
+from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.engine.machine.vectors import lane_bits, load, store, where
-from koikoi.strategies.learning.beliefs import tell_of
-from koikoi.strategies.learning.features import ROWS, SETTING_ROWS, SLOTS, scratch_inputs
-from koikoi.strategies.learning.months import LETTER_OF_KIND, MONTH_ROWS, MONTHS, encode_months
+from koikoi.engine.machine.vectors import as_integers, lane_bits, load, store, where
+from koikoi.strategies.learning.beliefs import find_clues, scratch_clues, tell_of, tell_places
+from koikoi.strategies.learning.layout import ROWS
 from koikoi.strategies.learning.network import (
     FIRST,
-    FIRST_SCALE,
     OUTCOMES,
     SECOND,
     STAGES,
@@ -25,16 +25,35 @@ from koikoi.strategies.learning.network import (
     Network,
     weighted_rows,
 )
+from koikoi.strategies.learning.setting import Setting
 
-_SPARSITY = 5e-5  # a small cost on each unit that is on, since play skips those that are off
+GRADIENT_SCALE = 2**17
+"""A gradient's whole numbers are its slopes times this."""
+# In those numbers. Play skips the units that are off, so being on costs a little. The smaller cost revives dead ones.
+_ON_COST, _OFF_COST = 7.0, 1.0
 
 
 class Parameters(Record):
-    """A `Network` all in floats: its weights before rounding, or their gradient."""
+    """A network's weights before rounding."""
 
     first: Annotated[Array, "f4", ROWS, FIRST]
     heads: Annotated[Array, Head, STAGES]
-    tells: Annotated[Array, "f4", MONTH_ROWS, 4]
+    tells: Annotated[Array, "f4", ROWS, 4]
+
+
+class _HeadGradient(Record):
+    second: Annotated[Array, "i4", FIRST, SECOND]
+    second_bias: Annotated[Array, "i4", SECOND]
+    last: Annotated[Array, "i4", SECOND, OUTCOMES]
+    last_bias: Annotated[Array, "i4", OUTCOMES]
+
+
+class Gradient(Record):
+    """It is laid out as `Parameters` is."""
+
+    first: Annotated[Array, "i4", ROWS, FIRST]
+    heads: Annotated[Array, _HeadGradient, STAGES]
+    tells: Annotated[Array, "i4", ROWS, 4]
 
 
 class Transposed(Record):
@@ -42,6 +61,12 @@ class Transposed(Record):
 
     second: Annotated[Array, "f4", SECOND, FIRST]
     last: Annotated[Array, "f4", OUTCOMES, SECOND]
+
+
+class FirstErrors(Record):
+    """The gradient at the first layer's sums, which each of a position's rows gets."""
+
+    units: Annotated[Array, "i4", FIRST]
 
 
 class _Errors(Record):
@@ -52,76 +77,84 @@ class _Errors(Record):
 _scratch_errors = scratch(_Errors)
 
 
+def transpose(transposed: Array, heads: Array) -> None:
+    for layer in ("second", "last"):
+        transposed[layer] = heads[layer].swapaxes(1, 2)
+
+
 @kernel
-def _add_to_rows(rows: Array, error: Any, weights: Array, active: int, offset: int) -> None:
+def _add_outer_product(rows: Array, error: Any, weights: Array, active: int, offset: int) -> None:
     while active:
         index = offset + first_index(active)
-        store(load(rows, index) + error * weights[index], rows, index)
+        store(load(rows, index) + as_integers(error * weights[index]), rows, index)
         active &= active - 1
 
 
-@kernel
-def _back_through_head(gradient: Head, step: Accumulator, error: Any, transposed: Transposed) -> Any:
-    """Add a head's gradient, and return the error at the first layer."""
-    errors, first, second = _scratch_errors(), load(step.first), load(step.second)
+@routine
+def back_through_head(
+    at_first: FirstErrors, gradient: Gradient, step: Accumulator, error: Any, transposed: Array
+) -> None:
+    """Add the gradient of a position's head, from `error`, the gradient at its logits, and fill `at_first`."""
+    head, swapped, errors = gradient.heads[step.stage], transposed[step.stage], _scratch_errors()
+    error, second = error * GRADIENT_SCALE, load(step.second)
     store(error, errors.outcomes)
-    store(load(gradient.last_bias) + error, gradient.last_bias)
-    _add_to_rows(gradient.last, error, step.second, lane_bits(second > 0.0, 0), 0)
+    store(load(head.last_bias) + as_integers(error), head.last_bias)
+    _add_outer_product(head.last, error, step.second, lane_bits(second > 0.0, 0), 0)
 
-    at_second = weighted_rows(second * 0.0, transposed.last, errors.outcomes, (1 << OUTCOMES) - 1, 0)
-    at_second = where(second > 0.0, at_second + _SPARSITY, 0.0)
+    at_second = weighted_rows(second * 0.0, swapped.last, errors.outcomes, (1 << OUTCOMES) - 1, 0)
+    at_second = where(second > 0.0, at_second + _ON_COST, 0.0)
+    store(load(head.second_bias) + as_integers(at_second), head.second_bias)
     store(at_second, errors.second)
-    store(load(gradient.second_bias) + at_second, gradient.second_bias)
+    is_on = load(step.sums) > 0
     for offset in range(0, FIRST, 64):
-        _add_to_rows(gradient.second, at_second, step.first, lane_bits(first > 0.0, offset), offset)
+        _add_outer_product(head.second, at_second, step.first, lane_bits(is_on, offset), offset)
 
-    at_first = weighted_rows(first * 0.0, transposed.second, errors.second, lane_bits(second > 0.0, 0), 0)
-    return where(first > 0.0, at_first + _SPARSITY, 0.0)
+    below = weighted_rows(load(step.first) * 0.0, swapped.second, errors.second, lane_bits(second > 0.0, 0), 0)
+    store(as_integers(where(load(step.first) > 0.0, below + _ON_COST, -_OFF_COST)), at_first.units)
+
+
+@kernel
+def _add_to_row(gradient: Gradient, row: int, errors: Any) -> None:
+    store(load(gradient.first, row) + errors, gradient.first, row)
+
+
+@kernel
+def _add_to_rows(gradient: Gradient, rows: Array, errors: FirstErrors, other_rows: Array, others: FirstErrors) -> None:
+    for slot in range(len(rows)):
+        if rows[slot] == other_rows[slot]:
+            _add_to_row(gradient, rows[slot], load(errors.units) + load(others.units))
+        else:
+            _add_to_row(gradient, rows[slot], load(errors.units))
+            _add_to_row(gradient, other_rows[slot], load(others.units))
 
 
 @routine
-def add_gradient(gradient: Parameters, step: Accumulator, error: Any, transposed: Array) -> None:
-    """Add the gradient for one position, from `error`, the gradient at its logits."""
-    at_first = _back_through_head(gradient.heads[step.stage], step, error, transposed[step.stage])
-    for slot in range(SLOTS):
-        store(load(gradient.first, step.inputs.rows[slot]) + at_first, gradient.first, step.inputs.rows[slot])
-    setting = step.setting
-    while setting:
-        row = SETTING_ROWS + first_index(setting)
-        store(load(gradient.first, row) + at_first, gradient.first, row)
-        setting &= setting - 1
+def add_first_gradient(
+    gradient: Gradient, step: Accumulator, errors: FirstErrors, other: Accumulator, others: FirstErrors
+) -> None:
+    """Add the gradient of the rows of two positions. Most rows belong to both, and are written once."""
+    _add_to_rows(gradient, step.inputs.rows, errors, other.inputs.rows, others)
+    _add_to_rows(gradient, step.inputs.tactics, errors, other.inputs.tactics, others)
 
 
 @routine
-def add_tells_gradient(gradient: Parameters, state: State, network: Network) -> None:
+def add_setting_gradient(gradient: Gradient, setting: Setting, errors: FirstErrors) -> None:
+    """`errors` is the sum over the positions that had this setting."""
+    for index in range(setting.count):
+        _add_to_row(gradient, setting.rows[index], load(errors.units))
+
+
+@routine
+def add_tells_gradient(gradient: Gradient, state: State, network: Network, unit: int, rules: Options) -> None:
     """Add the gradient of the logistic loss for which unseen cards the mover's opponent holds."""
-    inputs, seat = scratch_inputs(), state.player & 1
-    encode_months(inputs.rows, state, seat)
+    clues, seat = scratch_clues(), state.player & 1
+    find_clues(clues, state, unit, rules)
     unseen = unseen_by(state, seat)
     hidden = unseen & state.hand[seat ^ 1]
     usual_odds = count(hidden) / count(state.stock)
     while unseen:
         card = first_index(unseen)
-        odds = usual_odds * math.exp(tell_of(card, inputs, network))
-        for row in (inputs.rows[card >> 2], inputs.rows[MONTHS + (card >> 2)]):
-            gradient.tells[row, LETTER_OF_KIND[card]] += odds / (1 + odds) - (hidden >> card & 1)
+        odds = usual_odds * math.exp(tell_of(card, clues, network))
+        for place in tell_places(card, clues):
+            gradient.tells[place] += int(GRADIENT_SCALE * (odds / (1 + odds) - (hidden >> card & 1)))
         unseen &= unseen - 1
-
-
-@entry
-def adam_step(weights: Array, gradient: Array, mean: Array, square: Array, rate: float) -> None:
-    """Move flat arrays of weights against their gradient, and clear it."""
-    step, floor = np.float32(rate), np.float32(0.01)  # the floor keeps rare inputs from leaping on one sighting
-    for index in range(len(weights)):
-        slope = gradient[index]
-        mean[index] += np.float32(0.1) * (slope - mean[index])
-        square[index] += np.float32(0.002) * (slope * slope + floor - square[index])
-        weights[index] -= step * mean[index] / math.sqrt(square[index])
-        gradient[index] = 0
-
-
-@entry
-def round_first_layer(network: Network, weights: Parameters) -> None:
-    for row in range(ROWS):
-        for unit in range(FIRST):
-            network.first[row, unit] = np.int32(np.rint(weights.first[row, unit] * np.float32(FIRST_SCALE)))

@@ -16,10 +16,9 @@ from koikoi.engine.machine.records import Array, Record, clear, scratch
 from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
 from koikoi.strategies.learning.equity import final_worth, point_worth
 from koikoi.strategies.learning.evaluation import NetworkEvaluator, action_value, best_action, best_of, distinct, reset
-from koikoi.strategies.learning.model import Model
+from koikoi.strategies.learning.model import Model, model_at
 
 _USUAL_SPREAD = 3.0  # in points: how far two actions differ in one world, until that has been measured
-_LEAST_PROMISE = 0.1  # over the budget: an action is tried only while its `_promise` is more
 _TURNS_AHEAD = 2  # one turn repeats the network's own errors, and three add only noise
 _TO_THE_END = -1
 _WORLDS_PER_REVIEW = 8
@@ -29,12 +28,19 @@ _EVEN_STEPS = (3242174889, 2447445414)
 
 
 class Lookahead(Record):
-    model: Model
+    model: int  # its address
     simulations: int
+    least_worlds: float  # that the network's own value counts as
+    least_promise: float  # over the budget: an action is tried only while its `_promise` is more
     infers: bool
     enumerates: bool
     values_all: bool  # for analysis: drop no action, and search even if there is only one
     values: Annotated[Array, "f8", HAND_SIZE]  # the result, in the order of the distinct legal actions
+
+
+def set_budgeting(settings: Lookahead, network_version: int) -> None:
+    """Version 2 errs less and costs more, so it takes more worlds to overrule it, and a doubt is dropped sooner."""
+    settings.least_worlds, settings.least_promise = (1.0, 0.1) if network_version == 1 else (30.0, 0.45)
 
 
 class _Trials(Record):
@@ -105,16 +111,16 @@ def _enumerate(work: _Workspace, view: State, actions: int, settings: Lookahead,
                 order, work.draws[draw] = divmod(order, stock_size - draw)
             for rank in range(count(actions)):
                 action = first_index(nth(actions, rank))
-                value = _try_action(work, view, hidden, action, _TO_THE_END, settings.model, rules)
+                value = _try_action(work, view, hidden, action, _TO_THE_END, model_at(settings.model), rules)
                 work.trials.sums[rank] += weight * value
     for rank in range(count(actions)):
         settings.values[rank] = work.trials.sums[rank] / total_weight
 
 
 @kernel
-def _prior_worlds(cards_in_hand: int) -> float:
+def _prior_worlds(cards_in_hand: int, settings: Lookahead) -> float:
     """How many worlds the network's own value counts as. It errs more late in a round, where play turns sharp."""
-    return 1 + 0.7 * cards_in_hand * cards_in_hand
+    return settings.least_worlds + 0.7 * cards_in_hand * cards_in_hand
 
 
 @kernel
@@ -135,7 +141,7 @@ def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Look
         if live >> rank & 1 and rank != leader and not settings.values_all:
             squares = _WORLDS_PER_REVIEW * (_USUAL_SPREAD * unit) ** 2 + trials.squared_gaps[rank, leader]
             deficit, variance = settings.values[leader] - settings.values[rank], squares / (_WORLDS_PER_REVIEW + worlds)
-            if _promise(deficit, variance, evidence) * settings.simulations < _LEAST_PROMISE:
+            if _promise(deficit, variance, evidence) * settings.simulations < settings.least_promise:
                 live, settings.values[rank] = live ^ 1 << rank, -math.inf
     return live
 
@@ -166,11 +172,11 @@ def _try_live_actions(
 @routine
 def _sample(work: _Workspace, view: State, actions: int, settings: Lookahead, stream: Stream, rules: Options) -> None:
     """Try the actions in the same worlds, and drop each once it is clearly not the best or little is at stake."""
-    trials, evaluator, model = work.trials, work.evaluators[view.player], settings.model
+    trials, evaluator, model = work.trials, work.evaluators[view.player], model_at(settings.model)
     for rank in range(count(actions)):
         action = first_index(nth(actions, rank))
         trials.priors[rank] = action_value(evaluator, view, action, model.network, model.equity, rules)
-    trials.prior_worlds = _prior_worlds(view.hand_size[view.player])
+    trials.prior_worlds = _prior_worlds(view.hand_size[view.player], settings)
     stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(evaluator.worths)
     live, worlds, spent, offsets = (1 << count(actions)) - 1, 0, 0, next_word(stream)
     while True:
@@ -187,14 +193,14 @@ def _sample(work: _Workspace, view: State, actions: int, settings: Lookahead, st
 @entry
 def look_ahead(view: State, legal: int, rules: Options, stream: Stream, settings: Lookahead) -> int:
     """Fill `settings.values`, and return the best action."""
-    actions, model = distinct(legal, rules), settings.model
+    actions, model = distinct(legal, rules), model_at(settings.model)
     if count(actions) == 1 and not settings.values_all:
         return first_index(actions)
     work = _scratch_workspace()
     clear(work.trials)
     for seat in range(2):
         reset(work.evaluators[seat], view, seat, model.network, model.equity, rules)
-    form_belief(work.belief, view, settings.infers, model.network, rules)
+    form_belief(work.belief, view, settings.infers, model.network, model.equity.unit, rules)
     near_end = _draws_left(view, rules) <= _MOST_ENUMERATED_DRAWS and hidden_count(view, 1 - view.player) <= 1
     if settings.enumerates and near_end:
         _enumerate(work, view, actions, settings, rules)

@@ -58,7 +58,8 @@ _scratch_workspace = scratch(_Workspace)
 
 class LuckMeter:
     def __init__(self, rules: Rules, weights: Path | None = None) -> None:
-        self._model, self._options = load_model(weights, rules), options_of(rules)
+        # A better network takes out little more, and version 1 takes half the time.
+        self._model, self._options = load_model(weights, rules, version=1), options_of(rules)
 
     def measure(self, states: bytes) -> Array:
         """A `RoundLuck` for each round. `states` has two for each: as it was dealt, and as far as it was played."""

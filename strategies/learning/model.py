@@ -10,12 +10,21 @@ from koikoi.engine.core.dealing import deal, top_of_stock
 from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options, options_of
 from koikoi.engine.core.state import DRAW, OVER, scratch_state
+from koikoi.engine.machine.calls import record_at
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, Record, new, new_array
 from koikoi.engine.rules import Rules
-from koikoi.strategies.learning.equity import TALLY_SHAPE, Equity, add_to_tally, fill_equity, rough_tally
+from koikoi.strategies.learning.equity import (
+    TALLY_SHAPE,
+    Equity,
+    add_to_tally,
+    fill_equity,
+    fill_for_points,
+    rough_tally,
+    set_scale,
+)
 from koikoi.strategies.learning.evaluation import NetworkEvaluator, best_action, reset
-from koikoi.strategies.learning.network import Network
+from koikoi.strategies.learning.network import VERSION, Network
 from koikoi.strategies.learning.weights import load_weights, shipped_weights
 
 _TALLIED_ROUNDS = 6000
@@ -24,6 +33,9 @@ _TALLIED_ROUNDS = 6000
 class Model(Record):
     network: Network
     equity: Equity
+
+
+model_at = record_at(Model)
 
 
 @entry
@@ -40,20 +52,29 @@ def _tally_rounds(tally: Array, evaluators: Array, model: Model, rules: Options)
                 apply(state, top_of_stock(state.stock, state.turn, key), rules)
             else:
                 apply(state, best_action(evaluators[state.player], state, model.network, model.equity, rules), rules)
-        add_to_tally(tally, state, rules)
+        add_to_tally(tally, model.equity, state, rules)
 
 
 def calibrate(model: Model, rules: Rules) -> None:
     """Work out the match equity from how rounds go when this network plays itself under these rules."""
     tally = np.zeros(TALLY_SHAPE)
+    set_scale(model.equity, rules, model.network.version)
     fill_equity(model.equity, rough_tally(rules), rules)
     _tally_rounds(tally, new_array(NetworkEvaluator, 2), model, options_of(rules.replace(months=12)))
     fill_equity(model.equity, tally, rules)
 
 
-def load_model(weights: Path | None, rules: Rules) -> Model:
+def for_points(model: Model) -> Model:
+    """A copy that plays for points, and not for the match."""
+    copy = new(Model)
+    copy.network, copy.equity = model.network, model.equity
+    fill_for_points(copy.equity)
+    return copy
+
+
+def load_model(weights: Path | None, rules: Rules, version: int = VERSION) -> Model:
     """The model of a weights file, or of the shipped weights for these rules. It is shared: do not write to it."""
-    path = weights or shipped_weights(rules)
+    path = weights or shipped_weights(rules, version)
     try:
         stamp = path.stat().st_mtime_ns
     except OSError:

@@ -1,9 +1,10 @@
 """The network, an NNUE (efficiently updatable neural network), and its forward pass in vector code.
 
-    the rows of a position, added up -> 128 rectified units -> 32 rectified units -> the chances of 32 outcomes
+    the rows of a position, added up -> 256 rectified units -> 32 rectified units -> the chances of 32 outcomes
 
 The first layer is in whole numbers, which halves the memory to read and makes updates by difference exact. Each stage
 of the round has upper layers of its own. Every sum is added in a fixed order, so all processors get the same result.
+Version 1 has half the units, and no rows for tactics.
 """
 
 from typing import Annotated, Any
@@ -13,11 +14,13 @@ import numpy as np
 from koikoi.engine.machine.bits import first_index, larger
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign
-from koikoi.engine.machine.vectors import as_floats, lane_bits, lane_sum, load, store, where
-from koikoi.strategies.learning.features import ROWS, SETTING_ROWS, SLOTS, Inputs
-from koikoi.strategies.learning.months import MONTH_ROWS
+from koikoi.engine.machine.vectors import as_floats, lane_bits, lane_sum, load, store, where, write
+from koikoi.strategies.learning.layout import ROWS, TACTICS_ROWS, Inputs
+from koikoi.strategies.learning.setting import Setting
 
-FIRST, SECOND, OUTCOMES, STAGES = 128, 32, 32, 4  # powers of two: LLVM makes slow code of other vectors
+VERSION = 2
+FIRST, SECOND, OUTCOMES, STAGES = 256, 32, 32, 8  # powers of two: LLVM makes slow code of other vectors
+FIRST_1 = 128
 FIRST_SCALE = 256
 """The first layer's whole numbers are its weights times this."""
 _LOGIT_LIMIT = 20.0
@@ -34,20 +37,24 @@ class Head(Record):
 
 class Network(Record):
     first: Annotated[Array, "i2", ROWS, FIRST]
+    first_1: Annotated[Array, "i2", TACTICS_ROWS, FIRST_1]  # version 1 has this instead
     heads: Annotated[Array, Head, STAGES]
-    tells: Annotated[Array, "f4", MONTH_ROWS, 4]  # what a month's rows say of each of its cards: see `beliefs`
+    tells: Annotated[Array, "f4", ROWS, 4]  # what a month's rows say of each of its cards: see `beliefs`
+    version: int
+    padding: Annotated[Array, "i8", 7]  # to whole cache lines
 
 
 class Accumulator(Record):
     """The first layer's sums, which are updated from one position to the next, and the units above them."""
 
     sums: Annotated[Array, "i2", FIRST]
+    sums_1: Annotated[Array, "i2", FIRST_1]
     first: Annotated[Array, "f4", FIRST]  # before rectifying
     second: Annotated[Array, "f4", SECOND]
     chances: Annotated[Array, "f4", OUTCOMES]
     inputs: Inputs
     stage: int
-    setting: int
+    has_inputs: bool  # whether the sums include any
     padding: Annotated[Array, "i8", 2]  # to whole cache lines
 
 
@@ -61,14 +68,32 @@ def exponential(logits: Any) -> Any:
 
 
 @kernel
-def refresh(accumulator: Accumulator, setting: int, network: Network) -> None:
-    """Start from a position that has row 0 in every slot."""
-    accumulator.setting, sums = setting, load(network.first, 0) * SLOTS
-    while setting:
-        sums += load(network.first, SETTING_ROWS + first_index(setting))
-        setting &= setting - 1
-    store(sums, accumulator.sums)
-    store(load(accumulator.inputs.rows) & 0, accumulator.inputs.rows)
+def _add_rows(sums: Any, layer: Array, rows: Array, number: int) -> Any:
+    for index in range(number):
+        sums += load(layer, rows[index])
+    return sums
+
+
+@kernel
+def refresh(accumulator: Accumulator, setting: Setting, network: Network) -> None:
+    """Start from a setting, with no position yet."""
+    accumulator.has_inputs = False
+    if network.version > 1:
+        store(_add_rows(load(accumulator.sums) & 0, network.first, setting.rows, setting.count), accumulator.sums)
+    else:
+        store(_add_rows(load(accumulator.sums_1) & 0, network.first_1, setting.rows, setting.count), accumulator.sums_1)
+
+
+@kernel
+def _update(sums: Any, layer: Array, old: Array, new: Array, has_old: bool) -> Any:
+    if not has_old:
+        return _add_rows(sums, layer, new, len(new))
+    changed = lane_bits(load(new) != load(old), 0)
+    while changed:
+        slot = np.uint64(first_index(changed))
+        sums += load(layer, new[slot]) - load(layer, old[slot])
+        changed &= changed - 1
+    return sums
 
 
 @kernel
@@ -81,22 +106,28 @@ def weighted_rows(total: Any, rows: Array, weights: Array, active: int, offset: 
     return total
 
 
+@kernel
+def _second_layer(accumulator: Accumulator, sums: Array, head: Head) -> Any:
+    """The rows of units that are off are skipped."""
+    write(as_floats(load(sums)) * (1 / FIRST_SCALE), accumulator.first, 0)
+    second, is_on = load(head.second_bias), load(sums) > 0
+    for offset in range(0, len(sums), 64):
+        second = weighted_rows(second, head.second, accumulator.first, lane_bits(is_on, offset), offset)
+    return second
+
+
 @routine
 def forward(accumulator: Accumulator, inputs: Inputs, stage: int, network: Network) -> None:
-    sums, changed = load(accumulator.sums), lane_bits(load(inputs.rows) != load(accumulator.inputs.rows), 0)
-    while changed:
-        slot = first_index(changed)
-        sums += load(network.first, inputs.rows[slot]) - load(network.first, accumulator.inputs.rows[slot])
-        changed &= changed - 1
-    store(sums, accumulator.sums)
-    assign(accumulator.inputs, inputs)
-    accumulator.stage, head, first = stage, network.heads[stage], as_floats(sums) * (1 / FIRST_SCALE)
-    store(first, accumulator.first)
-
-    # The rows of units that are off are skipped.
-    second = load(head.second_bias)
-    for offset in range(0, FIRST, 64):
-        second = weighted_rows(second, head.second, accumulator.first, lane_bits(sums > 0, offset), offset)
+    old, has_old, head = accumulator.inputs, accumulator.has_inputs, network.heads[stage]
+    if network.version > 1:
+        sums = _update(load(accumulator.sums), network.first, old.rows, inputs.rows, has_old)
+        store(_update(sums, network.first, old.tactics, inputs.tactics, has_old), accumulator.sums)
+        second = _second_layer(accumulator, accumulator.sums, head)
+    else:
+        store(_update(load(accumulator.sums_1), network.first_1, old.rows, inputs.rows, has_old), accumulator.sums_1)
+        second = _second_layer(accumulator, accumulator.sums_1, head)
+    assign(old, inputs)
+    accumulator.stage, accumulator.has_inputs = stage, True
     store(second, accumulator.second)
     logits = weighted_rows(load(head.last_bias), head.last, accumulator.second, lane_bits(second > 0.0, 0), 0)
     odds = exponential(logits)

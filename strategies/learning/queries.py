@@ -9,12 +9,12 @@ from koikoi.engine.core.state import DRAW, OVER, PLAY, State
 from koikoi.engine.core.turn import HAND_SIZE
 from koikoi.engine.core.views import determinize, hidden_count
 from koikoi.engine.machine.bits import count, first_index, nth
-from koikoi.engine.machine.calls import call, record_at
+from koikoi.engine.machine.calls import call
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import Array, Record, clone
 from koikoi.strategies.learning.beliefs import Belief, fill_holding_chances, form_belief, sample_hand
 from koikoi.strategies.learning.evaluation import NetworkEvaluator, best_of, distinct, position_value, reset
-from koikoi.strategies.learning.model import Model
+from koikoi.strategies.learning.model import model_at
 
 
 class NetworkHandle(Record):
@@ -31,13 +31,10 @@ class NetworkHandle(Record):
     odds: Annotated[Array, "f8", 48]
 
 
-_model_at = record_at(Model)
-
-
 @kernel
 def _evaluator_for(handle: NetworkHandle, state: State, seat: int, rules: Options) -> NetworkEvaluator:
     evaluator: NetworkEvaluator = handle.evaluators[seat]
-    model, is_stale = _model_at(handle.model), False
+    model, is_stale = model_at(handle.model), False
     for index, fact in enumerate((state.month, state.dealer, state.multiplier, state.score[0], state.score[1])):
         is_stale |= handle.rounds[seat, index] != fact
         handle.rounds[seat, index] = fact
@@ -51,7 +48,7 @@ def evaluate(handle: NetworkHandle, state: State, seat: int, rules: Options) -> 
     """Leave a seat's chance to win the match in `handle.value`."""
     # The network has not learnt positions in the middle of the opponent's turn, so there it asks the opponent.
     viewer = seat if state.phase == PLAY or state.phase == OVER else state.player & 1
-    evaluator, model = _evaluator_for(handle, state, viewer, rules), _model_at(handle.model)
+    evaluator, model = _evaluator_for(handle, state, viewer, rules), model_at(handle.model)
     if viewer == state.player and state.phase != DRAW and state.phase != OVER:
         actions = distinct(legal_actions(state, rules), rules)
         value = best_of(evaluator, state, actions, model.network, model.equity, rules)[1]
@@ -64,7 +61,8 @@ def evaluate(handle: NetworkHandle, state: State, seat: int, rules: Options) -> 
 @entry
 def infer(handle: NetworkHandle, view: State, rules: Options) -> int:
     """Leave the mover's belief in `handle.belief`, and each card's chance to be held in `handle.odds`."""
-    form_belief(handle.belief, view, True, _model_at(handle.model).network, rules)
+    model = model_at(handle.model)
+    form_belief(handle.belief, view, True, model.network, model.equity.unit, rules)
     fill_holding_chances(handle.odds, handle.belief, hidden_count(view, 1 - view.player))
     return 0
 

@@ -1,6 +1,6 @@
 """Which cards would make a yaku at once. It is a hint for the network, and need not be exact under every rule."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import numpy as np
 
@@ -15,24 +15,28 @@ from koikoi.engine.machine.bits import count, shift_down, wrapping_multiply
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record
 from koikoi.engine.machine.vectors import where
+from koikoi.strategies.learning.wants import Wants, find_wants
 
 _LEAST_LARGE_POINTS = 3
-_KNOWN_BITS, _HASH = 7, 0x2545_F491_4F6C_DD1D
-
-PileFacts: TypeAlias = tuple[int, int, int]
+_KNOWN_BITS, _HASH = 6, 0x2545_F491_4F6C_DD1D
 
 
-class _KnownPile(Record):
-    key: int
+class PileFacts(Record):
     total: int
-    large: int
+    large: int  # from `wanted_by`
     wanted: int
+    wants: Wants  # for version 2
+
+
+class KnownKeys(Record):
+    keys: Annotated[Array, "i8", 2 << _KNOWN_BITS]
 
 
 class KnownPiles(Record):
-    """A cache for one round, in which a search meets the same piles again and again. `clear` empties it."""
+    """A cache for one round, in which a search meets the same piles again and again. Clearing `index` empties it."""
 
-    entries: Annotated[Array, _KnownPile, 1 << _KNOWN_BITS]
+    index: KnownKeys
+    entries: Annotated[Array, PileFacts, 2 << _KNOWN_BITS]
 
 
 @kernel
@@ -98,15 +102,25 @@ def wanted_by(pile: int, month: int, rules: Options) -> tuple[int, int]:
     return large, large | small
 
 
+@routine
+def find_facts(facts: PileFacts, state: State, seat: int, version: int, unit: int, rules: Options) -> None:
+    pile, month = state.pile[seat], month_cards(state.month)
+    facts.total = total_of(state, seat, rules)
+    facts.large, facts.wanted = wanted_by(pile, month, rules)
+    if version > 1:
+        find_wants(facts.wants, state, seat, unit, rules)
+
+
 @kernel
-def facts_of(known: KnownPiles, state: State, seat: int, rules: Options) -> PileFacts:
-    """A seat's yaku total, and `wanted_by` its pile."""
-    key = ~(state.pile[seat] | min(state.calls[seat], 1) << 48)  # never 0, as an empty entry's is
-    entry = known.entries[np.uint64(shift_down(wrapping_multiply(key, _HASH), 64 - _KNOWN_BITS))]
-    if entry.key != key:
-        entry.key, entry.total = key, total_of(state, seat, rules)
-        entry.large, entry.wanted = wanted_by(state.pile[seat], month_cards(state.month), rules)
-    return entry.total, entry.large, entry.wanted
+def facts_of(known: KnownPiles, state: State, seat: int, version: int, unit: int, rules: Options) -> PileFacts:
+    """Each seat has half of the cache, so that its facts last while the other's are looked up."""
+    key = ~(state.pile[seat] | state.calls[seat] << 48 | state.calls[seat ^ 1] << 55)  # never 0, as an empty entry's is
+    place = np.uint64(shift_down(wrapping_multiply(key, _HASH), 64 - _KNOWN_BITS) | seat << _KNOWN_BITS)
+    facts: PileFacts = known.entries[place]
+    if known.index.keys[place] != key:
+        known.index.keys[place] = key
+        find_facts(facts, state, seat, version, unit, rules)
+    return facts
 
 
 @kernel

@@ -1,140 +1,161 @@
-"""A training run: its plan, its progress and its checkpoint."""
+"""A training run: its steps, its workers and its checkpoint."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from operator import call
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from koikoi.engine.core.chance import noise
 from koikoi.engine.core.options import options_of
-from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.errors import InputError
+from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.records import Array, new, new_array
-from koikoi.engine.rules import Rules
+from koikoi.engine.policy import Policy
 from koikoi.engine.seeds import derive_key
-from koikoi.strategies.learning.equity import Equity, fill_equity, rough_tally
-from koikoi.strategies.learning.features import SETTING_ROWS
-from koikoi.strategies.learning.gradient import Parameters, adam_step, round_first_layer
-from koikoi.strategies.learning.network import FIRST, FIRST_SCALE, OUTCOMES, SECOND, Network
+from koikoi.strategies.learning import migration
+from koikoi.strategies.learning.archive import fill_arrays, read_archive, write_archive
+from koikoi.strategies.learning.descent import Descent
+from koikoi.strategies.learning.equity import TALLY_SHAPE, Equity, fill_equity, rough_tally, set_scale
+from koikoi.strategies.learning.gradient import Gradient, transpose
+from koikoi.strategies.learning.model import Model
+from koikoi.strategies.learning.network import FIRST_SCALE, VERSION, Network
+from koikoi.strategies.learning.opponent import SeatedOpponent
+from koikoi.strategies.learning.plan import Plan
 from koikoi.strategies.learning.selfplay import Workbench, learn_from_match
-from koikoi.strategies.learning.weights import fill_arrays, load_weights, read_archive, save_weights, write_archive
+from koikoi.strategies.learning.weights import load_weights, save_weights
 
-MAX_RULE_SETS = 256
-_LEAST_ROUNDS, _MOST_ROUNDS, _HIGHEST_RATE = 5_000, 10**11, 0.01
-_ROUNDS_PER_STEP = 256
-_STEPS_PER_EQUITY = 512  # the match equity follows the improving play at this pace
-_WARM_UP_STEPS = 100
+_LEAST_ROUNDS_PER_STEP, _MOST_ROUNDS_PER_STEP = 128, 2048
+_STEPS_PER_EQUITY = 128  # the match equity follows the improving play at this pace
+_WARM_UP_STEPS = 20
 _FINAL_RATE_SHARE = 0.01
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What to train on, and for how long. Matches are played under each of `rule_sets` in turn."""
-
-    rule_sets: tuple[Rules, ...]
-    rounds: int
-    seed: int
-    rate: float
-
-    def __post_init__(self) -> None:
-        check_range("rounds", self.rounds, _LEAST_ROUNDS, _MOST_ROUNDS)
-        check_range("the number of rule sets", len(self.rule_sets), 1, MAX_RULE_SETS)
-        if not 0 < self.rate <= _HIGHEST_RATE:
-            raise InputError(f"rate must be above 0 and at most {_HIGHEST_RATE}, not {self.rate}")
-
-    def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"rule_sets": [rules.to_dict() for rules in self.rule_sets]}
-
-    @staticmethod
-    def from_dict(stored: dict[str, Any]) -> "Plan":
-        return Plan(tuple(map(Rules.from_dict, stored["rule_sets"])), stored["rounds"], stored["seed"], stored["rate"])
-
-
-def _flat(parameters: Array) -> Array:
-    return parameters.view(np.float32)
-
-
 class Training:
-    """Learning by self-play. A run that is resumed from a checkpoint ends with the same weights as an unbroken one."""
+    """Neither the number of workers nor a stop at a checkpoint changes the weights that it ends with."""
 
-    def __init__(self, plan: Plan, start_from: Path | None = None) -> None:
-        parameters, self._benches = new_array(Parameters, 1), new_array(Workbench, 1)
+    def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.network = new(Network)
-        self._weights: Parameters = parameters[0]
         self.rounds = self._steps = self._matches = 0
         self.curve: list[dict[str, float]] = []
         """Whatever the caller measures along the way. It is kept in checkpoints."""
-        self._bench: Workbench = self._benches[0]
-        self._equities = new_array(Equity, len(plan.rule_sets))
-        self._arrays = {
-            "weights": _flat(parameters),
-            "mean": np.zeros_like(_flat(parameters)),
-            "square": np.ones_like(_flat(parameters)),
-            "tallies": np.stack([rough_tally(rules) for rules in plan.rule_sets]),
-            "equities": self._equities["chances"],
-        }
+        self._descent, self._equities = Descent(), new_array(Equity, len(plan.rule_sets))
+        self._tallies = np.stack([rough_tally(rules) for rules in plan.rule_sets])
+        for equity, rules in zip(self._equities, plan.rule_sets, strict=True):
+            set_scale(equity, rules, VERSION)
+        self._rng = np.random.default_rng(derive_key(plan.seed, "weights"))
+
+    @staticmethod
+    def begin(plan: Plan, start_from: Path | None) -> "Training":
+        training = Training(plan)
         if start_from:
-            load_weights(start_from, self.network)
-            self._weights.first = self.network.first / FIRST_SCALE
-            self._weights.heads, self._weights.tells = self.network.heads, self.network.tells
+            load_weights(start_from, network := new(Network))
+            training._descent.copy(network)
+            if network.version == 1:
+                migration.widen(training._descent.weights, network.first_1 / FIRST_SCALE, training._rng)
         else:
-            self._randomise()
+            training._descent.randomise(training._rng)
+        training._descent.publish()
+        return training
 
-    def advance(self, until_round: int) -> None:
-        """Train until at least so many rounds have been played in all."""
-        weights, gradient = self._arrays["weights"], _flat(self._benches["gradient"])
-        rule_sets, tallies = self.plan.rule_sets, self._arrays["tallies"]
-        options, equities = [options_of(rules) for rules in rule_sets], list(self._equities)
-        while self.rounds < until_round:
-            if self._steps % _STEPS_PER_EQUITY == 0:
-                for equity, tally, rules in zip(equities, tallies, rule_sets, strict=True):
-                    fill_equity(equity, tally, rules)
-                tallies *= 0.5
-            self._bench.stream.key = derive_key(self.plan.seed, "self-play", self._steps)
-            self._publish()
-            step_end = self.rounds + _ROUNDS_PER_STEP
-            while self.rounds < step_end:
-                turn = self._matches % len(rule_sets)
-                self.rounds += learn_from_match(self._bench, self.network, equities[turn], tallies[turn], options[turn])
-                self._matches += 1
-            self._steps += 1
-            adam_step(weights, gradient, self._arrays["mean"], self._arrays["square"], self._rate())
+    def steps(self, workers: int, opponents: Callable[[], Sequence[Policy]]) -> Generator[int, None, None]:
+        """Train for as long as the caller asks for more, and yield the rounds played after each step.
 
-    def _publish(self) -> None:
-        round_first_layer(self.network, self._weights)
-        self.network.heads, self.network.tells = self._weights.heads, self._weights.tells
-        for layer in ("second", "last"):
-            self._bench.transposed[layer] = self._weights.heads[layer].swapaxes(1, 2)
+        `opponents` gives a worker a player of its own for each rule set, or none for self-play.
+        """
+        gradients = new_array(Gradient, workers)
+        crew = [_Worker(self.plan, gradient, opponents()) for gradient in gradients]
+        # A longer training can afford larger steps, which cost less. Each match gives about `months` rounds.
+        rounds_per_step = min(max(math.isqrt(self.plan.rounds) // 2, _LEAST_ROUNDS_PER_STEP), _MOST_ROUNDS_PER_STEP)
+        matches_per_step = math.ceil(rounds_per_step / np.mean([rules.months for rules in self.plan.rule_sets]))
+        with ThreadPoolExecutor(workers) as threads, threadpool_limits(1, "blas"):
+            while True:
+                if self._steps % _STEPS_PER_EQUITY == 0:
+                    self._renew_equities()
+                matches = iter(range(self._matches, self._matches + matches_per_step))
+                plays = [threads.submit(each.play, matches, self._descent.network, self._equities) for each in crew]
+                try:
+                    tallies = np.sum([play.result() for play in plays], axis=0)
+                finally:
+                    list(matches)  # after an interrupt or a failure, the workers start no more
+                self._tallies += tallies
+                self.rounds += int(tallies.sum())
+                list(threads.map(call, self._descent.tasks(gradients, self._rate(), self._steps)))
+                self._steps, self._matches = self._steps + 1, self._matches + matches_per_step
+                yield self.rounds
 
-    def save_weights(self, path: Path) -> None:
-        self._publish()
-        save_weights(path, self.network, {"plan": self.plan.to_dict(), "rounds": self.rounds})
+    def _renew_equities(self) -> None:
+        for equity, tally, rules in zip(self._equities, self._tallies, self.plan.rule_sets, strict=True):
+            fill_equity(equity, tally, rules)
+        self._tallies *= 0.5
+
+    def _rate(self) -> float:
+        remaining = max(1 - self.rounds / self.plan.rounds, _FINAL_RATE_SHARE)
+        return self.plan.rate * min((self._steps + 1) / _WARM_UP_STEPS, remaining)
+
+    def model(self) -> Model:
+        """A copy of the network as it is now, for the first rule set."""
+        model = new(Model)
+        model.network, model.equity = self._descent.network, self._equities[0]
+        return model
+
+    def save_weights(self, path: Path, *, compressed: bool = True) -> None:
+        header = {"plan": self.plan.to_dict(), "rounds": self.rounds}
+        save_weights(path, self._descent.network, header, compressed=compressed)
+
+    @property
+    def _arrays(self) -> dict[str, Array]:
+        return self._descent.state | {"tallies": self._tallies, "equities": self._equities["chances"]}
 
     def save_checkpoint(self, path: Path) -> None:
         counters = [self.rounds, self._steps, self._matches]
         header = {"plan": self.plan.to_dict(), "counters": counters, "curve": self.curve}
-        write_archive(path, "koikoi checkpoint", header, self._arrays)
+        write_archive(path, "koikoi checkpoint", header, self._arrays, compressed=False)
 
     @staticmethod
     def from_checkpoint(path: Path) -> "Training":
         header, arrays = read_archive(path, "koikoi checkpoint")
+        training = Training._from_header(header, path)
+        if header["version"] == 1:
+            # Its optimiser was another, so this one starts afresh, with its warm-up.
+            migration.read_checkpoint(training._descent.weights, arrays, path, training._rng)
+            fill_arrays({name: training._arrays[name] for name in ("tallies", "equities")}, arrays, path)
+            training._steps = 0
+        else:
+            fill_arrays(training._arrays, arrays, path)
+        training._descent.publish()
+        return training
+
+    @staticmethod
+    def _from_header(header: dict[str, Any], path: Path) -> "Training":
         try:
             training = Training(Plan.from_dict(header["plan"]))
             training.rounds, training._steps, training._matches = map(int, header["counters"])
             training.curve = list(header["curve"])
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the checkpoint {path} is damaged: {error}") from None
-        fill_arrays(training._arrays, arrays, path)
         return training
 
-    def _rate(self) -> float:
-        remaining = max(1 - self.rounds / self.plan.rounds, _FINAL_RATE_SHARE)
-        return self.plan.rate * min(self._steps / _WARM_UP_STEPS, remaining)
 
-    def _randomise(self) -> None:
-        # A position's rows start at zero, so those of inputs that never occur stay zero and take no disk space.
-        rng = np.random.default_rng(derive_key(self.plan.seed, "weights"))
-        self._weights.first[SETTING_ROWS:] = rng.uniform(0.01, 0.1, FIRST)
-        self._weights.heads["second"] = rng.normal(0, math.sqrt(2 / FIRST), (FIRST, SECOND))
-        self._weights.heads["last"] = rng.normal(0, math.sqrt(1 / SECOND), (SECOND, OUTCOMES))
+class _Worker:
+    def __init__(self, plan: Plan, gradient: Gradient, opponents: Sequence[Policy]) -> None:
+        self._key, self._options = derive_key(plan.seed, "self-play"), [options_of(each) for each in plan.rule_sets]
+        self._opponents = [SeatedOpponent(policy) for policy in opponents]
+        self._bench, self._gradient = new(Workbench), gradient
+        self._bench.gradient = location(gradient)
+
+    def play(self, matches: Iterator[int], network: Network, equities: Array) -> Array:
+        """Learn from matches until the workers have taken all. Returns the tally of each rule set."""
+        tallies = np.zeros((len(equities), *TALLY_SHAPE))
+        transpose(self._bench.transposed, network.heads)
+        for match in matches:
+            turn = match % len(equities)
+            if self._opponents:
+                self._bench.opponent = self._opponents[turn].record
+            key = noise(self._key, match)
+            learn_from_match(self._bench, key, network, equities[turn], tallies[turn], self._options[turn])
+        return tallies

@@ -110,10 +110,10 @@ def _form(text: str) -> PlayerSpec:
 def _builtin(text: str, name: str, rest: str) -> PlayerSpec:
     strategy, parameters = builtin_class(name), syntax.split_parameters(rest)
     try:
-        strategy(**convert_parameters(strategy, parameters, Path.cwd()))  # it checks the ranges itself
+        specimen = strategy(**convert_parameters(strategy, parameters, Path.cwd()))  # it checks the ranges itself
     except InputError as error:
         raise InputError(f"{text}: {error}") from None
-    version = str(strategy.version)
+    version = str(specimen.version)
     return PlayerSpec(name=text, text=text, form=Form.BUILTIN, target=name, parameters=parameters, version=version)
 
 

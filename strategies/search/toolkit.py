@@ -24,7 +24,7 @@ from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy, compiled_policy, stream_from
 from koikoi.strategies.learning.api import Network
 from koikoi.strategies.learning.queries import fill_likely_worlds
-from koikoi.strategies.policies.learned import choose_by_network
+from koikoi.strategies.policies.learned import network_policy
 from koikoi.strategies.search.callbacks import python_evaluator
 from koikoi.strategies.search.evaluators import CompiledEvaluator, PlayoutName, evaluator_of, playouts_by
 from koikoi.strategies.search.flat import flat_settings, search_flat
@@ -121,7 +121,7 @@ def resolve_policy(policy: object, rules: Rules) -> object:
     if isinstance(policy, str) and policy not in _POLICY_NAMES:
         raise unknown("playout policy", policy, _POLICY_NAMES)
     if isinstance(policy, Network) or policy == "learned":
-        return Policy(choose_by_network, _network(policy).model(rules))
+        return network_policy(_network(policy).model(rules))
     compiled = compiled_policy(policy, rules)
     return compiled.fresh() if compiled else policy
 

@@ -1,6 +1,7 @@
 import io
 import re
 import shlex
+import sys
 
 import pytest
 
@@ -188,3 +189,10 @@ def test_bad_input_touches_no_file(run, tmp_path, words, message):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert message in run(words, status=2).err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_hints_warn_of_a_yaku_that_their_network_never_met(tmp_path, monkeypatch, capsys):
+    (rules := tmp_path / "house.toml").write_text('[yaku.pair]\ncards = "1a 2a"\npoints = 9\n')
+    monkeypatch.setattr(sys, "stdin", io.StringIO(""))
+    main(["play", "greedy", "--rules", str(rules), "--out", str(tmp_path / "game.jsonl")])
+    assert "was not trained with pair" in capsys.readouterr().err

@@ -1,11 +1,15 @@
 import csv
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import koikoi
 from koikoi import run_tournament
 from koikoi.cli import main
-from koikoi.tournament.analysis import training
+from koikoi.tournament.analysis.training import running as training
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +22,7 @@ def train(out, *flags):
 
 
 def test_trained_weights_improve_and_can_be_entered(tmp_path, capsys):
-    flags = "--rounds", "40000", "--rate", "0.006", "--seed", "1", "--rules", "nintendo"
+    flags = "--rounds", "12000", "--rate", "0.006", "--seed", "1", "--rules", "nintendo"
     assert train(tmp_path / "a b" / "w.npz", *flags) == 0
     assert "Elo over greedy under nintendo" in capsys.readouterr().out
     curve = list(csv.DictReader((tmp_path / "a b" / "w.curve.csv").read_text().splitlines()))
@@ -33,27 +37,58 @@ def test_a_short_training_from_the_shipped_weights_keeps_their_strength(tmp_path
     assert float((tmp_path / "w.curve.csv").read_text().split()[-1].split(",")[1]) > 120
 
 
-def test_a_resumed_training_ends_with_the_same_weights(tmp_path, monkeypatch, capsys):
+def test_neither_a_resume_nor_the_workers_change_the_weights(tmp_path, monkeypatch, capsys):
     flags = "--rounds", "6000", "--seed", "1", "--variants", "2"
-    assert train(tmp_path / "whole.npz", *flags) == 0
+    assert train(tmp_path / "whole.npz", *flags, "--workers", "1") == 0
     measure = training._measure
 
-    def interrupt_the_second(run, files):
+    def interrupt_the_second(run, *others):
         if run.curve:
             raise KeyboardInterrupt
-        measure(run, files)
+        measure(run, *others)
 
     monkeypatch.setattr(training, "_measure", interrupt_the_second)
-    assert train(tmp_path / "broken.npz", *flags) == 130
+    assert train(tmp_path / "broken.npz", *flags, "--workers", "2") == 130
     monkeypatch.setattr(training, "_measure", measure)
     assert train(tmp_path / "broken.npz", *flags) == 2
     assert "--resume" in capsys.readouterr().err.splitlines()[-1]
-    assert train(tmp_path / "broken.npz", "--resume") == 0
+    assert train(tmp_path / "broken.npz", "--resume", "--workers", "3") == 0
     (tmp_path / "broken.npz").unlink()
     assert train(tmp_path / "broken.npz", "--resume") == 0
     whole, broken = (np.load(tmp_path / f"{name}.npz") for name in ("whole", "broken"))
     assert all(np.array_equal(whole[name], broken[name]) for name in whole)
     assert (tmp_path / "whole.curve.csv").read_text() == (tmp_path / "broken.curve.csv").read_text()
+
+
+STEADY = """
+from koikoi import compiled as k
+
+
+class Steady(k.NumbaStrategy):
+    \"\"\"It breaks the rules if it remembers a line of play that did not happen.\"\"\"
+
+    def __init__(self):
+        self.moment = -1
+
+    @k.policy
+    def choose(self, view, legal, rules, stream):
+        now = 1000 * view.month + view.log_length
+        action = k.first_index(legal) if now > self.moment and view.month < LAST else 60
+        self.moment = now
+        return action
+"""
+
+
+def test_a_counter_strategy_to_a_bot_with_a_memory(tmp_path):
+    (bot := tmp_path / "steady.py").write_text(STEADY.replace("LAST", "13"))
+    result = koikoi.train(tmp_path / "w.npz", against=str(bot), rounds=5000, months=3, seed=1, workers=2)
+    assert (result.yardstick, result.rounds >= 5000) == ("steady", True)
+    assert result.curve[-1]["elo_low"] > 100
+    bot.write_text(STEADY.replace("LAST", "2"))
+    with pytest.raises(koikoi.InputError, match="has changed since"):
+        koikoi.train(tmp_path / "w.npz", resume=True)
+    with pytest.raises(koikoi.IllegalActionError, match="the opponent chose an illegal action"):
+        koikoi.train(tmp_path / "other.npz", against=str(bot), rounds=5000)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +99,10 @@ def test_a_resumed_training_ends_with_the_same_weights(tmp_path, monkeypatch, ca
         ("--variants 100000", "--variants"),
         ("--rules clasic", "classic"),
         ("--start missing.npz", "cannot read"),
+        ("--workers 0", "--workers"),
+        ("--against nobody", "unknown player"),
+        (f"--against {EXAMPLES / 'ten_lines.py'}", "a built-in or a bot in numba"),
+        ("--resume --against greedy", "leave out --against"),
         ("--resume", "cannot read"),
         ("--resume --seed 1", "leave out --seed"),
     ],

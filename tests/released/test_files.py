@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from koikoi import Network, Round
 from koikoi.cli import main
+from koikoi.strategies.learning.training import Training
 
 pytestmark = pytest.mark.usefixtures("files")
 
@@ -86,6 +88,14 @@ def test_a_run_resumes_as_it_began(koikoi, expected, run):
     assert_holds(rows(koikoi("export", run, "--format", "csv")), rows(expected(f"{run}.resumed.csv")))
 
 
+def test_a_run_keeps_its_version_of_the_network_until_it_is_replaced(koikoi, capsys):
+    extend = "tournament", "--extend", "unfinished-network", "--debug"
+    assert main([*extend, "learned"]) == 2
+    assert "--replace learned=learned" in capsys.readouterr().err
+    koikoi(*extend, "random")
+    assert "learned=learned:version=1" in read("unfinished-network/report.html")
+
+
 def test_a_run_with_an_older_search_is_refused_unmigrated_and_goes_on_with_the_newer(koikoi, capsys):
     assert main(["tournament", "--extend", "searches", "--matches", "6", "--debug"]) == 2
     assert "--replace" in capsys.readouterr().err
@@ -124,9 +134,22 @@ def test_weights_play_the_same_matches(koikoi, expected):
     assert_holds(rows(koikoi("export", "run", "--format", "csv")), rows(expected("weights.csv")))
 
 
-def test_a_checkpoint_resumes_as_it_began(koikoi, expected):
+def test_a_checkpoint_is_migrated_to_a_network_that_values_moves_alike():
+    Training.from_checkpoint(Path("training/weights.checkpoint.npz")).save_weights(Path("migrated.npz"))
+    for seed in range(3):
+        obs = Round.deal(seed=seed).observe()
+        before, after = (Network(path).action_values(obs) for path in ("training/weights.npz", "migrated.npz"))
+        assert after == pytest.approx(before, abs=0.005)
+
+
+def test_a_checkpoint_resumes_with_its_plan_and_its_curve(koikoi, expected):
+    so_far, as_released = rows(read("training/weights.curve.csv")), rows(expected("training.resumed.csv"))
     koikoi("train", "--resume", "--out", "training/weights.npz")
-    assert_holds(rows(read("training/weights.curve.csv")), rows(expected("training.resumed.csv")))
+    curve = rows(read("training/weights.curve.csv"))
+    assert curve[: len(so_far)] == so_far
+    assert len(curve) == len(as_released)
+    assert int(curve[-1]["rounds"]) == pytest.approx(int(as_released[-1]["rounds"]), abs=300)
+    assert float(curve[-1]["elo_high"]) > float(as_released[-1]["elo_low"])
 
 
 def test_a_command_bot_is_sent_the_same_messages(koikoi, expected, monkeypatch):

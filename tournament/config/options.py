@@ -18,7 +18,7 @@ from koikoi.tournament.config.seasons import Replacements, newcomers, with_chang
 from koikoi.tournament.ratings import Sprt
 
 DEFAULT_MATCHES = 1000
-DEFAULT_FIELD_MATCHES = 6000  # in all, at least: about a minute on two cores
+DEFAULT_FIELD_MATCHES = 6000  # in all, at least: under a minute on two cores
 DEFAULT_DUEL_MATCHES = 40_000
 DEFAULT_MOVE_TIME = 10.0
 DEFAULT_MEMORY = 2048

@@ -21,10 +21,10 @@ def newcomers(run: RunConfig, players: Sequence[PlayerLike], notify: Callable[[s
         namesakes = [each for each in run.players if spec.name in (each.name, each.name.rsplit("#", 1)[0])]
         if any(map(spec.is_entry_of, namesakes)):
             notify(f"{spec.name} is in the run already.")
-        elif namesakes and spec.is_folder:
+        elif namesakes and (spec.is_folder or any(each.text == spec.text and each.version for each in namesakes)):
             raise InputError(
                 f"the run has another {spec.name}: enter a new version with --replace {spec.name}={spec.text}, "
-                "or give this one a name of its own with NAME=FOLDER"
+                f"or give this one a name of its own with NAME={spec.text}"
             )
         else:
             specs.append(spec)

@@ -32,9 +32,9 @@ def with_command(run: RunConfig, folder: Path) -> RunConfig:
 
 
 def _what_to_play(run: RunConfig) -> list[object]:
-    players = [spec.argument for spec in run.players]
+    players = [spec.pinned().argument for spec in run.players]
     if not (plan := run.tuning):
         return ["duel" if run.sprt else "tournament", *players, "--matches", 2 * run.pairs]
-    player = plan.template if run.players[1].form == Form.COMMAND else run.players[1].text
+    player = plan.template if run.players[1].form == Form.COMMAND else run.players[1].pinned().text
     against = ["--against", players[2]] if plan.has_opponent else []
     return ["tune", player, "--param", *plan.parameters, *against, "--matches", plan.budget]

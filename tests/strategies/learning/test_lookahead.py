@@ -19,7 +19,7 @@ from tests.strategies.positions import RULE_SETS, positions
 
 @entry
 def sample_hands(belief, view, infers, stream, network, rules):
-    form_belief(belief, view, infers, network, rules)
+    form_belief(belief, view, infers, network, 1, rules)
     return np.array([sample_hand(belief, view, stream, rules) for _ in range(2000)])
 
 

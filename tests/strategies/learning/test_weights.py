@@ -6,15 +6,18 @@ import pytest
 
 from koikoi import InputError, Rules
 from koikoi.strategies.learned import Learned
-from koikoi.strategies.learning.features import ROWS
-from koikoi.strategies.learning.network import FIRST
-from koikoi.strategies.learning.weights import fill_arrays, read_archive, shipped_weights, write_archive
+from koikoi.strategies.learning.archive import fill_arrays, read_archive, write_archive
+from koikoi.strategies.learning.layout import TACTICS_ROWS
+from koikoi.strategies.learning.network import FIRST_1
+from koikoi.strategies.learning.weights import shipped_weights
 
-CLASSIC = shipped_weights(Rules())
+CLASSIC = shipped_weights(Rules(), version=1)  # the smaller file
 
 
 def test_the_shipped_weights_are_small():
-    assert 0 < sum(path.stat().st_size for path in CLASSIC.parent.iterdir()) < 2_000_000
+    assert (
+        0 < sum(path.stat().st_size for path in CLASSIC.parent.iterdir()) < 8_000_000
+    )  # the wheel must stay under 10 MB
 
 
 @pytest.mark.parametrize(
@@ -22,7 +25,7 @@ def test_the_shipped_weights_are_small():
     [(Rules(months=6), "classic"), (Rules(oya_ken=6), "general"), (Rules.preset("nintendo"), "general")],
 )
 def test_which_weights_a_rule_set_gets(rules, name):
-    assert shipped_weights(rules).stem == name
+    assert shipped_weights(rules).stem == f"{name}-2"
 
 
 def rewritten(path, header=(), **layers):
@@ -50,12 +53,13 @@ def flipped(path):
         (flipped, "damaged"),
         (with_an_unclosed_header, "damaged"),
         (lambda path: np.savez(path, x=np.zeros(3)), "not a koikoi weights file"),
-        (lambda path: np.savez_compressed(path, x=np.zeros(5_000_000)), "too large"),
-        (lambda path: rewritten(path, {"version": 2}), "version 2"),
+        (lambda path: np.savez_compressed(path, x=np.zeros(9_000_000)), "too large"),
+        (lambda path: rewritten(path, {"version": 3}), "version 3"),
+        (lambda path: rewritten(path, {"version": 2}), "array 'first'"),
         (lambda path: rewritten(path, {"format": "koikoi checkpoint"}), "is a koikoi checkpoint file"),
         (lambda path: rewritten(path, last=np.zeros(3)), "array 'last'"),
         (lambda path: rewritten(path, last_bias=np.full((4, 32), np.nan, "f2")), "array 'last_bias'"),
-        (lambda path: rewritten(path, first=np.full((ROWS, FIRST), 2**20, "i4")), "array 'first'"),
+        (lambda path: rewritten(path, first=np.full((TACTICS_ROWS, FIRST_1), 2**20, "i4")), "array 'first'"),
         (lambda path: rewritten(path, last_bias=np.array([print], object)), "damaged"),
     ],
 )

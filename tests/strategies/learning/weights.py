@@ -9,8 +9,8 @@ from koikoi.strategies.learning.weights import save_weights
 
 def random_weights(path):
     rng, network = np.random.default_rng(1), new(Network)
-    network.first[...] = rng.integers(-60, 60, network.first.shape)
+    network.first[...] = rng.integers(-45, 45, network.first.shape)
     for layer in ("second", "last"):
-        network.heads[layer] = rng.normal(0, 0.2, network.heads[layer].shape)
+        network.heads[layer] = rng.normal(0, 0.17, network.heads[layer].shape)
     save_weights(path, network, {})
     return path
