@@ -11,7 +11,7 @@ def test_the_bot_can_be_entered_as_it_says(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "grabber.py").write_text(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1])
     commands = [shlex.split(line, comments=True) for line in re.findall(r"^koikoi (?!play)(.*)", README, re.MULTILINE)]
-    assert [words[0] for words in commands] == ["check", "duel", "tournament", "analyze"]
+    assert [words[0] for words in commands] == ["check", "duel", "tournament", "report", "analyze"]
     shorter = {"check": ["--debug"], "tournament": ["--matches", "20"], "analyze": ["--sims", "50"]}
     for words in commands:
         assert main(words + shorter.get(words[0], [])) == 0
