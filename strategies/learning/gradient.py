@@ -6,17 +6,20 @@ It is summed in whole numbers. Their sum does not depend on its order, so any nu
 import math
 from typing import Annotated, Any
 
+import numpy as np
+
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
 from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.engine.machine.vectors import as_integers, lane_bits, load, store, where
+from koikoi.engine.machine.vectors import as_floats, as_integers, lane_bits, load, store, where
 from koikoi.strategies.learning.beliefs import find_clues, scratch_clues, tell_of, tell_places
 from koikoi.strategies.learning.layout import ROWS
 from koikoi.strategies.learning.network import (
     FIRST,
+    FIRST_SCALE,
     OUTCOMES,
     SECOND,
     STAGES,
@@ -86,7 +89,7 @@ def transpose(transposed: Array, heads: Array) -> None:
 def _add_outer_product(rows: Array, error: Any, weights: Array, active: int, offset: int) -> None:
     while active:
         index = offset + first_index(active)
-        store(load(rows, index) + as_integers(error * weights[index]), rows, index)
+        store(load(rows, index) + as_integers(error * np.float32(weights[index])), rows, index)
         active &= active - 1
 
 
@@ -107,10 +110,11 @@ def back_through_head(
     store(at_second, errors.second)
     is_on = load(step.sums) > 0
     for offset in range(0, FIRST, 64):
-        _add_outer_product(head.second, at_second, step.first, lane_bits(is_on, offset), offset)
+        _add_outer_product(head.second, at_second * (1 / FIRST_SCALE), step.sums, lane_bits(is_on, offset), offset)
 
-    below = weighted_rows(load(step.first) * 0.0, swapped.second, errors.second, lane_bits(second > 0.0, 0), 0)
-    store(as_integers(where(load(step.first) > 0.0, below + _ON_COST, -_OFF_COST)), at_first.units)
+    first = as_floats(load(step.sums))
+    below = weighted_rows(first * 0.0, swapped.second, errors.second, lane_bits(second > 0.0, 0), 0)
+    store(as_integers(where(first > 0.0, below + _ON_COST, -_OFF_COST)), at_first.units)
 
 
 @kernel

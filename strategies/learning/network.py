@@ -14,7 +14,7 @@ import numpy as np
 from koikoi.engine.machine.bits import first_index, larger
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign
-from koikoi.engine.machine.vectors import as_floats, lane_bits, lane_sum, load, store, where, write
+from koikoi.engine.machine.vectors import lane_bits, lane_sum, load, store, where
 from koikoi.strategies.learning.layout import ROWS, TACTICS_ROWS, Inputs
 from koikoi.strategies.learning.setting import Setting
 
@@ -49,7 +49,6 @@ class Accumulator(Record):
 
     sums: Annotated[Array, "i2", FIRST]
     sums_1: Annotated[Array, "i2", FIRST_1]
-    first: Annotated[Array, "f4", FIRST]  # before rectifying
     second: Annotated[Array, "f4", SECOND]
     chances: Annotated[Array, "f4", OUTCOMES]
     inputs: Inputs
@@ -101,19 +100,18 @@ def weighted_rows(total: Any, rows: Array, weights: Array, active: int, offset: 
     """`total` plus `weights[i] * rows[i]` for each `i` that is `offset` plus the index of a bit of `active`."""
     while active:
         index = offset + first_index(active)
-        total += load(rows, index) * weights[np.uint64(index)]
+        total += load(rows, index) * np.float32(weights[np.uint64(index)])
         active &= active - 1
     return total
 
 
 @kernel
-def _second_layer(accumulator: Accumulator, sums: Array, head: Head) -> Any:
-    """The rows of units that are off are skipped."""
-    write(as_floats(load(sums)) * (1 / FIRST_SCALE), accumulator.first, 0)
-    second, is_on = load(head.second_bias), load(sums) > 0
+def _second_layer(sums: Array, head: Head) -> Any:
+    """The rows of units that are off are skipped. The scale is a power of two, so it rounds nothing."""
+    second, is_on = load(head.second_bias) * float(FIRST_SCALE), load(sums) > 0
     for offset in range(0, len(sums), 64):
-        second = weighted_rows(second, head.second, accumulator.first, lane_bits(is_on, offset), offset)
-    return second
+        second = weighted_rows(second, head.second, sums, lane_bits(is_on, offset), offset)
+    return second * (1 / FIRST_SCALE)
 
 
 @routine
@@ -122,10 +120,10 @@ def forward(accumulator: Accumulator, inputs: Inputs, stage: int, network: Netwo
     if network.version > 1:
         sums = _update(load(accumulator.sums), network.first, old.rows, inputs.rows, has_old)
         store(_update(sums, network.first, old.tactics, inputs.tactics, has_old), accumulator.sums)
-        second = _second_layer(accumulator, accumulator.sums, head)
+        second = _second_layer(accumulator.sums, head)
     else:
         store(_update(load(accumulator.sums_1), network.first_1, old.rows, inputs.rows, has_old), accumulator.sums_1)
-        second = _second_layer(accumulator, accumulator.sums_1, head)
+        second = _second_layer(accumulator.sums_1, head)
     assign(old, inputs)
     accumulator.stage, accumulator.has_inputs = stage, True
     store(second, accumulator.second)
