@@ -13,7 +13,7 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.learning.evaluation import distinct
-from koikoi.strategies.learning.lookahead import Lookahead, look_ahead, set_budgeting
+from koikoi.strategies.learning.lookahead import Lookahead, fit_to_network, look_ahead
 from koikoi.strategies.learning.model import Model, for_points, load_model
 from koikoi.strategies.learning.network import VERSION
 
@@ -49,7 +49,7 @@ class Champion(CompiledStrategy):
             model = for_points(model)
         settings.model, settings.simulations = location(model), self._sims
         settings.infers, settings.enumerates = self._infer, self._exact
-        set_budgeting(settings, model.network.version)
+        fit_to_network(settings, model.network.version)
         return settings, model
 
     def winning_chances(self, obs: Observation) -> dict[Action, float]:

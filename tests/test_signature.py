@@ -24,7 +24,7 @@ SIGNATURES = {
     ("learned", 1): "1b23e26cf019ec22",
     ("learned", 2): "ad015042c5de286a",
     ("champion", 1): "ae74da3c9ac9e3aa",
-    ("champion", 2): "cb7872a5cbfdefef",
+    ("champion", 2): "07428bc5cd3daf2c",
 }
 
 

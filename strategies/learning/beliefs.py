@@ -86,18 +86,25 @@ def tell_of(card: int, clues: Clues, network: Network) -> float:
 
 
 @routine
+def count_ways(belief: Belief) -> None:
+    """After a change to the odds."""
+    for size in range(HAND_SIZE + 1):
+        belief.ways[_CARDS, size] = size == 0
+    for card in range(_CARDS - 1, -1, -1):
+        belief.ways[card, 0] = 1.0
+        for size in range(1, HAND_SIZE + 1):
+            belief.ways[card, size] = belief.ways[card + 1, size] + belief.odds[card] * belief.ways[card + 1, size - 1]
+
+
+@routine
 def form_belief(belief: Belief, view: State, infers: bool, network: Network, unit: int, rules: Options) -> None:
     """The mover's belief. Unless it `infers`, every hand that fits the view is as likely as the next."""
     clues, candidates = scratch_clues(), may_hold(view, 1 - view.player, rules)
     find_clues(clues, view, unit, rules)
-    for size in range(HAND_SIZE + 1):
-        belief.ways[_CARDS, size] = size == 0
-    for card in range(_CARDS - 1, -1, -1):
+    for card in range(_CARDS):
         odds = min(max(math.exp(tell_of(card, clues, network)), _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
         belief.odds[card] = odds * (candidates >> card & 1)
-        belief.ways[card, 0] = 1.0
-        for size in range(1, HAND_SIZE + 1):
-            belief.ways[card, size] = belief.ways[card + 1, size] + belief.odds[card] * belief.ways[card + 1, size - 1]
+    count_ways(belief)
 
 
 @kernel

@@ -16,12 +16,13 @@ from koikoi.engine.machine.records import Array, Record, clear, scratch
 from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
 from koikoi.strategies.learning.equity import final_worth, point_worth
 from koikoi.strategies.learning.evaluation import NetworkEvaluator, action_value, best_action, best_of, distinct, reset
-from koikoi.strategies.learning.model import Model, model_at
+from koikoi.strategies.learning.inference import HANDS_PER_SAMPLE, can_replay, correct_odds, sample_hands
+from koikoi.strategies.learning.model import model_at
 
-_USUAL_SPREAD = 3.0  # in points: how far two actions differ in one world, until that has been measured
-_TURNS_AHEAD = 2  # one turn repeats the network's own errors, and three add only noise
+# In points: how far two actions differ in one world. That guess counts as so many worlds beside those measured.
+_USUAL_SPREAD, _USUAL_SPREADS_WORLDS = 3.0, 8
+_TURNS_AHEAD = 2  # one turn repeats many of the network's own errors, and three add only noise
 _TO_THE_END = -1
-_WORLDS_PER_REVIEW = 8
 _MOST_ENUMERATED_DRAWS = 2
 # Steps that spread a sequence evenly over two dimensions: 2**32 over the plastic number, and over its square.
 _EVEN_STEPS = (3242174889, 2447445414)
@@ -32,15 +33,22 @@ class Lookahead(Record):
     simulations: int
     least_worlds: float  # that the network's own value counts as
     least_promise: float  # over the budget: an action is tried only while its `_promise` is more
+    worlds_per_review: int
+    near_share: float  # of the value one turn ahead in a world's; it is less noisy, but tells less
     infers: bool
+    replays: bool  # whether it goes on from the cards' odds to `inference`
     enumerates: bool
     values_all: bool  # for analysis: drop no action, and search even if there is only one
     values: Annotated[Array, "f8", HAND_SIZE]  # the result, in the order of the distinct legal actions
 
 
-def set_budgeting(settings: Lookahead, network_version: int) -> None:
-    """Version 2 errs less and costs more, so it takes more worlds to overrule it, and a doubt is dropped sooner."""
-    settings.least_worlds, settings.least_promise = (1.0, 0.1) if network_version == 1 else (30.0, 0.45)
+def fit_to_network(settings: Lookahead, version: int) -> None:
+    """Version 1 is searched as it always was. Version 2 errs less, so it takes more worlds to overrule it."""
+    if version == 1:
+        settings.least_worlds, settings.least_promise, settings.worlds_per_review = 1.0, 0.1, 8
+    else:
+        settings.least_worlds, settings.least_promise, settings.worlds_per_review = 12.0, 0.65, HANDS_PER_SAMPLE
+        settings.near_share, settings.replays = 0.4, settings.infers
 
 
 class _Trials(Record):
@@ -57,6 +65,7 @@ class _Workspace(Record):
     evaluators: Annotated[Array, NetworkEvaluator, 2]
     belief: Belief
     trials: _Trials
+    hands: Annotated[Array, "i8", HANDS_PER_SAMPLE]
     draws: Annotated[Array, "i8", STOCK_SIZE]  # for each coming draw, the card's rank in the stock
 
 
@@ -65,25 +74,27 @@ _scratch_workspace = scratch(_Workspace)
 
 @routine
 def _try_action(
-    work: _Workspace, view: State, hidden: int, action: int, depth: int, model: Model, rules: Options
+    work: _Workspace, view: State, hidden: int, action: int, depth: int, settings: Lookahead, rules: Options
 ) -> float:
     """The mover's value after an action in one world, once `depth` more of their turns have come or the round ends."""
-    world, seat, drawn = scratch_state(), view.player, 0
+    world, model, seat, drawn = scratch_state(), model_at(settings.model), view.player, 0
+    earlier, share = 0.0, 1.0  # what the turns passed have added to the value, and the share that they leave
     determinize(world, view, 1 - seat, hidden)
     while True:
         apply(world, action, rules)
         evaluator = work.evaluators[world.player]
         if world.phase == OVER:
-            return final_worth(model.equity, world, seat, rules)
+            return earlier + share * final_worth(model.equity, world, seat, rules)
         if world.phase == DRAW:
             action, drawn = first_index(nth(world.stock, work.draws[drawn])), drawn + 1
-            continue
-        if world.phase == PLAY and world.player == seat:
-            depth -= 1
+        elif world.phase == PLAY and world.player == seat and depth != _TO_THE_END:
+            actions, depth = distinct(legal_actions(world, rules), rules), depth - 1
+            action, value = best_of(evaluator, world, actions, model.network, model.equity, rules)
             if depth == 0:
-                actions = distinct(legal_actions(world, rules), rules)
-                return best_of(evaluator, world, actions, model.network, model.equity, rules)[1]
-        action = best_action(evaluator, world, model.network, model.equity, rules)
+                return earlier + share * value
+            earlier, share = earlier + share * settings.near_share * value, share * (1 - settings.near_share)
+        else:
+            action = best_action(evaluator, world, model.network, model.equity, rules)
 
 
 @kernel
@@ -101,6 +112,8 @@ def _enumerate(work: _Workspace, view: State, actions: int, settings: Lookahead,
     stock_size, draws = count(view.stock) - holds, _draws_left(view, rules)
     for draw in range(draws):
         orders *= stock_size - draw
+    if holds and settings.replays and can_replay(view, rules):
+        correct_odds(work.belief, view, work.evaluators[opponent], model_at(settings.model), rules)
     for card in range(48 if holds else 1):
         hidden, weight = holds << card, work.belief.odds[card] if holds else 1.0
         if weight == 0 or prevents_play(hidden | view.spent[opponent], rules):
@@ -111,7 +124,7 @@ def _enumerate(work: _Workspace, view: State, actions: int, settings: Lookahead,
                 order, work.draws[draw] = divmod(order, stock_size - draw)
             for rank in range(count(actions)):
                 action = first_index(nth(actions, rank))
-                value = _try_action(work, view, hidden, action, _TO_THE_END, model_at(settings.model), rules)
+                value = _try_action(work, view, hidden, action, _TO_THE_END, settings, rules)
                 work.trials.sums[rank] += weight * value
     for rank in range(count(actions)):
         settings.values[rank] = work.trials.sums[rank] / total_weight
@@ -139,8 +152,9 @@ def _review(trials: _Trials, live: int, worlds: int, unit: float, settings: Look
             leader = rank if settings.values[rank] > settings.values[leader] else leader
     for rank in range(HAND_SIZE):
         if live >> rank & 1 and rank != leader and not settings.values_all:
-            squares = _WORLDS_PER_REVIEW * (_USUAL_SPREAD * unit) ** 2 + trials.squared_gaps[rank, leader]
-            deficit, variance = settings.values[leader] - settings.values[rank], squares / (_WORLDS_PER_REVIEW + worlds)
+            squares = _USUAL_SPREADS_WORLDS * (_USUAL_SPREAD * unit) ** 2 + trials.squared_gaps[rank, leader]
+            deficit = settings.values[leader] - settings.values[rank]
+            variance = squares / (_USUAL_SPREADS_WORLDS + worlds)
             if _promise(deficit, variance, evidence) * settings.simulations < settings.least_promise:
                 live, settings.values[rank] = live ^ 1 << rank, -math.inf
     return live
@@ -156,13 +170,13 @@ def _choose_draws(work: _Workspace, draws: int, stock_size: int, offsets: int, w
 
 @kernel
 def _try_live_actions(
-    work: _Workspace, view: State, hidden: int, actions: int, live: int, model: Model, rules: Options
+    work: _Workspace, view: State, hidden: int, actions: int, live: int, settings: Lookahead, rules: Options
 ) -> None:
     trials = work.trials
     for rank in range(count(actions)):
         if live >> rank & 1:
             action = first_index(nth(actions, rank))
-            trials.latest[rank] = _try_action(work, view, hidden, action, _TURNS_AHEAD, model, rules)
+            trials.latest[rank] = _try_action(work, view, hidden, action, _TURNS_AHEAD, settings, rules)
             trials.sums[rank] += trials.latest[rank]
     for rank in range(count(actions)):
         for other in range(count(actions)):
@@ -179,14 +193,17 @@ def _sample(work: _Workspace, view: State, actions: int, settings: Lookahead, st
     trials.prior_worlds = _prior_worlds(view.hand_size[view.player], settings)
     stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(evaluator.worths)
     live, worlds, spent, offsets = (1 << count(actions)) - 1, 0, 0, next_word(stream)
+    replays = settings.replays and can_replay(view, rules)
     while True:
         live = _review(trials, live, worlds, unit, settings)
         if spent >= settings.simulations or (count(live) == 1 and not settings.values_all):
             return
-        for _ in range(_WORLDS_PER_REVIEW):
-            hidden = sample_hand(work.belief, view, stream, rules)
+        if replays:
+            sample_hands(work.hands, work.belief, view, work.evaluators[1 - view.player], model, stream, rules)
+        for index in range(settings.worlds_per_review):
+            hidden = work.hands[index] if replays else sample_hand(work.belief, view, stream, rules)
             _choose_draws(work, min(stock_size, 2 * _TURNS_AHEAD), stock_size, offsets, worlds, stream)
-            _try_live_actions(work, view, hidden, actions, live, model, rules)
+            _try_live_actions(work, view, hidden, actions, live, settings, rules)
             worlds, spent = worlds + 1, spent + count(live)
 
 
