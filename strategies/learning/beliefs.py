@@ -20,15 +20,15 @@ from koikoi.strategies.learning.network import Network
 from koikoi.strategies.learning.tactics import declined_months, encode_wanted_months, outs_of
 from koikoi.strategies.learning.wants import Wants, find_wants
 
-_CARDS = 48
+CARDS = 48
 _LEAST_ODDS, _MOST_ODDS = 0.02, 20.0  # an opponent need not play as the network does, so nothing is ruled out
 
 
 class Belief(Record):
     """A hand's weight is the product of its cards' odds."""
 
-    odds: Annotated[Array, "f8", _CARDS]
-    ways: Annotated[Array, "f8", _CARDS + 1, HAND_SIZE + 1]  # [c, n]: the weight of all sets of n cards from card c on
+    odds: Annotated[Array, "f8", CARDS]
+    ways: Annotated[Array, "f8", CARDS + 1, HAND_SIZE + 1]  # [c, n]: the weight of all sets of n cards from card c on
 
 
 class _Lacking(Record):
@@ -89,8 +89,8 @@ def tell_of(card: int, clues: Clues, network: Network) -> float:
 def count_ways(belief: Belief) -> None:
     """After a change to the odds."""
     for size in range(HAND_SIZE + 1):
-        belief.ways[_CARDS, size] = size == 0
-    for card in range(_CARDS - 1, -1, -1):
+        belief.ways[CARDS, size] = size == 0
+    for card in range(CARDS - 1, -1, -1):
         belief.ways[card, 0] = 1.0
         for size in range(1, HAND_SIZE + 1):
             belief.ways[card, size] = belief.ways[card + 1, size] + belief.odds[card] * belief.ways[card + 1, size - 1]
@@ -101,7 +101,7 @@ def form_belief(belief: Belief, view: State, infers: bool, network: Network, uni
     """The mover's belief. Unless it `infers`, every hand that fits the view is as likely as the next."""
     clues, candidates = scratch_clues(), may_hold(view, 1 - view.player, rules)
     find_clues(clues, view, unit, rules)
-    for card in range(_CARDS):
+    for card in range(CARDS):
         odds = min(max(math.exp(tell_of(card, clues, network)), _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
         belief.odds[card] = odds * (candidates >> card & 1)
     count_ways(belief)
@@ -113,7 +113,7 @@ def sample_hand(belief: Belief, view: State, stream: Stream, rules: Options) -> 
     opponent = 1 - view.player
     while True:
         hand, lacking = 0, hidden_count(view, opponent)
-        for card in range(_CARDS):
+        for card in range(CARDS):
             if lacking and fraction(next_word(stream)) * belief.ways[card, lacking] >= belief.ways[card + 1, lacking]:
                 hand, lacking = hand | 1 << card, lacking - 1
         if not prevents_play(hand | view.spent[opponent], rules):
@@ -126,7 +126,7 @@ def fill_holding_chances(chances: Array, belief: Belief, hand_size: int) -> None
     lacks = _scratch_lacking().chances  # of lacking so many cards, on reaching each card in turn
     for size in range(HAND_SIZE + 1):
         lacks[size] = size == hand_size
-    for card in range(_CARDS):
+    for card in range(CARDS):
         chances[card] = 0.0
         for size in range(1, HAND_SIZE + 1):
             if belief.ways[card, size] > 0:

@@ -9,15 +9,15 @@ from typing import Annotated
 
 from koikoi.engine.core.chance import Stream, fraction, next_word
 from koikoi.engine.core.dealing import lay_out
-from koikoi.engine.core.deck import PLAINS, months_of
+from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, LOG_PHASE, State, scratch_state
 from koikoi.engine.core.views import determinize, hidden_count
-from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.bits import count, first_index, lowest
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.strategies.learning.beliefs import Belief, count_ways, sample_hand
+from koikoi.strategies.learning.beliefs import CARDS, Belief, count_ways, sample_hand
 from koikoi.strategies.learning.equity import point_worth
 from koikoi.strategies.learning.evaluation import NetworkEvaluator, action_value, distinct
 from koikoi.strategies.learning.model import Model
@@ -26,13 +26,12 @@ from koikoi.strategies.learning.model import Model
 _TEMPERATURE, _RANDOM_SHARE = 0.2, 0.1
 # A hand's weight is its likelihood and its cards' odds to these powers. The odds hold up better against weak players.
 _LIKELIHOOD_POWER, _ODDS_POWER = 0.7, 0.4
-_CARDS = 48
 HANDS_PER_SAMPLE = 16
 
 
 class _Candidates(Record):
-    hands: Annotated[Array, "i8", _CARDS]
-    weights: Annotated[Array, "f8", _CARDS]
+    hands: Annotated[Array, "i8", CARDS]
+    weights: Annotated[Array, "f8", CARDS]
     count: int
 
 
@@ -43,7 +42,7 @@ _scratch_candidates = scratch(_Candidates)
 def _deal_again(state: State, view: State, rules: Options) -> None:
     """The start of the round as the mover knows it now. The opponent's hidden cards are in the stock."""
     seat, other = view.player, 1 - view.player
-    mine, theirs = view.spent[seat] | view.hand[seat] & ~view.shown[seat], view.spent[other]
+    mine, theirs = view.spent[seat] | (view.hand[seat] & ~view.shown[seat]), view.spent[other]
     state.score[0], state.score[1] = view.score[0], view.score[1]
     first, second = (theirs, mine) if seat else (mine, theirs)
     lay_out(state, first, second, view.dealt_field, view.month, view.dealer, rules)
@@ -63,10 +62,20 @@ def can_replay(view: State, rules: Options) -> bool:
     return bool(state.stock == view.stock and state.player == view.player and state.turn == view.turn)
 
 
+@kernel
+def _alike(action: int, legal: int, rules: Options) -> int:
+    """An action and those that repeat it."""
+    alike, rest = 0, legal & months_of(1 << action)
+    while rest:
+        alike |= lowest(rest) * (count(distinct(lowest(rest) | (1 << action), rules)) == 1)
+        rest &= rest - 1
+    return alike | (1 << action)
+
+
 @routine
 def _chance_of(action: int, world: State, evaluator: NetworkEvaluator, model: Model, rules: Options) -> float:
     legal = legal_actions(world, rules)
-    alike = legal & PLAINS & months_of(1 << action) if PLAINS >> action & 1 else 1 << action
+    alike = _alike(action, legal, rules)
     others = distinct(legal & ~alike, rules)
     if not others:
         return 1 / count(alike)
@@ -106,7 +115,7 @@ def correct_odds(belief: Belief, view: State, evaluator: NetworkEvaluator, model
     """For a hand of one hidden card, whose odds can take in all that the replay tells."""
     candidates = _scratch_candidates()
     candidates.count = 0
-    for card in range(_CARDS):
+    for card in range(CARDS):
         candidates.hands[candidates.count] = 1 << card
         candidates.count += belief.odds[card] > 0
     _weigh(candidates, belief, view, evaluator, model, rules)

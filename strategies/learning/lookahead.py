@@ -13,7 +13,7 @@ from koikoi.engine.core.views import determinize, hidden_count
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, clear, scratch
-from koikoi.strategies.learning.beliefs import Belief, form_belief, sample_hand
+from koikoi.strategies.learning.beliefs import CARDS, Belief, form_belief, sample_hand
 from koikoi.strategies.learning.equity import final_worth, point_worth
 from koikoi.strategies.learning.evaluation import NetworkEvaluator, action_value, best_action, best_of, distinct, reset
 from koikoi.strategies.learning.inference import HANDS_PER_SAMPLE, can_replay, correct_odds, sample_hands
@@ -33,7 +33,7 @@ class Lookahead(Record):
     simulations: int
     least_worlds: float  # that the network's own value counts as
     least_promise: float  # over the budget: an action is tried only while its `_promise` is more
-    worlds_per_review: int
+    worlds_per_review: int  # unless it `replays`, which gives a sample at a time
     near_share: float  # of the value one turn ahead in a world's; it is less noisy, but tells less
     infers: bool
     replays: bool  # whether it goes on from the cards' odds to `inference`
@@ -114,7 +114,7 @@ def _enumerate(work: _Workspace, view: State, actions: int, settings: Lookahead,
         orders *= stock_size - draw
     if holds and settings.replays and can_replay(view, rules):
         correct_odds(work.belief, view, work.evaluators[opponent], model_at(settings.model), rules)
-    for card in range(48 if holds else 1):
+    for card in range(CARDS if holds else 1):
         hidden, weight = holds << card, work.belief.odds[card] if holds else 1.0
         if weight == 0 or prevents_play(hidden | view.spent[opponent], rules):
             continue
@@ -200,7 +200,7 @@ def _sample(work: _Workspace, view: State, actions: int, settings: Lookahead, st
             return
         if replays:
             sample_hands(work.hands, work.belief, view, work.evaluators[1 - view.player], model, stream, rules)
-        for index in range(settings.worlds_per_review):
+        for index in range(HANDS_PER_SAMPLE if replays else settings.worlds_per_review):
             hidden = work.hands[index] if replays else sample_hand(work.belief, view, stream, rules)
             _choose_draws(work, min(stock_size, 2 * _TURNS_AHEAD), stock_size, offsets, worlds, stream)
             _try_live_actions(work, view, hidden, actions, live, settings, rules)

@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -36,6 +38,7 @@ class Model(Record):
 
 
 model_at = record_at(Model)
+_in_use = WeakValueDictionary[tuple[Path, int, Rules], Array]()
 
 
 @entry
@@ -84,7 +87,10 @@ def load_model(weights: Path | None, rules: Rules, version: int = VERSION) -> Mo
 
 @lru_cache(maxsize=8)
 def _load_model(path: Path, stamp: int, rules: Rules) -> Model:
-    model = new(Model)
-    load_weights(path, model.network)
-    calibrate(model, rules)
-    return model
+    """Beside the latest few, any that a player still holds is found again."""
+    if (models := _in_use.get((path, stamp, rules))) is None:
+        models = new_array(Model, 1)
+        load_weights(path, models[0].network)
+        calibrate(models[0], rules)
+        _in_use[path, stamp, rules] = models
+    return cast(Model, models[0])

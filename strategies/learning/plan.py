@@ -22,10 +22,11 @@ class Plan:
     """The opponent, as a run records a player; None for self-play."""
 
     def __post_init__(self) -> None:
-        check_range("rounds", self.rounds, _LEAST_ROUNDS, _MOST_ROUNDS)
+        object.__setattr__(self, "rounds", check_range("rounds", self.rounds, _LEAST_ROUNDS, _MOST_ROUNDS))
         check_range("the number of rule sets", len(self.rule_sets), 1, MAX_RULE_SETS)
         if not 0 < self.rate <= _HIGHEST_RATE:
             raise InputError(f"rate must be above 0 and at most {_HIGHEST_RATE}, not {self.rate}")
+        object.__setattr__(self, "rate", float(self.rate))  # JSON takes none of numpy's numbers
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"rule_sets": [rules.to_dict() for rules in self.rule_sets]}

@@ -83,7 +83,9 @@ def _best_and_rival(bench: Workbench, network: Network, equity: Equity, rules: O
         value = action_value(evaluator, state, action, network, equity, rules)
         appeal = value - warmth * math.log(-math.log(fraction(next_word(bench.stream))))  # Gumbel noise
         if value > best_value:
-            best, best_value, best_appeal, action, appeal = action, value, appeal, best, best_appeal
+            best_value = value
+            best, action = action, best  # the old best now competes to be the rival
+            best_appeal, appeal = appeal, best_appeal
         if appeal > rival_appeal:
             rival, rival_appeal = action, appeal
         actions &= actions - 1

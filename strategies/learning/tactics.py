@@ -73,7 +73,7 @@ def declined_months(state: State, other: int) -> int:
 def encode_wanted_months(rows: Array, state: State, seat: int, mine: Wants, theirs: Wants) -> None:
     """Fill `rows[month]` by the seat's wants and `rows[MONTHS + month]` by its opponent's, and overwrite four more."""
     hidden, stored = unseen_by(state, seat) | state.shown[seat ^ 1], _scratch_places()
-    for place, cards in enumerate((state.hand[seat], state.field | state.pending, hidden, hidden & 0)):
+    for place, cards in enumerate((state.hand[seat], state.field | state.pending, hidden, np.int64(0))):
         stored.words[place] = cards
     places, declined = load(stored.words), nibbles_of(month_flags(declined_months(state, seat ^ 1) & hidden))
     counts = _digits(nibbles_of(0), 5, count_by_month(places))

@@ -123,7 +123,9 @@ class Training:
         if header["version"] == 1:
             # Its optimiser was another, so this one starts afresh, with its warm-up.
             migration.read_checkpoint(training._descent.weights, arrays, path, training._rng)
-            fill_arrays({name: training._arrays[name] for name in ("tallies", "equities")}, arrays, path)
+            if (training._equities["step"] == 1).all():  # its tallies count single points
+                fill_arrays({"tallies": training._tallies}, arrays, path)
+            training._renew_equities()
             training._steps = 0
         else:
             fill_arrays(training._arrays, arrays, path)

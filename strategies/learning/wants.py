@@ -53,14 +53,14 @@ def _grade(wants: Wants, pile: int, cards: int, month: int, calls: tuple[int, in
     wants.large |= where(pays >= _LEAST_LARGE * unit, cards, 0)
     wants.huge |= where(pays >= _LEAST_HUGE * unit, cards, 0)
     if wants.prize_count < _MOST_PRIZES:
-        wants.prizes[wants.prize_count] = cards | _SIZES[min(in_units(pays, unit), len(_SIZES) - 1)] << _NUMBER_BITS
+        wants.prizes[wants.prize_count] = cards | (_SIZES[min(in_units(pays, unit), len(_SIZES) - 1)] << _NUMBER_BITS)
         wants.prize_count += 1
 
 
 @kernel
 def _add_aim(wants: Wants, cards: int, missing: int) -> None:
     if wants.aim_count < _MOST_AIMS:
-        wants.aims[wants.aim_count] = cards | count(cards) - missing << _NUMBER_BITS
+        wants.aims[wants.aim_count] = cards | ((count(cards) - missing) << _NUMBER_BITS)
         wants.aim_count += 1
 
 

@@ -88,7 +88,8 @@ def test_a_counter_strategy_to_a_bot_with_a_memory(tmp_path):
     with pytest.raises(koikoi.InputError, match="has changed since"):
         koikoi.train(tmp_path / "w.npz", resume=True)
     with pytest.raises(koikoi.IllegalActionError, match="the opponent chose an illegal action"):
-        koikoi.train(tmp_path / "other.npz", against=str(bot), rounds=5000)
+        koikoi.train(tmp_path / "other.npz", against=str(bot), rounds=np.int64(5000), rate=np.float32(0.001))
+    assert not list(tmp_path.glob("other*"))
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from koikoi import InputError, Rules
+from koikoi.engine.machine.calls import location
 from koikoi.strategies.learned import Learned
 from koikoi.strategies.learning.archive import fill_arrays, read_archive, write_archive
 from koikoi.strategies.learning.layout import TACTICS_ROWS
+from koikoi.strategies.learning.model import _load_model, load_model
 from koikoi.strategies.learning.network import FIRST_1
 from koikoi.strategies.learning.weights import shipped_weights
 
@@ -82,3 +84,9 @@ def test_a_flipped_bit_anywhere_in_an_archive_is_refused_or_changes_nothing(tmp_
         else:
             assert (header, mean.tolist()) == (right_header, [0, 1, 2])
     assert refused > len(whole) / 2
+
+
+def test_a_model_in_use_is_never_loaded_twice():
+    held = load_model(None, Rules())
+    _load_model.cache_clear()
+    assert location(load_model(None, Rules())) == location(held)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
@@ -12,6 +13,7 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed
+from koikoi.strategies.greedy import Greedy
 from koikoi.strategies.learning.plan import MAX_RULE_SETS, Plan
 from koikoi.strategies.learning.training import Training
 from koikoi.strategies.learning.variants import random_variants
@@ -71,7 +73,8 @@ def train(
         if given := [f"--{name}" for name, value in options.items() if value is not None]:
             raise InputError(f"--resume follows the stored plan, so leave out {', '.join(given)}")
         training = Training.from_checkpoint(files.checkpoint)
-        opponent = _stored_opponent(training.plan)
+        opponent = _stored_opponent(training.plan, files)
+        rivals = _policies(opponent, training.plan)
     else:
         seed, start = choose_seed(seed), _SHIPPED if start is None and against is not None else start
         opponent = None if against is None else parse_players([against])[0]
@@ -82,12 +85,14 @@ def train(
             (_DEFAULT_RATE if start is None else _DEFAULT_RATE_FROM_WEIGHTS) if rate is None else rate,
             opponent.to_dict() if opponent else None,
         )
-        _policies(opponent, plan)  # a bad opponent must fail before anything is written
+        rivals = _policies(opponent, plan)  # a bad opponent must fail before anything is written
         start = shipped_weights(plan.rule_sets[0]) if start == _SHIPPED else start
         training = begin(files, plan, None if start is None else Path(start))
     progress(_result(training, files))
-    for _ in _blaming(opponent, run(training, files, workers, partial(_policies, opponent, training.plan))):
-        progress(_result(training, files))
+    yardstick = rivals[0] if rivals else Greedy().policy(training.plan.rule_sets[0])
+    with closing(training.steps(workers, partial(_policies, opponent, training.plan))) as steps:
+        for _ in _blaming(opponent, run(training, files, steps, yardstick)):
+            progress(_result(training, files))
     return _result(training, files)
 
 
@@ -101,16 +106,15 @@ def _rule_sets(
     return tuple(load_rules(each, months=months) for each in in_turn)  # type: ignore[arg-type]
 
 
-def _stored_opponent(plan: Plan) -> PlayerSpec | None:
+def _stored_opponent(plan: Plan, files: TrainingFiles) -> PlayerSpec | None:
     if plan.against is None:
         return None
     spec = PlayerSpec.from_dict(plan.against)
     try:
         check_unchanged(spec)
     except InputError:
-        raise InputError(
-            f"{spec.name} has changed since this training began: begin another, with these weights as --start"
-        ) from None
+        start = f" and --start {files.weights}" if files.weights.exists() else ""
+        raise InputError(f"{spec.name} has changed since this training began: give a new --out{start}") from None
     return spec
 
 

@@ -1,8 +1,7 @@
 """A training run on disk: its weights, its checkpoint and its learning curve."""
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import replacing
 from koikoi.engine.policy import Policy
 from koikoi.engine.seeds import derive_key
-from koikoi.strategies.greedy import Greedy
 from koikoi.strategies.learning.model import load_model
 from koikoi.strategies.learning.plan import Plan
 from koikoi.strategies.learning.training import Training
@@ -50,15 +48,12 @@ def begin(files: TrainingFiles, plan: Plan, start_from: Path | None) -> Training
     return training
 
 
-def run(
-    training: Training, files: TrainingFiles, workers: int, opponents: Callable[[], Sequence[Policy]]
-) -> Iterator[int]:
-    """Train to the end of the plan, saving and measuring on the way. Yields the rounds played, for progress."""
+def run(training: Training, files: TrainingFiles, steps: Iterator[int], yardstick: Policy) -> Iterator[int]:
+    """Take `steps` to the end of the plan, saving and measuring on the way. Yields the rounds played, for progress."""
     total, saved = training.plan.rounds, training.rounds
     if len(training.curve) >= _CURVE_POINTS and not files.weights.exists():  # it has finished, but they are lost
         training.save_weights(files.weights)
-    yardstick = opponents()[0] if training.plan.against else Greedy().policy(training.plan.rule_sets[0])
-    with closing(training.steps(workers, opponents)) as steps:
+    try:
         while len(training.curve) < _CURVE_POINTS:
             if training.rounds >= total * (len(training.curve) + 1) // _CURVE_POINTS:
                 _measure(training, files, yardstick)
@@ -68,6 +63,10 @@ def run(
             training.save_checkpoint(files.checkpoint)
             saved = training.rounds
             yield training.rounds
+    except Exception:
+        if not saved:  # it holds no work, and would be in the way of the same command with the fault mended
+            files.checkpoint.unlink(missing_ok=True)
+        raise
 
 
 def _measure(training: Training, files: TrainingFiles, yardstick: Policy) -> None:
