@@ -1,5 +1,6 @@
 """Which of a rule set's house rules a network has never met, and so misjudges."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,17 +20,18 @@ def untrained_rules(rules: Rules, weights: Path | None = None) -> list[str]:
     if header["version"] == 1:
         untrained = [yaku.name for yaku in in_force if not any(yaku in each.definitions for each in trained)]
     else:
-        untrained = [yaku.name for yaku in in_force if not _lies_between(yaku, unit_of(rules), trained)]
+        unit, units = unit_of(rules), {each: unit_of(each) for each in trained}
+        untrained = [yaku.name for yaku in in_force if not _lies_between(yaku, unit, units)]
     if all(each.call_multiplier != rules.call_multiplier for each in trained):
         untrained.append("call_multiplier")
     return untrained
 
 
-def _lies_between(yaku: Yaku, unit: int, trained: set[Rules]) -> bool:
+def _lies_between(yaku: Yaku, unit: int, trained_units: Mapping[Rules, int]) -> bool:
     """Version 2 sees points, so it is enough that it met the same yaku with no fewer and with no more of them."""
     met = [
-        other.points / unit_of(rules)
-        for rules in trained
+        other.points / its_unit
+        for rules, its_unit in trained_units.items()
         for other in rules.definitions
         if other.name == yaku.name and replace(other, points=yaku.points) == yaku
     ]
