@@ -2,7 +2,7 @@
 
 from koikoi.engine.core.entries import options_in, state_in, stop_value
 from koikoi.engine.core.options import MAX_MONTHS, Options
-from koikoi.engine.core.state import ACTION_COUNT, DRAW, LOG_PHASE, LOG_SEAT, PLAY, State
+from koikoi.engine.core.state import ACTION_COUNT, DRAW, LOG_SEAT, PLAY, State, logged_action, logged_phase
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
 from koikoi.engine.core.views import hidden_count, unseen_by
 from koikoi.engine.machine.bits import count
@@ -27,8 +27,8 @@ def _played_by(state: State, seat: int, rules: Options) -> int:
     if rules.blind_match:  # `spent` lacks the cards that were kept and then played
         for index in range(state.log_length):
             step = state.log[index]
-            if step >> LOG_PHASE & 7 == PLAY and step >> LOG_SEAT & 1 == seat:
-                played |= 1 << (step & 63)
+            if logged_phase(step) == PLAY and step >> LOG_SEAT & 1 == seat:
+                played |= 1 << logged_action(step)
     return played
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from koikoi.engine.core.turn import STOCK_SIZE
+from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array, Record, Small, scratch
 
 # Phases, in the order in which a turn can meet them. DRAW is chance's move, not a player's.
@@ -59,3 +60,13 @@ class State(Record):
 
 
 scratch_state = scratch(State)
+
+
+@kernel
+def logged_action(entry: int) -> int:
+    return entry & ((1 << LOG_PHASE) - 1)
+
+
+@kernel
+def logged_phase(entry: int) -> int:
+    return (entry >> LOG_PHASE) & 7

@@ -12,7 +12,7 @@ from koikoi.engine.core.dealing import lay_out
 from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
-from koikoi.engine.core.state import DRAW, LOG_PHASE, State, scratch_state
+from koikoi.engine.core.state import DRAW, State, logged_action, logged_phase, scratch_state
 from koikoi.engine.core.views import determinize, hidden_count
 from koikoi.engine.machine.bits import count, first_index, lowest
 from koikoi.engine.machine.jit import kernel, routine
@@ -55,8 +55,8 @@ def can_replay(view: State, rules: Options) -> bool:
     state = scratch_state()
     _deal_again(state, view, rules)
     for index in range(view.log_length):
-        action = view.log[index] & 63
-        if state.phase != view.log[index] >> LOG_PHASE & 7 or not legal_actions(state, rules) >> action & 1:
+        action = logged_action(view.log[index])
+        if state.phase != logged_phase(view.log[index]) or not legal_actions(state, rules) >> action & 1:
             return False
         apply(state, action, rules)
     return bool(state.stock == view.stock and state.player == view.player and state.turn == view.turn)
@@ -97,7 +97,7 @@ def _weigh(
         weights[each] = 1.0
     _deal_again(past, view, rules)
     for index in range(view.log_length):
-        action = view.log[index] & 63
+        action = logged_action(view.log[index])
         if past.player == other and past.phase != DRAW:
             for each in range(candidates.count):
                 determinize(world, past, other, candidates.hands[each])

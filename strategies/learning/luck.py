@@ -17,7 +17,7 @@ from koikoi.engine.core.dealing import deal
 from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options, options_of
-from koikoi.engine.core.state import DRAW, LOG_PHASE, OVER, PLAY, State
+from koikoi.engine.core.state import DRAW, OVER, PLAY, State, logged_action
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, clone, dtype_of, scratch, to_bytes
@@ -169,7 +169,7 @@ def _measure_round(luck: RoundLuck, state: State, end: State, model: Model, rule
     _add_deal_luck(luck.by_seat, work, state, model, rules)
     _reset(work, state, model, rules)
     for index in range(end.log_length):
-        action = end.log[index] & (1 << LOG_PHASE) - 1
+        action = logged_action(end.log[index])
         if state.phase == DRAW:
             luck.by_seat[state.player] += _draw_luck(work, state, action, model, rules)
         apply(state, action, rules)

@@ -14,7 +14,6 @@ from koikoi.engine.core.state import (
     ACTION_COUNT,
     DRAW,
     LOG_CAPTURED,
-    LOG_PHASE,
     LOG_SEAT,
     OVER,
     PICK_FOR_DRAWN,
@@ -22,6 +21,8 @@ from koikoi.engine.core.state import (
     PLAY,
     STOP,
     State,
+    logged_action,
+    logged_phase,
 )
 from koikoi.engine.core.turn import lay, matches_of
 from koikoi.engine.core.views import hidden_count
@@ -120,7 +121,7 @@ def _history(out: Writer, view: State) -> None:
     put_value(out, b'"history":[')
     for index in range(view.log_length):
         step = view.log[index] & 0xFFFF
-        code, phase = step & 63, step >> LOG_PHASE & 7
+        code, phase = logged_action(step), logged_phase(step)
         put_value(out, b"{")
         put_number_at(out, b"seat", step >> LOG_SEAT & 1)
         put_key(out, b"action")
