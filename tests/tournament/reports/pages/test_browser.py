@@ -36,8 +36,9 @@ def replay(visit, tmp_path):
     return opened
 
 
-def position(page):
-    return int(page.input_value("#scrub"))
+def assert_at(page, index):
+    """It waits, since the browser may acknowledge a touch before the page has seen it."""
+    pytest.importorskip("playwright.sync_api").expect(page.locator("#scrub")).to_have_value(str(index))
 
 
 def overflows(page):
@@ -62,10 +63,10 @@ def test_stepping_shows_each_position_of_a_round(replay):
     for step in story.steps:
         assert_shows(page, step)
         page.keyboard.press("ArrowRight")
-    assert position(page) == len(story.steps) - 1
+    assert_at(page, len(story.steps) - 1)
     assert [int(page.text_content(f".seat-{seat} .score")) for seat in (0, 1)] == list(story.score)
     page.keyboard.press("ArrowLeft")
-    assert position(page) == len(story.steps) - 2
+    assert_at(page, len(story.steps) - 2)
 
 
 def test_keys_and_the_score_sheet_jump_between_rounds(replay):
@@ -74,7 +75,7 @@ def test_keys_and_the_score_sheet_jump_between_rounds(replay):
         page.keyboard.press(key)
         assert_shows(page, story.steps[index])
     page.click("#sheet li:nth-child(3) button")
-    assert position(page) == story.starts[2]
+    assert_at(page, story.starts[2])
 
 
 @pytest.mark.parametrize("button", ["[data-move=next-round]", "#sheet li:nth-child(2) button"])
@@ -82,7 +83,7 @@ def test_space_steps_after_a_click(replay, button):
     page, story = replay(random_record())
     page.click(button)
     page.keyboard.press(" ")
-    assert position(page) == story.starts[1] + 1
+    assert_at(page, story.starts[1] + 1)
 
 
 def test_a_phone_on_its_side_shows_the_whole_table_beside_the_controls(replay):
@@ -108,22 +109,22 @@ def test_touch_steps_on_a_phone(replay):
         pytest.skip("only Chromium takes made-up touches")
     page.tap("[data-move=next-round]")
     page.tap("[data-move=forward]")
-    assert position(page) == story.starts[1] + 1
+    assert_at(page, story.starts[1] + 1)
     for start, end, offset in ((300, 100, 2), (100, 300, 1)):
         swipe(page, start, end)
-        assert position(page) == story.starts[1] + offset
+        assert_at(page, story.starts[1] + offset)
 
 
 def test_annotations_show_chances_and_lead_to_mistakes(replay):
     page, story = replay(*annotated_record())
     assert page.locator("#mistakes li").count() == 2
     page.click("#mistakes button")
-    assert position(page) == story.starts[2]
+    assert_at(page, story.starts[2])
     assert page.locator("#chances li").count() == page.locator(".hand [data-chance]").count() == 8
     assert "40.0%" in page.text_content("#chances .made")
     assert "Best: play" in page.text_content("#caption")
     page.keyboard.press("m")
-    assert position(page) == story.starts[1]
+    assert_at(page, story.starts[1])
 
 
 def test_a_long_name_does_not_hide_the_better_move(replay):
@@ -201,9 +202,10 @@ def test_a_reload_keeps_the_match_and_the_step(visit, report, replay):
         (page := opened()).wait_for_selector("#viewer")
         page.click("[data-move=forward]")
         page.keyboard.press("ArrowRight")
+        page.wait_for_url("**/*#match-*/2")  # or the reload may overtake the new address on its way to the browser
         page.reload()
         page.wait_for_selector("#viewer")
-        assert position(page) == 2
+        assert_at(page, 2)
 
 
 def test_a_large_field_folds_most_of_its_lead_charts_away(visit, report):
