@@ -16,8 +16,8 @@ from koikoi.engine.core.options import options_of
 from koikoi.engine.core.state import DRAW, OVER, State
 from koikoi.engine.core.succession import ends_match, next_dealer, score_after
 from koikoi.engine.machine.records import new, new_array
-from koikoi.strategies.learning.evaluation import NetworkEvaluator, best_of, reset
-from koikoi.strategies.learning.model import load_model
+from koikoi.strategies.network.evaluation import NetworkEvaluator, best_of, reset
+from koikoi.strategies.network.model import load_model
 
 _TENTHS = 11
 _SHOWN = (1, 3, 5, 7, 9)

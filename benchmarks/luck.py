@@ -18,7 +18,7 @@ from koikoi.engine.table import Table
 from koikoi.tournament.ratings import Correction, Sprt, luck_shifts, pentanomial, rate_pairing
 from koikoi.tournament.store.encoding import half_points, leads_of
 from koikoi.tournament.store.luck import pair_luck
-from tests.strategies.learning.weights import random_weights
+from tests.strategies.network.weights import random_weights
 
 RUN_PAIRS, RUNS, DUELS, DUEL_PAIRS = 300, 2000, 400, 5000
 

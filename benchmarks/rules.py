@@ -102,7 +102,7 @@ def stop_points_reads() -> float:
 
 if __name__ == "__main__":
     from benchmarks.release import against_release, release_parser, show, side_by_side
-    from koikoi.tournament.analysis.quick_rating import rate_policies
+    from koikoi.tournament.training.quick_rating import rate_policies
 
     parser = release_parser(__doc__)
     parser.add_argument("--only", choices=["speed", "strength"])

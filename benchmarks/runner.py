@@ -48,7 +48,7 @@ if __name__ == "__main__":
     from contextlib import closing
 
     from benchmarks.release import against_release, release_parser, show, side_by_side
-    from koikoi.strategies.players import parse_players
+    from koikoi.strategies.players.parsing import parse_players
     from koikoi.tournament.hosting.config import HostConfig
     from koikoi.tournament.hosting.matches import MatchRange
     from koikoi.tournament.hosting.supervisor import Supervisor

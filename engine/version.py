@@ -1,3 +1,3 @@
 """The release number, which runs and weights record."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -13,16 +13,16 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import load_rules
 from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import Strategy
-from koikoi.strategies.learning.api import Network
-from koikoi.strategies.players.holding import load_strategy
+from koikoi.strategies.loading.holding import load_strategy
+from koikoi.strategies.network.api import Network
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
-from koikoi.tournament.analysis.training import TrainingResult, train
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.api import resume, run_duel, run_tournament
 from koikoi.tournament.running.tune import tune
 from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
 from koikoi.tournament.store.records.exporting import export
+from koikoi.tournament.training import TrainingResult, train
 from koikoi.vector_env import Step, VectorEnv
 
 __all__ = [

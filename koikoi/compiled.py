@@ -23,7 +23,7 @@ from koikoi.engine.core.state import (
     State,
 )
 from koikoi.engine.machine.bits import count, first_index
-from koikoi.strategies.learning.queries import sample_likely_worlds, winning_chance
+from koikoi.strategies.network.queries import sample_likely_worlds, winning_chance
 from koikoi.strategies.numba_bots.functions import evaluator, policy
 from koikoi.strategies.numba_bots.strategy import NumbaStrategy, Playouts, ask
 from koikoi.strategies.numba_bots.tools import (

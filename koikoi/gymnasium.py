@@ -10,7 +10,7 @@ from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.encoding import encode
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules_file import RulesLike
-from koikoi.strategies.players import PlayerLike
+from koikoi.strategies.players.parsing import PlayerLike
 from koikoi.vector_env import Step, VectorEnv, final_observation
 
 try:

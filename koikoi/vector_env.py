@@ -16,7 +16,9 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, deal_key, derive_key
-from koikoi.strategies.players import Form, PlayerLike, load_player, parse_players
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.parsing import PlayerLike, parse_players
+from koikoi.strategies.players.spec import Form
 
 _MAX_STATE_BYTES = 2**31
 MAX_GAMES = 1_000_000

@@ -12,10 +12,10 @@ from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, stream_from
-from koikoi.strategies.learning.evaluation import distinct
-from koikoi.strategies.learning.lookahead import Lookahead, fit_to_network, look_ahead
-from koikoi.strategies.learning.model import Model, for_points, load_model
-from koikoi.strategies.learning.network import VERSION
+from koikoi.strategies.lookahead.search import Lookahead, fit_to_network, look_ahead
+from koikoi.strategies.network.evaluation import distinct
+from koikoi.strategies.network.model import Model, for_points, load_model
+from koikoi.strategies.network.network import VERSION
 
 _MOST_SIMS = 10_000_000
 

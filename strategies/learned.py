@@ -6,8 +6,8 @@ from koikoi.engine.errors import check_range
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
-from koikoi.strategies.learning.model import load_model
-from koikoi.strategies.learning.network import VERSION
+from koikoi.strategies.network.model import load_model
+from koikoi.strategies.network.network import VERSION
 from koikoi.strategies.policies.learned import network_policy
 
 

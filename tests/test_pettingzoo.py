@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from koikoi import Card, IllegalActionError, InputError, Match, Round, Rules
-from koikoi.strategies.players import load_player, parse_players
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.parsing import parse_players
 from tests.conftest import ROOT
 from tests.manual import run_examples
 

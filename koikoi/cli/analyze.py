@@ -63,7 +63,7 @@ def _show_leaks(arguments: argparse.Namespace) -> None:
 
 def _show_match(arguments: argparse.Namespace) -> None:
     from koikoi.strategies.champion import Champion
-    from koikoi.strategies.learning.coverage import untrained_warning
+    from koikoi.strategies.network.coverage import untrained_warning
     from koikoi.tournament.analysis.annotating import analysis_json, annotate
     from koikoi.tournament.reports.replay.story import Story
     from koikoi.tournament.reports.terminal.analysis import analysis_lines

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.analysis.checking import FieldFindings, Findings, check_player, check_players
+    from koikoi.tournament.checking import FieldFindings, Findings, check_player, check_players
     from koikoi.tournament.config.options import RunOptions
 
     options = RunOptions.among(vars(arguments), players=())

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.engine.rules import PRESETS, Rules
-    from koikoi.strategies.players.catalogue import catalogue
+    from koikoi.strategies.loading.catalogue import catalogue
 
     strategies = catalogue()
     if arguments.json:

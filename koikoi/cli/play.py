@@ -29,8 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.interactive.bot import Bot
     from koikoi.interactive.game_loop import GameLoop
     from koikoi.interactive.saving import claim, parse_opponent, reopen, save
-    from koikoi.strategies.learning.coverage import untrained_rules
-    from koikoi.strategies.players import parse_players
+    from koikoi.strategies.network.coverage import untrained_rules
+    from koikoi.strategies.players.parsing import parse_players
 
     (helper,) = parse_players([arguments.hints or _STRONGEST])
     if arguments.resume:

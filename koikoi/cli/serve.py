@@ -15,8 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.strategies.players import load_player, parse_players
-    from koikoi.strategies.players.serving import answers
+    from koikoi.strategies.loading.loader import load_player
+    from koikoi.strategies.players.parsing import parse_players
+    from koikoi.strategies.protocol.server import answers
 
     # The protocol gets streams of its own, so that nothing that the bot prints or reads can get into it.
     with os.fdopen(os.dup(0), "rb") as messages, os.fdopen(os.dup(1), "wb", buffering=0) as replies:

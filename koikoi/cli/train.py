@@ -13,7 +13,7 @@ from koikoi.engine.text import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from koikoi.tournament.analysis.training import TrainingResult
+    from koikoi.tournament.training import TrainingResult
 
 _BAR_WIDTH = 44
 
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     from rich.console import Console
     from rich.progress import Progress
 
-    from koikoi.tournament.analysis.training import train
+    from koikoi.tournament.training import train
 
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         display = _Display(bar)

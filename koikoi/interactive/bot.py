@@ -10,8 +10,9 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.champion import Champion
-from koikoi.strategies.players import PlayerSpec, load_player
-from koikoi.strategies.players.faults import describe_fault
+from koikoi.strategies.loading.faults import describe_fault
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.spec import PlayerSpec
 
 
 class Bot:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.match import Match
-from koikoi.strategies.players import PlayerSpec, parse_players
+from koikoi.strategies.players.parsing import parse_players
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.store.records import MatchRecord, moves_of, open_source, to_line, write_record
 from koikoi.tournament.store.records.fields import Fields
 from koikoi.tournament.store.records.files import written_matches

@@ -12,7 +12,7 @@ from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.calls import call
 from koikoi.engine.machine.jit import Function, kernel
 from koikoi.engine.machine.records import Array, clone, new_array
-from koikoi.strategies.learning.queries import NetworkHandle
+from koikoi.strategies.network.queries import NetworkHandle
 
 
 def _in_callers_frame(function: Function) -> Function:

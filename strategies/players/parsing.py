@@ -11,9 +11,9 @@ from pathlib import Path
 from koikoi.engine.errors import InputError, unknown
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
+from koikoi.strategies.loading.classes import hold
+from koikoi.strategies.loading.environments import require_own_wheels
 from koikoi.strategies.players import syntax
-from koikoi.strategies.players.classes import hold
-from koikoi.strategies.players.environments import require_own_wheels
 from koikoi.strategies.players.files import files_of, named_path
 from koikoi.strategies.players.folders import folder_player
 from koikoi.strategies.players.modules import import_root, installed_strategies

@@ -8,8 +8,8 @@ from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Record, new
 from koikoi.engine.policy import Policy
-from koikoi.strategies.learning.evaluation import best_of, distinct, reset, scratch_evaluator
-from koikoi.strategies.learning.model import Model, model_at
+from koikoi.strategies.network.evaluation import best_of, distinct, reset, scratch_evaluator
+from koikoi.strategies.network.model import Model, model_at
 
 
 class Settings(Record):

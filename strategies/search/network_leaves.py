@@ -3,9 +3,9 @@
 from koikoi.engine.core.options import Options
 from koikoi.engine.machine.calls import record_at
 from koikoi.engine.machine.jit import entry
-from koikoi.strategies.learning.equity import point_worth
-from koikoi.strategies.learning.network import OUTCOMES
-from koikoi.strategies.learning.queries import NetworkHandle, winning_chance
+from koikoi.strategies.network.equity import point_worth
+from koikoi.strategies.network.network import OUTCOMES
+from koikoi.strategies.network.queries import NetworkHandle, winning_chance
 from koikoi.strategies.search.playouts import Evaluator, Worlds
 
 _MOST_POINTS = 50.0  # where few points matter, a small chance would otherwise count as very many

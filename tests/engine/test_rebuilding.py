@@ -7,7 +7,7 @@ from koikoi import Match, Rules
 from koikoi.engine.observation import packed_view
 from koikoi.engine.rebuilding import observation_from
 from koikoi.engine.rules import PRESETS
-from koikoi.strategies.players.messages import observation_json
+from koikoi.strategies.protocol.messages import observation_json
 
 HOUSE = Rules(blind_match=True, forced_match=True, field_multiplier=True, sake_cup="either")
 

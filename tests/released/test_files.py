@@ -11,7 +11,7 @@ import pytest
 
 from koikoi import Network, Round
 from koikoi.cli import main
-from koikoi.strategies.learning.training import Training
+from koikoi.strategies.training.trainer import Training
 
 pytestmark = pytest.mark.usefixtures("files")
 

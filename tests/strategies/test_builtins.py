@@ -2,7 +2,7 @@ import pytest
 
 from koikoi import Action, InputError, Round, Rules
 from koikoi.strategies.builtin import builtin_class
-from koikoi.tournament.analysis.quick_rating import rate_policies
+from koikoi.tournament.training.quick_rating import rate_policies
 from tests.strategies.positions import RULE_SETS
 
 LIGHT = {"heuristic": {}, "learned": {}} | {name: {"sims": 200} for name in ("montecarlo", "ismcts", "champion")}

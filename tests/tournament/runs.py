@@ -5,7 +5,8 @@ from unittest import mock
 from koikoi.engine.rules_file import load_rules
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
-from koikoi.strategies.players import load_player, parse_players
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import Batch, Store

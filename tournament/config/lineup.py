@@ -9,7 +9,7 @@ from itertools import combinations, starmap
 from typing import Any, NamedTuple, Self
 
 from koikoi.engine.errors import InputError, check_range
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 
 MAX_PLAYERS = 100
 MAX_MATCHES = 100_000_000

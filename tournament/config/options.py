@@ -11,7 +11,7 @@ from koikoi.engine.errors import InputError, check_range, quoted
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_secret, choose_seed
 from koikoi.strategies.builtin import DEFAULT_FIELD
-from koikoi.strategies.players import PlayerLike, parse_players
+from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.tournament.config.lineup import MAX_PLAYERS, check_player_count, pairs_for
 from koikoi.tournament.config.run_config import Luck, RunConfig, check_luck
 from koikoi.tournament.config.seasons import Replacements, newcomers, with_changes

@@ -9,7 +9,7 @@ from koikoi.engine.errors import InputError, check_range, unknown
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, derive_key
 from koikoi.engine.version import VERSION
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.lineup import Lineup, Retirement, Stage
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.tuning import TuningPlan

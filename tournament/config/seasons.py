@@ -4,8 +4,9 @@ import dataclasses
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
 from koikoi.engine.errors import InputError, quoted, unknown
-from koikoi.strategies.players import PlayerLike, PlayerSpec, parse_players
-from koikoi.strategies.players.copies import is_edited
+from koikoi.strategies.loading.copies import is_edited
+from koikoi.strategies.players.parsing import PlayerLike, parse_players
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.lineup import Retirement
 from koikoi.tournament.config.run_config import RunConfig
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.version import VERSION
-from koikoi.strategies.players import bundle
+from koikoi.strategies.loading.copies import bundle
 from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Sink, Task
 from koikoi.tournament.hosting.config import HostConfig
 

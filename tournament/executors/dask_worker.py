@@ -11,7 +11,7 @@ from collections import deque
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import unbundle
+from koikoi.strategies.loading.copies import unbundle
 from koikoi.tournament.executors.worker import Worker, close_all
 from koikoi.tournament.hosting.resources import cpu_count
 

@@ -14,7 +14,7 @@ from koikoi.engine.observation import preload_attributes
 from koikoi.engine.round import round_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.table import Replayer, Table
-from koikoi.strategies.players.messages import observation_json
+from koikoi.strategies.protocol.messages import observation_json
 
 _REMEMBERED = 4096
 _compilations: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)

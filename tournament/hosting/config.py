@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from koikoi.engine.rules import Rules
-from koikoi.strategies.players import Form, PlayerSpec, moved_to, original_or_copy
+from koikoi.strategies.loading.copies import moved_to, original_or_copy
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting.processes import choose_start_method
 
 START_SECONDS = 120.0

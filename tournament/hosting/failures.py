@@ -12,7 +12,8 @@ from koikoi.engine import table
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.text import clipped
 from koikoi.strategies import players
-from koikoi.strategies.players import PlayerSpec, ProtocolError
+from koikoi.strategies.players.spec import PlayerSpec
+from koikoi.strategies.protocol.client import ProtocolError
 from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outside
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import Failure
 from koikoi.tournament.hosting.matches import Attempt, MatchRange, Played

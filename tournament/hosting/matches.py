@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from koikoi.engine.machine.records import Array
 from koikoi.engine.seeds import Seed
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.hosting.failures import Failure
 
 

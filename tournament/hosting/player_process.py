@@ -9,7 +9,7 @@ import traceback
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.hosting import output, processes
 from koikoi.tournament.hosting.compiling import compile_referee, report_compilations
 from koikoi.tournament.hosting.config import HostConfig

@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 
-from koikoi.strategies.players import Form, PlayerSpec
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import to_bytes
 from koikoi.engine.table import ILLEGAL, MATCH_END, ROUND_START, Table
-from koikoi.strategies.players import Form, LoadedPlayer, PlayerSpec, load_player
+from koikoi.strategies.loading.loader import LoadedPlayer, load_player
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.compiling import compile_protocol
 from koikoi.tournament.hosting.config import HostConfig

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from koikoi.engine.core.state import State
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.observation import Observation, packed_view
-from koikoi.strategies.players import HOOKS
+from koikoi.strategies.loading.loader import HOOKS
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError
 from koikoi.tournament.hosting.processes import Pipe

@@ -16,9 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import Form, LoadedPlayer, PlayerSpec, command_of, load_player, moved_to
-from koikoi.strategies.players.environments import environment_of
-from koikoi.strategies.players.protocol import Connection
+from koikoi.strategies.loading.commands import command_of
+from koikoi.strategies.loading.copies import moved_to
+from koikoi.strategies.loading.environments import environment_of
+from koikoi.strategies.loading.loader import LoadedPlayer, load_player
+from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.strategies.protocol.client import Connection
 from koikoi.tournament.hosting import sandbox_view
 from koikoi.tournament.hosting.sandbox_view import HOME, SHOWN_VARIABLE
 from koikoi.tournament.hosting.seccomp import filter_file

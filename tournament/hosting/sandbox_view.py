@@ -11,7 +11,7 @@ from pathlib import Path
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.cache import cache_folder
 from koikoi.engine.package import PACKAGE_FOLDER, SOURCE_FOLDERS
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 
 HOME = Path("/bot")
 SHOWN_VARIABLE = "KOIKOI_SANDBOX_PATHS"

@@ -15,8 +15,8 @@ from koikoi.engine.machine.records import Array
 from koikoi.engine.observation import Observation
 from koikoi.engine.rules import Rules
 from koikoi.engine.table import observation_at
-from koikoi.strategies.players import LoadedPlayer
-from koikoi.strategies.players.seeding import match_rng
+from koikoi.strategies.loading.loader import LoadedPlayer
+from koikoi.strategies.loading.seeding import match_rng
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.compiling import compiling_since
 from koikoi.tournament.hosting.failures import FailedError, Failure

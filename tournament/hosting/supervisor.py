@@ -9,7 +9,7 @@ import socket
 import time
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import Form, PlayerSpec
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from koikoi.engine.rules_file import RulesLike
-from koikoi.strategies.players import PlayerLike
+from koikoi.strategies.players.parsing import PlayerLike
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import Luck
 from koikoi.tournament.config.seasons import Replacements

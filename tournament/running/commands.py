@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 
 from koikoi.engine.text import command_line
-from koikoi.strategies.players import Form
+from koikoi.strategies.players.spec import Form
 from koikoi.tournament.config.options import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Sprt

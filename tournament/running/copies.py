@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import Form, PlayerSpec, moved_to, snapshot
-from koikoi.strategies.players.copies import change_to, choose_source
-from koikoi.strategies.players.journal import as_observed
+from koikoi.strategies.loading.copies import change_to, choose_source, moved_to, snapshot
+from koikoi.strategies.loading.journal import as_observed
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running.folders import homes_in
 from koikoi.tournament.store import Store

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor

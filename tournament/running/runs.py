@@ -10,9 +10,9 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.text import command_line
-from koikoi.strategies.players import Form
-from koikoi.strategies.players.copies import choose_source
-from koikoi.strategies.players.environments import build_environments
+from koikoi.strategies.loading.copies import choose_source
+from koikoi.strategies.loading.environments import build_environments
+from koikoi.strategies.players.spec import Form
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor, ExecutorConfig

@@ -12,7 +12,7 @@ import numpy as np
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.seeds import derive_key
-from koikoi.strategies.players import PlayerSpec
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor, Task

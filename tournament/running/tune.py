@@ -6,8 +6,9 @@ from functools import partial
 
 from koikoi.engine.errors import check_range
 from koikoi.engine.rules_file import RulesLike
-from koikoi.strategies.players import Form, PlayerLike, PlayerSpec, parse_players
-from koikoi.strategies.players.loading import declared_parameters
+from koikoi.strategies.loading.loader import declared_parameters
+from koikoi.strategies.players.parsing import PlayerLike, parse_players
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.lineup import MAX_MATCHES
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import Luck, RunConfig

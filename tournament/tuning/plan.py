@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from koikoi.strategies.players import Form, PlayerSpec
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.players.syntax import split_command
 from koikoi.tournament.tuning.parameters import Choice, Number, Values
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from koikoi.engine.errors import InputError, quoted, unknown
-from koikoi.strategies.players import Form, PlayerSpec
 from koikoi.strategies.players.parameters import REQUIRED, Parameter, spell
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.tuning.parameters import Choice, Number
 from koikoi.tournament.tuning.plan import TuningPlan, plain_name
 

@@ -8,7 +8,8 @@ import pytest
 from numba.core import event
 
 from koikoi import InputError, Round, Rules
-from koikoi.strategies.players import load_player, parse_players
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.parsing import parse_players
 
 BOT = """
 import numba, numpy as np

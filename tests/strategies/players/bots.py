@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from koikoi import Round
-from koikoi.strategies.players import load_player, parse_players
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.parsing import parse_players
 
 
 def write(path, text=""):

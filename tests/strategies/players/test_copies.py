@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from koikoi import InputError
-from koikoi.strategies.players import bundle, files, load_player, snapshot, unbundle
-from koikoi.strategies.players.copies import check_unchanged
+from koikoi.strategies.loading.copies import bundle, check_unchanged, snapshot, unbundle
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players import files
 from koikoi.tournament.hosting.config import HostConfig
 from tests.strategies.players.bots import create, places, spec_of, write, write_bot
 

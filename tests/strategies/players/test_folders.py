@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from koikoi import InputError
-from koikoi.strategies.players import environments, load_player, parse_players, snapshot
-from koikoi.strategies.players.copies import choose_source
+from koikoi.strategies.loading import environments
+from koikoi.strategies.loading.copies import choose_source, snapshot
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.parsing import parse_players
 from tests.strategies.players.bots import create, opening, places, spec_of, wheel, write, write_bot
 
 

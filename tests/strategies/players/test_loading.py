@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from koikoi import InputError, Rules, Strategy
-from koikoi.strategies.players import load_player
+from koikoi.strategies.loading.loader import load_player
 from tests.strategies.players.bots import create, install, opening, places, spec_of, write, write_bot
 
 SOURCE = "# é\nfrom koikoi import Strategy\nclass Bot(Strategy):\n    def act(self, obs):\n        return 'é'\n"

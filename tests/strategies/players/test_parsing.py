@@ -6,7 +6,9 @@ import pytest
 
 from koikoi import InputError, Strategy
 from koikoi.engine.text import printable
-from koikoi.strategies.players import PlayerSpec, parse_players, syntax
+from koikoi.strategies.players import syntax
+from koikoi.strategies.players.parsing import parse_players
+from koikoi.strategies.players.spec import PlayerSpec
 from tests.strategies.players.bots import spec_of, write, write_bot
 
 

@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 
 from koikoi import Cards, IllegalActionError, InputError, Match, Observation, Round, Rules
-from koikoi.strategies.players import ProtocolError, load_player
-from koikoi.strategies.players.messages import observation_json
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.protocol.client import ProtocolError
+from koikoi.strategies.protocol.messages import observation_json
 from tests.engine.compare import deal_both, examples, option_mixes, rngs, steps
 from tests.strategies.players.bots import opening, spec_of, write
 

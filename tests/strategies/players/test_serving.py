@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from koikoi import InputError, Match
-from koikoi.strategies.players import command_of, load_player
-from koikoi.strategies.players.messages import observation_json
-from koikoi.strategies.players.serving import answers
+from koikoi.strategies.loading.commands import command_of
+from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.protocol.messages import observation_json
+from koikoi.strategies.protocol.server import answers
 from tests.strategies.players.bots import opening, spec_of, write, write_bot
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from koikoi import InputError
-from koikoi.strategies.players import parse_players
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import MAX_MATCHES, MAX_PLAYERS, pairs_for
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Sprt

@@ -17,7 +17,7 @@ import pytest
 
 from koikoi import InputError
 from koikoi.cli import main
-from koikoi.strategies.players import environments
+from koikoi.strategies.loading import environments
 from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.hosting import output, sandbox, sandbox_view
 from koikoi.tournament.hosting.config import HostConfig

@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 from koikoi import InputError, Standings, load_match
-from koikoi.strategies.players import parse_players
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings import Gap, Sprt
 from koikoi.tournament.reports.summary import notes

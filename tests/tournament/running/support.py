@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from koikoi import Rules
-from koikoi.strategies.players import parse_players
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.hosting.config import HostConfig

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from koikoi import Rules
-from koikoi.strategies.players import parse_players
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running.jobs import TimedBatch

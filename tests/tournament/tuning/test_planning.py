@@ -4,8 +4,8 @@ from dataclasses import asdict
 import pytest
 
 from koikoi import InputError
-from koikoi.strategies.players import parse_players
-from koikoi.strategies.players.loading import declared_parameters
+from koikoi.strategies.loading.loader import declared_parameters
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.tuning import TuningPlan
 from koikoi.tournament.tuning.planning import make_plan, range_texts
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import check_range
 from koikoi.strategies.champion import Champion
-from koikoi.strategies.learning.coverage import untrained_warning
+from koikoi.strategies.network.coverage import untrained_warning
 from koikoi.tournament.analysis.leaks import kinds
 from koikoi.tournament.analysis.leaks.measuring import Disagreement, disagreements, example_of, grouped, loss_of
 from koikoi.tournament.analysis.leaks.sampling import sample_matches

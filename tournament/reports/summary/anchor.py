@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from koikoi.engine.errors import InputError, quoted, unknown
-from koikoi.strategies.players import Form, PlayerSpec
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Rating
 

@@ -1,1 +1,0 @@
-"""The value network, an NNUE: its features, how it values a move, and how it is trained and stored."""

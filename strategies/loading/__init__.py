@@ -1,0 +1,1 @@
+"""From a `PlayerSpec` to a strategy that plays. This runs the code of bots."""

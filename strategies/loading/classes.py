@@ -1,0 +1,84 @@
+"""Finds the class that a spec names. This runs the bot's code."""
+
+import inspect
+import os
+import sys
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from koikoi.engine.errors import InputError
+from koikoi.strategies.base import Strategy
+from koikoi.strategies.builtin import builtin_class
+from koikoi.strategies.loading.importing import import_file
+from koikoi.strategies.players.spec import Form, PlayerSpec
+
+_held: dict[str, type[Strategy]] = {}
+
+
+def hold(strategy: type[Strategy]) -> str:
+    """Keep a class that was passed as an object, and return its `PlayerSpec.handle`."""
+    handle = f"{os.getpid()}-{id(strategy)}"
+    _held[handle] = strategy
+    return handle
+
+
+def class_of(spec: PlayerSpec) -> type[Strategy]:
+    if spec.form == Form.BUILTIN:
+        return builtin_class(spec.target)
+    if spec.handle in _held:
+        strategy = _held[spec.handle]
+    elif "<locals>" in spec.class_name or spec.target == "__main__":
+        raise InputError("another process cannot find this class: define it at the top level of a .py file")
+    else:
+        module = _module_of(spec)
+        strategy = _named_class(module, spec.class_name) if spec.class_name else _only_class(module, spec)
+    if inspect.isabstract(strategy):
+        missing = ", ".join(sorted(strategy.__abstractmethods__))
+        raise InputError(f"{strategy.__name__} must define the method {missing}")
+    return strategy
+
+
+def _module_of(spec: PlayerSpec) -> ModuleType:
+    if spec.form == Form.FILE:
+        return import_file(Path(spec.target), [file.digest for file in spec.files if file.path.endswith(".py")])
+    if spec.import_root and spec.import_root not in sys.path:
+        sys.path.insert(0, spec.import_root)
+    module = import_module(spec.target)
+    if spec.import_root and not Path(module.__file__ or "").resolve().is_relative_to(Path(spec.import_root).resolve()):
+        raise InputError(f"{spec.target} is already imported from {module.__file__}: enter this one by its file's path")
+    return module
+
+
+def _strategies_in(module: ModuleType) -> dict[str, type[Strategy]]:
+    """Those that it defines or, if there are none, those that it imports from anywhere but koikoi."""
+    classes = {
+        name: each
+        for name, each in vars(module).items()
+        if isinstance(each, type) and issubclass(each, Strategy) and not each.__module__.startswith("koikoi.")
+    }
+    return {name: each for name, each in classes.items() if each.__module__ == module.__name__} or classes
+
+
+def _named_class(module: ModuleType, name: str) -> type[Strategy]:
+    try:
+        found: object = reduce(getattr, name.split("."), module)
+    except AttributeError:
+        known = ", ".join(_strategies_in(module)) or "none"
+        raise InputError(f"there is no class {name!r}; the strategies in {module.__file__} are: {known}") from None
+    if not (isinstance(found, type) and issubclass(found, Strategy)):
+        raise InputError(f"{name} is not a subclass of koikoi.Strategy")
+    return found
+
+
+def _only_class(module: ModuleType, spec: PlayerSpec) -> type[Strategy]:
+    found = _strategies_in(module)
+    if not found:
+        raise InputError(f"{module.__file__} has no subclass of koikoi.Strategy; `koikoi new PATH` writes an example")
+    complete = {name: each for name, each in found.items() if not inspect.isabstract(each)} or found
+    public = {name: each for name, each in complete.items() if not name.startswith("_")} or complete
+    if len(set(public.values())) > 1:
+        example = f"{Path(spec.target).name}:{next(iter(public))}"
+        raise InputError(f"the file has several strategies ({', '.join(public)}): choose one, as in {example}")
+    return next(iter(public.values()))

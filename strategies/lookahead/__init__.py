@@ -1,0 +1,1 @@
+"""Search with the network, which `champion` plays by."""

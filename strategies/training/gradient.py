@@ -1,0 +1,164 @@
+"""The gradient of an error.
+
+It is summed in whole numbers. Their sum does not depend on its order, so any number of workers finds the same one.
+"""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import State
+from koikoi.engine.core.views import unseen_by
+from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.jit import kernel, routine
+from koikoi.engine.machine.records import Array, Record, scratch
+from koikoi.engine.machine.vectors import as_floats, as_integers, lane_bits, load, store, where
+from koikoi.strategies.network.beliefs import find_clues, scratch_clues, tell_of, tell_places
+from koikoi.strategies.network.layout import ROWS
+from koikoi.strategies.network.network import (
+    FIRST,
+    FIRST_SCALE,
+    OUTCOMES,
+    SECOND,
+    STAGES,
+    Accumulator,
+    Head,
+    Network,
+    weighted_rows,
+)
+from koikoi.strategies.network.setting import Setting
+
+GRADIENT_SCALE = 2**17
+"""A gradient's whole numbers are its slopes times this."""
+# In those numbers. Play skips the units that are off, so being on costs a little. The smaller cost revives dead ones.
+_ON_COST, _OFF_COST = 7.0, 1.0
+
+
+class Parameters(Record):
+    """A network's weights before rounding."""
+
+    first: Annotated[Array, "f4", ROWS, FIRST]
+    heads: Annotated[Array, Head, STAGES]
+    tells: Annotated[Array, "f4", ROWS, 4]
+
+
+class _HeadGradient(Record):
+    second: Annotated[Array, "i4", FIRST, SECOND]
+    second_bias: Annotated[Array, "i4", SECOND]
+    last: Annotated[Array, "i4", SECOND, OUTCOMES]
+    last_bias: Annotated[Array, "i4", OUTCOMES]
+
+
+class Gradient(Record):
+    """It is laid out as `Parameters` is."""
+
+    first: Annotated[Array, "i4", ROWS, FIRST]
+    heads: Annotated[Array, _HeadGradient, STAGES]
+    tells: Annotated[Array, "i4", ROWS, 4]
+
+
+class Transposed(Record):
+    """A head with rows and columns swapped, so that errors flow back along whole rows."""
+
+    second: Annotated[Array, "f4", SECOND, FIRST]
+    last: Annotated[Array, "f4", OUTCOMES, SECOND]
+
+
+class FirstErrors(Record):
+    """The gradient at the first layer's sums, which each of a position's rows gets."""
+
+    units: Annotated[Array, "i4", FIRST]
+
+
+class _Errors(Record):
+    outcomes: Annotated[Array, "f4", OUTCOMES]
+    second: Annotated[Array, "f4", SECOND]
+
+
+_scratch_errors = scratch(_Errors)
+
+
+def transpose(transposed: Array, heads: Array) -> None:
+    for layer in ("second", "last"):
+        transposed[layer] = heads[layer].swapaxes(1, 2)
+
+
+@kernel
+def _add_outer_product(rows: Array, error: Any, weights: Array, active: int, offset: int) -> None:
+    while active:
+        index = offset + first_index(active)
+        store(load(rows, index) + as_integers(error * np.float32(weights[index])), rows, index)
+        active &= active - 1
+
+
+@routine
+def back_through_head(
+    at_first: FirstErrors, gradient: Gradient, step: Accumulator, error: Any, transposed: Array
+) -> None:
+    """Add the gradient of a position's head, from `error`, the gradient at its logits, and fill `at_first`."""
+    head, swapped, errors = gradient.heads[step.stage], transposed[step.stage], _scratch_errors()
+    error, second = error * GRADIENT_SCALE, load(step.second)
+    store(error, errors.outcomes)
+    store(load(head.last_bias) + as_integers(error), head.last_bias)
+    _add_outer_product(head.last, error, step.second, lane_bits(second > 0.0, 0), 0)
+
+    at_second = weighted_rows(second * 0.0, swapped.last, errors.outcomes, (1 << OUTCOMES) - 1, 0)
+    at_second = where(second > 0.0, at_second + _ON_COST, 0.0)
+    store(load(head.second_bias) + as_integers(at_second), head.second_bias)
+    store(at_second, errors.second)
+    is_on = load(step.sums) > 0
+    for offset in range(0, FIRST, 64):
+        _add_outer_product(head.second, at_second * (1 / FIRST_SCALE), step.sums, lane_bits(is_on, offset), offset)
+
+    first = as_floats(load(step.sums))
+    below = weighted_rows(first * 0.0, swapped.second, errors.second, lane_bits(second > 0.0, 0), 0)
+    store(as_integers(where(first > 0.0, below + _ON_COST, -_OFF_COST)), at_first.units)
+
+
+@kernel
+def _add_to_row(gradient: Gradient, row: int, errors: Any) -> None:
+    store(load(gradient.first, row) + errors, gradient.first, row)
+
+
+@kernel
+def _add_to_rows(gradient: Gradient, rows: Array, errors: FirstErrors, other_rows: Array, others: FirstErrors) -> None:
+    for slot in range(len(rows)):
+        if rows[slot] == other_rows[slot]:
+            _add_to_row(gradient, rows[slot], load(errors.units) + load(others.units))
+        else:
+            _add_to_row(gradient, rows[slot], load(errors.units))
+            _add_to_row(gradient, other_rows[slot], load(others.units))
+
+
+@routine
+def add_first_gradient(
+    gradient: Gradient, step: Accumulator, errors: FirstErrors, other: Accumulator, others: FirstErrors
+) -> None:
+    """Add the gradient of the rows of two positions. Most rows belong to both, and are written once."""
+    _add_to_rows(gradient, step.inputs.rows, errors, other.inputs.rows, others)
+    _add_to_rows(gradient, step.inputs.tactics, errors, other.inputs.tactics, others)
+
+
+@routine
+def add_setting_gradient(gradient: Gradient, setting: Setting, errors: FirstErrors) -> None:
+    """`errors` is the sum over the positions that had this setting."""
+    for index in range(setting.count):
+        _add_to_row(gradient, setting.rows[index], load(errors.units))
+
+
+@routine
+def add_tells_gradient(gradient: Gradient, state: State, network: Network, unit: int, rules: Options) -> None:
+    """Add the gradient of the logistic loss for which unseen cards the mover's opponent holds."""
+    clues, seat = scratch_clues(), state.player & 1
+    find_clues(clues, state, unit, rules)
+    unseen = unseen_by(state, seat)
+    hidden = unseen & state.hand[seat ^ 1]
+    usual_odds = count(hidden) / count(state.stock)
+    while unseen:
+        card = first_index(unseen)
+        odds = usual_odds * math.exp(tell_of(card, clues, network))
+        for place in tell_places(card, clues):
+            gradient.tells[place] += int(GRADIENT_SCALE * (odds / (1 + odds) - (hidden >> card & 1)))
+        unseen &= unseen - 1

@@ -1,5 +1,0 @@
-"""Training weights: from a user's options to the files and the learning curve."""
-
-from koikoi.tournament.analysis.training.api import TrainingResult, train
-
-__all__ = ["TrainingResult", "train"]
