@@ -65,7 +65,7 @@ def _show_match(arguments: argparse.Namespace) -> None:
     from koikoi.strategies.champion import Champion
     from koikoi.strategies.network.coverage import untrained_warning
     from koikoi.tournament.analysis.annotating import analysis_json, annotate
-    from koikoi.tournament.reports.replay.story import Story
+    from koikoi.tournament.reports.replay.frames import Replay
     from koikoi.tournament.reports.terminal.analysis import analysis_lines
     from koikoi.tournament.reports.terminal.viewer import show_replay
     from koikoi.tournament.store.records import load_match
@@ -87,9 +87,9 @@ def _show_match(arguments: argparse.Namespace) -> None:
     if arguments.view:
         show_replay(record, annotations)
     elif arguments.json:
-        print_json({"match": record.number, "players": record.names, **analysis_json(Story(record, annotations))})
+        print_json({"match": record.number, "players": record.names, **analysis_json(Replay(record, annotations))})
     else:
-        print("\n".join(analysis_lines(Story(record, annotations))))
+        print("\n".join(analysis_lines(Replay(record, annotations))))
 
 
 @contextmanager

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from koikoi.strategies.champion import Champion
-from koikoi.tournament.reports.replay.annotations import Annotation
-from koikoi.tournament.reports.replay.story import Choice, Step, Story
+from koikoi.tournament.reports.replay.frames import Annotation, Candidate, Frame, Replay
 from koikoi.tournament.store.records.record import Decision
 
 
@@ -16,20 +15,20 @@ def annotate(decision: Decision, analyser: Champion) -> Annotation:
     return Annotation(decision.round - 1, event, analyser.winning_chances(decision.observation))
 
 
-def analysis_json(story: Story) -> dict[str, Any]:
-    """The decisions and the costliest mistakes of an annotated story."""
-    decisions = {index: _decision_json(step, step.made) for index, step in enumerate(story.steps) if step.made}
-    return {"decisions": list(decisions.values()), "mistakes": [decisions[index] for index in story.mistakes]}
+def analysis_json(replay: Replay) -> dict[str, Any]:
+    """The decisions and the costliest mistakes of an annotated replay."""
+    decisions = {index: _decision_json(frame, frame.made) for index, frame in enumerate(replay.frames) if frame.made}
+    return {"decisions": list(decisions.values()), "mistakes": [decisions[index] for index in replay.mistakes]}
 
 
-def _decision_json(step: Step, made: Choice) -> dict[str, Any]:
-    in_legal_order = sorted(step.choices, key=lambda choice: choice.action.code)
+def _decision_json(frame: Frame, made: Candidate) -> dict[str, Any]:
+    in_legal_order = sorted(frame.candidates, key=lambda candidate: candidate.action.code)
     return {
-        "round": step.round + 1,
-        "turn": step.turn,
-        "seat": step.seat,
+        "round": frame.round + 1,
+        "turn": frame.turn,
+        "seat": frame.seat,
         "action": str(made.action),
-        "best": str(step.choices[0].action),
-        "loss": round(step.loss, 4),
+        "best": str(frame.candidates[0].action),
+        "loss": round(frame.loss, 4),
         "chances": {str(action): round(chance, 4) for action, chance in in_legal_order},
     }

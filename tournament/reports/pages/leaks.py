@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
-from koikoi.tournament.reports.replay.story import Story
+from koikoi.tournament.reports.replay.frames import Replay
 from koikoi.tournament.reports.summary.leaks import Example, LeakSummary
 
 
@@ -20,11 +20,11 @@ def write_leaks(summary: LeakSummary, path: str | os.PathLike[str]) -> None:
     by_match = defaultdict(list)
     for example in examples:
         by_match[key(example)].append(example)
-    stories = {name: Story(own[0].record, [each.annotation for each in own]) for name, own in by_match.items()}
+    replays = {name: Replay(own[0].record, [each.annotation for each in own]) for name, own in by_match.items()}
 
     def link(example: Example) -> str:
-        start = stories[key(example)].starts[example.annotation.round]
+        start = replays[key(example)].starts[example.annotation.round]
         return f"#{key(example)}/{start + example.annotation.event}"
 
-    matches = {name: packed(story) for name, story in stories.items()}
+    matches = {name: packed(replay) for name, replay in replays.items()}
     write_page("leaks.html", path, summary=summary, link=link, sources=sources, matches=matches, has_report=True)

@@ -9,8 +9,7 @@ from typing import Any
 
 from koikoi.engine.public_facts import Outcome
 from koikoi.tournament.reports.pages.rendering import write_page
-from koikoi.tournament.reports.replay.annotations import Annotation
-from koikoi.tournament.reports.replay.story import Step, Story
+from koikoi.tournament.reports.replay.frames import Annotation, Frame, Replay
 from koikoi.tournament.reports.replay.words import yaku_words
 from koikoi.tournament.store.records.record import MatchRecord
 
@@ -19,56 +18,56 @@ def write_replay(
     record: MatchRecord, path: str | os.PathLike[str], annotations: Iterable[Annotation] | None = None
 ) -> None:
     """Write one match as a page that needs no other file."""
-    story = Story(record, annotations, luck=True)
+    replay = Replay(record, annotations, luck=True)
     write_page(
-        "replay.html", path, names=story.names, matches={f"match-{story.number}": packed(story)}, has_report=False
+        "replay.html", path, names=replay.names, matches={f"match-{replay.number}": packed(replay)}, has_report=False
     )
 
 
-def packed(story: Story) -> str:
-    """JSON, deflated and in base 64. A step is much like the last, so this takes a small part of the room."""
+def packed(replay: Replay) -> str:
+    """JSON, deflated and in base 64. A frame is much like the last, so this takes a small part of the room."""
     match = {
-        "title": f"Match {story.number}",
-        "names": story.names,
-        "rules": str(story.rules),
-        "steps": [_step(step) for step in story.steps],
-        "rounds": [_round(start, outcome) for start, outcome in zip(story.starts, story.outcomes, strict=True)],
-        "mistakes": story.mistakes,
+        "title": f"Match {replay.number}",
+        "names": replay.names,
+        "rules": str(replay.rules),
+        "frames": [_frame(frame) for frame in replay.frames],
+        "rounds": [_round(start, outcome) for start, outcome in zip(replay.starts, replay.outcomes, strict=True)],
+        "mistakes": replay.mistakes,
     }
     text = json.dumps(match, separators=(",", ":"), check_circular=False)
     return base64.b64encode(zlib.compress(text.encode())).decode()
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _frame(frame: Frame) -> dict[str, Any]:
     """A set of cards is its bits, which table.js turns into names."""
-    scene = step.scene
+    snapshot = frame.snapshot
     return {
-        "round": step.round,
-        "where": step.where + (f" · points ×{scene.multiplier}" if scene.multiplier > 1 else ""),
-        "seat": step.seat,
-        "text": step.text,
-        "dealer": scene.dealer,
-        "hands": [hand.bits for hand in scene.hands],
-        "piles": [pile.bits for pile in scene.piles],
-        "field": scene.field.bits,
-        "pending": [scene.pending.name] if scene.pending else [],
-        "stock": scene.stock_size,
-        "yaku": [yaku_words(yaku) for yaku in scene.yaku],
-        "calls": scene.calls,
-        "score": scene.score,
-        "marked": step.marked.bits,
+        "round": frame.round,
+        "where": frame.where + (f" · points ×{snapshot.multiplier}" if snapshot.multiplier > 1 else ""),
+        "seat": frame.seat,
+        "text": frame.text,
+        "dealer": snapshot.dealer,
+        "hands": [hand.bits for hand in snapshot.hands],
+        "piles": [pile.bits for pile in snapshot.piles],
+        "field": snapshot.field.bits,
+        "pending": [snapshot.pending.name] if snapshot.pending else [],
+        "stock": snapshot.stock_size,
+        "yaku": [yaku_words(yaku) for yaku in snapshot.yaku],
+        "calls": snapshot.calls,
+        "score": snapshot.score,
+        "marked": frame.marked.bits,
         "chances": [
             {
-                "action": str(choice.action),
-                "card": choice.action.card and choice.action.card.name,
-                "chance": round(choice.chance, 5),
-                "made": choice == step.made,
+                "action": str(candidate.action),
+                "card": candidate.action.card and candidate.action.card.name,
+                "chance": round(candidate.chance, 5),
+                "made": candidate == frame.made,
             }
-            for choice in step.choices
+            for candidate in frame.candidates
         ],
-        "loss": round(step.loss, 5),
-        "luck": [f"{share:+z.0%}" for share in step.luck],
-        "mistake": step.is_mistake,
+        "loss": round(frame.loss, 5),
+        "luck": [f"{share:+z.0%}" for share in frame.luck],
+        "mistake": frame.is_mistake,
     }
 
 

@@ -7,7 +7,7 @@ from koikoi.tournament.reports.pages import charts
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
 from koikoi.tournament.reports.pages.tuning_charts import path_charts
-from koikoi.tournament.reports.replay.story import Story
+from koikoi.tournament.reports.replay.frames import Replay
 from koikoi.tournament.reports.summary import Summary, duel, notes
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.records.stored import StoredRecords
@@ -39,7 +39,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
         # Of two players, the second's leads only mirror the first's.
         lead_charts=charts.lead_charts(names[:1] if len(names) == 2 else names, standings.pairings),
         matches={
-            f"match-{number}": packed(Story(records.match(number), luck=standings.luck))
+            f"match-{number}": packed(Replay(records.match(number), luck=standings.luck))
             for number in set(_telling(standings))
         },
         path_charts=path_charts(standings.tuning) if standings.tuning else [],

@@ -1,1 +1,1 @@
-"""A match as a viewer shows it, step by step. The terminal and the pages draw the same steps."""
+"""A match as a viewer shows it, frame by frame. The terminal and the pages draw the same frames."""

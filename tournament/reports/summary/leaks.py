@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from koikoi.engine.actions import Action
-from koikoi.tournament.reports.replay.annotations import Annotation
+from koikoi.tournament.reports.replay.frames import Annotation
 from koikoi.tournament.store.records import Decision, MatchRecord
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from koikoi.tournament.reports.replay.annotations import Annotation
-from koikoi.tournament.reports.replay.story import Story
+from koikoi.tournament.reports.replay.frames import Annotation, Replay
 from koikoi.tournament.reports.terminal.board import draw_board
 from koikoi.tournament.reports.terminal.transcript import (
     MISTAKES_TITLE,
@@ -30,16 +29,16 @@ _CAPTION_LINES = 4
 
 def show_replay(record: MatchRecord, annotations: Iterable[Annotation] | None = None) -> None:
     """Let the user step through a match; off a terminal, print all of it."""
-    story, console = Story(record, annotations, luck=True), Console()
+    replay, console = Replay(record, annotations, luck=True), Console()
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal:
-        Viewer(story).run()
+        Viewer(replay).run()
     else:
-        print("\n".join(transcript(story)))
+        print("\n".join(transcript(replay)))
 
 
 class Viewer:
-    def __init__(self, story: Story) -> None:
-        self.story, self.index, self.lists_mistakes = story, 0, False
+    def __init__(self, replay: Replay) -> None:
+        self.replay, self.index, self.lists_mistakes = replay, 0, False
         self._console = Console(force_terminal=True, color_system="256", legacy_windows=False)
 
     def run(self) -> None:
@@ -62,43 +61,43 @@ class Viewer:
         application.run()
 
     def body(self, width: int) -> Text:
-        story, step = self.story, self.story.steps[self.index]
+        replay, frame = self.replay, self.replay.frames[self.index]
         if self.lists_mistakes:
             title = Text(f"{MISTAKES_TITLE}\n", "bold")
-            return Text("\n").join([title, *mistake_lines(story)])
-        title = Text.assemble((step.where, "bold"), (f"  match {story.number}, {story.rules}", "dim"))
+            return Text("\n").join([title, *mistake_lines(replay)])
+        title = Text.assemble((frame.where, "bold"), (f"  match {replay.number}, {replay.rules}", "dim"))
         title.truncate(width, overflow="ellipsis")
-        return Text("\n").join([title, draw_board(step.scene, story.names, marked=step.marked, width=width)])
+        return Text("\n").join([title, draw_board(frame.snapshot, replay.names, marked=frame.marked, width=width)])
 
     def footer(self, width: int) -> Text:
-        step = self.story.steps[self.index]
+        frame = self.replay.frames[self.index]
         if self.lists_mistakes:
-            caption, keys = [], f"1-{len(self.story.mistakes)} go to a mistake   m back   q quit"
+            caption, keys = [], f"1-{len(self.replay.mistakes)} go to a mistake   m back   q quit"
         else:
-            parts = sentence(self.story, step), *chances_lines(step), *luck_lines(self.story, step)
+            parts = sentence(self.replay, frame), *chances_lines(frame), *luck_lines(self.replay, frame)
             caption = [line for part in parts for line in part.wrap(self._console, width)]
-            keys = f"←/→ step   ↑/↓ round   Home/End   {'m mistakes   ' * bool(self.story.mistakes)}q quit"
+            keys = f"←/→ step   ↑/↓ round   Home/End   {'m mistakes   ' * bool(self.replay.mistakes)}q quit"
         return Text("\n").join([*(caption + [Text()] * _CAPTION_LINES)[:_CAPTION_LINES], Text(keys, "dim")])
 
     def _actions(self) -> dict[str, Callable[[], None]]:
-        story = self.story
+        replay = self.replay
         moves: dict[tuple[str, ...], Callable[[], None]] = {
             ("right", "l", "space", "enter"): lambda: self._go(self.index + 1),
             ("left", "h", "backspace"): lambda: self._go(self.index - 1),
-            ("down", "j", "pagedown"): lambda: self._go(story.next_round(self.index)),
-            ("up", "k", "pageup"): lambda: self._go(story.previous_round(self.index)),
+            ("down", "j", "pagedown"): lambda: self._go(replay.next_round(self.index)),
+            ("up", "k", "pageup"): lambda: self._go(replay.previous_round(self.index)),
             ("home", "g"): partial(self._go, 0),
-            ("end", "G"): partial(self._go, len(story.steps)),
+            ("end", "G"): partial(self._go, len(replay.frames)),
             ("m",): self._toggle_mistakes,
         }
-        jumps = {str(number): partial(self._go, index) for number, index in enumerate(story.mistakes, 1)}
+        jumps = {str(number): partial(self._go, index) for number, index in enumerate(replay.mistakes, 1)}
         return {**{key: move for keys, move in moves.items() for key in keys}, **jumps}
 
     def _go(self, index: int) -> None:
-        self.index, self.lists_mistakes = max(0, min(len(self.story.steps) - 1, index)), False
+        self.index, self.lists_mistakes = max(0, min(len(self.replay.frames) - 1, index)), False
 
     def _toggle_mistakes(self) -> None:
-        self.lists_mistakes = bool(self.story.mistakes) and not self.lists_mistakes
+        self.lists_mistakes = bool(self.replay.mistakes) and not self.lists_mistakes
 
     def _as_ansi(self, draw: Callable[[int], Text], columns: int) -> "ANSI":
         from prompt_toolkit.formatted_text import ANSI

@@ -11,7 +11,7 @@ from koikoi import find_leaks
 from koikoi.engine.cards import CARDS
 from koikoi.engine.text import printable
 from koikoi.tournament.reports.pages import write_replay
-from koikoi.tournament.reports.replay.story import Story
+from koikoi.tournament.reports.replay.frames import Replay
 from koikoi.tournament.store.records import Forfeited, load_match
 from tests.tournament.reports.pages.examples import ERROR, RUNS
 from tests.tournament.reports.replay.examples import HOSTILE_NAMES, annotated_record, random_record
@@ -26,12 +26,12 @@ CROWDED_LABELS = """[...document.querySelectorAll(".x-axis")].flatMap(axis => {
 
 
 @pytest.fixture
-def replay(visit, tmp_path):
+def open_replay(visit, tmp_path):
     def opened(record, annotations=None, **options):
         write_replay(record, tmp_path / "replay.html", annotations)
         page = visit(tmp_path / "replay.html", **options)
         page.wait_for_selector("#viewer")
-        return page, Story(record, annotations)
+        return page, Replay(record, annotations)
 
     return opened
 
@@ -45,11 +45,11 @@ def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth") > page.viewport_size["width"]
 
 
-def assert_shows(page, step):
-    scene = step.scene
-    places = (*scene.hands, *scene.piles, scene.field, [scene.pending] if scene.pending else [])
+def assert_shows(page, frame):
+    snapshot = frame.snapshot
+    places = (*snapshot.hands, *snapshot.piles, snapshot.field, [snapshot.pending] if snapshot.pending else [])
     assert page.evaluate(READ_TABLE, PLACES) == [sorted(map(str, cards)) for cards in places]
-    assert step.text in page.text_content("#caption")
+    assert frame.text in page.text_content("#caption")
 
 
 def swipe(page, start, end):
@@ -58,103 +58,103 @@ def swipe(page, start, end):
         touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": 250}] if x else []})
 
 
-def test_stepping_shows_each_position_of_a_round(replay):
-    page, story = replay(random_record(months=1), device="still")
-    for step in story.steps:
-        assert_shows(page, step)
+def test_stepping_shows_each_position_of_a_round(open_replay):
+    page, replay = open_replay(random_record(months=1), device="still")
+    for frame in replay.frames:
+        assert_shows(page, frame)
         page.keyboard.press("ArrowRight")
-    assert_at(page, len(story.steps) - 1)
-    assert [int(page.text_content(f".seat-{seat} .score")) for seat in (0, 1)] == list(story.score)
+    assert_at(page, len(replay.frames) - 1)
+    assert [int(page.text_content(f".seat-{seat} .score")) for seat in (0, 1)] == list(replay.score)
     page.keyboard.press("ArrowLeft")
-    assert_at(page, len(story.steps) - 2)
+    assert_at(page, len(replay.frames) - 2)
 
 
-def test_keys_and_the_score_sheet_jump_between_rounds(replay):
-    page, story = replay(random_record())
-    for key, index in (("ArrowDown", story.starts[1]), ("End", -1), ("ArrowUp", story.starts[2]), ("Home", 0)):
+def test_keys_and_the_score_sheet_jump_between_rounds(open_replay):
+    page, replay = open_replay(random_record())
+    for key, index in (("ArrowDown", replay.starts[1]), ("End", -1), ("ArrowUp", replay.starts[2]), ("Home", 0)):
         page.keyboard.press(key)
-        assert_shows(page, story.steps[index])
+        assert_shows(page, replay.frames[index])
     page.click("#sheet li:nth-child(3) button")
-    assert_at(page, story.starts[2])
+    assert_at(page, replay.starts[2])
 
 
 @pytest.mark.parametrize("button", ["[data-move=next-round]", "#sheet li:nth-child(2) button"])
-def test_space_steps_after_a_click(replay, button):
-    page, story = replay(random_record())
+def test_space_steps_after_a_click(open_replay, button):
+    page, replay = open_replay(random_record())
     page.click(button)
     page.keyboard.press(" ")
-    assert_at(page, story.starts[1] + 1)
+    assert_at(page, replay.starts[1] + 1)
 
 
-def test_a_phone_on_its_side_shows_the_whole_table_beside_the_controls(replay):
-    page, _ = replay(random_record(), device="sideways")
+def test_a_phone_on_its_side_shows_the_whole_table_beside_the_controls(open_replay):
+    page, _ = open_replay(random_record(), device="sideways")
     table, dock = (page.locator(part).bounding_box() for part in ("#table", "#dock"))
     assert table["x"] + table["width"] <= dock["x"] + 1
     assert max(box["y"] + box["height"] for box in (table, dock)) <= page.viewport_size["height"]
 
 
-def test_a_call_and_its_yaku_are_shown(replay):
-    page, story = replay(random_record(months=12))
-    index, call = next((index, step) for index, step in enumerate(story.steps) if step.text.startswith("calls"))
+def test_a_call_and_its_yaku_are_shown(open_replay):
+    page, replay = open_replay(random_record(months=12))
+    index, call = next((index, frame) for index, frame in enumerate(replay.frames) if frame.text.startswith("calls"))
     page.fill("#scrub", str(index))
     assert page.is_hidden(f".seat-{call.seat} .calls")
     page.keyboard.press("ArrowRight")
     assert page.is_visible(f".seat-{call.seat} .calls")
-    assert next(iter(call.scene.yaku[call.seat])) in page.text_content(f".seat-{call.seat} .yaku")
+    assert next(iter(call.snapshot.yaku[call.seat])) in page.text_content(f".seat-{call.seat} .yaku")
 
 
-def test_touch_steps_on_a_phone(replay):
-    page, story = replay(random_record(), device="phone")
+def test_touch_steps_on_a_phone(open_replay):
+    page, replay = open_replay(random_record(), device="phone")
     if page.context.browser.browser_type.name != "chromium":
         pytest.skip("only Chromium takes made-up touches")
     page.tap("[data-move=next-round]")
     page.tap("[data-move=forward]")
-    assert_at(page, story.starts[1] + 1)
+    assert_at(page, replay.starts[1] + 1)
     for start, end, offset in ((300, 100, 2), (100, 300, 1)):
         swipe(page, start, end)
-        assert_at(page, story.starts[1] + offset)
+        assert_at(page, replay.starts[1] + offset)
 
 
-def test_annotations_show_chances_and_lead_to_mistakes(replay):
-    page, story = replay(*annotated_record())
+def test_annotations_show_chances_and_lead_to_mistakes(open_replay):
+    page, replay = open_replay(*annotated_record())
     assert page.locator("#mistakes li").count() == 2
     page.click("#mistakes button")
-    assert_at(page, story.starts[2])
+    assert_at(page, replay.starts[2])
     assert page.locator("#chances li").count() == page.locator(".hand [data-chance]").count() == 8
     assert "40.0%" in page.text_content("#chances .made")
     assert "Best: play" in page.text_content("#caption")
     page.keyboard.press("m")
-    assert_at(page, story.starts[1])
+    assert_at(page, replay.starts[1])
 
 
-def test_a_long_name_does_not_hide_the_better_move(replay):
-    page, _ = replay(*annotated_record(names=("n" * 40, "s" * 40)), device="phone")
+def test_a_long_name_does_not_hide_the_better_move(open_replay):
+    page, _ = open_replay(*annotated_record(names=("n" * 40, "s" * 40)), device="phone")
     words, loss = (page.locator(f"#mistakes button > {part}").first for part in ("span", "b"))
     assert words.evaluate("span => span.scrollWidth <= span.clientWidth")
     assert loss.evaluate("b => b.getBoundingClientRect().right <= b.parentNode.getBoundingClientRect().right")
 
 
-def test_every_card_has_a_picture(replay):
-    page, _ = replay(random_record(months=1))
+def test_every_card_has_a_picture(open_replay):
+    page, _ = open_replay(random_record(months=1))
     page.evaluate("document.body.append(document.querySelector('#deck').content.cloneNode(true))")
     widths = page.eval_on_selector_all("body > .card use", "pictures => pictures.map(each => each.getBBox().width)")
     assert len(widths) == len(CARDS)
     assert min(widths) > 30
 
 
-def test_hostile_names_stay_text_and_the_cards_stay_on_a_phone(replay):
+def test_hostile_names_stay_text_and_the_cards_stay_on_a_phone(open_replay):
     names = HOSTILE_NAMES[1], HOSTILE_NAMES[8]
-    page, story = replay(*annotated_record(names=names), device="phone")
+    page, replay = open_replay(*annotated_record(names=names), device="phone")
     assert (page.text_content(".seat-0 .name"), page.text_content(".seat-1 .name")) == names
-    for index in (0, story.starts[1] - 1, len(story.steps) - 1):
+    for index in (0, replay.starts[1] - 1, len(replay.frames) - 1):
         page.fill("#scrub", str(index))
         edges = page.eval_on_selector_all(".card", "cards => cards.map(card => card.getBoundingClientRect().right)")
         assert max(edges) <= page.viewport_size["width"]
         assert not overflows(page)
 
 
-def test_a_match_forfeited_before_the_deal(replay):
-    page, _ = replay(replace(random_record(forfeit=Forfeited(0, ERROR)), rounds=(), points=()))
+def test_a_match_forfeited_before_the_deal(open_replay):
+    page, _ = open_replay(replace(random_record(forfeit=Forfeited(0, ERROR)), rounds=(), points=()))
     page.keyboard.press("ArrowDown")
     assert page.text_content("#caption") == f"north forfeits the match: {printable(ERROR)}."
 
@@ -187,18 +187,18 @@ def test_the_gauges_label_stands_over_its_dot(visit, report, name):
     assert label["x"] - 1 <= dot["x"] + dot["width"] / 2 <= label["x"] + label["width"] + 1
 
 
-def test_a_link_to_a_match_that_the_page_lacks_says_so(visit, report, replay):
+def test_a_link_to_a_match_that_the_page_lacks_says_so(visit, report, open_replay):
     for opened in (
         lambda: visit(report("pair")[0], fragment="#match-999"),
-        lambda: replay(random_record(), fragment="#match-999")[0],
+        lambda: open_replay(random_record(), fragment="#match-999")[0],
     ):
         assert "koikoi replay RUN --match 999" in opened().wait_for_selector("#absent").text_content()
 
 
-def test_a_reload_keeps_the_match_and_the_step(visit, report, replay):
+def test_a_reload_keeps_the_match_and_the_frame(visit, report, open_replay):
     path, standings = report("pair")
     fragment = f"#match-{standings.players[0].worst_loss.match}"
-    for opened in (lambda: visit(path, fragment=fragment), lambda: replay(random_record())[0]):
+    for opened in (lambda: visit(path, fragment=fragment), lambda: open_replay(random_record())[0]):
         (page := opened()).wait_for_selector("#viewer")
         page.click("[data-move=forward]")
         page.keyboard.press("ArrowRight")
@@ -222,7 +222,7 @@ def test_a_link_opens_its_match_inside_the_report_and_back_returns(visit, report
     page.wait_for_selector("#viewer")
     assert page.is_hidden("#report")
     page.keyboard.press("End")
-    assert_shows(page, Story(load_match(path.parent, number)).steps[-1])
+    assert_shows(page, Replay(load_match(path.parent, number)).frames[-1])
     page.evaluate("history.back()")
     page.wait_for_selector("#report")
     assert page.is_hidden("#viewer")

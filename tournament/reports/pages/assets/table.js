@@ -1,25 +1,25 @@
-// Lays one step's cards on the table. Each card is one element, which glides from place to place.
+// Lays one frame's cards on the table. Each card is one element, which glides from place to place.
 const find = (selector, within = document) => within.querySelector(selector);
 const deck = new Map([...find("#deck").content.cloneNode(true).children].map(card => [card.dataset.card, card]));
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 // Python packs a set of cards as 48 bits, in the deck's order. That is too many for JavaScript's shifts.
-function nameCards(step) {
+function nameCards(frame) {
   const namesOf = bits => [...deck.keys()].filter((_, index) => Math.floor(bits / 2 ** index) % 2);
-  for (const key of ["hands", "piles"]) step[key] = step[key].map(namesOf);
-  for (const key of ["field", "marked"]) step[key] = namesOf(step[key]);
+  for (const key of ["hands", "piles"]) frame[key] = frame[key].map(namesOf);
+  for (const key of ["field", "marked"]) frame[key] = namesOf(frame[key]);
 }
 
 // A field card keeps its slot until it is taken, as on a real table.
-function assignSlots(steps) {
+function assignSlots(frames) {
   let slots = [], round = -1;
-  for (const step of steps) {
-    slots = step.round === round ? slots.map(name => (step.field.includes(name) ? name : null)) : [];
-    for (const name of step.field.filter(name => !slots.includes(name))) {
+  for (const frame of frames) {
+    slots = frame.round === round ? slots.map(name => (frame.field.includes(name) ? name : null)) : [];
+    for (const name of frame.field.filter(name => !slots.includes(name))) {
       slots[slots.includes(null) ? slots.indexOf(null) : slots.length] = name;
     }
-    step.slots = slots;
-    round = step.round;
+    frame.slots = slots;
+    round = frame.round;
   }
 }
 
@@ -30,27 +30,27 @@ function dealTo(place, names) {
   cards.forEach((card, index) => card === place.children[index] || place.insertBefore(card, place.children[index] ?? null));
 }
 
-function laySeat(step, seat) {
-  const side = find(`.seat-${seat}`), calls = step.calls[seat];
-  side.classList.toggle("moving", step.seat === seat);
-  find(".dealer", side).hidden = step.dealer !== seat;
+function laySeat(frame, seat) {
+  const side = find(`.seat-${seat}`), calls = frame.calls[seat];
+  side.classList.toggle("moving", frame.seat === seat);
+  find(".dealer", side).hidden = frame.dealer !== seat;
   find(".calls", side).hidden = !calls;
   find(".calls", side).textContent = calls > 1 ? `koi-koi ×${calls}` : "koi-koi";
-  find(".yaku", side).textContent = find(".yaku", side).title = step.yaku[seat];
-  find(".score", side).textContent = step.score[seat];
-  dealTo(find(".hand", side), step.hands[seat]);
+  find(".yaku", side).textContent = find(".yaku", side).title = frame.yaku[seat];
+  find(".score", side).textContent = frame.score[seat];
+  dealTo(find(".hand", side), frame.hands[seat]);
   for (const group of find(".pile", side).children) {
-    dealTo(group, step.piles[seat].filter(name => deck.get(name).dataset.kind === group.dataset.kind));
+    dealTo(group, frame.piles[seat].filter(name => deck.get(name).dataset.kind === group.dataset.kind));
   }
 }
 
-function markCards(step) {
+function markCards(frame) {
   for (const [name, card] of deck) {
-    const slot = step.slots.indexOf(name), choice = step.chances.find(each => each.card === name);
+    const slot = frame.slots.indexOf(name), candidate = frame.chances.find(each => each.card === name);
     card.style.gridArea = slot < 0 ? "" : `${(slot % 2) + 1} / ${(slot >> 1) + 1}`;
-    card.classList.toggle("marked", step.marked.includes(name));
-    card.classList.toggle("best", choice !== undefined && choice === step.chances[0]);
-    if (choice) card.dataset.chance = `${Math.round(100 * choice.chance)}%`;
+    card.classList.toggle("marked", frame.marked.includes(name));
+    card.classList.toggle("best", candidate !== undefined && candidate === frame.chances[0]);
+    if (candidate) card.dataset.chance = `${Math.round(100 * candidate.chance)}%`;
     else delete card.dataset.chance;
   }
 }
@@ -63,15 +63,15 @@ function glide(card, from) {
   card.animate([{ transform, ...above }, { transform: "none", ...above }], { duration: 240, easing: "ease-out" });
 }
 
-function layTable(step, animated) {
+function layTable(frame, animated) {
   const cards = [...deck.values()];
   const before = cards.map(card => (card.isConnected ? card : find("#stock")).getBoundingClientRect());
   for (const card of cards) card.getAnimations().forEach(animation => animation.cancel());
-  laySeat(step, 0);
-  laySeat(step, 1);
-  dealTo(find("#field"), step.field);
-  dealTo(find("#pending"), step.pending);
-  find("#stock").textContent = step.stock;
-  markCards(step);
+  laySeat(frame, 0);
+  laySeat(frame, 1);
+  dealTo(find("#field"), frame.field);
+  dealTo(find("#pending"), frame.pending);
+  find("#stock").textContent = frame.stock;
+  markCards(frame);
   if (animated && !calm.matches) cards.forEach((card, index) => glide(card, before[index]));
 }

@@ -1,4 +1,4 @@
-// Steps through a match. The steps come ready-made, so no rule of the game is repeated here.
+// Steps through a match. The frames come ready-made, so no rule of the game is repeated here.
 const packedMatches = JSON.parse(find("#matches").textContent);
 const viewer = find("#viewer"), report = find("#report");
 const SWIPE_PIXELS = 40;
@@ -21,8 +21,8 @@ const nameOf = seat => element("bdi", { className: `by-${seat}`, title: match.na
 const sentence = ({ seat, text }) => (seat === null ? [`${text}.`] : [nameOf(seat), ` ${text}.`]);
 const luckOf = ({ luck }) => (luck.length ? [" Luck, as a chance to win: ", nameOf(0), ` ${luck[0]}, `, nameOf(1), ` ${luck[1]}.`] : []);
 
-function jumpButton(step, ...children) {
-  return element("li", {}, element("button", { type: "button", onclick: () => jump(step) }, ...children));
+function jumpButton(frame, ...children) {
+  return element("li", {}, element("button", { type: "button", onclick: () => jump(frame) }, ...children));
 }
 
 function roundButton({ start, winner, points, summary }, round) {
@@ -31,9 +31,9 @@ function roundButton({ start, winner, points, summary }, round) {
 }
 
 function mistakeButton(index) {
-  const step = match.steps[index], made = step.chances.find(choice => choice.made), [best] = step.chances;
-  const words = `round ${step.round + 1}: ${made.action}; best ${best.card ?? best.action}`;
-  return jumpButton(index, nameOf(step.seat), element("span", {}, words), element("b", {}, `−${percent(step.loss)}`));
+  const frame = match.frames[index], made = frame.chances.find(candidate => candidate.made), [best] = frame.chances;
+  const words = `round ${frame.round + 1}: ${made.action}; best ${best.card ?? best.action}`;
+  return jumpButton(index, nameOf(frame.seat), element("span", {}, words), element("b", {}, `−${percent(frame.loss)}`));
 }
 
 function chanceRow({ action, chance, made }) {
@@ -43,10 +43,10 @@ function chanceRow({ action, chance, made }) {
   return row;
 }
 
-function verdict(step) {
-  const made = step.chances.find(choice => choice.made), [best] = step.chances;
+function verdict(frame) {
+  const made = frame.chances.find(candidate => candidate.made), [best] = frame.chances;
   if (!made) return [];
-  const better = step.mistake ? [element("em", {}, ` Best: ${best.action}, ${percent(best.chance)}.`)] : [];
+  const better = frame.mistake ? [element("em", {}, ` Best: ${best.action}, ${percent(best.chance)}.`)] : [];
   return [` Chance ${percent(made.chance)}.`, ...better];
 }
 
@@ -56,14 +56,14 @@ function markCurrent(list, current) {
 
 function show(index) {
   const from = at;
-  at = Math.max(0, Math.min(match.steps.length - 1, index));
-  const step = match.steps[at], last = at === match.steps.length - 1;
-  layTable(step, Math.abs(at - from) === 1 && step.round === match.steps[from].round);
-  find("#where").textContent = step.where;
-  find("#caption").replaceChildren(...sentence(step), ...verdict(step), ...luckOf(step));
+  at = Math.max(0, Math.min(match.frames.length - 1, index));
+  const frame = match.frames[at], last = at === match.frames.length - 1;
+  layTable(frame, Math.abs(at - from) === 1 && frame.round === match.frames[from].round);
+  find("#where").textContent = frame.where;
+  find("#caption").replaceChildren(...sentence(frame), ...verdict(frame), ...luckOf(frame));
   find("#scrub").value = at;
-  find("#chances ol").replaceChildren(...step.chances.map(chanceRow));
-  markCurrent("#sheet", step.round);
+  find("#chances ol").replaceChildren(...frame.chances.map(chanceRow));
+  markCurrent("#sheet", frame.round);
   markCurrent("#mistakes", match.mistakes.indexOf(at));
   viewer.querySelectorAll("[data-move]").forEach((button, n) => button.setAttribute("aria-disabled", n < 2 ? !at : last));
 }
@@ -87,31 +87,31 @@ const keys = {
   Home: "first", End: "last", m: "mistake", M: "mistake",
 };
 
-async function open(key, step) {
+async function open(key, frame) {
   match = await unpack(packedMatches[key]);
   matchKey = key;
-  match.steps.forEach(nameCards);
-  assignSlots(match.steps);
+  match.frames.forEach(nameCards);
+  assignSlots(match.frames);
   find("#match-title").replaceChildren(match.title);
   find("#match-rules").textContent = find("#match-rules").title = `Rules: ${match.rules}`;
   match.names.forEach((name, seat) => Object.assign(find(`.seat-${seat} .name`), { textContent: name, title: name }));
-  find("#result").replaceChildren(...sentence(match.steps.at(-1)), ...luckOf(match.steps.at(-1)));
+  find("#result").replaceChildren(...sentence(match.frames.at(-1)), ...luckOf(match.frames.at(-1)));
   find("#sheet ol").replaceChildren(...match.rounds.map(roundButton));
   find("#mistakes ol").replaceChildren(...match.mistakes.map(mistakeButton));
   find("#mistakes").hidden = find("#mistake-key").hidden = !match.mistakes.length;
-  find("#chances").hidden = !match.steps.some(step => step.chances.length);
-  find("#scrub").max = match.steps.length - 1;
+  find("#chances").hidden = !match.frames.some(frame => frame.chances.length);
+  find("#scrub").max = match.frames.length - 1;
   at = 0;
-  show(step);
+  show(frame);
 }
 
-// The address names the open match and its step, as in #match-12/40, so links, reloading and Back all work.
+// The address names the open match and its frame, as in #match-12/40, so links, reloading and Back all work.
 async function route(event) {
-  const [name, step] = location.hash.slice(1).split("/");
+  const [name, frame] = location.hash.slice(1).split("/");
   const wanted = report || /^match-/.test(name) ? name : Object.keys(packedMatches)[0];
   const carried = Object.hasOwn(packedMatches, wanted), absent = carried ? null : /^match-(\d+)$/.exec(wanted);
   const opening = carried || !report, closing = !opening && !viewer.hidden;
-  if (opening) await open(carried ? wanted : Object.keys(packedMatches)[0], (carried && parseInt(step)) || 0);
+  if (opening) await open(carried ? wanted : Object.keys(packedMatches)[0], (carried && parseInt(frame)) || 0);
   if (opening && viewer.hidden && event) reportScroll = scrollY;
   viewer.hidden = !opening;
   if (report) report.hidden = opening;
@@ -125,7 +125,7 @@ async function route(event) {
 }
 
 addEventListener("hashchange", route);
-// Once a key or a finger is lifted, and not at every step: browsers limit how often an address may change.
+// Once a key or a finger is lifted, and not at every frame: browsers limit how often an address may change.
 for (const kind of ["keyup", "click", "pointerup", "change"]) {
   viewer.addEventListener(kind, event => {
     if (!event.target.closest("a") && event.key !== "Escape") history.replaceState(null, "", `#${matchKey}/${at}`);

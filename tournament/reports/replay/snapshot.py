@@ -9,7 +9,7 @@ from koikoi.engine.round import Round
 _T = TypeVar("_T")
 
 
-class Scene(NamedTuple):
+class Snapshot(NamedTuple):
     """Pairs are indexed by seat."""
 
     month: int
@@ -29,9 +29,9 @@ class Scene(NamedTuple):
     multiplier: int
 
     @staticmethod
-    def of(position: Round) -> "Scene":
+    def of(position: Round) -> "Snapshot":
         outcome = position.outcome
-        return Scene(
+        return Snapshot(
             month=position.month,
             dealer=position.dealer,
             player=None if outcome else position.player,
@@ -47,11 +47,11 @@ class Scene(NamedTuple):
         )
 
     @staticmethod
-    def before_the_deal(score: tuple[int, int]) -> "Scene":
+    def before_the_deal(score: tuple[int, int]) -> "Snapshot":
         empty = Cards(), Cards()
-        return Scene(1, None, None, empty, empty, Cards(), None, len(CARDS), ({}, {}), (0, 0), score, 1)
+        return Snapshot(1, None, None, empty, empty, Cards(), None, len(CARDS), ({}, {}), (0, 0), score, 1)
 
-    def drawing(self, laid: Event, drawn: Card) -> "Scene":
+    def drawing(self, laid: Event, drawn: Card) -> "Snapshot":
         """The moment that a `Round` skips: the hand's card has come to rest, and the stock's is turned up."""
         seat, captured = laid.seat, laid.captured.bits
         card = 1 << laid.card.index if laid.card else 0

@@ -1,0 +1,83 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+from koikoi import Action, Cards, InputError, Round, Rules
+from koikoi.tournament.reports.replay.frames import Annotation, Replay
+from koikoi.tournament.store.records import Forfeited, MatchRecord, load_match
+from tests.tournament.reports.replay.examples import annotated_record, random_record
+
+BLIND = Rules(blind_match=True, field_multiplier=True, koikoi_limit="unlimited")
+
+
+def story_of(position, *moves):
+    for move in moves:
+        position.apply(move)
+    return Replay(MatchRecord(names=("a", "b"), rules=position.rules, rounds=(position,), points=()))
+
+
+@pytest.mark.parametrize("rules", ["classic", "koikoi-japan", BLIND])
+@pytest.mark.parametrize("seed", range(4))
+def test_every_card_is_in_one_place_at_every_frame_and_captures_reach_the_pile(rules, seed):
+    frames = Replay(random_record(rules, seed=seed)).frames
+    for frame, following in pairwise(frames):
+        snapshot = frame.snapshot
+        shown = [*snapshot.hands[0], *snapshot.hands[1], *snapshot.piles[0], *snapshot.piles[1], *snapshot.field]
+        shown += [snapshot.pending] if snapshot.pending else []
+        assert len(set(shown)) == len(shown) == 48 - snapshot.stock_size
+        assert frame.marked <= set(shown)
+        if frame.event:
+            assert following.snapshot.piles[frame.seat] - snapshot.piles[frame.seat] == frame.event.captured
+
+
+def test_a_turn_is_told_a_card_at_a_time():
+    position = Round.from_cards(["3c 1c", "2c 2d"], "3a 8a 8d", piles=["9a 9c", ""], stock="8c")
+    frames = story_of(position, "play 3c", "pick 8a", "stop").frames
+    assert [frame.text for frame in frames] == [
+        "plays 3c and takes 3a (curtain)",
+        "draws 8c",
+        "picks 8a (moon)",
+        "stops on hanami-zake 5, tsukimi-zake 5",
+        "wins 20 points, raised from 10: hanami-zake 5, tsukimi-zake 5",
+        "The match is unfinished",
+    ]
+    assert [frame.marked for frame in frames[:3]] == [Cards("3a 3c"), Cards("8c"), Cards("8a 8c")]
+    assert [frame.snapshot.score for frame in frames[3:5]] == [(0, 0), (20, 0)]
+
+
+def test_a_lucky_hand_is_one_frame():
+    deals = (Round.deal(seed=seed) for seed in range(2000))
+    lucky = next(each for each in deals if each.is_over and each.outcome.winner is not None)
+    assert story_of(lucky).frames[0].text.startswith("wins 6 points on a lucky hand")
+
+
+@pytest.mark.parametrize("rounds", [0, 1])
+def test_a_forfeit_ends_the_replay(rounds):
+    record = random_record(moves=3, forfeit=Forfeited(1, "crashed\x1b."))
+    last = Replay(replace(record, rounds=record.rounds[:rounds])).frames[-1]
+    assert (last.seat, last.text) == (1, "forfeits the match: crashed\\x1b")
+
+
+def test_mistakes_come_costliest_first():
+    replay = Replay(*annotated_record())
+    assert replay.mistakes == [replay.starts[2], replay.starts[1]]
+    assert [replay.frames[start].loss for start in replay.starts] == pytest.approx([0, 0.05, 0.25])
+
+
+@pytest.mark.parametrize(("round", "event", "chance"), [(9, 0, 0.5), (0, 999, 0.5), (0, 0, float("nan")), (0, 0, 55)])
+def test_an_annotation_that_does_not_fit_is_refused(round, event, chance):
+    record = random_record()
+    with pytest.raises(InputError, match="annotation"):
+        Replay(record, [Annotation(round, event, {record.rounds[0].history[0].action: chance})])
+
+
+def test_an_annotation_must_value_the_move_made():
+    with pytest.raises(InputError, match="fits no decision"):
+        Replay(random_record(), [Annotation(0, 0, {Action("stop"): 0.5})])
+
+
+def test_human_matches(shared_data):
+    finished, unfinished = (load_match(shared_data / "koikoi-ai" / name) for name in ("1.json", "unfinished.json"))
+    assert Replay(finished).frames[-1].text == f"wins the match, {max(finished.score)} to {min(finished.score)}"
+    assert Replay(unfinished).frames[-1].text == "The match is unfinished"
