@@ -1,7 +1,7 @@
 """The interface that every player implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
@@ -15,6 +15,7 @@ from koikoi.engine.machine.records import new
 from koikoi.engine.observation import Observation, packed_view, view_of
 from koikoi.engine.policy import Policy, decide
 from koikoi.engine.rules import Rules
+from koikoi.strategies.notes import give_note
 from koikoi.strategies.randomness import DefaultRng
 
 
@@ -33,6 +34,10 @@ class Strategy(ABC):
     @abstractmethod
     def act(self, obs: Observation) -> Action:
         """Choose one of `obs.legal_actions`."""
+
+    def note(self, text: str = "", values: Mapping[Action, float] | None = None) -> None:
+        """Give a reason for this decision, or your value of each action, for `koikoi rematch` and `koikoi hint`."""
+        give_note(text, values)
 
     @classmethod  # noqa: B027
     def load(cls) -> None:

@@ -24,7 +24,7 @@ def random_record(rules="classic", *, seed=1, months=3, moves=10_000, names=("no
     for _ in range(moves):
         if match.is_over:
             break
-        match.apply(rng.candidate(match.legal_actions))
+        match.apply(rng.choice(match.legal_actions))
     points = tuple(each.outcome.points for each in match.rounds if each.is_over)
     return MatchRecord(names=names, rules=match.round.rules, rounds=match.rounds, points=points, forfeit=forfeit)
 
