@@ -14,6 +14,10 @@ ROOT = Path(__file__).parent.parent
 # Each core has tests to run, so BLAS's threads would only wait for each other, here and in every process started.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# pytest's own threads would have every worker spawned, which is slow, and loses what a test has patched.
+if sys.platform == "linux":
+    os.environ.setdefault("KOIKOI_START_METHOD", "fork")
+
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)

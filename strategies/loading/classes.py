@@ -2,7 +2,9 @@
 
 import inspect
 import os
+import pickle
 import sys
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +16,7 @@ from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.loading.importing import import_file
 from koikoi.strategies.players.spec import Form, PlayerSpec
 
-_held: dict[str, type[Strategy]] = {}
+_held: dict[str, type[Strategy] | bytes] = {}
 
 
 def hold(strategy: type[Strategy]) -> str:
@@ -24,11 +26,39 @@ def hold(strategy: type[Strategy]) -> str:
     return handle
 
 
+def pickle_held(specs: Iterable[PlayerSpec]) -> dict[str, bytes]:
+    """By handle, the classes that only this process has: those of a script, a notebook or a function."""
+    import cloudpickle
+
+    pickled = {}
+    for spec in specs:
+        if spec.handle in _held and _is_only_here(strategy := class_of(spec)):
+            try:
+                pickled[spec.handle] = cloudpickle.dumps(strategy)
+            except Exception as error:
+                raise InputError(
+                    f"cannot send {spec.name} to the workers, since it uses something that cannot be copied ({error}). "
+                    "Make that in the class's `load` method, or pass debug=True"
+                ) from None
+    return pickled
+
+
+def hold_pickled(pickled: Mapping[str, bytes]) -> None:
+    """Keep another process's classes. Unpickling runs a bot's imports, so it waits until the bot is loaded."""
+    _held.update(pickled)
+
+
+def _is_only_here(strategy: type[Strategy]) -> bool:
+    module = strategy.__module__
+    return module == "__main__" or getattr(sys.modules.get(module), strategy.__qualname__, None) is not strategy
+
+
 def class_of(spec: PlayerSpec) -> type[Strategy]:
     if spec.form == Form.BUILTIN:
         return builtin_class(spec.target)
     if spec.handle in _held:
-        strategy = _held[spec.handle]
+        held = _held[spec.handle]
+        strategy: type[Strategy] = pickle.loads(held) if isinstance(held, bytes) else held
     elif "<locals>" in spec.class_name or spec.target == "__main__":
         raise InputError("another process cannot find this class: define it at the top level of a .py file")
     else:

@@ -1,5 +1,6 @@
 """Tasks on a Dask cluster. dask_worker.py is the side of its workers."""
 
+import dataclasses
 import logging
 import pickle
 import queue
@@ -12,6 +13,7 @@ from typing import Any
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.version import VERSION
+from koikoi.strategies.loading.classes import pickle_held
 from koikoi.strategies.loading.copies import bundle
 from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Sink, Task
 from koikoi.tournament.hosting.config import HostConfig
@@ -43,6 +45,7 @@ def _remote_call() -> Callable[..., Any]:
 
 class DaskExecutor(Executor):
     def __init__(self, config: HostConfig, address: str, sink: Sink, notify: Callable[[str], object]) -> None:
+        config = dataclasses.replace(config, classes=pickle_held(config.players))
         parcel = pickle.dumps((config, [bundle(spec) for spec in config.players]))
         self._address, self._sink, self._notify = address, sink, notify
         self._run, self._call, self._client = uuid.uuid4().hex, _remote_call(), _connect(address)

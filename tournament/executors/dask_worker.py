@@ -3,7 +3,6 @@
 import dataclasses
 import logging
 import pickle
-import sys
 import tempfile
 import threading
 import time
@@ -29,7 +28,7 @@ class _Run:
         self._config = dataclasses.replace(
             config,
             copies={bundle.spec.name: unbundle(bundle, Path(self._folder.name)) for bundle in bundles},
-            start_method="fork" if sys.platform == "linux" else "spawn",
+            start_method="spawn",  # Dask has threads
             hosts=cpu_count(),
             is_remote=True,
         )
@@ -41,7 +40,7 @@ class _Run:
     def borrow(self) -> Worker:
         if self._idle:
             return self._idle.pop()
-        self._all.append(Worker("spawn", self._config, self.records.append))  # not forked, since Dask has threads
+        self._all.append(Worker(self._config, self.records.append))
         return self._all[-1]
 
     def give_back(self, worker: Worker) -> None:

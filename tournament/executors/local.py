@@ -8,6 +8,7 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from koikoi.engine.errors import InputError
+from koikoi.strategies.loading.classes import pickle_held
 from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Sink, Task
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.executors.worker import Worker, close_all
@@ -19,16 +20,15 @@ _SECONDS_BETWEEN_CHECKS = 2.0
 class LocalExecutor(Executor):
     def __init__(self, config: HostConfig, workers: int, sink: Sink, notify: Callable[[str], object]) -> None:
         preload(config, workers)
-        method, self._notify = config.start_method, notify
-        # A fork server's children cannot be made to die with the worker, so players' processes are then spawned.
-        config = dataclasses.replace(config, hosts=workers, start_method="fork" if method == "fork" else "spawn")
+        classes = pickle_held(config.players) if config.start_method == "spawn" else {}
+        config, self._notify = dataclasses.replace(config, hosts=workers, classes=classes), notify
         self._waiting: deque[Task[Any]] = deque()
         self._workers: list[Worker] = []
         self._stopped: set[int] = set()
         self._checked = time.monotonic()
         try:
             while len(self._workers) < workers:
-                self._workers.append(Worker(method, config, sink))
+                self._workers.append(Worker(config, sink))
         except BaseException as error:
             self.close()
             if isinstance(error, OSError):

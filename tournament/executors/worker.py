@@ -1,5 +1,6 @@
 """A worker: a process with a `Supervisor` in it, which runs one task at a time and is replaced if it dies."""
 
+import dataclasses
 import logging
 import os
 import threading
@@ -15,6 +16,7 @@ import psutil
 from multiprocessing_logging import MultiProcessingHandler
 
 from koikoi.engine.errors import InputError
+from koikoi.strategies.loading.classes import hold_pickled
 from koikoi.tournament.executors.base import Done, Sink, Task
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.hosting import processes
@@ -30,8 +32,8 @@ _SECONDS_TO_CLOSE = 1.0
 class Worker:
     """The caller's handle. One thread may give it tasks, while another may close it at any time."""
 
-    def __init__(self, start_method: str, config: HostConfig, sink: Sink) -> None:
-        self._start_method, self._config, self._sink = start_method, config, sink
+    def __init__(self, config: HostConfig, sink: Sink) -> None:
+        self._config, self._sink = config, sink
         self.task: Task[Any] | None = None
         self._lock, self._is_closed, self._deaths = threading.Lock(), False, 0
         self._start()
@@ -62,7 +64,6 @@ class Worker:
             self._replace()
             self.begin(task)
             return None
-        self._has_spoken = True
         if isinstance(message, logging.LogRecord):
             self._sink(message)
             return None
@@ -85,8 +86,7 @@ class Worker:
         processes.kill(self._process)
 
     def _start(self) -> None:
-        self._process, self.pipe = processes.start(self._start_method, _main, self._config, self._start_method)
-        self._has_spoken = False
+        self._process, self.pipe = processes.start(self._config.start_method, _main, self._config)
 
     def _replace(self) -> None:
         with self._lock:
@@ -95,11 +95,6 @@ class Worker:
             processes.kill(self._process)
             self.pipe.close()
             status, self._deaths = self._process.exitcode, self._deaths + 1
-            if status == 1 and not self._has_spoken:  # Python's status for an exception, and Windows' for a kill
-                raise InputError(
-                    "a worker could not start. Where processes are spawned, a script must start its run under "
-                    '`if __name__ == "__main__":`'
-                )
             if self._deaths == _DEATHS_IN_ONE_TASK:
                 raise InputError(f"a worker died {self._deaths} times in a row; is the machine out of memory?")
             message = f"worker {self.pid} {processes.describe_exit(status)}; another takes over its job"
@@ -130,7 +125,7 @@ class _PipeHandler(MultiProcessingHandler):  # type: ignore[misc]
         logging.Handler.close(self)
 
 
-def _main(pipe: Pipe, config: HostConfig, start_method: str) -> None:
+def _main(pipe: Pipe, config: HostConfig) -> None:
     processes.outlive_parent_to_clean_up()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     handler = _PipeHandler(pipe)
@@ -138,7 +133,7 @@ def _main(pipe: Pipe, config: HostConfig, start_method: str) -> None:
         logger.handlers, logger.propagate = [handler], False
         logger.setLevel(logging.INFO)
     with suppress(EOFError, OSError):  # the caller has gone
-        LOG.info("worker started by %s", start_method)
+        LOG.info("worker started by %s", config.start_method)
         supervisor = cache(lambda: _supervisor(config))  # made under `_answer`, which reports a failure to make it
         while task := pipe.recv():
             pipe.send(_answer(task, supervisor))
@@ -147,8 +142,11 @@ def _main(pipe: Pipe, config: HostConfig, start_method: str) -> None:
 
 
 def _supervisor(config: HostConfig) -> Supervisor:
-    if config.is_remote:  # a local worker inherits or finds what its caller has loaded
-        preload(config)
+    hold_pickled(config.classes)
+    if config.start_method == "spawn":  # a new interpreter has none of its caller's threads, so it may fork
+        config = dataclasses.replace(config, start_method=processes.choose_start_method())
+        if config.start_method == "fork":
+            preload(config)
     return Supervisor(config)
 
 

@@ -26,6 +26,8 @@ class HostConfig:
     """Whether each bot plays in a sandbox."""
     copies: Mapping[str, Path] = field(default_factory=dict)
     """By a player's name, the folder of a copy to load if its own files change."""
+    classes: Mapping[str, bytes] = field(default_factory=dict)
+    """The players' classes that a new interpreter could not import, from `pickle_held`."""
     start_method: str = field(default_factory=choose_start_method)
     start_seconds: float = field(default_factory=lambda: START_SECONDS)
     hosts: int = 1

@@ -9,6 +9,7 @@ import traceback
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+from koikoi.strategies.loading.classes import hold_pickled
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.hosting import output, processes
 from koikoi.tournament.hosting.compiling import compile_referee, report_compilations
@@ -106,6 +107,7 @@ def _main(pipe: Pipe, common: Common, printed: Pipe, stacks: Pipe, has_bots: boo
     for logger in (logging.getLogger("koikoi.compiler"), output.LOG):
         logger.handlers = []
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s", force=True)
+    hold_pickled(common.config.classes)
     report_compilations(common.shared.compiling)
     referee, pid = Referee(common.config, common.shared, contained=True), os.getpid()
     try:

@@ -11,8 +11,10 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -25,16 +27,28 @@ from koikoi.engine.errors import unknown
 Pipe: TypeAlias = "Connection[Any, Any]"
 
 _PR_SET_PDEATHSIG = 1
-_starting = threading.Lock()
+_START_METHODS = ("spawn",) if sys.platform == "win32" else ("fork", "spawn")
+_starting = threading.Lock()  # a start changes the whole process for a moment
 
 
 def choose_start_method() -> str:
-    """Fork, which shares the compiled code, where that is safe and the caller has not asked for another way."""
+    """Fork, which shares the compiled code, where that is safe, and spawn elsewhere.
+
+    A fork lacks its parent's other threads, and whatever waits for them hangs, as torch does for OpenMP's.
+    """
     if chosen := os.environ.get("KOIKOI_START_METHOD", "").strip().lower():
-        if chosen not in multiprocessing.get_all_start_methods():
-            raise unknown("KOIKOI_START_METHOD", chosen, multiprocessing.get_all_start_methods())
+        if chosen not in _START_METHODS:
+            raise unknown("KOIKOI_START_METHOD", chosen, _START_METHODS)
         return chosen
-    return multiprocessing.get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else "spawn")
+    return "fork" if sys.platform == "linux" and not _has_threads() else "spawn"
+
+
+def _has_threads() -> bool:
+    """Whether any other thread would outlast a fork. Those of numpy's OpenBLAS do not: it ends them first."""
+    if sys.platform == "linux" and threading.active_count() == 1 and psutil.Process().num_threads() > 1:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            os.waitpid(os.fork() or os._exit(0), 0)
+    return psutil.Process().num_threads() > 1
 
 
 def start(method: str, target: Callable[..., None], *arguments: object) -> tuple[BaseProcess, Pipe]:
@@ -42,23 +56,30 @@ def start(method: str, target: Callable[..., None], *arguments: object) -> tuple
     context: Any = multiprocessing.get_context(method)
     # Daemons, such as Dask's workers, may start no process lest it be orphaned. Ours follow their parent.
     multiprocessing.current_process().daemon = False
-    # One at a time, or a fork in another thread would inherit the far end, and hide this process's death.
-    with _starting, _holding_interrupts(method):
+    with _starting, _holding_interrupts(method), _leaving_the_caller_alone():
         near, far = context.Pipe()
-        process = context.Process(target=_enter, args=(target, far, *arguments), name="koikoi", daemon=True)
-        callers_method = multiprocessing.get_start_method(allow_none=True)
-        try:
+        with far:
+            process = context.Process(target=_enter, args=(target, far, *arguments), name="koikoi", daemon=True)
             process.start()
-        finally:
-            multiprocessing.set_start_method(callers_method, force=True)  # spawning fixes it, if it was open
-            far.close()
     return process, near
+
+
+@contextmanager
+def _leaving_the_caller_alone() -> Iterator[None]:
+    """Keep a spawn from running the caller's script again, and from fixing the caller's own start method."""
+    main, method = sys.modules["__main__"], multiprocessing.get_start_method(allow_none=True)
+    spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)  # as of a __main__.py, which is never run again
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
+        multiprocessing.set_start_method(method, force=True)
 
 
 @contextmanager
 def _holding_interrupts(method: str) -> Iterator[None]:
     """A new process inherits the mask, so that Ctrl-C cannot make it print a traceback while it starts."""
-    if sys.platform == "win32" or method == "forkserver":  # whose server would pass the mask on to the caller's own
+    if sys.platform == "win32":
         yield
         return
     if method == "spawn":
@@ -92,7 +113,7 @@ def _follow_parent() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         _take_group_along()
-        if os.getppid() == parent.pid:  # and not a fork server
+        if os.getppid() == parent.pid:  # or it has died already
             return
 
     def follow() -> None:

@@ -13,6 +13,7 @@ from koikoi.tournament.config.lineup import MAX_MATCHES
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.config.run_config import Luck, RunConfig
 from koikoi.tournament.executors import ExecutorConfig
+from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.folders import Folder
 from koikoi.tournament.running.runs import Runner
@@ -54,7 +55,9 @@ def describe_tuning(player: PlayerLike, params: Ranges, against: PlayerLike | No
     ranges, (spec,) = range_texts(params), parse_players([player])
     opponents = parse_players([] if against is None else [against], taken=NAMES)
     # A bot's code is imported in another process, so that this one's workers see which files it uses.
-    with ExecutorConfig(1, debug=spec.form in (Form.BUILTIN, Form.COMMAND)).open() as executor:
+    with ExecutorConfig(1, debug=spec.form in (Form.BUILTIN, Form.COMMAND)).open(
+        HostConfig(players=(spec,))
+    ) as executor:
         (plan,) = executor.map([partial(_plan, spec, ranges, budget, bool(opponents))])
     untuned = plan.apply({each.name: each.start for each in plan.parameters}, spec)
     players = [*(dataclasses.replace(untuned, name=name) for name in NAMES), *opponents]

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from functools import partial
 from pathlib import Path
@@ -66,21 +67,21 @@ def test_workers_stay_in_the_callers_session_and_no_thread_precedes_a_fork():
         assert set(threading.enumerate()) <= threads
 
 
-@pytest.mark.parametrize(("asked", "forced"), [(None, ""), (None, "spawn"), ("forkserver", "")])
-def test_the_callers_start_method_is_followed_and_left_as_it_was(asked, forced, monkeypatch):
-    monkeypatch.setenv("KOIKOI_START_METHOD", forced)
-    before, log = multiprocessing.get_start_method(allow_none=True), []
-    multiprocessing.set_start_method(asked, force=True)
+@pytest.mark.parametrize("callers", [None, "forkserver"])
+def test_a_spawn_leaves_the_caller_as_it_was(callers, monkeypatch):
+    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
+    before, spec, log = multiprocessing.get_start_method(allow_none=True), sys.modules["__main__"].__spec__, []
+    multiprocessing.set_start_method(callers, force=True)
     try:
         with ExecutorConfig(1).open(sink=log.append) as executor:
             assert list(executor.map([bool])) == [True]
-        assert multiprocessing.get_start_method(allow_none=True) == asked
+        assert (multiprocessing.get_start_method(allow_none=True), sys.modules["__main__"].__spec__) == (callers, spec)
     finally:
         multiprocessing.set_start_method(before, force=True)
-    assert log[0].getMessage().startswith(f"worker started by {forced or asked or ''}")
+    assert log[0].getMessage() == "worker started by spawn"
 
 
-def test_a_worker_that_ends_with_status_1_as_a_killed_one_does_on_windows_is_replaced():
+def test_a_worker_that_dies_is_replaced():
     log = []
     with ExecutorConfig(1).open(sink=log.append) as executor:
         assert list(executor.map([exit_once])) == ["done"]

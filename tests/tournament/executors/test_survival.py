@@ -27,7 +27,7 @@ def unbroken(players=FIELD, **options):
 
 @pytest.mark.parametrize(
     ("blow", "method"),
-    [(signal.SIGINT, "spawn"), (signal.SIGTERM, "fork"), (signal.SIGKILL, "fork"), (signal.SIGKILL, "forkserver")],
+    [(signal.SIGINT, "spawn"), (signal.SIGTERM, "fork"), (signal.SIGKILL, "fork"), (signal.SIGKILL, "spawn")],
 )
 def test_a_stopped_runner_leaves_no_process_and_resumes(blow, method, monkeypatch):
     monkeypatch.setenv("KOIKOI_START_METHOD", method)

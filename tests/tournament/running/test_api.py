@@ -9,18 +9,7 @@ from koikoi import InputError, Standings, Strategy, resume, run_tournament
 from koikoi.cli import main
 from koikoi.tournament.reports import pages
 from tests.manual import blocks_of
-from tests.tournament.running.support import Command, bot, contents, supervising
-
-SCRIPT = """
-import koikoi
-
-class Mine(koikoi.Strategy):
-    def act(self, obs):
-        return obs.legal_actions[0]
-
-{}
-    print(koikoi.run_tournament([Mine, "greedy"], matches=4, workers=1)["Mine"].matches)
-"""
+from tests.tournament.running.support import Command, bot, contents
 
 
 def notebook_class(act):
@@ -32,31 +21,6 @@ def test_the_manuals_example_runs():
     Path("script.py").write_text(example)
     with Command(module="script") as script:
         assert script.communicate()[0].splitlines()[1:] == ["stronger", "True"]
-
-
-def test_a_class_of_a_script_plays_where_spawned(monkeypatch):
-    """The manual's example has one where forked."""
-    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
-    Path("script.py").write_text(SCRIPT.format('if __name__ == "__main__":'))
-    with Command(module="script") as script:
-        assert script.communicate()[0] == "4\n"
-
-
-def test_a_spawning_script_without_a_guard_is_told_so(monkeypatch):
-    monkeypatch.setenv("KOIKOI_START_METHOD", "spawn")
-    Path("script.py").write_text(SCRIPT.format("if True:"))
-    with Command(module="script") as script:
-        assert 'under `if __name__ == "__main__":`' in script.communicate()[1].splitlines()[-1]
-
-
-def test_a_class_with_no_file_plays_where_forked_and_is_refused_where_spawned():
-    class Local(Strategy):
-        def act(self, obs):
-            return obs.legal_actions[0]
-
-    assert run_tournament([Local, "greedy"], matches=2)["Local"].matches == 2
-    with supervising(Local, start_method="spawn") as host:
-        assert "top level" in host.check(host.config.players[0]).detail
 
 
 def test_debug_plays_in_this_process_with_no_limits(capfd):
