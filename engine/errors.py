@@ -1,17 +1,13 @@
 """The errors that name a cause in the caller's input."""
 
 import reprlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
 
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the fix; the command line exits with status 2."""
-
-    keys: tuple[object, ...] = ()
-    """The path to the value at fault, where the input is nested tables."""
 
 
 class IllegalActionError(InputError):
@@ -34,16 +30,6 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     if isinstance(name, str) and (nearest := get_close_matches(name.lower(), choices, n=1)):
         return InputError(f"unknown {what} {quoted(name)}; did you mean {nearest[0]!r}?")
     return InputError(f"unknown {what} {quoted(name)}; the choices are: {', '.join(choices) or 'none'}")
-
-
-@contextmanager
-def concerning(key: object) -> Iterator[None]:
-    """Put `key` at the head of the path of any `InputError`."""
-    try:
-        yield
-    except InputError as error:
-        error.keys = (key, *error.keys)
-        raise
 
 
 def check_flag(name: str, value: object) -> bool:

@@ -5,20 +5,17 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from typing import Any, TypeVar
 
 from koikoi.engine.core.definitions import Yaku
 from koikoi.engine.core.options import CHOICES, RuleOptions
-from koikoi.engine.errors import InputError, check_flag, check_range, concerning, quoted, unknown
+from koikoi.engine.errors import InputError, check_flag, check_range, quoted, unknown
 from koikoi.engine.yaku_tables import Table, define, fold, merge_tables
 
 V = TypeVar("V")
 
 _OPTIONS = {option.name: option for option in dataclasses.fields(RuleOptions)}
 _KEYS = (*_OPTIONS, "yaku", "yaku_tables", "base")
-# Stored runs and version 1 of the protocol have exactly these keys, so later ones appear only where they are used.
-_ALWAYS_LISTED = tuple(takewhile(lambda name: name != "call_multiplier", _OPTIONS))
 
 
 class _ReadOnly(Mapping[str, V]):
@@ -52,8 +49,7 @@ class Rules(RuleOptions):
 
     def __post_init__(self) -> None:
         for name in _OPTIONS:
-            with concerning(name):
-                object.__setattr__(self, name, _checked(name, getattr(self, name)))
+            object.__setattr__(self, name, _checked(name, getattr(self, name)))
         tables = merge_tables(_layers(self.yaku, self.yaku_tables), _KEYS)
         points = {name: table.pop("points") for name, table in tables.items()}
         rest = {name: _ReadOnly(table) for name, table in tables.items() if table}
@@ -67,26 +63,21 @@ class Rules(RuleOptions):
     def replace(self, /, **changes: Any) -> "Rules":
         """A copy with some options changed. `yaku` changes only what it names."""
         for name in changes:
-            with concerning(name):
-                if fold(name) in map(fold, self.yaku):
-                    raise InputError(f"{quoted(name)} is a yaku, so it belongs under [yaku]")
-                if name not in _KEYS or name == "base":
-                    raise unknown("rules option", name, _KEYS)
+            if fold(name) in map(fold, self.yaku):
+                raise InputError(f"{quoted(name)} is a yaku, so it belongs under [yaku]")
+            if name not in _KEYS or name == "base":
+                raise unknown("rules option", name, _KEYS)
         if changes.keys() & {"yaku", "yaku_tables"}:
             layers = _layers(self.yaku, self.yaku_tables) + _layers(
                 changes.get("yaku", {}), changes.get("yaku_tables", {})
             )
-            changes |= {"yaku": merge_tables(layers, _KEYS), "yaku_tables": {}}
+            changes |= {"yaku": {}, "yaku_tables": merge_tables(layers, _KEYS)}
         return dataclasses.replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """The options, fit for JSON and for `from_dict`. A house rule that is not in use is left out."""
-        options = {name: getattr(self, name) for name in _OPTIONS}
-        listed = {
-            name: each for name, each in options.items() if name in _ALWAYS_LISTED or each != _OPTIONS[name].default
-        }
+        """The options, fit for JSON and for `from_dict`."""
         tables = {name: dict(table) for name, table in self.yaku_tables.items()}
-        return listed | {"yaku": dict(self.yaku)} | ({"yaku_tables": tables} if tables else {})
+        return {name: getattr(self, name) for name in _OPTIONS} | {"yaku": dict(self.yaku), "yaku_tables": tables}
 
     @staticmethod
     def from_dict(options: Mapping[str, Any]) -> "Rules":
@@ -94,8 +85,7 @@ class Rules(RuleOptions):
         if not isinstance(options, Mapping) or not all(isinstance(name, str) for name in options):
             raise InputError(f"rules must be a table of options by name, not {quoted(options)}")
         changes = dict(options)
-        with concerning("base"):
-            base = Rules.preset(changes.pop("base", "classic"))
+        base = Rules.preset(changes.pop("base", "classic"))
         return base.replace(**changes)
 
     @staticmethod

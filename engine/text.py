@@ -1,38 +1,70 @@
 """Text as people save it, and as it is safe to show."""
 
 import errno
-import io
 import json
+import re
 import shlex
 import subprocess
 import sys
+import tomllib
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
+from typing import Any, TextIO
 
 from koikoi.engine.errors import InputError, quoted
 
+MAX_TOML_LENGTH = 65_536
+
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}\N{WORD JOINER}"
+_NOT_UNICODE = "is not in UTF-8 or UTF-16: save it as UTF-8"
+# Outside quotes, TOML has no TRUE, no no-break space from a web page, and no full-width sign from a Japanese keyboard.
+_MISTYPED = re.compile(r"""(?:#.*|\\.|"(?:\\.|[^"\\\n])*+"|'[^'\n]*')|(=\s*\w+|[^\0-\x7f])""")
 
 
-def read_text(path: Path, what: str, max_bytes: int) -> str:
-    """A file's text, in UTF-8 or UTF-16, with or without a byte-order mark, and with any line ends."""
-    data = io.BytesIO(read_bytes(path, what, max_bytes))
-    # A comment in a legacy encoding does no harm.
-    return io.TextIOWrapper(data, json.detect_encoding(data.getvalue()), "replace").read()
-
-
-def read_bytes(path: Path, what: str, max_bytes: int) -> bytes:
+@contextmanager
+def open_text(path: Path, what: str, errors: str = "strict") -> Iterator[TextIO]:
+    """Open a user's file, which may be UTF-8 or UTF-16, with or without a byte-order mark, with any line ends."""
     try:
-        with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
+        file = path.open("rb")
     except OSError as error:
         name = quoted(str(path)) if error.errno == errno.ENAMETOOLONG else path
         raise InputError(f"cannot read the {what} {name}: {error.strerror}") from None
     except ValueError:
         raise InputError(f"cannot read the {what} {quoted(str(path))}: no file can have that name") from None
-    if len(data) > max_bytes:
-        raise InputError(f"{path} is too large: a {what} may have at most {max_bytes:,} bytes")
-    return data
+    try:
+        with file, TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors) as text:
+            yield text
+    except UnicodeDecodeError:
+        raise InputError(f"{path} {_NOT_UNICODE}") from None
+
+
+def read_text(path: Path, what: str, max_length: int, errors: str = "strict") -> str:
+    """The whole text of a user's file. `what` names its kind in an error."""
+    with open_text(path, what, errors) as file:
+        text = file.read(max_length + 1)
+    if len(text) > max_length:
+        raise InputError(f"{path} is too large: a {what} may have at most {max_length:,} characters")
+    return text
+
+
+def read_toml(path: Path, what: str, example: str) -> dict[str, Any]:
+    """The table in a user's TOML file. `example` is a line to show with a syntax error."""
+    text = read_text(path, what, MAX_TOML_LENGTH, errors="replace")  # a comment may be in any encoding
+    try:
+        table = tomllib.loads(_MISTYPED.sub(lambda found: folded(found[1]) if found[1] else found[0], text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Lines look like: {example}") from None
+    if "\N{REPLACEMENT CHARACTER}" in repr(table):
+        raise InputError(f"{path} {_NOT_UNICODE}")
+    return table
+
+
+def folded(text: str) -> str:
+    """Text in lower case, with full-width letters and unusual spaces made ordinary."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def printable(text: str) -> str:

@@ -1,11 +1,11 @@
 """The `[yaku]` part of a rule set: points in the short form, and tables that change a yaku or define one."""
 
 import dataclasses
-import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from koikoi.engine.cards import Cards
+from koikoi.engine.core.deck import CUP
 from koikoi.engine.core.definitions import (
     ANY_MONTH,
     BUILT_IN,
@@ -18,8 +18,8 @@ from koikoi.engine.core.definitions import (
     Yaku,
 )
 from koikoi.engine.core.options import MAX_POINTS
-from koikoi.engine.errors import InputError, check_flag, check_range, concerning, quoted, unknown
-from koikoi.engine.text import is_legible
+from koikoi.engine.errors import InputError, check_flag, check_range, quoted, unknown
+from koikoi.engine.text import folded, is_legible
 
 MAX_NAME_LENGTH = 40
 
@@ -42,25 +42,26 @@ _FIXED_CARDS = [
 
 def fold(name: str) -> str:
     """Names that differ only in letter case or width, or in `-` for `_`, are one name."""
-    return unicodedata.normalize("NFKC", name).casefold().replace("-", "_")
+    return folded(name).replace("-", "_")
 
 
-def merge_tables(layers: Iterable[object], options: Collection[str]) -> dict[str, Table]:
+def merge_tables(layers: Sequence[Any], options: Collection[str]) -> dict[str, Table]:
     """Every yaku's table, after each of `layers` has changed what it names. No yaku may be named as an option."""
     tables: dict[str, Table] = {yaku.name: {"points": yaku.points} for yaku in BUILT_IN}
     for layer in layers:
-        with concerning("yaku"):
-            if not isinstance(layer, Mapping):
-                raise InputError(f"yaku must be a table of names and points, not {quoted(layer)}")
-            named: dict[str, set[str]] = {}
-            for written, changes in layer.items():
-                with concerning(written):
-                    changes = changes if isinstance(changes, Mapping) else {"points": changes}
-                    name = _name_of(written, changes, tables, options)
-                    if named.setdefault(name, set()) & changes.keys():
-                        raise InputError(f"yaku {written!r} is set twice: letter case, - and _ do not tell names apart")
-                    named[name] |= changes.keys()
-                    tables[name] = _changed(name, tables.get(name, {}), changes, options)
+        if not isinstance(layer, Mapping):
+            raise InputError(f"yaku must be a table of names and points, not {quoted(layer)}")
+        named: dict[str, set[str]] = {}
+        for written, changes in layer.items():
+            changes = changes if isinstance(changes, Mapping) else {"points": changes}
+            name = _name_of(written, changes, tables, options)
+            if named.setdefault(name, set()) & changes.keys():
+                raise InputError(f"yaku {written!r} is set twice: letter case, - and _ do not tell names apart")
+            named[name] |= changes.keys()
+            tables[name] = _changed(name, tables.get(name, {}), changes, options)
+    # A stored rule set keeps its cards in an earlier layer, and opens as it was played.
+    for name in [name for name, keys in named.items() if name not in _BUILT_IN and keys & {"cards", "needs"}]:
+        _check_is_new(name, tables)
     return {name: tables[name] for name in [*_BUILT_IN, *sorted(tables.keys() - _BUILT_IN.keys())]}
 
 
@@ -105,16 +106,15 @@ def _changed(name: str, table: Table, changes: Mapping[str, Any], options: Colle
     yaku, table = _BUILT_IN.get(name) or Yaku(name, 0), dict(table)
     keys = _KEYS[yaku.takes]
     for key, value in changes.items():
-        with concerning(key):
-            if key in options:
-                raise InputError(f"{key!r} is an option, so it belongs above [yaku] and its tables")
-            if key in ("cards", "needs") and name in _FIXED_CARDS:
-                raise InputError(f"the cards of {name} are fixed: give it 0 points, and define a yaku of another name")
-            if key in _ALL_KEYS and key not in keys:
-                raise InputError(f"yaku.{name} takes no {key}; its keys are: {', '.join(keys)}")
-            if key not in keys:
-                raise unknown(f"key of yaku.{name}", key, keys)
-            table[key] = None if value is None and key != "points" else _checked(f"yaku.{name}", key, value)
+        if key in options:
+            raise InputError(f"{key!r} is an option, so it belongs above [yaku] and its tables")
+        if key in ("cards", "needs") and name in _FIXED_CARDS:
+            raise InputError(f"the cards of {name} are fixed: give it 0 points, and define a yaku of another name")
+        if key in _ALL_KEYS and key not in keys:
+            raise InputError(f"yaku.{name} takes no {key}; its keys are: {', '.join(keys)}")
+        if key not in keys:
+            raise unknown(f"key of yaku.{name}", key, keys)
+        table[key] = None if value is None and key != "points" else _checked(f"yaku.{name}", key, value)
     if changes.keys() == {"points"}:
         return table
     if "points" not in table:
@@ -123,7 +123,7 @@ def _changed(name: str, table: Table, changes: Mapping[str, Any], options: Colle
     defaults |= {"needs_other_yaku": False, "any_month": False, "extras": None if yaku.extra_cards else yaku.extras}
     table = {key: table[key] for key in keys if table.get(key) not in (None, defaults.get(key))}
     if yaku.takes == CARDS:
-        _check_needs(define(name, table, set_extras=True), "needs" if "needs" in changes else "cards")
+        _check_needs(define(name, table, set_extras=True))
     return table
 
 
@@ -143,13 +143,21 @@ def _checked(owner: str, key: str, value: object) -> object:
     return str(cards)
 
 
-def _check_needs(yaku: Yaku, blamed: str) -> None:
+def _check_needs(yaku: Yaku) -> None:
     size = yaku.cards.bit_count()
-    with concerning(blamed):
-        if (yaku.needs or 1) > size:
+    if (yaku.needs or 1) > size:
+        raise InputError(f"yaku.{yaku.name} needs {yaku.needs or 1} of only {size} cards: lower needs, or add cards")
+    if spoilt := yaku.void_with & yaku.shape.required:
+        raise InputError(f"yaku.{yaku.name} takes {Cards.from_bits(spoilt)}, so take that out of its void_with")
+
+
+def _check_is_new(name: str, tables: Mapping[str, Table]) -> None:
+    """Refuse a yaku that takes just what a built-in one does, and so would score on top of it."""
+    own = define(name, tables[name], set_extras=False)
+    for other in (define(each, tables[each], set_extras=False) for each in _BUILT_IN):
+        same_cards = own.cards in (other.cards, other.cards & ~CUP if other.cup_as else other.cards)
+        if own.points and other.points and same_cards and not other.also and own.shape.needs == other.shape.needs:
             raise InputError(
-                f"yaku.{yaku.name} needs {yaku.needs or 1} of only {size} cards: lower needs, or add cards"
+                f"yaku.{name} repeats the built-in {other.name}, and both would score: "
+                f"write [yaku.{other.name}] to change that one, or give it 0 points"
             )
-    with concerning("void_with"):
-        if spoilt := yaku.void_with & yaku.shape.required:
-            raise InputError(f"yaku.{yaku.name} takes {Cards.from_bits(spoilt)}, so take that out of its void_with")

@@ -46,7 +46,6 @@ class RuleOptions:
     redeal_teshi: bool = False
     start_points: int = _number(0, MAX_POINTS)
     loser_pays: bool = False
-    # From here on, `Rules.to_dict` leaves out an option that has its classic value.
     call_multiplier: Literal["none", "own", "opponent", "both"] = "none"
     max_call_multiplier: int = _number(0, 100)
     next_dealer: Literal["winner", "loser", "alternate"] = "winner"

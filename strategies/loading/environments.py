@@ -92,7 +92,8 @@ def _path_in(environment: Path, kind: str) -> Path:
 def _requirements(spec: PlayerSpec) -> tuple[list[str], dict[str, Path]]:
     """The lines that pip may be given, and by name the wheels that it may take besides an index's."""
     folder = Path(spec.directory)
-    text = read_text(folder / spec.requirements, "requirements file", _MAX_REQUIREMENTS_BYTES).replace("\\\n", " ")
+    text = read_text(folder / spec.requirements, "requirements file", _MAX_REQUIREMENTS_BYTES, errors="replace")
+    text = text.replace("\\\n", " ")
     lines, wheels = [], [Path(file.path) for file in spec.files if file.path.endswith(".whl")]
     for line in filter(None, (re.sub(r"(^|\s)#.*", "", each).strip() for each in text.split("\n"))):
         line = re.sub(r"\s+--hash[=\s]\S+", "", line)

@@ -77,8 +77,8 @@ class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         # Never cached bytecode: it can outlive a quick edit, and then what plays is not what was fingerprinted.
         source = read_source(Path(self.path))
-        if "\0" in source:  # Python's own error names no file
-            line = source.count("\n", 0, source.index("\0")) + 1
+        if b"\0" in source:  # Python's own error names no file
+            line = source.count(b"\n", 0, source.index(b"\0")) + 1
             raise SyntaxError("a NUL character; save the file as UTF-8", (self.path, line, None, None))
         return compile(source, self.path, "exec", dont_inherit=True)
 

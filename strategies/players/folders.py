@@ -1,13 +1,12 @@
 """A folder as a player: `bot.py`, or whatever its `bot.toml` says. Nothing in it may lead outside it."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from os.path import isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError, quoted, unknown
-from koikoi.engine.text import read_text
+from koikoi.engine.text import read_toml
 from koikoi.strategies.players import syntax
 from koikoi.strategies.players.files import digest_of, named_path, within_limits
 from koikoi.strategies.players.spares import SCRIPTS
@@ -16,7 +15,6 @@ from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 MANIFEST = "bot.toml"
 
 _KEYS = ("name", "strategy", "command", "requirements")
-_MAX_MANIFEST_BYTES = 65_536
 _LEFT_OUT = (".git", "__pycache__", ".DS_Store")
 _MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "run.sqlite")  # a virtual environment, a run
 
@@ -81,10 +79,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _manifest(path: Path) -> dict[str, str]:
     _inside(path.parent, path.name)
-    try:
-        stated = tomllib.loads(read_text(path, MANIFEST, _MAX_MANIFEST_BYTES).replace("\N{NO-BREAK SPACE}", " "))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f'{MANIFEST} is not valid TOML: {error}. Lines look like: command = "node bot.js"') from None
+    stated = read_toml(path, MANIFEST, 'command = "node bot.js"')
     for key, value in stated.items():
         if key.lower() not in _KEYS:
             raise unknown(f"key in {MANIFEST}", key, _KEYS)

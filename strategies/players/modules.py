@@ -2,7 +2,6 @@
 
 import ast
 import importlib.util
-import json
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from importlib.metadata import EntryPoint, entry_points
 from os.path import isdir, isfile
 from pathlib import Path
 
-from koikoi.engine.text import read_bytes
+from koikoi.engine.text import read_text
 
 ENTRY_POINT_GROUP = "koikoi.strategies"
 MAX_SOURCE_BYTES = 16 * 2**20
@@ -23,13 +22,9 @@ def installed_strategies() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)}
 
 
-def read_source(path: Path) -> str:
-    """A source file's text as Python reads it or, where Python would not, as Windows saves it."""
-    data = read_bytes(path, "source file", MAX_SOURCE_BYTES)
-    try:
-        return importlib.util.decode_source(data)
-    except (SyntaxError, UnicodeError):
-        return data.decode({"utf-8": "cp1252"}.get(encoding := json.detect_encoding(data), encoding), "replace")
+def read_source(path: Path) -> bytes:
+    """A source file for Python to compile, which knows coding declarations but not UTF-16."""
+    return read_text(path, "source file", MAX_SOURCE_BYTES, "surrogateescape").encode(errors="surrogateescape")
 
 
 def module_file(folder: Path, name: str) -> Path | None:

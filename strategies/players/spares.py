@@ -21,7 +21,7 @@ _FIELD = re.compile(r"\$?\{[^}]*\}")
 def quoted_texts(source: Path) -> list[str]:
     """A script's strings, with `*` for a template's fields."""
     try:
-        text = read_source(source) if source.suffix.lower() in ("", *SCRIPTS) else ""
+        text = read_source(source).decode(errors="replace") if source.suffix.lower() in ("", *SCRIPTS) else ""
     except InputError:
         return []
     if "\0" in text:

@@ -93,9 +93,9 @@ def test_what_is_dealt_again():
     assert seen(redeal_field_triple=True, lucky_field=6) == (True, True, True)
 
 
-def test_a_house_rule_adds_keys_to_the_dict_and_changes_no_type():
+def test_the_dict_keeps_points_apart_from_tables():
     rules = rules_of(f'next_dealer = "loser"\n{GOTORI}\n{RAIN}')
-    assert rules.to_dict() == reference.CLASSIC | {
+    assert rules.to_dict() == Rules().to_dict() | {
         "next_dealer": "loser",
         "yaku": reference.CLASSIC["yaku"] | {"gotori": 5},
         "yaku_tables": {"hanami-zake": {"void_with": "11a"}, "gotori": {"cards": "2a 4a 8b", "needs": 3}},

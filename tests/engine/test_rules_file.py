@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from hypothesis import given
 
-from koikoi import InputError, Rules, load_rules
+from koikoi import InputError, Rules, load_rules, score_pile
 from koikoi.engine.rules_file import rules_text
 from tests import reference
 from tests.engine.compare import examples, option_mixes
@@ -71,12 +71,13 @@ def test_a_file_changes_only_what_it_names(load):
         ('sake_cup = "eiter"', "did you mean 'either'?"),
         ("oya_ken = 1\noya-ken = 6", "oya_ken is set twice"),
         ("months = 6\nmonths = 12\n", "line 2"),
+        pytest.param('[yaku."bébé"]\ncards = "1a"\npoints = 1'.encode("cp1252"), "is not in UTF-8", id="cp1252"),
         ("months: 6", "not valid TOML"),
         ("[yaku.五鳥]", "goes in quotes"),
         pytest.param("months = " + "[" * 5000, "not valid TOML", id="deep"),
         pytest.param("months = " + "9" * 5000, "not valid TOML", id="long"),
         pytest.param('base = "' + '\\"' * 30_000, "not valid TOML", id="unclosed"),
-        pytest.param("#" * 70_000, "at most 65,536 bytes", id="large"),
+        pytest.param("#" * 70_000, "at most 65,536 characters", id="large"),
     ],
 )
 def test_every_error_is_named(load, content, message):
@@ -88,32 +89,34 @@ OWN = '[yaku.birds]\ncards = "2a 4a 8b"\npoints = 5\n'
 
 
 @pytest.mark.parametrize(
-    ("content", "line", "message"),
+    ("content", "message"),
     [
-        ("# months\n\nMONTHS = 13\n", 3, "months must be"),
-        (OWN.replace("4a", "13a"), 2, "yaku.birds.cards: '13a' is not a card: use a month"),
-        (OWN.replace('"2a 4a 8b"', '[\n"2a",\n"2a",\n]'), 2, "2a is named twice"),
-        (OWN.replace("2a 4a 8b", ""), 2, "yaku.birds.cards is empty"),
-        (OWN + "needs = 4\nextras = true", 4, "needs 4 of only 3 cards: lower needs"),
-        (OWN + "needs = 0", 4, "yaku.birds.needs must be a whole number from 1"),
-        (OWN + 'void_with = "2a 11a"', 4, "takes 2a, so take that out of its void_with"),
-        (OWN + "extra = true", 4, "did you mean 'extras'?"),
-        (OWN + "extras = 1", 4, "yaku.birds.extras must be true or false"),
-        (OWN + "any_month = true", 4, "yaku.birds takes no any_month"),
-        (OWN + "months = 6", 4, "'months' is an option, so it belongs above [yaku]"),
-        (OWN + OWN.replace("birds", "Birds"), 4, "'Birds' is set twice"),
-        (OWN.replace("points = 5", ""), 1, "has no points: add a line"),
-        (OWN.replace("birds", "months"), 1, "'months' clashes"),
-        (OWN.replace("birds", '"a\\u001bb"'), 1, "1 to 40 printable characters"),
-        (OWN.replace("birds", "aka-tan"), 2, "the cards of aka-tan are fixed"),
-        (OWN.replace("birds", "tane"), 2, "needs 5 of only 3 cards"),
-        (OWN.replace("birds", "teshi"), 2, "yaku.teshi takes no cards"),
-        ("\n[yaku.hanami-sake]\npoints = 3", 2, "did you mean 'hanami-zake'?"),
-        ("".join(OWN.replace("birds", f"b{number}") for number in range(17)), 49, "may define 16 yaku"),
+        ("# months\n\nMONTHS = 13\n", "months must be"),
+        (OWN.replace("4a", "13a"), "yaku.birds.cards: '13a' is not a card: use a month"),
+        (OWN.replace('"2a 4a 8b"', '[\n"2a",\n"2a",\n]'), "2a is named twice"),
+        (OWN.replace("2a 4a 8b", ""), "yaku.birds.cards is empty"),
+        (OWN + "needs = 4\nextras = true", "needs 4 of only 3 cards: lower needs"),
+        (OWN + "needs = 0", "yaku.birds.needs must be a whole number from 1"),
+        (OWN + 'void_with = "2a 11a"', "takes 2a, so take that out of its void_with"),
+        (OWN + "extra = true", "did you mean 'extras'?"),
+        (OWN + "extras = 1", "yaku.birds.extras must be true or false"),
+        (OWN + "any_month = true", "yaku.birds takes no any_month"),
+        (OWN + "months = 6", "'months' is an option, so it belongs above [yaku]"),
+        (OWN + OWN.replace("birds", "Birds"), "'Birds' is set twice"),
+        (OWN.replace("birds", "inoshikacho").replace("2a 4a 8b", "6a 7a 10a"), "repeats the built-in ino-shika-cho"),
+        (OWN.replace("2a 4a 8b", "1a 3a 8a 12a") + "needs = 3", "repeats the built-in sanko"),
+        (OWN.replace("points = 5", ""), "has no points: add a line"),
+        (OWN.replace("birds", "months"), "'months' clashes"),
+        (OWN.replace("birds", '"a\\u001bb"'), "1 to 40 printable characters"),
+        (OWN.replace("birds", "aka-tan"), "the cards of aka-tan are fixed"),
+        (OWN.replace("birds", "tane"), "needs 5 of only 3 cards"),
+        (OWN.replace("birds", "teshi"), "yaku.teshi takes no cards"),
+        ("\n[yaku.hanami-sake]\npoints = 3", "did you mean 'hanami-zake'?"),
+        ("".join(OWN.replace("birds", f"b{number}") for number in range(17)), "may define 16 yaku"),
     ],
 )
-def test_a_bad_definition_is_refused_with_its_line(load, content, line, message):
-    with pytest.raises(InputError, match=rf"house\.toml, line {line}: .*{re.escape(message)}"):
+def test_a_bad_definition_is_refused_with_its_key(load, content, message):
+    with pytest.raises(InputError, match=rf"house\.toml: .*{re.escape(message)}"):
         load(content)
 
 
@@ -138,6 +141,15 @@ def test_a_yaku_keeps_its_name_as_written(load, name):
     rules = load(OWN.replace("birds", f"'{name}'"))
     assert rules.yaku[name] == 5
     assert load(rules_text(rules)) == rules
+
+
+def test_a_built_in_may_be_renamed_and_a_stored_repeat_still_opens():
+    boar = {"boar": {"cards": "6a 7a 10a", "points": 5}}
+    with pytest.raises(InputError, match="repeats the built-in ino-shika-cho"):
+        Rules(yaku=boar)
+    stored = Rules(yaku=boar | {"ino-shika-cho": 0}).to_dict()
+    stored["yaku"]["ino-shika-cho"] = 5
+    assert score_pile("6a 7a 10a", Rules.from_dict(stored).replace(months=3)).total == 10
 
 
 def test_a_missing_file_and_an_unknown_preset(tmp_path):

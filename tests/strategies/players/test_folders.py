@@ -33,6 +33,13 @@ def test_a_manifest_names_the_bot_and_its_strategy(encoding):
     assert (spec_of("ann").name, create("ann").act(None), create("ann:b=4").act(None)) == ("Änn", (2, 3), (2, 4))
 
 
+def test_a_name_in_a_legacy_encoding_is_refused():
+    write_bot("ann/bot.py")
+    Path("ann/bot.toml").write_bytes('name = "René"'.encode("cp1252"))
+    with pytest.raises(InputError, match=r"bot\.toml is not in UTF-8"):
+        spec_of("ann")
+
+
 @pytest.mark.parametrize(("rival", "name"), [("ann", "ann"), ("bob", "Bob"), ("greedy", "greedy"), ("cy=ann", "cy")])
 def test_a_manifest_cannot_take_a_rivals_name(rival, name):
     for folder in ("aaa", "ann", "bob"):

@@ -15,11 +15,19 @@ from tests.strategies.players.bots import create, install, opening, places, spec
 SOURCE = "# é\nfrom koikoi import Strategy\nclass Bot(Strategy):\n    def act(self, obs):\n        return 'é'\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("path", ["mes bots/rusé v1.2.py", "BOT.PY"])
 def test_sources_as_people_save_them(path, encoding):
     write(path).write_bytes(SOURCE.replace("\n", "\r\n").encode(encoding))
     assert create(path).act(None) == "é"
+
+
+def test_a_source_in_a_legacy_encoding_must_declare_it():
+    write("declared.py").write_bytes(f"# coding: cp1252\n{SOURCE}".encode("cp1252"))
+    assert create("declared.py").act(None) == "é"
+    write("silent.py").write_bytes(SOURCE.encode("cp1252"))
+    with pytest.raises(InputError, match=r"(?is)silent\.py.*utf-8"):
+        create("silent.py")
 
 
 def test_each_bot_has_its_own_neighbours_even_when_it_imports_them_late():

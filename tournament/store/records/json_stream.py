@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from io import TextIOWrapper
 from pathlib import Path
 from typing import TextIO
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.text import open_text
 
 MAX_RECORD_LENGTH = 1_000_000  # characters
 
@@ -18,11 +18,8 @@ _CUT_WORD = re.compile(r"[\w.\\+-]*\s*")
 
 def json_values(path: Path) -> Iterator[tuple[int, object]]:
     """Each with the line on which it starts. The file is read a part at a time."""
-    try:
-        with path.open("rb") as file, TextIOWrapper(file, json.detect_encoding(file.peek(4)), "replace") as text:
-            yield from _values(path, text)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with open_text(path, "record file") as text:
+        yield from _values(path, text)
 
 
 def _values(path: Path, file: TextIO) -> Iterator[tuple[int, object]]:
