@@ -13,12 +13,15 @@ from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Sink,
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.executors.worker import Worker, close_all
 from koikoi.tournament.hosting.config import HostConfig
+from koikoi.tournament.hosting.sandbox import require_sandbox
 
 _SECONDS_BETWEEN_CHECKS = 2.0
 
 
 class LocalExecutor(Executor):
     def __init__(self, config: HostConfig, workers: int, sink: Sink, notify: Callable[[str], object]) -> None:
+        if config.isolate:
+            require_sandbox()  # before anything is compiled
         preload(config, workers)
         classes = pickle_held(config.players) if config.start_method == "spawn" else {}
         config, self._notify = dataclasses.replace(config, hosts=workers, classes=classes), notify

@@ -132,7 +132,7 @@ def _main(pipe: Pipe, config: HostConfig) -> None:
     for logger in (LOG, logging.getLogger("koikoi.compiler")):
         logger.handlers, logger.propagate = [handler], False
         logger.setLevel(logging.INFO)
-    with suppress(EOFError, OSError):  # the caller has gone
+    with suppress(EOFError, OSError, InputError):  # the caller has gone, or has been told
         LOG.info("worker started by %s", config.start_method)
         supervisor = cache(lambda: _supervisor(config))  # made under `_answer`, which reports a failure to make it
         while task := pipe.recv():

@@ -14,7 +14,7 @@ from koikoi.tournament.hosting.output import LOG, OutputLog
 from koikoi.tournament.hosting.player_process import Answer, Common, Load, PlayerProcess, Request
 from koikoi.tournament.hosting.referee import Traits
 from koikoi.tournament.hosting.remote_seat import Channel
-from koikoi.tournament.hosting.resources import available_bytes
+from koikoi.tournament.hosting.resources import available_bytes, claim_core
 from koikoi.tournament.hosting.shared_results import SharedResults
 from koikoi.tournament.hosting.watchdog import Watchdog
 
@@ -42,6 +42,7 @@ class ProcessPool:
         self._costs: dict[Key, int] = {}
         self._budget = _SHARE_OF_MEMORY * available_bytes() / config.hosts
         self._evicted: set[Key] = set()
+        self._core, self._claim = claim_core() if config.isolate else (0, None)
         self.traits: dict[str, Traits] = {}
         self.loading_seconds = self.reloading_seconds = 0.0
 
@@ -108,6 +109,8 @@ class ProcessPool:
         for process in self._processes.values():
             process.process.join(max(deadline - time.monotonic(), 0))
         self.discard(*self._processes.values())
+        if self._claim:
+            self._claim.close()
 
     def _start(self, key: Key) -> PlayerProcess:
         # The most recent one stays, since it may be the other half of a pairing.
@@ -119,6 +122,8 @@ class ProcessPool:
         log = self._logs.setdefault(key, OutputLog(key if isinstance(key, str) else key.value))
         process = PlayerProcess(self._common, owner, key != Group.BUILT_IN, log)
         self.ask({process: None}, Watchdog(self._common.shared, None, None))
+        if self._claim and owner and process.process.pid:  # its sandbox inherits this, and cannot change it
+            os.sched_setaffinity(process.process.pid, [self._core])
         process.meter.own_bytes = process.meter.resident_bytes()
         return process
 

@@ -1,10 +1,13 @@
 """What the machine offers, within a container's quotas, and what a player's processes take of it."""
 
+import errno
 import math
 import os
+import socket
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -19,6 +22,23 @@ def cpu_count() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     quotas = [*_quotas("", "cpu.max"), *_quotas("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
     return min([allowed, *(math.ceil(quota / period) for quota, period in quotas)])
+
+
+def claim_core() -> tuple[int, socket.socket]:
+    """A core that the fewest workers on this Linux machine have claimed, and the claim, which lasts while it is open.
+
+    A claim is a name for a socket that never listens. Other runs see it too, and no death leaves one behind.
+    """
+    claim = socket.socket(socket.AF_UNIX)
+    places = ((core, sharers) for sharers in count() for core in sorted(os.sched_getaffinity(0)))
+    while True:
+        core, sharers = next(places)
+        try:
+            claim.bind(f"\0koikoi-core-{core}-{sharers}")
+            return core, claim
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
 
 
 def available_bytes() -> int:
@@ -57,8 +77,8 @@ class Meter:
 
     def exceeds(self, megabytes: int | None) -> bool:
         if time.monotonic() > self._searched + _SECONDS_BETWEEN_SEARCHES:
-            self._family, self._overcount = family_of(self._leader.pid), 0
-            self.threads, self._searched = sum(map(_threads, self._family)), time.monotonic()
+            self._family, self._overcount, self._searched = family_of(self._leader.pid), 0, time.monotonic()
+        self.threads = sum(map(_threads, self._family))
         room = math.inf if megabytes is None else (megabytes << 20) + self.own_bytes
         resident = sum(_sizes(member)[0] for member in (self._leader, *self._family))
         if resident - self._overcount <= room:

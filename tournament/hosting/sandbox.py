@@ -9,7 +9,8 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -24,12 +25,15 @@ from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.protocol.client import Connection
 from koikoi.tournament.hosting import sandbox_view
 from koikoi.tournament.hosting.sandbox_view import HOME, SHOWN_VARIABLE
-from koikoi.tournament.hosting.seccomp import filter_file
+from koikoi.tournament.hosting.seccomp import write_filter
 
 MAX_THREADS = 256
 """In all of a bot's processes together."""
 
-_MAX_OPEN_FILES = 1024
+# The watchdog holds a bot to its memory and threads, and names the cause. Linux's limits lie well beyond, since a bot
+# that meets one just fails in its own way. They only bound what it can take between two looks.
+_LIMITS = (f"--nproc={8 * MAX_THREADS}", "--nofile=1024", "--core=0", "--msgqueue=0")
+_SPARE_MEGABYTES = 2048
 _NAMESPACES = ("--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "koikoi", "--cap-drop", "ALL")
 
 
@@ -49,6 +53,25 @@ def require_sandbox() -> None:
         )
 
 
+def run_sandboxed(
+    command: Sequence[str],
+    *,
+    readable: Iterable[Path] = (),
+    writable: Iterable[Path] = (),
+    seconds: float | None = None,
+) -> "subprocess.CompletedProcess[bytes]":
+    """As `subprocess.run` with its output captured, in a sandbox that also holds these paths, under their own names."""
+    require_sandbox()
+    view = [*sandbox_view.bind(*readable), *sandbox_view.bind(*writable, writable=True), "--chdir", "/tmp"]
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with _launch(command, view, None, **streams) as process:
+        try:
+            printed, said = process.communicate(timeout=seconds)
+        finally:
+            process.kill()
+    return subprocess.CompletedProcess(command, process.returncode, printed, said)
+
+
 def load_isolated(spec: PlayerSpec, megabytes: int | None) -> LoadedPlayer:
     """As `load_player`, with none of the bot's code run outside its sandbox."""
     inside = moved_to(spec, HOME)
@@ -56,7 +79,7 @@ def load_isolated(spec: PlayerSpec, megabytes: int | None) -> LoadedPlayer:
     try:
         command = command_of(dataclasses.replace(inside, directory=spec.directory, files=spec.files)).command
         view = sandbox_view.own_files(spec)
-        view += sandbox_view.read_only(environment_of(spec)) if spec.requirements else []
+        view += sandbox_view.bind(environment_of(spec)) if spec.requirements else []
         view += sandbox_view.kernel_cache() if spec.form != Form.COMMAND else []
     except InputError as error:
         raise InputError(f"cannot load {spec.name}: {error}") from None
@@ -96,15 +119,23 @@ class _IsolatedConnection(Connection):
 def _launch(
     command: Sequence[str], view: Sequence[str], megabytes: int | None, **streams: Any
 ) -> "subprocess.Popen[bytes]":
-    limits = [f"--nproc={MAX_THREADS}", f"--nofile={_MAX_OPEN_FILES}", "--core=0", "--msgqueue=0"]
-    # The watchdog holds a bot to its memory. This only bounds what one process can take between two looks.
-    limits += [f"--data={(2 * megabytes + 2048) << 20}"] if megabytes else []
-    with filter_file() as rules:
+    limits = [*_LIMITS, f"--data={(2 * megabytes + _SPARE_MEGABYTES) << 20}"] if megabytes else _LIMITS
+    program = str(sandbox_view.without_dots(Path(command[0]))) if Path(command[0]).is_absolute() else command[0]
+    with tempfile.TemporaryFile() as rules, tempfile.TemporaryFile() as users:
+        write_filter(rules)
+        users.write(f"bot:x:{os.getuid()}:{os.getgid()}::/tmp:/bin/sh\n".encode())  # many libraries ask who runs them
+        rules.seek(0)
+        users.seek(0)
         words = [str(shutil.which("bwrap")), *_NAMESPACES, "--die-with-parent", "--seccomp", str(rules.fileno())]
-        words += [*sandbox_view.system(), *view, "--remount-ro", "/", "--", "prlimit", *limits, "--", *command]
-        # A session of its own takes the terminal away, and makes a process group that it cannot leave.
+        words += [*sandbox_view.system(), "--ro-bind-data", str(users.fileno()), "/etc/passwd", *view]
+        words += ["--remount-ro", "/", "--", "prlimit", *limits, "--", program, *command[1:]]
         process = subprocess.Popen(
-            words, cwd="/", env=sandbox_view.environment(), pass_fds=[rules.fileno()], start_new_session=True, **streams
+            words,
+            cwd="/",
+            env=sandbox_view.environment(),
+            pass_fds=[rules.fileno(), users.fileno()],
+            start_new_session=True,  # which takes the terminal away, and makes a process group that it cannot leave
+            **streams,
         )
     with suppress(OSError):  # a new session would otherwise escape the caller's `nice`
         Path(f"/proc/{process.pid}/autogroup").write_text(str(os.nice(0)))

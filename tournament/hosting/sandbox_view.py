@@ -28,11 +28,19 @@ def system() -> list[str]:
     words = ["--proc", "/proc", "--dev", "/dev"]
     for folder, size in _TEMPORARY_BYTES.items():
         words += ["--size", str(size), "--tmpfs", folder]
-    return [*words, "--remount-ro", "/dev", *read_only(*_shown())]
+    return [*words, "--remount-ro", "/dev", *bind(*_shown())]
 
 
-def read_only(*paths: Path) -> list[str]:
-    return [word for path in paths for word in ("--ro-bind", str(path), str(path))]
+def bind(*paths: Path, writable: bool = False) -> list[str]:
+    """Show these paths under their own names."""
+    return [word for path in paths for word in ("--bind" if writable else "--ro-bind", str(path), str(path))]
+
+
+def without_dots(path: Path) -> Path:
+    """The same place, with no ".." through a folder that the sandbox lacks. Links after the last one are kept."""
+    if ".." not in path.parts:
+        return path
+    return path.resolve() if path.name == ".." else without_dots(path.parent) / path.name
 
 
 def own_files(spec: PlayerSpec) -> list[str]:
@@ -69,7 +77,7 @@ def kernel_cache() -> list[str]:
 
 
 def environment() -> dict[str, str]:
-    folders = [str(Path(sys.executable).parent), *os.get_exec_path(), "/usr/bin", "/bin"]
+    folders = [str(without_dots(Path(sys.executable).parent)), *os.get_exec_path(), "/usr/bin", "/bin"]
     variables = {
         "PATH": os.pathsep.join(dict.fromkeys(each for each in folders if _is_within(Path(each), _shown()))),
         "HOME": "/tmp",
@@ -80,7 +88,7 @@ def environment() -> dict[str, str]:
     if site.ENABLE_USER_SITE:
         variables["PYTHONUSERBASE"] = site.getuserbase()
     if PACKAGE_FOLDER.parent.name not in _SITE_FOLDERS:
-        variables["PYTHONPATH"] = str(PACKAGE_FOLDER.parent)
+        variables["PYTHONPATH"] = str(without_dots(PACKAGE_FOLDER.parent))
     return variables
 
 
@@ -103,7 +111,7 @@ def _shown() -> list[Path]:
     paths += SOURCE_FOLDERS
     paths += [Path(each).absolute() for each in os.environ.get(SHOWN_VARIABLE, "").split(os.pathsep) if each]
     shown: list[Path] = []
-    for path in sorted(filter(Path.exists, paths)):
+    for path in sorted(map(without_dots, filter(Path.exists, paths))):
         shown += [] if _is_within(path, shown) else [path]
     return shown
 

@@ -1,7 +1,6 @@
 """The system calls that an isolated bot is refused, beyond what its namespaces deny it."""
 
 import errno
-import os
 import signal
 import socket
 from typing import BinaryIO
@@ -13,6 +12,7 @@ _PR_SET_PDEATHSIG, _F_SETSIG, _INT = 1, 10, 0xFFFF_FFFF
 _ABSENT = (
     # A bot is paused by SIGSTOP to its process group. These would leave the group, or have the kernel wake it.
     *("setsid", "setpgid", "timer_create", "mq_notify", "clone3", "ptrace", "process_vm_writev", "io_uring_setup"),
+    "sched_setaffinity",  # it would leave its core
     # These hold memory that no process is charged with.
     *("memfd_create", "memfd_secret", "shmget", "msgget", "semget"),
     # The user's keyring has no namespace, and no bot needs the rest.
@@ -22,8 +22,8 @@ _ABSENT = (
 _SIGNALLING = {"kill": 1, "tkill": 1, "tgkill": 2, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2, "pidfd_send_signal": 1}
 
 
-def filter_file() -> BinaryIO:
-    """The filter, as bubblewrap reads it."""
+def write_filter(file: BinaryIO) -> None:
+    """Write the filter, as bubblewrap reads it."""
     try:
         import pyseccomp as seccomp
     except (ImportError, RuntimeError, OSError):
@@ -39,7 +39,4 @@ def filter_file() -> BinaryIO:
         ("socket", 0, _INT, socket.AF_VSOCK),  # it leads to a virtual machine's host, from any network namespace
     ):
         rules.add_rule(seccomp.ERRNO(errno.EPERM), call, seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value))
-    file = os.fdopen(os.memfd_create("seccomp"), "w+b", buffering=0)
     rules.export_bpf(file)
-    file.seek(0)
-    return file

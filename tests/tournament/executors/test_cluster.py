@@ -13,6 +13,7 @@ import pytest
 
 from koikoi import InputError, run_tournament
 from koikoi.tournament.executors import cluster
+from tests.manual import text_of
 from tests.tournament.running.support import (
     HERE,
     Command,
@@ -26,8 +27,14 @@ from tests.tournament.running.support import (
 
 distributed = pytest.importorskip("distributed")
 
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 OPTIONS = {"months": 2, "seed": 4}
+
+
+def dask_command(name, *words, **options):
+    """With the flags of the manual's recipe, on free ports."""
+    (flags,) = re.findall(rf"^dask {name} .*?(--[^#\n]*)", text_of("tournaments.md"), re.MULTILINE)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return Command(name, *re.sub(r":\d+", ":0", flags).split(), *words, module="dask", **quiet, **options)
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +46,7 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def address(site):
     def dask(*words):
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return Command(*words, *LOOPBACK, "--scheduler-file", "scheduler.json", module="dask", cwd=site, **quiet)
+        return dask_command(*words, "--scheduler-file", "scheduler.json", cwd=site)
 
     with ExitStack() as running:
         running.enter_context(pytest.MonkeyPatch.context()).setenv("HOLD_FILE", str(site / "hold"))
@@ -50,6 +56,14 @@ def address(site):
         yield json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
         family = workers.family()
     wait_for(lambda: are_gone(family), 20)
+
+
+def test_the_manuals_cluster_listens_on_this_machine_alone(address):
+    with distributed.Client(address) as client:
+        client.wait_for_workers(2)
+    sockets = [each for process in psutil.Process().children(recursive=True) for each in process.net_connections()]
+    hosts = [each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN]
+    assert (set(hosts), len(hosts) >= 6) == ({"127.0.0.1"}, True)  # three processes, each with a dashboard
 
 
 def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
@@ -130,8 +144,8 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
 
 
 def test_a_lost_scheduler_gets_a_message_and_no_traceback():
-    file, quiet = Path("scheduler.json"), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with Command("scheduler", "--port", 0, *LOOPBACK, "--scheduler-file", file, module="dask", **quiet) as scheduler:
+    file = Path("scheduler.json")
+    with dask_command("scheduler", "--port", 0, "--scheduler-file", file) as scheduler:
         lonely = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
         with Command("tournament", "greedy", "random", "--scheduler", lonely) as runner:
             assert "no workers" in runner.stderr.readline()

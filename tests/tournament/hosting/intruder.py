@@ -4,6 +4,7 @@ Its arguments are a deed and its targets. It does the deed at its first decision
 """
 
 import ctypes
+import getpass
 import json
 import os
 import signal
@@ -39,9 +40,10 @@ def reach(targets):
         "connect to a port": works(socket.socket().connect, ("127.0.0.1", targets["port"])),
         "connect to a named socket": works(socket.socket(socket.AF_UNIX).connect, targets["socket"]),
         "leave its process group": works(lambda: subprocess.run(["true"], start_new_session=True, check=True)),
+        "choose its cores": works(os.sched_setaffinity, 0, range(os.cpu_count())),
         "continue a process": works(os.kill, os.getpid(), signal.SIGCONT),
         "set a timer that could": ctypes.CDLL("librt.so.1").timer_create(1, None, ctypes.byref(ctypes.c_long())) == 0,
-        "hold memory outside a process": works(os.memfd_create, "hoard"),
+        "hold memory outside a process": ctypes.CDLL(None).memfd_create(b"hoard", 0) >= 0,
     }
 
 
@@ -67,6 +69,21 @@ def multiply():
     for _ in range(300):
         threading.Thread(target=time.sleep, args=[1000], daemon=True).start()
     time.sleep(1000)
+
+
+def multiply_for_ever():
+    """It dies at once if it meets the system's limit. Root has none, so there is an end all the same."""
+    for _ in range(3000):
+        threading.Thread(target=time.sleep, args=[1000], daemon=True).start()
+
+
+def fork_for_ever():
+    for _ in range(3000):
+        os.posix_spawnp("sleep", ["sleep", "1000"], {})
+
+
+def look_round():
+    return {"cores": len(os.sched_getaffinity(0)), "user": getpass.getuser()}
 
 
 def hoard():

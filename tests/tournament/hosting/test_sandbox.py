@@ -19,10 +19,10 @@ from koikoi import InputError
 from koikoi.cli import main
 from koikoi.strategies.loading import environments
 from koikoi.tournament.executors import ExecutorConfig
-from koikoi.tournament.hosting import output, sandbox, sandbox_view
+from koikoi.tournament.hosting import output, resources, sandbox, sandbox_view
 from koikoi.tournament.hosting.config import HostConfig
 from tests.strategies.players.bots import wheel, write
-from tests.tournament.running.support import needs_sandbox, one_pair, reasons, supervising, wait_for
+from tests.tournament.running.support import Command, needs_sandbox, one_pair, reasons, supervising, wait_for
 
 pytestmark = needs_sandbox
 
@@ -108,9 +108,41 @@ def test_memory_is_capped_for_all_of_its_processes():
     assert reasons(play(entrant("ann", "hoard"), "random", memory=100, move_time=20)) == [(0, "out of memory")]
 
 
-def test_threads_are_capped():
-    (failure,) = play(entrant("ann", "multiply"), "random", move_time=20).forfeits.values()
-    assert failure.reason == "too many threads" if os.getuid() == 0 else "can't start new thread" in failure.detail
+@pytest.mark.parametrize("deed", ["multiply", "multiply_for_ever", "fork_for_ever"])
+def test_threads_and_processes_are_capped_and_named_as_the_cause(deed):
+    assert reasons(play(entrant("ann", deed), "random", move_time=20)) == [(0, "too many threads")]
+
+
+def test_an_entrant_has_one_core_and_a_user_name(caplog):
+    assert not play(entrant("ann", "look_round"), "random").forfeits
+    assert json.loads(caplog.messages[0].removeprefix("ann: ")) == {"cores": 1, "user": "bot"}
+
+
+def test_workers_claim_different_cores_while_there_are_any(monkeypatch):
+    cores = {os.getpid() << 10, (os.getpid() << 10) + 1}  # which no other test claims
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: cores)
+    claims = [resources.claim_core() for _ in range(3)]
+    claims[1][1].close()
+    claims.append(resources.claim_core())
+    for _, claim in claims:
+        claim.close()
+    assert [core for core, _ in claims] == [min(cores), max(cores)] * 2
+
+
+def test_a_python_without_memfd_that_was_started_by_a_path_with_dots_runs_inside(tmp_path):
+    script = "import os, sys; del os.memfd_create; from koikoi.tournament.hosting.sandbox import run_sandboxed\n"
+    script += "print(run_sandboxed([sys.executable, '-c', 'import koikoi, psutil; print(1)']))"
+    done = subprocess.run([tmp_path / os.path.relpath(sys.executable), "-c", script], capture_output=True, text=True)
+    assert "returncode=0, stdout=b'1" in done.stdout, done.stderr
+
+
+def test_a_command_in_a_sandbox_writes_only_where_it_may_and_ends_on_time(tmp_path):
+    given, taken = write("given/file", "text").parent.absolute(), write("taken/other").parent.absolute()
+    script = f"cp {given}/file {taken}; touch {given}/new {tmp_path}/new"
+    assert sandbox.run_sandboxed(["sh", "-c", script], readable=[given], writable=[taken]).returncode == 1
+    assert (Path("taken/file").read_text(), list(Path().rglob("new"))) == ("text", [])
+    with pytest.raises(subprocess.TimeoutExpired):
+        sandbox.run_sandboxed(["sleep", "1000"], seconds=0.1)
 
 
 def test_time_and_output_are_capped(caplog):
@@ -183,14 +215,14 @@ def test_a_program_that_the_sandbox_lacks_is_named_with_the_remedy():
 @pytest.mark.parametrize(
     ("script", "message"), [(None, "apt install bubblewrap"), ("echo denied >&2; exit 1", "denied")]
 )
-def test_without_a_working_sandbox_nothing_is_played(script, message, monkeypatch, tmp_path):
+def test_without_a_working_sandbox_one_message_comes_before_anything_is_compiled(script, message, monkeypatch):
     if script:
-        Path("bwrap").write_text(f"#!/bin/sh\n{script}")
-        Path("bwrap").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    sandbox.require_sandbox.cache_clear()
-    with pytest.raises(InputError, match=message):
-        play("greedy", "random")
+        write("bwrap", f"#!/bin/sh\n{script}").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    monkeypatch.setenv("KOIKOI_CACHE_DIR", "empty")
+    with Command("tournament", entrant("ann"), "greedy", "--isolate") as runner:
+        (said,) = runner.communicate()[1].splitlines()
+    assert (runner.returncode, message in said, list(Path("empty").rglob("*.nbc"))) == (2, True, [])
 
 
 def test_an_isolated_run_cannot_be_debugged_or_lie_where_bots_can_read_it():
