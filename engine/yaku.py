@@ -14,7 +14,7 @@ from koikoi.engine.core.deck import CUP, DECK, PLAINS, month_cards
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, Yaku
 from koikoi.engine.core.options import plain_options
 from koikoi.engine.core.progress import progress_toward
-from koikoi.engine.core.scoring import payout
+from koikoi.engine.core.scoring import LAST_ADDING_CALL, call_factor, payout
 from koikoi.engine.errors import check_range
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
@@ -64,6 +64,28 @@ def score_pile(
     yaku = held_yaku(pile, month, calls, loaded)
     total = sum(yaku.values())
     return Score(yaku, total, payout(total, calls, opponent_calls, 1, plain_options(loaded)) if total else 0)
+
+
+def payout_steps(total: int, calls: int, opponent_calls: int, multiplier: int, rules: Rules) -> list[tuple[str, int]]:
+    """Each rule that raises a stop above its yaku total, in words, with the points so far. The last are the payout."""
+    options, steps = plain_options(rules), []
+
+    def multiply(factor: int, reason: str) -> None:
+        nonlocal total
+        if factor > 1:
+            total *= factor
+            steps.append((f"{'doubled' if factor == 2 else f'times {factor}'} {reason}", total))
+
+    own_calls = f"for {calls} calls" if calls > 1 else "for the call"
+    if rules.koikoi_bonus and calls > LAST_ADDING_CALL:
+        multiply(calls - 2, own_calls)
+    elif rules.koikoi_bonus and calls:
+        steps.append((f"plus {calls} {own_calls}", total := total + calls))
+    multiply(1 + (total >= options.double_from), f"for reaching {rules.double_from}")
+    multiply(int(call_factor(calls, opponent_calls, options)), "for the round's calls")
+    multiply(1 + bool(opponent_calls and rules.double_after_koikoi), "after the other player's call")
+    multiply(multiplier, "for the brights dealt to the field")
+    return steps
 
 
 def held_yaku(pile: int, month: int, calls: int, rules: Rules) -> dict[str, int]:

@@ -9,7 +9,7 @@ from koikoi.engine.machine.bits import Word, count, larger
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.vectors import where
 
-_LAST_ADDING_CALL = 3
+LAST_ADDING_CALL = 3
 
 
 @kernel
@@ -85,7 +85,7 @@ def call_factor(calls: Word, opponent_calls: Word, rules: Options) -> Word:
 def payout(total: Word, calls: Word, opponent_calls: Word, multiplier: Word, rules: Options) -> Word:
     """What a player scores by stopping on a yaku total."""
     if rules.koikoi_bonus:
-        total = where(calls <= _LAST_ADDING_CALL, total + calls, total * (calls - 2))
+        total = where(calls <= LAST_ADDING_CALL, total + calls, total * (calls - 2))
     points = where(total >= rules.double_from, 2 * total, total)
     if rules.call_multiplier != NO_CALLS:
         points *= call_factor(calls, opponent_calls, rules)

@@ -46,7 +46,7 @@ class Screen:
         self._begin(draw_board(position, self._names, width=self._width))
         self._show_last_turns(position.history, 1)
         subject = "" if outcome.winner is None else self._name(outcome.winner) + " "
-        self._console.print(Text.assemble(subject, (f"{outcome_words(outcome)}.", "bold")))
+        self._console.print(Text.assemble(subject, (f"{outcome_words(position)}.", "bold")))
 
     def show_yaku(self, obs: Observation) -> None:
         table = Table("yaku", "points", *(Column(self._name(seat) + " needs") for seat in (HUMAN, OPPONENT)), box=None)

@@ -43,7 +43,7 @@ def _frame(frame: Frame) -> dict[str, Any]:
     snapshot = frame.snapshot
     return {
         "round": frame.round,
-        "where": frame.where + (f" · points ×{snapshot.multiplier}" if snapshot.multiplier > 1 else ""),
+        "where": frame.where + (f" · a stop pays ×{snapshot.multiplier}" if snapshot.multiplier > 1 else ""),
         "seat": frame.seat,
         "text": frame.text,
         "dealer": snapshot.dealer,

@@ -143,7 +143,7 @@ def _round_frames(played: Round, index: int, chances: _Chances) -> Iterator[Fram
             text += f" on {yaku_words(snapshot.yaku[event.seat])}"
         yield Frame(index, f"{title}, turn {turn}", snapshot, event.seat, text, event, turn, ranked)
     if outcome := played.outcome:
-        yield Frame(index, f"{title}, result", Snapshot.of(played), outcome.winner, outcome_words(outcome))
+        yield Frame(index, f"{title}, result", Snapshot.of(played), outcome.winner, outcome_words(played))
 
 
 def _ranked(chances: Mapping[Action, float], made: Action | None) -> tuple[Candidate, ...]:

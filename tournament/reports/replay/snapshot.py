@@ -27,6 +27,7 @@ class Snapshot(NamedTuple):
     score: tuple[int, int]
     """The match's score, with this round once it is over."""
     multiplier: int
+    """What the field multiplies a stop by; 1 once no stop can come."""
 
     @staticmethod
     def of(position: Round) -> "Snapshot":
@@ -43,7 +44,7 @@ class Snapshot(NamedTuple):
             yaku=outcome.yaku if outcome and outcome.ending == "lucky" else position.yaku,
             calls=position.calls,
             score=outcome.score if outcome else position.score,
-            multiplier=position.multiplier,
+            multiplier=1 if outcome else position.multiplier,
         )
 
     @staticmethod

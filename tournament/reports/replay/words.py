@@ -4,7 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from koikoi.engine.cards import Card, Cards
-from koikoi.engine.public_facts import Event, Outcome
+from koikoi.engine.public_facts import Event
+from koikoi.engine.round import Round
+from koikoi.engine.rules import Rules
+from koikoi.engine.yaku import payout_steps
 
 _CHOICES = {
     "stop": "stops",
@@ -38,16 +41,23 @@ def event_words(event: Event) -> str:
     return f"{moved} and takes {_listed(map(card_words, taken))}" if taken else moved
 
 
-def outcome_words(outcome: Outcome) -> str:
-    """A phrase whose subject is the round's winner, or a whole sentence if there is none."""
-    if outcome.winner is not None:
-        yaku, points = outcome.yaku[outcome.winner], outcome.points[outcome.winner]
-        if not yaku:
-            return f"wins {points_words(points)} on a lucky field"
-        how = " on a lucky hand" if outcome.ending == "lucky" else ""
-        total = sum(yaku.values())
-        raised = f", raised from {total}" if points != total else ""
-        return f"wins {points_words(points)}{how}{raised}: {yaku_words(yaku)}"
+def payout_words(yaku: Mapping[str, int], calls: int, opponent_calls: int, multiplier: int, rules: Rules) -> str:
+    """What a stop pays, step by step: "sanko 5, tane 3 make 8; doubled for reaching 8 is 16"."""
+    steps = payout_steps(total := sum(yaku.values()), calls, opponent_calls, multiplier, rules)
+    summed = yaku_words(yaku) + (f" make {total}" if steps and len(yaku) > 1 else "")
+    return "; ".join([summed, *(f"{reason} is {points:,}" for reason, points in steps)])
+
+
+def outcome_words(played: Round) -> str:
+    """How a round ended: a phrase whose subject is its winner, or a whole sentence if there is none."""
+    outcome = played.outcome
+    assert outcome
+    if (seat := outcome.winner) is not None:
+        yaku, wins = outcome.yaku[seat], f"wins {points_words(outcome.points[seat])}"
+        if outcome.ending == "lucky":
+            return f"{wins} on a lucky hand: {yaku_words(yaku)}" if yaku else f"{wins} on a lucky field"
+        calls = played.calls
+        return f"{wins}: {payout_words(yaku, calls[seat], calls[1 - seat], played.multiplier, played.rules)}"
     if outcome.ending == "lucky":
         return "Both hands are lucky, and both score"
     paid = max(outcome.points)

@@ -80,5 +80,5 @@ def _hand(snapshot: Snapshot, seat: int, hidden: bool, marked: Container[Card], 
 
 
 def _field_rule(snapshot: Snapshot, width: int) -> Text:
-    multiplier = f", points x{snapshot.multiplier}" if snapshot.multiplier > 1 else ""
+    multiplier = f", a stop pays x{snapshot.multiplier}" if snapshot.multiplier > 1 else ""
     return Text(f"── field, month {snapshot.month}, stock {snapshot.stock_size}{multiplier} ".ljust(width, "─"), "dim")

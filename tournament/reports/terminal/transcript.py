@@ -77,7 +77,7 @@ def _deal_lines(replay: Replay, frame: Frame) -> Iterator[str]:
     snapshot = frame.snapshot
     yield from (
         "",
-        f"Round {frame.round + 1}" + (f", points x{snapshot.multiplier}" if snapshot.multiplier > 1 else ""),
+        f"Round {frame.round + 1}" + (f", a stop pays x{snapshot.multiplier}" if snapshot.multiplier > 1 else ""),
     )
     for seat, name in enumerate(replay.names):
         yield f"  {name_text(name, seat).plain}{' (dealer)' * (seat == snapshot.dealer)} holds {snapshot.hands[seat]}."

@@ -1,9 +1,12 @@
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 
 from koikoi import Action, Cards, InputError, Round, Rules
+from koikoi.engine.core.options import plain_options
+from koikoi.engine.core.scoring import payout
+from koikoi.engine.yaku import payout_steps
 from koikoi.tournament.reports.replay.frames import Annotation, Replay
 from koikoi.tournament.store.records import Forfeited, MatchRecord, load_match
 from tests.tournament.reports.replay.examples import annotated_record, random_record
@@ -11,7 +14,7 @@ from tests.tournament.reports.replay.examples import annotated_record, random_re
 BLIND = Rules(blind_match=True, field_multiplier=True, koikoi_limit="unlimited")
 
 
-def story_of(position, *moves):
+def replay_of(position, *moves):
     for move in moves:
         position.apply(move)
     return Replay(MatchRecord(names=("a", "b"), rules=position.rules, rounds=(position,), points=()))
@@ -33,23 +36,40 @@ def test_every_card_is_in_one_place_at_every_frame_and_captures_reach_the_pile(r
 
 def test_a_turn_is_told_a_card_at_a_time():
     position = Round.from_cards(["3c 1c", "2c 2d"], "3a 8a 8d", piles=["9a 9c", ""], stock="8c")
-    frames = story_of(position, "play 3c", "pick 8a", "stop").frames
+    frames = replay_of(position, "play 3c", "pick 8a", "stop").frames
     assert [frame.text for frame in frames] == [
         "plays 3c and takes 3a (curtain)",
         "draws 8c",
         "picks 8a (moon)",
         "stops on hanami-zake 5, tsukimi-zake 5",
-        "wins 20 points, raised from 10: hanami-zake 5, tsukimi-zake 5",
+        "wins 20 points: hanami-zake 5, tsukimi-zake 5 make 10; doubled for reaching 8 is 20",
         "The match is unfinished",
     ]
     assert [frame.marked for frame in frames[:3]] == [Cards("3a 3c"), Cards("8c"), Cards("8a 8c")]
     assert [frame.snapshot.score for frame in frames[3:5]] == [(0, 0), (20, 0)]
 
 
+@pytest.mark.parametrize("call_multiplier", ["none", "own", "opponent", "both"])
+@pytest.mark.parametrize("options", [{}, {"koikoi_bonus": True, "double_from": 0}, {"max_call_multiplier": 2}])
+def test_the_steps_of_a_payout_end_at_what_the_engine_pays(call_multiplier, options):
+    rules = Rules(call_multiplier=call_multiplier, double_after_koikoi="koikoi_bonus" not in options, **options)
+    for total, *others in product((1, 7, 8), range(6), range(3), (1, 3)):
+        points = [total, *(points for _, points in payout_steps(total, *others, rules))]
+        assert points == sorted(set(points))
+        assert points[-1] == payout(total, *others, plain_options(rules))
+
+
+def test_the_fields_multiplier_is_shown_only_while_a_stop_can_come():
+    frames = Replay(random_record(Rules(field_multiplier=True), months=12)).frames
+    assert any(frame.snapshot.multiplier > 1 for frame in frames if frame.event)
+    assert any("for the brights dealt to the field" in frame.text for frame in frames)
+    assert {frame.snapshot.multiplier for frame in frames if not frame.event} == {1}
+
+
 def test_a_lucky_hand_is_one_frame():
     deals = (Round.deal(seed=seed) for seed in range(2000))
     lucky = next(each for each in deals if each.is_over and each.outcome.winner is not None)
-    assert story_of(lucky).frames[0].text.startswith("wins 6 points on a lucky hand")
+    assert replay_of(lucky).frames[0].text.startswith("wins 6 points on a lucky hand")
 
 
 @pytest.mark.parametrize("rounds", [0, 1])
