@@ -9,7 +9,7 @@ import numba
 import numpy as np
 
 from koikoi import Rules
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.core.dealing import deal, top_of_stock
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import options_of
@@ -36,7 +36,7 @@ def _play(counts, results, state, evaluators, model, rules):
         state.score[0] = state.score[1] = rules.start_points
         dealer = match & 1
         for month in range(1, rules.months + 1):
-            key = noise(match, month)
+            key = random_word(match, month)
             deal(state, key, month, dealer, rules)
             for seat in range(2):
                 reset(evaluators[seat], state, seat, model.network, model.equity, rules)

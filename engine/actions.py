@@ -3,10 +3,9 @@
 from enum import StrEnum
 from typing import Any
 
-from koikoi.engine.cards import CARDS, Card, Frozen
+from koikoi.engine.cards import CARDS, Card, Frozen, selector
 from koikoi.engine.core import state as codes
 from koikoi.engine.errors import InputError, quoted
-from koikoi.engine.subsets import selector
 
 
 class Phase(StrEnum):

@@ -6,12 +6,12 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from koikoi.engine.core import batches
 from koikoi.engine.core.deck import DECK
-from koikoi.engine.core.lane_piles import yaku_tables
 from koikoi.engine.core.options import options_of
 from koikoi.engine.core.state import EXHAUSTED, LUCKY
 from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.lanes import batches
+from koikoi.engine.lanes.piles import yaku_tables
 from koikoi.engine.machine.records import Array
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, derive_key

@@ -1,15 +1,16 @@
 """Cards and sets of cards, by name."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from koikoi.engine.core import deck
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
-from koikoi.engine.subsets import selector
+
+T = TypeVar("T")
 
 
 class Kind(StrEnum):
@@ -102,6 +103,24 @@ def _make_card(index: int) -> Card:
         flower=flower,
     )
     return card
+
+
+def selector(items: Sequence[T]) -> Callable[[int], tuple[T, ...]]:
+    """A function from a bit set to the `items`, at most 56, whose bits are set. Tables beat a loop over the bits."""
+
+    def subsets(start: int) -> list[tuple[T, ...]]:
+        table: list[tuple[T, ...]] = [()]
+        for item in items[start : start + 8]:
+            table += [(*subset, item) for subset in table]
+        return table
+
+    of_a, of_b, of_c, of_d, of_e, of_f, of_g = map(subsets, range(0, 56, 8))
+
+    def select(bits: int) -> tuple[T, ...]:
+        a, b, c, d, e, f, g = bits.to_bytes(7, "little")
+        return of_a[a] + of_b[b] + of_c[c] + of_d[d] + of_e[e] + of_f[f] + of_g[g]
+
+    return select
 
 
 CARDS = tuple(_make_card(index) for index in range(48))

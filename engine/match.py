@@ -1,7 +1,7 @@
 """A whole match, played by hand."""
 
 from koikoi.engine.actions import Action
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.core.succession import first_dealer, round_key
 from koikoi.engine.errors import check_range
 from koikoi.engine.observation import Observation
@@ -20,7 +20,7 @@ class Match:
         self, rules: RulesLike = "classic", *, seed: int | None = None, months: int | None = None, pair: int = 0
     ) -> None:
         self._rules, self._seed = load_rules(rules, months=months), choose_seed(seed)
-        self._key = noise(deal_key(self._seed), check_range("pair", pair, 0, MAX_SEED - 1))
+        self._key = random_word(deal_key(self._seed), check_range("pair", pair, 0, MAX_SEED - 1))
         self._rounds: list[Round] = []
         self._deal(first_dealer(self._key), (self._rules.start_points,) * 2)
         self._move_on()

@@ -20,7 +20,7 @@ from koikoi.engine.table import Table
 _MOST_DECISIONS = MAX_MONTHS * STOCK_SIZE * 4  # a card, two picks and a call in each turn
 
 
-class Step(Record):
+class TracedMove(Record):
     seen: State  # the mover's view
     legal: int
     action: int
@@ -29,7 +29,7 @@ class Step(Record):
 class _Trace(Record):
     script: Script
     length: int
-    steps: Annotated[Array, Step, _MOST_DECISIONS]
+    steps: Annotated[Array, TracedMove, _MOST_DECISIONS]
 
 
 class Tracer(Table):
@@ -38,7 +38,7 @@ class Tracer(Table):
         super().__init__(rules, seed, [Policy(_follow_and_trace, self._traces[0], cheap=True)] * 2)
 
     def steps(self, pair: int, result: Result, side: int) -> bytes:
-        """The `Step`s of a match that is known to replay, packed for `unpack_steps`."""
+        """The `TracedMove`s of a match that is known to replay, packed for `unpack_steps`."""
         trace = self._traces
         trace["script"]["result"], trace["script"]["position"], trace["length"] = result, 0, 0
         self.start(pair, side)
@@ -47,7 +47,7 @@ class Tracer(Table):
 
 
 def unpack_steps(packed: bytes) -> Array:
-    return np.frombuffer(bytearray(packed), dtype_of(Step))
+    return np.frombuffer(bytearray(packed), dtype_of(TracedMove))
 
 
 def encode_steps(steps: Array, rules: Rules) -> tuple[Array, Array]:

@@ -9,11 +9,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from koikoi.engine.cards import Cards, CardsLike, cards_of
-from koikoi.engine.core.counting import points_of, scoring_yaku
+from koikoi.engine.core.counting import points_of, progress_toward, scoring_yaku
 from koikoi.engine.core.deck import CUP, DECK, PLAINS, month_cards
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, Yaku
 from koikoi.engine.core.options import plain_options
-from koikoi.engine.core.progress import progress_toward
 from koikoi.engine.core.scoring import LAST_ADDING_CALL, call_factor, payout
 from koikoi.engine.errors import check_range
 from koikoi.engine.rules import Rules

@@ -6,8 +6,8 @@ koikoi tournament examples/pettingzoo_policy.py random --matches 100
 
 import numpy as np
 
-from koikoi import Action, Observation, Strategy
-from koikoi.pettingzoo import decode, encode, env
+from koikoi import Action, Observation, Strategy, decode, encode
+from koikoi.pettingzoo import env
 
 CARDS, FIELD_PLANE, STOP = 48, 1, 48
 WORTH = np.tile([4, 2, 1, 1], 12)  # a month's best cards come first

@@ -2,13 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from koikoi.engine.encoding import decode, encode
 from koikoi.engine.rules_file import RulesLike
 
 if TYPE_CHECKING:
     from pettingzoo import AECEnv
-
-__all__ = ["decode", "encode", "env"]
 
 
 def env(rules: RulesLike = "classic", *, months: int | None = None, render_mode: str | None = None) -> "AECEnv":

@@ -14,7 +14,8 @@ pytest.importorskip("pettingzoo")
 
 from pettingzoo.test import api_test, render_test, seed_test
 
-from koikoi.pettingzoo import decode, encode, env
+from koikoi import decode, encode
+from koikoi.pettingzoo import env
 
 EXAMPLE = ROOT / "examples" / "pettingzoo_policy.py"
 WILD = Rules(blind_match=True, forced_match=True, field_multiplier=True, koikoi_limit="unlimited", months=3)

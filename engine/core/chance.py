@@ -19,7 +19,7 @@ class Stream(Record):
 
 
 @kernel
-def noise(key: int, index: int) -> int:
+def random_word(key: int, index: int) -> int:
     """Word number `index` of the random sequence `key`. It serves as the key of a further sequence, too."""
     word = wrapping_add(key, wrapping_multiply(index + 1, _STRIDE))
     word = wrapping_multiply(word ^ shift_down(word, 30), _FIRST_MIXER)
@@ -29,7 +29,7 @@ def noise(key: int, index: int) -> int:
 
 @kernel
 def next_word(stream: Stream) -> int:
-    word = noise(stream.key, 0)
+    word = random_word(stream.key, 0)
     stream.key = wrapping_add(stream.key, _STRIDE)
     return word
 
@@ -56,5 +56,5 @@ def pick(bits: int, word: int) -> int:
 def pick_several(bits: int, number: int, key: int) -> int:
     picked = 0
     for index in range(number):
-        picked |= pick(bits ^ picked, noise(key, index))
+        picked |= pick(bits ^ picked, random_word(key, index))
     return picked

@@ -1,9 +1,9 @@
-"""Which yaku a pile scores, under any definitions. `month` is the round's four cards.
+"""Which yaku a pile scores under any definitions, and how near it is to one. `month` is the round's four cards.
 
 Adding `pile & 0` gives a value the pile's type, word or vector, so that a routine is compiled once for each.
 """
 
-from koikoi.engine.core.deck import ANIMALS, CUP, PLAINS, has, whole_months
+from koikoi.engine.core.deck import ANIMALS, CUP, DECK, PLAINS, has, month_cards, months_of, whole_months
 from koikoi.engine.core.definitions import ANY_MONTH, CARDS, EXCLUSIONS
 from koikoi.engine.core.options import CUP_BOTH, CUP_EITHER, Options
 from koikoi.engine.machine.bits import Word, count, larger
@@ -73,3 +73,16 @@ def _choose(pile: Word, month: Word, calls: Word, denied: Word, rules: Options) 
             held ^= where(clash, where(wins, second, first), 0)
             total -= where(clash, where(wins, second_points, first_points), 0)
     return held, total
+
+
+@kernel
+def progress_toward(pile: int, theirs: int, cards: int, needs: int, also: int, void_with: int) -> tuple[int, int, bool]:
+    """The fields of a `Progress`, for `needs` of `cards` and all of `also`. A `needs` of 0 asks for any whole month."""
+    if needs:
+        missing = count(also & ~pile) + max(0, needs - count(cards & pile))
+        possible = also & theirs == 0 and count(cards & ~theirs) >= needs
+        return missing, (cards | also) & ~(pile | theirs), possible and void_with & pile == 0
+    open_months, missing = DECK & ~months_of(theirs), 4
+    for month in range(1, 13):
+        missing = min(missing, count(month_cards(month) & ~(pile & open_months)))
+    return missing, open_months & ~pile, open_months != 0 and void_with & pile == 0

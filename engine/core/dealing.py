@@ -1,6 +1,6 @@
 """Deals. A key fixes a round's cards and the order of its stock, whatever the players do."""
 
-from koikoi.engine.core.chance import noise, pick, pick_several
+from koikoi.engine.core.chance import pick, pick_several, random_word
 from koikoi.engine.core.deck import DECK, has_triple, has_whole_month
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import field_multiplier, has_four_pairs, lucky_points
@@ -46,9 +46,9 @@ def deal_cards(key: int, rules: Options) -> tuple[int, int, int]:
     """The hands of seats 0 and 1, and the field."""
     attempt = 3
     while True:
-        field = pick_several(DECK, HAND_SIZE, noise(key, attempt))
-        first = pick_several(DECK ^ field, HAND_SIZE, noise(key, attempt + 1))
-        second = pick_several(DECK ^ field ^ first, HAND_SIZE, noise(key, attempt + 2))
+        field = pick_several(DECK, HAND_SIZE, random_word(key, attempt))
+        first = pick_several(DECK ^ field, HAND_SIZE, random_word(key, attempt + 1))
+        second = pick_several(DECK ^ field ^ first, HAND_SIZE, random_word(key, attempt + 2))
         if not is_void_deal(first, second, field, rules):
             return first, second, field
         attempt += 3
@@ -57,7 +57,7 @@ def deal_cards(key: int, rules: Options) -> tuple[int, int, int]:
 @kernel
 def top_of_stock(stock: int, turn: int, key: int) -> int:
     """The card that the deal `key` turns up in a turn."""
-    return first_index(pick(stock, noise(noise(key, 0), turn)))
+    return first_index(pick(stock, random_word(random_word(key, 0), turn)))
 
 
 @routine

@@ -5,10 +5,9 @@ from koikoi.engine.core.options import MAX_MONTHS, Options
 from koikoi.engine.core.state import ACTION_COUNT, DRAW, LOG_SEAT, PLAY, State, logged_action, logged_phase
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
 from koikoi.engine.core.views import hidden_count, unseen_by
-from koikoi.engine.machine.bits import count
+from koikoi.engine.machine.bits import count, unpacker
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array
-from koikoi.engine.machine.unpacking import unpacker
 
 _CARDS, _PLANES, _PHASES = 48, 8, 6
 _FLAGS = _PHASES + MAX_MONTHS + 1  # the phase, the month, and being the dealer

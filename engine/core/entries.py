@@ -9,9 +9,8 @@ from koikoi.engine.core.state import DRAW, OVER, State
 from koikoi.engine.core.succession import ends_match, next_dealer, score_after
 from koikoi.engine.core.views import observe
 from koikoi.engine.machine.bits import count
-from koikoi.engine.machine.buffers import overlay
 from koikoi.engine.machine.jit import entry, kernel
-from koikoi.engine.machine.records import to_bytes
+from koikoi.engine.machine.records import overlay, to_bytes
 
 state_in, options_in = overlay(State), overlay(Options)
 

@@ -1,8 +1,7 @@
 """A `State` as Python keeps it, in bytes, and a reader for each field: `fields.pile(state)[seat]`."""
 
 from koikoi.engine.core.state import State
-from koikoi.engine.machine.buffers import reader
-from koikoi.engine.machine.records import dtype_of, from_bytes, to_bytes
+from koikoi.engine.machine.records import dtype_of, from_bytes, reader, to_bytes
 
 SIZE = dtype_of(State).itemsize
 

@@ -6,7 +6,7 @@ For any other, the match pauses and Python supplies the action.
 
 from typing import Annotated
 
-from koikoi.engine.core.chance import Stream, noise
+from koikoi.engine.core.chance import Stream, random_word
 from koikoi.engine.core.dealing import deal, top_of_stock
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
 from koikoi.engine.core.options import Options
@@ -62,14 +62,16 @@ class Board(Record):
 
 @routine
 def _start(board: Board, pair: int, side: int) -> None:
-    board.match_key, board.side, board.stage = noise(board.deal_key, pair), side, _TO_DEAL
+    board.match_key, board.side, board.stage = random_word(board.deal_key, pair), side, _TO_DEAL
     board.dealer = first_dealer(board.match_key)
     clear(board.result)
     for index in range(2):
         board.result.score[index] = board.rules.start_points
         assign(board.chairs[index].rules, board.rules)
         chair = board.chairs[index]
-        chair.stream.key = chair.match_key = noise(chair.key, 2 * pair + (index ^ side if chair.key < 0 else side))
+        chair.stream.key = chair.match_key = random_word(
+            chair.key, 2 * pair + (index ^ side if chair.key < 0 else side)
+        )
         copy_bytes(chair.settings, chair.initial_settings, chair.state_size)
 
 
@@ -97,7 +99,7 @@ def _close_round(board: Board) -> None:
 @kernel
 def _ask(board: Board, chair: Chair, legal: int, heartbeat: Array) -> int:
     if chair.key < 0:
-        chair.stream.key = noise(noise(chair.match_key, board.state.month), board.state.log_length)
+        chair.stream.key = random_word(random_word(chair.match_key, board.state.month), board.state.log_length)
     timed = board.timed or chair.always_timed
     began = ticks() if timed else 0
     beat = (heartbeat[0] | 3) + 1

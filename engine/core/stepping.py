@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from koikoi.engine.core.chance import Stream, noise
+from koikoi.engine.core.chance import Stream, random_word
 from koikoi.engine.core.dealing import deal, top_of_stock
 from koikoi.engine.core.encoding import encode_row
 from koikoi.engine.core.moves import apply, legal_actions
@@ -92,8 +92,8 @@ def _begin_match(game: Game, setup: Setup) -> int:
     """Go on to the next match in which the caller has a decision."""
     status, start = _MATCH_END, setup.rules.start_points
     while status == _MATCH_END:
-        game.match_key = noise(setup.deal_key, game.next_pair)
-        game.stream.key = noise(setup.opponent_key, game.next_pair)
+        game.match_key = random_word(setup.deal_key, game.next_pair)
+        game.stream.key = random_word(setup.opponent_key, game.next_pair)
         copy_bytes(game.settings, setup.initial_settings, setup.state_size)
         game.next_pair += setup.pair_stride
         _deal(game, 1, first_dealer(game.match_key), (start, start), setup.rules)

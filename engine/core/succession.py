@@ -1,6 +1,6 @@
 """From one round to the next: the score, the dealer and the end of the match."""
 
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.core.options import DEAL_ALTERNATES, LOSER_DEALS, Options
 from koikoi.engine.core.state import EXHAUSTED, NOBODY, State
 from koikoi.engine.machine.jit import kernel
@@ -9,12 +9,12 @@ from koikoi.engine.machine.jit import kernel
 @kernel
 def first_dealer(match_key: int) -> int:
     """Drawing cards for the deal favours neither seat, so a coin stands in for it."""
-    return noise(match_key, 0) & 1
+    return random_word(match_key, 0) & 1
 
 
 @kernel
 def round_key(match_key: int, month: int) -> int:
-    return noise(match_key, month)
+    return random_word(match_key, month)
 
 
 @kernel

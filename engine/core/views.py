@@ -1,6 +1,6 @@
 """What a player may see, and worlds that fit it."""
 
-from koikoi.engine.core.chance import noise, pick_several
+from koikoi.engine.core.chance import pick_several, random_word
 from koikoi.engine.core.dealing import prevents_play
 from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.options import Options
@@ -43,7 +43,7 @@ def sample_hidden(view: State, opponent: int, key: int, rules: Options) -> int:
     candidates, number = may_hold(view, opponent, rules), hidden_count(view, opponent)
     attempt = 0
     while True:
-        hidden = pick_several(candidates, number, noise(key, attempt))
+        hidden = pick_several(candidates, number, random_word(key, attempt))
         if not prevents_play(hidden | view.spent[opponent], rules):
             return hidden
         attempt += 1

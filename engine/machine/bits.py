@@ -8,15 +8,17 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from koikoi.engine.machine import processor
+from koikoi.engine.machine.internals import Function, cgutils, compiled_only, primitive
 from koikoi.engine.machine.jit import kernel
-from koikoi.engine.machine.lowering import Function, primitive
+from koikoi.engine.machine.records import Array
 from koikoi.engine.machine.vectors import Number, call_llvm, common_type, element_of, larger_float, where
 
 Word: TypeAlias = int
 """One game's 64-bit value or, in compiled code, a vector with one for each of several games."""
+
+_CHUNK = 8  # LLVM spreads a byte over a register in three instructions, and an odd width bit by bit
 
 
 def _one_type(*arguments: Any) -> Any:
@@ -109,3 +111,29 @@ def nth(bits: int, rank: int, /) -> int:
     for _ in range(rank):
         bits &= bits - 1
     return lowest(bits)
+
+
+def unpacker(width: int) -> Callable[[int, Array, int], None]:
+    """A compiled function `unpack(bits, row, start)`, which writes `width` bits, lowest first, from `row[start]` on."""
+
+    def typer(_: Any, row: Any, start: Any) -> Any:
+        return types.none(types.int64, row, types.int64) if row.layout == "C" else None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits, row, start = arguments
+        data = builder.gep(context.make_array(signature.args[1])(context, builder, row).data, [start])
+        vector = ir.VectorType(context.get_data_type(signature.args[1].dtype), _CHUNK)
+        is_float = isinstance(signature.args[1].dtype, types.Float)
+        ones, zeros = (ir.Constant(vector, [float(each) if is_float else each] * _CHUNK) for each in (1, 0))
+        for first in sorted({*range(0, width - _CHUNK, _CHUNK), width - _CHUNK}):  # the last chunk may overlap
+            byte = builder.trunc(builder.lshr(bits, bits.type(first)), ir.IntType(_CHUNK))
+            flags = builder.bitcast(byte, ir.VectorType(ir.IntType(1), _CHUNK))
+            target = builder.bitcast(builder.gep(data, [bits.type(first)]), vector.as_pointer())
+            builder.store(builder.select(flags, ones, zeros), target, align=1)
+        return context.get_dummy_value()
+
+    @primitive(typer, emit)
+    def unpack(bits: int, row: Array, start: int, /) -> None:
+        raise compiled_only()
+
+    return unpack

@@ -6,10 +6,9 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from koikoi.engine.machine import processor
-from koikoi.engine.machine.lowering import compiled_only, primitive
+from koikoi.engine.machine.internals import cgutils, compiled_only, primitive
 from koikoi.engine.machine.records import Array
 from koikoi.engine.machine.vectors import VectorType
 

@@ -2,13 +2,20 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
-_PACKAGE = Path(__file__).parents[2]
+from koikoi.engine.package import SOURCE_FOLDERS
+
+_FOLDERS_KEPT = 4  # for those who go back and forth between releases
+_SECONDS_KEPT = 24 * 3600  # a run may still be using it
 
 
 def cache_root() -> Path:
@@ -16,27 +23,32 @@ def cache_root() -> Path:
     return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("koikoi")
 
 
-def sources_digest(package: Path, layer: str) -> str:
-    """A hash of every file whose code or constants can end up in the kernels of `layer`.
-
-    numba itself watches one file per function, and so misses a change to a callee in another.
-    """
-    digest = hashlib.sha256()
-    for folder in sorted({"engine", layer}):
-        for path in sorted((package / folder).rglob("*.py")):
-            source = path.read_bytes()
-            if b"engine.machine" in source or path.parent.name in ("machine", "core"):
-                digest.update(source)
-    return digest.hexdigest()[:16]
-
-
 @cache
-def cache_folder(layer: str) -> Path | None:
-    """The folder for the present kernels of `layer` ("engine", "strategies"), if one can be written."""
-    folder = cache_root() / f"{layer}-{sources_digest(_PACKAGE, layer)}"
+def cache_folder() -> Path | None:
+    """The folder for the kernels of this very source, if one can be written."""
+    folder = cache_root() / f"kernels-{sources_digest(SOURCE_FOLDERS)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
         return None
+    with suppress(OSError):  # they may be another user's, or another process may be at it
+        os.utime(folder)
+        remove_unused(folder.parent)
     return folder
+
+
+def sources_digest(folders: Iterable[Path]) -> str:
+    """A hash of all the source. numba watches one file for each function, and misses a callee or a table in another."""
+    digest = hashlib.sha256()
+    for path in sorted({str(path) for folder in folders for path in folder.rglob("[!.]*.py")}):
+        digest.update(Path(path).read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def remove_unused(root: Path) -> None:
+    """Delete the kernels of other versions, but for those that were used last."""
+    by_use = sorted((folder.stat().st_mtime, folder) for folder in root.glob("kernels-" + "[0-9a-f]" * 16))
+    for used, folder in by_use[:-_FOLDERS_KEPT]:
+        if time.time() - used > _SECONDS_KEPT:
+            shutil.rmtree(folder)

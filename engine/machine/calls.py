@@ -7,10 +7,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
+from koikoi.engine.machine.internals import cgutils, compiled_only, primitive
 from koikoi.engine.machine.jit import entry
-from koikoi.engine.machine.lowering import compiled_only, primitive
 from koikoi.engine.machine.records import R, Record, dtype_of
 
 

@@ -6,13 +6,12 @@ import re
 from typing import Any
 
 import numba
-from numba.core import event, ir
-from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
+from numba import TypingError
 
 from koikoi.engine.errors import InputError, unknown
+from koikoi.engine.machine.internals import REFUSALS, Call, Loc
 from koikoi.engine.machine.records import Record, dtype_of
 
-REFUSALS = NumbaError, UnsupportedBytecodeError
 _LIBRARIES = ("numba.", "koikoi.")
 _MAX_REASON_LENGTH = 300
 
@@ -21,22 +20,20 @@ class CompileError(InputError):
     """numba refused a function."""
 
 
-class Failures(event.Listener):  # type: ignore[misc]
+class Failures:
     """Remembers the functions that fail within one compilation, and fails them again at once.
 
     numba tries a failed callee several times at every level of calls, which for nested kernels takes hours.
     """
 
     def __init__(self) -> None:
-        self._errors: dict[tuple[Any, Any], Exception] = {}
+        self._errors: dict[Call, Exception] = {}
 
-    def on_start(self, compiling: Any) -> None:
-        if known := self._errors.get(_call_of(compiling)):
+    def on_start(self, call: Call) -> None:
+        if known := self._errors.get(call):
             raise known
 
-    def on_end(self, compiling: Any) -> None:
-        call = _call_of(compiling)
-        error = compiling._exc_details and compiling._exc_details[1]  # `is_failed` is inverted in some versions
+    def on_end(self, call: Call, error: object) -> None:
         if isinstance(error, REFUSALS):
             self._errors.setdefault(call, error)
         elif isinstance(error, KeyError) and (misspelt := _unknown_field(*call, error.args[0])):
@@ -63,16 +60,12 @@ def fault_at(file: str, line: int, function: str, reason: str) -> str:
     return f"{file}, line {line}, in {function}: {reason}\n    {linecache.getline(file, line).strip()}".rstrip()
 
 
-def _call_of(compiling: Any) -> tuple[Any, Any]:
-    return compiling.data["dispatcher"].py_func, tuple(compiling.data["args"])
-
-
 def _unknown_field(function: Any, argument_types: Any, name: object) -> Exception | None:
     """Of a field that a record lacks, numba says no more than `KeyError(name)`."""
     fields = [field for each in argument_types if isinstance(each, numba.types.Record) for field in each.fields]
     for step in dis.get_instructions(function):
         if step.argval == name and ("ATTR" in step.opname or "METHOD" in step.opname) and step.positions:
-            place = ir.Loc(function.__code__.co_filename, step.positions.lineno)
+            place = Loc(function.__code__.co_filename, step.positions.lineno)
             error: Exception = TypingError(str(unknown("field", name, fields)), place)
             return error
     return None

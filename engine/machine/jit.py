@@ -2,22 +2,26 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-from numba.core import event
-from numba.core.compiler_lock import global_compiler_lock
 
 from koikoi.engine.files import lock
 from koikoi.engine.machine.cache import cache_folder
-from koikoi.engine.machine.failures import REFUSALS, Failures
-from koikoi.engine.machine.linking import make_linkable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from koikoi.engine.machine.failures import Failures
+from koikoi.engine.machine.internals import (
+    REFUSALS,
+    Call,
+    Function,
+    guard_compilation,
+    machine_address,
+    make_linkable,
+    watching_calls,
+)
 
 _LOCK_SECONDS = 900.0  # far beyond any compilation
 _log = logging.getLogger("koikoi.compiler")
@@ -41,35 +45,33 @@ def routine(function: Function) -> Function:
 
 def entry(function: Function, *, cached: bool = True, nogil: bool = False) -> Function:
     """A way from Python into compiled code. It is compiled on first use and cached on disk."""
-    folder = cache_folder(function.__module__.split(".")[1]) if cached else None
+    folder = cache_folder() if cached else None
     # numba reads the folder when it decorates. Other people's kernels keep their own setting.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         dispatcher = numba.njit(cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True, nogil=nogil)(function)
     finally:
         numba.config.CACHE_DIR = theirs
-    compile_unguarded = dispatcher.compile
-
-    def compile_guarded(signature: Any) -> Any:
-        # Processes that fill a cold cache at the same time can corrupt it. numba's lock comes first, so that
-        # waiting for another process counts as compiling, and not as a player's thinking.
-        with (
-            global_compiler_lock,
-            _cache_lock(folder, function.__name__),
-            event.install_listener("numba:compile", _CompileNotice(function.__module__)),
-        ):
-            try:
-                with event.install_listener("numba:compile", failures := Failures()):
-                    return compile_unguarded(signature)
-            except REFUSALS as error:
-                raise failures.explain(error) from error
-
-    dispatcher.compile = compile_guarded
+    guard_compilation(dispatcher, partial(_compiling, function, folder))
     return cast(Function, dispatcher)
 
 
-def _cache_lock(folder: Path | None, name: str) -> AbstractContextManager[object]:
-    return lock(folder / f"{name}.lock", f"the compile cache {folder}", _LOCK_SECONDS) if folder else nullcontext()
+@contextmanager
+def _compiling(function: Callable[..., Any], folder: Path | None) -> Iterator[None]:
+    """Lock the cache, which processes that fill it at once can corrupt; say what is compiled; explain a failure."""
+    held = lock(folder / f"{function.__name__}.lock", f"the cache {folder}", _LOCK_SECONDS) if folder else nullcontext()
+    failures = Failures()
+
+    def on_start(call: Call) -> None:
+        if _announcing.get():
+            announce(function.__module__)
+        failures.on_start(call)
+
+    try:
+        with held, watching_calls(on_start, failures.on_end):
+            yield
+    except REFUSALS as error:
+        raise failures.explain(error) from error
 
 
 def address_of(function: Any, *example_arguments: object) -> int:
@@ -83,19 +85,7 @@ def address_of(function: Any, *example_arguments: object) -> int:
     compiled = function.overloads[signature]
     if numba.types.unliteral(compiled.signature.return_type) != numba.int64:
         raise TypeError(f"{function.__name__} must return an int, not {compiled.signature.return_type}")
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    def __init__(self, what: str) -> None:
-        self._what = what
-
-    def on_start(self, _: object) -> None:
-        if _announcing.get():
-            announce(self._what)
-
-    def on_end(self, _: object) -> None:
-        pass
+    return machine_address(compiled)
 
 
 @cache
@@ -107,7 +97,7 @@ def announce(what: str) -> None:
 
 @cache
 def _explain() -> None:
-    later = "later runs use the cache" if cache_folder("engine") else "set KOIKOI_CACHE_DIR to keep the result"
+    later = "later runs use the cache" if cache_folder() else "set KOIKOI_CACHE_DIR to keep the result"
     _log.info("The first run builds machine code for this processor; %s.", later)
 
 

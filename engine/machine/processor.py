@@ -4,7 +4,8 @@ from functools import cache
 
 import llvmlite.binding as llvm
 from numba import config
-from numba.core.codegen import get_host_cpu_features
+
+from koikoi.engine.machine.internals import get_host_cpu_features
 
 # These have pdep, but in microcode that is slower than the portable search.
 _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")

@@ -1,9 +1,11 @@
 """Fixed-size records with named fields, declared as annotated classes.
 
-The class is the type that mypy sees. The value is a numpy record, which compiled code holds by pointer.
+The class is the type that mypy sees. The value is a numpy record, which compiled code holds by pointer. That takes
+microseconds to copy, to read or to hand to compiled code, so Python's busiest paths keep its `bytes` in its place.
 """
 
 import math
+import struct
 from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -11,15 +13,15 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origi
 import numba
 import numpy as np
 from numba import types
-from numba.core import cgutils
 
-from koikoi.engine.machine.lowering import compiled_only, primitive
+from koikoi.engine.machine.internals import cgutils, compiled_only, primitive
 
 Array: TypeAlias = Any
 """A numpy array as kernels use it: indexed by anything, holding whatever its field or caller says."""
 
 Small = Annotated[int, "i4"]
 _DEFAULT_CODES = {int: "i8", float: "f8", bool: "?"}
+_STRUCT_CODES = {"i8": "q", "i4": "i", "u2": "H"}
 CACHE_LINE = 64
 
 
@@ -140,3 +142,25 @@ def scratch(declaration: type[R]) -> Callable[[], R]:
         return new(declaration)
 
     return allocate
+
+
+def reader(declaration: type[Record], name: str) -> Callable[[bytes], tuple[int, ...]]:
+    """A function that reads an integer field out of a record's bytes. A single number comes as a tuple of one."""
+    field, offset = cast(Any, dtype_of(declaration).fields)[name]
+    return struct.Struct(f"={offset}x{math.prod(field.shape)}{_STRUCT_CODES[field.base.str[1:]]}").unpack_from
+
+
+def overlay(declaration: type[R]) -> Callable[[bytes | bytearray], R]:
+    """A compiled function that gives the record which lies in a buffer. Nothing is copied, and no size is checked."""
+    dtype = dtype_of(declaration)
+    record_type = numba.from_dtype(dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return builder.bitcast(data, context.get_value_type(record_type))
+
+    @primitive(lambda buffer: record_type(buffer) if isinstance(buffer, types.Buffer) else None, emit)
+    def record_in(buffer: bytes | bytearray, /) -> R:
+        return cast(R, np.frombuffer(buffer, dtype)[0])
+
+    return record_in

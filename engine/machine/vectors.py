@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_cast, models, register_model
 
-from koikoi.engine.machine.lowering import compiled_only, primitive, teach
+from koikoi.engine.machine.internals import cgutils, compiled_only, primitive, register_builtin
 
 Number = TypeVar("Number", int, float)
 
@@ -72,7 +71,7 @@ def _broadcast(context: Any, builder: Any, source: Any, target: VectorType, valu
     return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(cgutils.int32_t, target.count), None))
 
 
-def _teach_operator(function: Any, on_integers: str, on_floats: str, comparison: str = "") -> None:
+def _register_operator(function: Any, on_integers: str, on_floats: str, comparison: str = "") -> None:
     def typer(left: Any, right: Any) -> Any:
         vector = common_type(left, right)
         if not isinstance(vector, VectorType):
@@ -83,7 +82,7 @@ def _teach_operator(function: Any, on_integers: str, on_floats: str, comparison:
         instruction = on_floats if isinstance(signature.args[0].element, types.Float) else on_integers
         return getattr(builder, instruction)(*([comparison] if comparison else []), *arguments)
 
-    teach(function, typer, emit, VectorType, VectorType)
+    register_builtin(function, typer, emit, VectorType, VectorType)
 
 
 for _name, _on_integers, _on_floats in [
@@ -98,12 +97,12 @@ for _name, _on_integers, _on_floats in [
     ("rshift", "ashr", ""),
 ]:
     for _form in (f"__{_name}__", f"__i{_name}__"):
-        _teach_operator(getattr(operator, _form), _on_integers, _on_floats)
+        _register_operator(getattr(operator, _form), _on_integers, _on_floats)
 
 for _name, _symbol in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
-    _teach_operator(getattr(operator, _name), "icmp_signed", "fcmp_ordered", _symbol)
+    _register_operator(getattr(operator, _name), "icmp_signed", "fcmp_ordered", _symbol)
 
-teach(
+register_builtin(
     operator.invert,
     lambda value: value(value) if isinstance(value, VectorType) else None,
     lambda context, builder, signature, arguments: builder.not_(arguments[0]),

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from koikoi.bench import timing
 from koikoi.bench.workloads import require
+from koikoi.engine.encoding import encode
 from koikoi.engine.match import Match
 from koikoi.engine.observation import Observation
 from koikoi.engine.round import Round
-from koikoi.pettingzoo import encode, env
+from koikoi.pettingzoo import env
 
 _BOTS = Path(__file__).with_name("bots.py")
 _MOST_GROWTH = 30

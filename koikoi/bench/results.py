@@ -12,8 +12,8 @@ from typing import Any
 import numba
 
 from koikoi.bench import everyday, timing, vector_steps, workloads
-from koikoi.engine.core.lane_piles import why_not_in_lanes
 from koikoi.engine.errors import InputError
+from koikoi.engine.lanes.piles import why_not_in_lanes
 from koikoi.engine.machine import processor
 from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.rules_file import load_rules

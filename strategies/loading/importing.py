@@ -85,7 +85,7 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._namespace.builtins
         # numba's cache names the modules in it, so code cached under this private name is of no use to any other.
-        theirs, ours = numba.config.CACHE_DIR, cache_folder("engine")
+        theirs, ours = numba.config.CACHE_DIR, cache_folder()
         numba.config.CACHE_DIR = str(ours / self._namespace.name) if ours else theirs
         try:
             super().exec_module(module)

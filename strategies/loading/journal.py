@@ -143,7 +143,7 @@ def files_matching(pattern: str) -> Iterator[str]:
 
 def _library_folders() -> list[Path]:
     theirs = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages(), *_SYSTEM_FOLDERS]
-    return [*SOURCE_FOLDERS, *map(Path, theirs), *filter(None, [cache_folder("engine")])]
+    return [*SOURCE_FOLDERS, *map(Path, theirs), *filter(None, [cache_folder()])]
 
 
 def as_observed(spec: PlayerSpec, notify: Callable[[str], object] = lambda _: None) -> PlayerSpec:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from koikoi.engine.actions import Action
-from koikoi.engine.core.chance import Stream, noise
+from koikoi.engine.core.chance import Stream, random_word
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.errors import IllegalActionError
 from koikoi.engine.machine.records import new
@@ -29,11 +29,11 @@ class AsRefereed(Strategy):
     def __init__(self, policy: Policy, rng: np.random.Generator) -> None:
         key, pair, place, *_ = rng.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
         self._policy, self._is_shared, self._stream = policy.fresh(), is_shared(rng), new(Stream)
-        self._stream.key = self._key = noise(~key if self._is_shared else key, 2 * pair + place)
+        self._stream.key = self._key = random_word(~key if self._is_shared else key, 2 * pair + place)
 
     def act(self, obs: Observation) -> Action:
         if self._is_shared:
-            self._stream.key = noise(noise(self._key, obs.month), len(obs.history))
+            self._stream.key = random_word(random_word(self._key, obs.month), len(obs.history))
         policy = self._policy
         code = decide_from(
             policy.address, policy.settings_address, packed_view(obs), packed_options(obs.rules), self._stream

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import numpy as np
 
-from koikoi.engine.core.chance import fraction, noise
+from koikoi.engine.core.chance import fraction, random_word
 from koikoi.engine.core.dealing import deal
 from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.moves import apply, legal_actions
@@ -81,7 +81,7 @@ def _add_deal_luck(luck: Array, work: _Workspace, dealt: State, model: Model, ru
     for seat in range(2):
         luck[seat] += _DEAL_WEIGHT * _value(work, dealt, seat, model, rules)
     for sample in range(samples):
-        deal(other, noise(work.key, -1 - sample), dealt.month, dealt.dealer, rules)
+        deal(other, random_word(work.key, -1 - sample), dealt.month, dealt.dealer, rules)
         for seat in range(2):
             luck[seat] -= _DEAL_WEIGHT / samples * _value(work, other, seat, model, rules)
 
@@ -124,7 +124,7 @@ def _first_alike(card: int, kinds: int) -> int:
 def _draw_luck(work: _Workspace, state: State, card: int, model: Model, rules: Options) -> float:
     """The alternatives are a systematic sample of the stock, in which every card has the same chance."""
     replies, size = _likely_replies(work, state, model, rules), count(state.stock)
-    samples, offset = math.ceil(work.share * size), int(fraction(noise(work.key, state.turn)) * size)
+    samples, offset = math.ceil(work.share * size), int(fraction(random_word(work.key, state.turn)) * size)
     kinds = distinct(state.stock, rules)
     came = last = _first_alike(card, kinds)
     actual = value = _draw_value(work, state, came, replies, model, rules)
@@ -158,7 +158,7 @@ def _measure_round(luck: RoundLuck, state: State, end: State, model: Model, rule
     if work.share < _LEAST_SHARE:
         return
     # The two matches of a pair try the same alternatives, so that equal play gives them equal luck.
-    work.key = noise(noise(state.hand[0], state.hand[1]), state.field)
+    work.key = random_word(random_word(state.hand[0], state.hand[1]), state.field)
     _add_deal_luck(luck.by_seat, work, state, model, rules)
     _reset(work, state, model, rules)
     for index in range(end.log_length):

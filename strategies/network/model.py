@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.core.dealing import deal, top_of_stock
 from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options, options_of
@@ -46,7 +46,7 @@ def _tally_rounds(tally: Array, evaluators: Array, model: Model, rules: Options)
     state = scratch_state()
     state.score[0] = state.score[1] = rules.start_points
     for index in range(_TALLIED_ROUNDS):
-        key = noise(0, index >> 1)  # each deal is played with either seat as the dealer
+        key = random_word(0, index >> 1)  # each deal is played with either seat as the dealer
         deal(state, key, 1, index & 1, rules)
         for seat in range(2):
             reset(evaluators[seat], state, seat, model.network, model.equity, rules)

@@ -16,14 +16,11 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.errors import TypingError
-from numba.core.typing.templates import AttributeTemplate
+from numba import TypingError, types
 from numba.extending import infer_getattr, lower_getattr_generic, lower_setattr_generic, models, register_model
-from numba.np.arrayobj import populate_array
 
 from koikoi.engine.errors import unknown
+from koikoi.engine.machine.internals import AttributeTemplate, cgutils, populate_array
 from koikoi.engine.machine.records import CACHE_LINE, Array, Record, aligned_copy
 
 _WORD = 8

@@ -5,8 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from koikoi.engine.core.lane_cards import BIT_OF_LETTER, ROWS, LaneCards, nibbles
-from koikoi.engine.core.lane_chance import LaneStream
+from koikoi.engine.lanes.cards import BIT_OF_LETTER, ROWS, LaneCards, LaneStream, nibbles
 from koikoi.engine.machine.byte_vectors import Bytes, look_up, table_of
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array

@@ -5,11 +5,10 @@ It has some 3,800 characters, which would take Python longer to write than a bot
 
 from koikoi.engine.actions import ACTIONS, PHASES
 from koikoi.engine.cards import CARDS
-from koikoi.engine.core.counting import points_of, scoring_yaku
+from koikoi.engine.core.counting import points_of, progress_toward, scoring_yaku
 from koikoi.engine.core.deck import month_cards
 from koikoi.engine.core.entries import options_in, state_in, stop_value
 from koikoi.engine.core.options import Options
-from koikoi.engine.core.progress import progress_toward
 from koikoi.engine.core.state import (
     ACTION_COUNT,
     DRAW,

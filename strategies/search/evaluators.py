@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Literal, get_args
 
-from koikoi.engine.core.lane_piles import yaku_tables
 from koikoi.engine.core.options import Options
 from koikoi.engine.errors import unknown
+from koikoi.engine.lanes.piles import yaku_tables
 from koikoi.engine.machine.jit import address_of
 from koikoi.engine.machine.records import new
 from koikoi.engine.policy import Policy

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from koikoi.engine.core.chance import Stream, noise, pick
-from koikoi.engine.core.lane_chance import seed_lanes
-from koikoi.engine.core.lane_loading import load_states, sample_hands, spread_view
-from koikoi.engine.core.lane_piles import YakuTables
-from koikoi.engine.core.lanes import Lanes, play_out, play_out_randomly, scratch_lanes
+from koikoi.engine.core.chance import Stream, pick, random_word
 from koikoi.engine.core.moves import apply, lead, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import ACTION_COUNT, DRAW, OVER, State, scratch_state
 from koikoi.engine.core.views import determinize, observe
 from koikoi.engine.errors import IllegalActionError
+from koikoi.engine.lanes.cards import seed_lanes
+from koikoi.engine.lanes.loading import load_states, sample_hands, spread_view
+from koikoi.engine.lanes.piles import YakuTables
+from koikoi.engine.lanes.rounds import Lanes, play_out, play_out_randomly, scratch_lanes
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.machine.calls import call, pointer
@@ -78,11 +78,11 @@ def mean_lead(playouts: Evaluator, state: State, seat: int, number: int, key: in
     for done in range(0, number, MAX_BATCH):
         worlds.count = min(number - done, MAX_BATCH)
         if not is_world:
-            sample_hands(worlds.hidden, worlds.count, state, opponent, noise(key, done), rules)
+            sample_hands(worlds.hidden, worlds.count, state, opponent, random_word(key, done), rules)
         if not worlds.of_one_view:
             for lane in range(worlds.count):
                 determinize(worlds.states[lane], state, opponent, worlds.hidden[lane])
-        evaluate(worlds, noise(key, done + 1), rules, playouts)
+        evaluate(worlds, random_word(key, done + 1), rules, playouts)
         for lane in range(worlds.count):
             total += worlds.values[lane]
     return (1 - 2 * seat) * total / number
@@ -125,12 +125,12 @@ def policy_playouts(worlds: Worlds, key: int, rules: Options, evaluator: Evaluat
     """Playouts by any compiled policy, one world after another. Each side sees only its own view."""
     view, stream = scratch_state(), _scratch_stream()
     for lane in range(worlds.count):
-        world, draws = worlds.states[lane], noise(key, lane)
-        stream.key = noise(key, MAX_BATCH + lane)
+        world, draws = worlds.states[lane], random_word(key, lane)
+        stream.key = random_word(key, MAX_BATCH + lane)
         while world.phase != OVER:
             legal = legal_actions(world, rules)
             if world.phase == DRAW:
-                action = first_index(pick(legal, noise(draws, world.turn)))
+                action = first_index(pick(legal, random_word(draws, world.turn)))
             else:
                 observe(view, world, world.player)
                 action = call(evaluator.policy, view, legal, clone(rules), stream, pointer(evaluator.settings))

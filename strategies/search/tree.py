@@ -8,12 +8,12 @@ from typing import Annotated
 import numpy as np
 
 from koikoi.engine.core.chance import Stream, next_word
-from koikoi.engine.core.lane_loading import sample_hands
 from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import OVER, State
 from koikoi.engine.core.views import determinize, observe
 from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.lanes.loading import sample_hands
 from koikoi.engine.machine.bits import count, first_index, lowest, nth, shift_down
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign, clear, dtype_of, new, scratch

@@ -1,6 +1,6 @@
 """A fixed player that the network trains against."""
 
-from koikoi.engine.core.chance import Stream, noise
+from koikoi.engine.core.chance import Stream, random_word
 from koikoi.engine.core.moves import legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import ACTION_COUNT, State
@@ -62,7 +62,7 @@ def is_to_move(opponent: Opponent, state: State) -> bool:
 def opponent_action(opponent: Opponent, state: State, key: int, rules: Options) -> int:
     """Its random numbers go by the turn, so that two lines of one round get the same."""
     observe(opponent.seen, state, OPPONENT_SEAT)
-    opponent.stream.key, legal = noise(~key, 8 * state.turn + state.phase), legal_actions(state, rules)
+    opponent.stream.key, legal = random_word(~key, 8 * state.turn + state.phase), legal_actions(state, rules)
     action = call(opponent.policy, opponent.seen, legal, opponent.rules, opponent.stream, pointer(opponent.settings))
     if not (0 <= action < ACTION_COUNT and legal >> action & 1):
         raise IllegalActionError("the opponent chose an illegal action; `koikoi check` will show how")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.core.options import options_of
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.calls import location
@@ -158,6 +158,6 @@ class _Worker:
             turn = match % len(equities)
             if self._opponents:
                 self._bench.opponent = self._opponents[turn].record
-            key = noise(self._key, match)
+            key = random_word(self._key, match)
             learn_from_match(self._bench, key, network, equities[turn], tallies[turn], self._options[turn])
         return tallies

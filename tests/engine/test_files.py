@@ -56,5 +56,5 @@ def test_a_lock_holds_without_flock(tmp_path, monkeypatch, code):
 
 def test_kernels_compile_without_flock(tmp_path, monkeypatch):
     monkeypatch.setattr("fcntl.flock", refusing(errno.ENOLCK))
-    monkeypatch.setattr(jit, "cache_folder", lambda _: tmp_path)
+    monkeypatch.setattr(jit, "cache_folder", lambda: tmp_path)
     assert jit.entry(lambda number: number + 1)(1) == 2

@@ -7,10 +7,10 @@ import pytest
 
 from koikoi import Rules
 from koikoi.engine.core.deck import DECK, month_cards
-from koikoi.engine.core.lane_cards import LaneCards, nibbles, put_cards
-from koikoi.engine.core.lane_piles import LanePiles, collect, totals_of, why_not_in_lanes, yaku_tables
 from koikoi.engine.core.options import options_of, plain_options
 from koikoi.engine.core.scoring import yaku_total
+from koikoi.engine.lanes.cards import LaneCards, nibbles, put_cards
+from koikoi.engine.lanes.piles import LANE_OPTIONS, LanePiles, collect, totals_of, why_not_in_lanes, yaku_tables
 from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import new
@@ -55,3 +55,9 @@ def test_tables_score_piles_of_any_size_as_the_rules_do():
 )
 def test_which_rules_fit(rules, reason):
     assert reason in why_not_in_lanes(rules) if reason else why_not_in_lanes(rules) is None
+
+
+def test_a_rule_that_the_lanes_were_not_told_of_keeps_out_of_them(monkeypatch):
+    monkeypatch.setattr("koikoi.engine.lanes.piles.LANE_OPTIONS", LANE_OPTIONS - {"oya_ken"})
+    assert why_not_in_lanes(Rules()) is None
+    assert "oya_ken" in why_not_in_lanes(Rules(oya_ken=6))

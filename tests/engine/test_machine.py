@@ -2,7 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+import time
 
 import llvmlite.binding as llvm
 import numba
@@ -11,12 +11,12 @@ import pytest
 from llvmlite import ir
 from numba.core.untyped_passes import TranslateByteCode
 
-import koikoi.engine
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.machine import bits, calls
-from koikoi.engine.machine.cache import sources_digest
+from koikoi.engine.machine.cache import remove_unused, sources_digest
 from koikoi.engine.machine.failures import CompileError
 from koikoi.engine.machine.jit import entry, kernel
+from koikoi.engine.package import SOURCE_FOLDERS
 
 DEAL = "import logging, koikoi; logging.basicConfig(level='INFO'); print(koikoi.playable_cards([3], [4])[1])"
 TICK = """
@@ -38,28 +38,32 @@ def test_every_form_of_nth_finds_the_same_bit():
             assert [form(word, rank) for word in words.tolist()] == expected
 
 
-def test_noise_is_splitmix64_compiled_or_not():
+def test_random_word_is_splitmix64_compiled_or_not():
     published = [6457827717110365317, 3203168211198807973, 9817491932198370423]
-    for form in (noise, numba.njit(lambda key, index: noise(key, index))):
+    for form in (random_word, numba.njit(lambda key, index: random_word(key, index))):
         assert [form(1234567, index) % 2**64 for index in range(3)] == published
 
 
 @pytest.mark.parametrize(
-    ("changed", "stale"),
-    [
-        ("engine/core/deck.py", {"engine", "strategies"}),
-        ("strategies/policies/greedy.py", {"strategies"}),
-        ("engine/match.py", set()),
-    ],
+    "changed", ["engine/actions.py", "engine/cards.py", "strategies/base.py", "koikoi/compiled.py"]
 )
-def test_a_change_to_any_kernel_source_changes_the_cache_key(tmp_path, changed, stale):
-    layers = ("engine", "strategies")
-    for layer in layers:
-        shutil.copytree(Path(koikoi.engine.__file__).parents[1] / layer, tmp_path / layer)
-    before = {layer: sources_digest(tmp_path, layer) for layer in layers}
+def test_a_change_to_any_source_changes_the_cache_key(tmp_path, changed):
+    only_source = shutil.ignore_patterns("__pycache__", "*.npz")
+    copies = [shutil.copytree(folder, tmp_path / folder.name, ignore=only_source) for folder in SOURCE_FOLDERS]
+    before = sources_digest(copies)
     with (tmp_path / changed).open("a") as file:
         file.write("CHANGED = 1\n")
-    assert {layer for layer in layers if sources_digest(tmp_path, layer) != before[layer]} == stale
+    assert sources_digest(copies) != before
+
+
+@pytest.mark.parametrize(("hours_apart", "kept"), [(1, 6), (100, 4)])
+def test_only_kernels_that_are_long_out_of_use_are_deleted(tmp_path, hours_apart, kept):
+    folders = [*(tmp_path / f"kernels-{age:016x}" for age in range(6)), tmp_path / "kernels-of-mine"]
+    for age, folder in enumerate(folders):
+        (folder / "core").mkdir(parents=True)
+        os.utime(folder, (0, time.time() - 3600 * hours_apart * age))
+    remove_unused(tmp_path)
+    assert sorted(tmp_path.iterdir()) == [*folders[:kept], folders[-1]]
 
 
 def start(cache, code=DEAL):

@@ -5,7 +5,6 @@ longer than the compilation fill the cache, one to a core, and the runner only r
 """
 
 import gc
-import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -13,9 +12,8 @@ from functools import partial
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
-from numba.core import event
-
 from koikoi.engine.machine.cache import cache_folder
+from koikoi.engine.machine.internals import load_if_cached
 from koikoi.engine.machine.jit import announce, announcing_nothing
 from koikoi.engine.rules import Rules
 from koikoi.strategies.builtin import DEFAULT_FIELD
@@ -40,8 +38,9 @@ class _Part(NamedTuple):
 
 def preload(config: HostConfig, cores: int = 1) -> None:
     parts = _parts(config)
-    if cache_folder("engine") and (config.start_method == "fork" or cores > 1):
-        parts = [part for part in parts if not _load_from_cache(part)]
+    if cache_folder() and (config.start_method == "fork" or cores > 1):
+        with announcing_nothing():
+            parts = [part for part in parts if not load_if_cached(part.load)]
         _fill_cache(parts, config.start_method, cores)
     for part in parts:
         part.load()  # whatever went wrong in another process is made good here, or raised
@@ -76,13 +75,6 @@ def _load_serving() -> None:
     list(answers(load_player(parse_players(["random"])[0]), []))
 
 
-def _load_from_cache(part: _Part) -> bool:
-    with suppress(_NotCached), announcing_nothing(), event.install_listener("numba:run_pass", _Refusal()):
-        part.load()
-        return True
-    return False
-
-
 def _fill_cache(parts: list[_Part], start_method: str, cores: int) -> None:
     """Hand the parts to compilers as they become free."""
     waiting = deque(parts)
@@ -110,21 +102,3 @@ def _compile(pipe: processes.Pipe) -> None:
             pipe.send(None)
             pipe.recv().load()
     processes.exit_with_family()
-
-
-class _NotCached(BaseException):
-    """Not an `Exception`, which would be taken for a player's fault on its way out."""
-
-
-class _Refusal(event.Listener):  # type: ignore[misc]
-    """Stops a compilation in this thread at its first pass."""
-
-    def __init__(self) -> None:
-        self._thread = threading.current_thread()
-
-    def on_start(self, _: object) -> None:
-        if threading.current_thread() is self._thread:
-            raise _NotCached
-
-    def on_end(self, _: object) -> None:
-        pass

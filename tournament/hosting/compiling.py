@@ -4,11 +4,10 @@ import time
 from collections import deque
 from functools import cache
 
-from numba.core import event
-
 from koikoi.engine.core.entries import stock_order
 from koikoi.engine.core.packing import Result
 from koikoi.engine.core.state import State
+from koikoi.engine.machine.internals import watch_compiler
 from koikoi.engine.machine.records import new, new_array
 from koikoi.engine.observation import preload_attributes
 from koikoi.engine.round import round_of
@@ -57,7 +56,8 @@ def compile_protocol(rules: Rules) -> None:
 
 def report_compilations(flag: memoryview) -> None:
     """From now on, set `flag[0]` while numba compiles in this process."""
-    event.register("numba:compiler_lock", _Listener(flag))
+    timer = _Timer(flag)
+    watch_compiler(timer.start, timer.end)
 
 
 def compiling_since(began: int) -> int:
@@ -65,16 +65,16 @@ def compiling_since(began: int) -> int:
     return sum(end - start for start, end in _compilations if start >= began)
 
 
-class _Listener(event.Listener):  # type: ignore[misc]
+class _Timer:
     def __init__(self, flag: memoryview) -> None:
         self._flag, self._depth, self._began = flag, 0, 0
 
-    def on_start(self, _: object) -> None:
+    def start(self) -> None:
         self._depth += 1
         if self._depth == 1:
             self._flag[0], self._began = 1, time.perf_counter_ns()
 
-    def on_end(self, _: object) -> None:
+    def end(self) -> None:
         self._depth -= 1
         if self._depth == 0:
             self._flag[0] = 0

@@ -66,7 +66,7 @@ def _covering(folder: Path, files: Set[Path], folders: Set[Path]) -> list[Path]:
 def kernel_cache() -> list[str]:
     """koikoi's compiled code. numba must be able to write beside it, so it is given links in a folder of its own."""
     words = []
-    for layer in filter(None, map(cache_folder, ("engine", "strategies"))):
+    if layer := cache_folder():
         # Not the compiled code of trusted bots, which lies in numba_bots_* or a level deeper.
         files = [file for file in layer.glob("*/*.nb[ic]") if not file.parent.name.startswith("numba_bots_")]
         for folder in {file.parent for file in files}:

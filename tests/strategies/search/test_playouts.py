@@ -7,9 +7,9 @@ import pytest
 
 from koikoi import Phase, Round, Rules, playout_values
 from koikoi.engine.actions import bits_of
-from koikoi.engine.core.chance import Stream, noise
-from koikoi.engine.core.lane_piles import yaku_tables
+from koikoi.engine.core.chance import Stream, random_word
 from koikoi.engine.core.options import options_of
+from koikoi.engine.lanes.piles import yaku_tables
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import view_of
 from koikoi.engine.round import round_of, state_of
@@ -26,7 +26,7 @@ CALL_COIN = 64
 
 def random_words(key, lane):
     """xorshift128+, written out again."""
-    older, newer = (noise(key, lane // 8 * 2 + index) % 2**64 for index in range(2))
+    older, newer = (random_word(key, lane // 8 * 2 + index) % 2**64 for index in range(2))
     while True:
         older ^= older << 23 & 2**64 - 1
         older, newer = newer, older ^ newer ^ older >> 17 ^ newer >> 26

@@ -33,7 +33,7 @@ print([each.stats.cache_hits.total() for each in (play_pairs, choose_randomly)])
 
 def test_the_runner_reads_even_what_the_cache_lacked_and_says_what_is_compiled(tmp_path, monkeypatch):
     preload(host_config(RunOptions(players=["random", "random"]).describe(print)))
-    for layer in map(cache_folder, ("engine", "strategies")):
+    for layer in [cache_folder()]:
         for file in layer.glob("*/*.nb[ic]"):
             if not file.name.startswith(("refereeing.play_pairs", "random_play.")):
                 shutil.copy(file, write(tmp_path / file.relative_to(layer.parent)))

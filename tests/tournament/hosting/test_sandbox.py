@@ -192,8 +192,8 @@ def test_what_a_wheel_runs_as_python_starts_is_run_only_inside(monkeypatch, tmp_
 
 
 def test_an_entrant_is_shown_our_compiled_code_and_no_other_bots(monkeypatch, tmp_path):
-    monkeypatch.setattr(sandbox_view, "cache_folder", lambda layer: tmp_path / layer)
-    for place in ("engine/core_1/ours.nbc", "engine/bot_2/ann_3/theirs.nbc", "strategies/numba_bots_4/theirs.nbc"):
+    monkeypatch.setattr(sandbox_view, "cache_folder", lambda: tmp_path / "engine")
+    for place in ("engine/core_1/ours.nbc", "engine/bot_2/ann_3/theirs.nbc", "engine/numba_bots_4/theirs.nbc"):
         write(place)
     search = ["find", "/kernels", "/tmp", "-name", "*.nbc", "-printf", "%f "]
     with sandbox._launch(search, sandbox_view.kernel_cache(), None, stdout=subprocess.PIPE) as found:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from koikoi.engine.machine.records import Array, dtype_of
-from koikoi.engine.tracing import Step, Tracer, unpack_steps
+from koikoi.engine.tracing import TracedMove, Tracer, unpack_steps
 from koikoi.tournament.store import Matches
 from koikoi.tournament.store.records.stored import StoredRecords
 
@@ -41,7 +41,7 @@ def _block(run: StoredRecords, tracer: Tracer, matches: Matches, indices: list[i
     pairing, first_pair, _ = matches.span
     packed = [tracer.steps(first_pair + index // 2, matches.results[index], index % 2) for index in indices]
     steps = unpack_steps(b"".join(packed))
-    index = np.repeat(indices, [len(each) // dtype_of(Step).itemsize for each in packed])
+    index = np.repeat(indices, [len(each) // dtype_of(TracedMove).itemsize for each in packed])
     is_second = steps["seen"]["player"] ^ index % 2
     first_result = (np.sign(matches.leads.ravel()[index]) + 1) / 2
     return Decisions(

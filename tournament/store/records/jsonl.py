@@ -7,13 +7,12 @@ from itertools import starmap, zip_longest
 from pathlib import Path
 
 from koikoi.engine.actions import Action
-from koikoi.engine.cards import CARDS, Card
+from koikoi.engine.cards import CARDS, Card, selector
 from koikoi.engine.core import fields
 from koikoi.engine.files import write_text
 from koikoi.engine.public_facts import event_of
 from koikoi.engine.round import Round, parts_of
 from koikoi.engine.rules import Rules
-from koikoi.engine.subsets import selector
 from koikoi.tournament.store.records.fields import Fields
 from koikoi.tournament.store.records.rebuilding import Rebuilder
 from koikoi.tournament.store.records.record import Forfeited, MatchRecord

@@ -4,16 +4,27 @@ from typing import Annotated, Any, cast
 
 import numpy as np
 
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.core.dealing import prevents_play
-from koikoi.engine.core.lane_cards import NO_MONTH, ROWS, get_cards, nibbles, put_words, recount, remove, scratch_cards
-from koikoi.engine.core.lane_chance import LaneStream, any_card, seed_lanes
-from koikoi.engine.core.lane_piles import collect
-from koikoi.engine.core.lanes import Lanes
 from koikoi.engine.core.moves import lead
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, EXHAUSTED, UNFINISHED, State
 from koikoi.engine.core.views import hidden_count, may_hold, sample_hidden
+from koikoi.engine.lanes.cards import (
+    NO_MONTH,
+    ROWS,
+    LaneStream,
+    any_card,
+    get_cards,
+    nibbles,
+    put_words,
+    recount,
+    remove,
+    scratch_cards,
+    seed_lanes,
+)
+from koikoi.engine.lanes.piles import collect
+from koikoi.engine.lanes.rounds import Lanes
 from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.machine.calls import location, record_at
@@ -95,7 +106,7 @@ def sample_hands(hands: Array, number: int, view: State, opponent: int, key: int
     """Fill `hands`, whose length is a multiple of `WIDTH`, with at least `number` results of `sample_hidden`."""
     cards, stream, candidates = scratch_cards(), _scratch_stream(), may_hold(view, opponent, rules)
     for first in range(0, number, WIDTH):
-        seed_lanes(stream, noise(key, 0), first)
+        seed_lanes(stream, random_word(key, 0), first)
         for row in range(ROWS):
             store(candidates >> 8 * row, cards.rows, row)
         recount(cards)
@@ -106,4 +117,4 @@ def sample_hands(hands: Array, number: int, view: State, opponent: int, key: int
             hands[first + lane] = candidates ^ get_cards(cards, lane)
     for index in range(number):
         if prevents_play(hands[index] | view.spent[opponent], rules):
-            hands[index] = sample_hidden(view, opponent, noise(key, 1 + index), rules)
+            hands[index] = sample_hidden(view, opponent, random_word(key, 1 + index), rules)

@@ -1,4 +1,4 @@
-"""Sets of cards for many games at once, a game to each byte of a vector.
+"""Sets of cards for many games at once, and random draws from them, a game to each byte of a vector.
 
 A set is the six bytes of its 48-bit word, each in a row of its own, so a row holds two months. A card is its month,
 from 0, and its bit in that month's nibble.
@@ -6,8 +6,9 @@ from 0, and its bit in that month's nibble.
 
 from typing import Annotated
 
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.machine.bits import shift_down
-from koikoi.engine.machine.byte_vectors import WIDTH, Bytes, halves, look_up, table_of
+from koikoi.engine.machine.byte_vectors import WIDTH, Bytes, bytes_of, halves, look_up, scale, table_of
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import load, store, where
@@ -119,3 +120,38 @@ def nth_card(cards: LaneCards, rank: Bytes) -> tuple[Bytes, Bytes]:
     nibble = where(rank > 1, look_up(_REST_AFTER_TWO, nibble), nibble)
     bit = where((rank | 1) == rank, look_up(_SECOND, nibble), look_up(FIRST, nibble))
     return where(earlier, month - 1, month), bit
+
+
+class LaneStream(Record):
+    """Random bytes by xorshift128+ (Vigna, 2017), with a generator for every eight lanes."""
+
+    words: Annotated[Array, "i8", 2, WIDTH // 8]
+
+
+@kernel
+def seed_lanes(stream: LaneStream, key: int, first_game: int) -> None:
+    """A game's numbers depend on the key and on its own number, and not on how many games a vector holds."""
+    for index in range(WIDTH // 4):
+        stream.words[index & 1, index >> 1] = random_word(key, first_game // 4 + index)
+
+
+@kernel
+def next_bytes(stream: LaneStream) -> Bytes:
+    older, newer = load(stream.words, 0), load(stream.words, 1)
+    older ^= older << 23
+    newest = older ^ newer ^ shift_down(older, 17) ^ shift_down(newer, 26)
+    store(newer, stream.words, 0)
+    store(newest, stream.words, 1)
+    return bytes_of(newest + newer)
+
+
+@kernel
+def next_below(limits: Bytes, stream: LaneStream) -> Bytes:
+    """Numbers from 0 to `limits` - 1, each as likely as the next to within 1 in 65,536."""
+    even = next_bytes(stream)
+    return scale(limits, even, next_bytes(stream))
+
+
+@kernel
+def any_card(cards: LaneCards, stream: LaneStream) -> tuple[Bytes, Bytes]:
+    return nth_card(cards, next_below(size(cards), stream))

@@ -4,16 +4,27 @@ from typing import Annotated
 
 import numpy as np
 
-from koikoi.engine.core.chance import noise
+from koikoi.engine.core.chance import random_word
 from koikoi.engine.core.dealing import deal_cards, is_void_deal, lay_out
-from koikoi.engine.core.lane_cards import BIT_OF_LETTER, COUNT, ROWS, LaneCards, get_cards, nibbles, put_cards, toggle
-from koikoi.engine.core.lane_chance import LaneStream, next_below, seed_lanes
-from koikoi.engine.core.lanes import Lanes
 from koikoi.engine.core.moves import lead
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import field_multiplier
 from koikoi.engine.core.state import LUCKY, scratch_state
 from koikoi.engine.core.turn import HAND_SIZE
+from koikoi.engine.lanes.cards import (
+    BIT_OF_LETTER,
+    COUNT,
+    ROWS,
+    LaneCards,
+    LaneStream,
+    get_cards,
+    next_below,
+    nibbles,
+    put_cards,
+    seed_lanes,
+    toggle,
+)
+from koikoi.engine.lanes.rounds import Lanes
 from koikoi.engine.machine.bits import first_index, shift_down
 from koikoi.engine.machine.byte_vectors import WIDTH, Bytes, look_up
 from koikoi.engine.machine.jit import kernel, routine
@@ -94,7 +105,7 @@ def deal_lanes(lanes: Lanes, key: int, first_game: int, rules: Options) -> None:
     """A fresh round in every lane, with seat 0 as the dealer and the months in turn. It seeds the lanes' stream."""
     first, second, ranks = lanes.players[0].hand, lanes.players[1].hand, _scratch_ranks()
     clear(lanes)
-    seed_lanes(lanes.stream, noise(key, 0), first_game)
+    seed_lanes(lanes.stream, random_word(key, 0), first_game)
     unusual = 0
     for place, cards in enumerate((lanes.field, first, second)):
         _deal_eight(cards, ranks, HAND_SIZE * place, lanes.stream)
@@ -104,7 +115,7 @@ def deal_lanes(lanes: Lanes, key: int, first_game: int, rules: Options) -> None:
         lanes.month[lane] = _MONTHS[np.uint64(first_game % 12 + lane)]
     while unusual:
         lane = first_index(unusual)
-        _settle(lanes, lane, noise(noise(key, 1), first_game + lane), rules)
+        _settle(lanes, lane, random_word(random_word(key, 1), first_game + lane), rules)
         unusual ^= 1 << lane
     for row in range(ROWS):
         store(~(load(lanes.field.rows, row) | load(first.rows, row) | load(second.rows, row)), lanes.stock.rows, row)

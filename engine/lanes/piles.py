@@ -4,15 +4,16 @@ The tables are filled by scoring sample piles with `yaku_total`, so no rule is s
 animals, ribbons, plains and the round's month score apart from one another, and which cards each looks at.
 """
 
+from dataclasses import fields
 from functools import lru_cache
 from itertools import accumulate
 from typing import Annotated
 
 from koikoi.engine.core import deck
 from koikoi.engine.core.definitions import KASU, SHAPES
-from koikoi.engine.core.lane_cards import COUNT
 from koikoi.engine.core.options import CUP_BOTH, CUP_EITHER, Options, RuleOptions, plain_options
 from koikoi.engine.core.scoring import yaku_total
+from koikoi.engine.lanes.cards import COUNT
 from koikoi.engine.machine.bits import larger, shift_down
 from koikoi.engine.machine.byte_vectors import TABLE_SIZE, ByteRow, Bytes, look_up, table_of
 from koikoi.engine.machine.jit import kernel
@@ -24,6 +25,15 @@ _RAIN = 5  # more than there are dry brights
 _SAKE_CARDS = deck.CURTAIN, deck.MOON, deck.CUP
 _CUP, _WHOLE_SET = 4, 3
 _FEWEST_PLAINS = SHAPES[KASU].needs
+# The options that the lanes obey, or that a round does not read once it is dealt. Any other keeps a rule set out.
+LANE_OPTIONS = {
+    *("months", "start_points", "loser_pays", "next_dealer", "exhausted_passes_deal"),
+    *("redeal_field_pairs", "redeal_field_triple", "redeal_teshi", "redeal_kuttsuki", "lucky_field"),
+    *("forced_match", "blind_match", "koikoi_limit", "koikoi_shared", "oya_ken"),
+    *("sake_cup", "sake_after_koikoi", "stack_counts", "stack_ribbon_sets", "set_extras"),
+    *("koikoi_bonus", "double_from", "double_after_koikoi", "field_multiplier"),
+    *("call_multiplier", "max_call_multiplier"),
+}
 
 
 def _by_month(cards: int) -> Array:
@@ -66,6 +76,9 @@ class YakuTables(Record):
 
 def why_not_in_lanes(rules: RuleOptions) -> str | None:
     """What keeps a rule set's playouts out of the byte lanes, if anything does."""
+    for option in fields(RuleOptions):
+        if option.name not in LANE_OPTIONS and getattr(rules, option.name) != option.default:
+            return f"the lanes do not know {option.name}"
     options = plain_options(rules)
     if not options.standard_yaku:
         return "the rules define a yaku, or change the cards or conditions of one"

@@ -4,17 +4,17 @@ from typing import Annotated
 
 import numpy as np
 
-from koikoi.engine.core.chance import Stream, next_word, noise, pick
+from koikoi.engine.core.chance import Stream, next_word, pick, random_word
 from koikoi.engine.core.dealing import lay_out
 from koikoi.engine.core.deck import month_cards, months_of
-from koikoi.engine.core.lane_dealing import deal_lanes, dealt_cards
-from koikoi.engine.core.lane_piles import YakuTables
-from koikoi.engine.core.lanes import play_out_randomly, scratch_lanes
 from koikoi.engine.core.moves import apply, lead, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.scoring import yaku_total
 from koikoi.engine.core.state import OVER, scratch_state
 from koikoi.engine.core.turn import playable
+from koikoi.engine.lanes.dealing import deal_lanes, dealt_cards
+from koikoi.engine.lanes.piles import YakuTables
+from koikoi.engine.lanes.rounds import play_out_randomly, scratch_lanes
 from koikoi.engine.machine.bits import Word, first_index
 from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.machine.jit import entry, kernel
@@ -65,7 +65,7 @@ def fill_random_rounds(leads: Array, endings: Array, key: int, tables: YakuTable
 def fill_random_rounds_singly(leads: Array, endings: Array, key: int, rules: Options) -> None:
     """The same deals, played one at a time under rules that do not fit the lanes."""
     lanes, state, stream = scratch_lanes(), scratch_state(), _scratch_stream()
-    stream.key = noise(key, 2)
+    stream.key = random_word(key, 2)
     for game in range(len(leads)):
         if game % WIDTH == 0:
             deal_lanes(lanes, key, game, rules)

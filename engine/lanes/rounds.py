@@ -6,25 +6,27 @@ One game waits on its own chain of dependent steps and mispredicts its branches.
 from collections.abc import Callable
 from typing import Annotated
 
-from koikoi.engine.core.lane_cards import (
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.scoring import payout
+from koikoi.engine.core.state import DRAW, EXHAUSTED, PICK_FOR_PLAYED, PLAY, STOPPED, UNFINISHED
+from koikoi.engine.core.turn import is_exhausted, may_call
+from koikoi.engine.lanes.cards import (
     COUNT,
     FIRST,
     NO_MONTH,
     ROWS,
     LaneCards,
+    LaneStream,
+    any_card,
     in_month,
+    next_bytes,
     nibbles,
     recount,
     remove,
     size,
     toggle,
 )
-from koikoi.engine.core.lane_chance import LaneStream, any_card, next_bytes
-from koikoi.engine.core.lane_piles import LanePiles, YakuTables, collect, totals_of
-from koikoi.engine.core.options import Options
-from koikoi.engine.core.scoring import payout
-from koikoi.engine.core.state import DRAW, EXHAUSTED, PICK_FOR_PLAYED, PLAY, STOPPED, UNFINISHED
-from koikoi.engine.core.turn import is_exhausted, may_call
+from koikoi.engine.lanes.piles import LanePiles, YakuTables, collect, totals_of
 from koikoi.engine.machine.byte_vectors import WIDTH, ByteRow, Bytes, barrier, look_up, widen
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
