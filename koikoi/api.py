@@ -3,6 +3,7 @@
 from koikoi.engine.actions import Action, Phase
 from koikoi.engine.batch import Deals, RandomRounds, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.cards import Card, Cards, Kind
+from koikoi.engine.decisions import Batch
 from koikoi.engine.encoding import decode, encode
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.match import Match
@@ -12,7 +13,7 @@ from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import load_rules
 from koikoi.engine.yaku import Progress, Score, score_pile
-from koikoi.strategies.base import Strategy
+from koikoi.strategies.base import BatchStrategy, Strategy
 from koikoi.strategies.loading.holding import load_strategy
 from koikoi.strategies.network.api import Network
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
@@ -27,6 +28,8 @@ from koikoi.vector_env import Step, VectorEnv
 
 __all__ = [
     "Action",
+    "Batch",
+    "BatchStrategy",
     "Card",
     "Cards",
     "Deals",

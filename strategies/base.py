@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.entries import packed_options
+from koikoi.engine.decisions import Batch, codes_of
+from koikoi.engine.encoding import decode
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import Observation, packed_view, view_of
@@ -54,6 +57,17 @@ class Strategy(ABC):
 
     def end_match(self, obs: Observation) -> None:  # noqa: B027
         """Runs after the last `end_round`; `obs.outcome.score` is the final score."""
+
+
+class BatchStrategy(Strategy):
+    """A player that decides in many matches at once. One instance plays them all, and remembers nothing."""
+
+    @abstractmethod
+    def act_many(self, batch: Batch) -> ArrayLike | Sequence[Action]:
+        """An action, or its number, for each row. A row's answer must depend on that row alone."""
+
+    def act(self, obs: Observation) -> Action:
+        return decode(obs, codes_of(self.act_many(Batch.of([obs], self.rng.random())), 1)[0])
 
 
 class CompiledStrategy(Strategy):

@@ -1,6 +1,8 @@
 """The observation `koikoi_v0`: what a seat knows, as numbers. docs/reinforcement-learning.md gives the layout."""
 
 from koikoi.engine.core.entries import options_in, state_in, stop_value
+from koikoi.engine.core.fields import SIZE
+from koikoi.engine.core.moves import legal_actions
 from koikoi.engine.core.options import MAX_MONTHS, Options
 from koikoi.engine.core.state import ACTION_COUNT, DRAW, LOG_SEAT, PLAY, State, logged_action, logged_phase
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
@@ -73,3 +75,12 @@ def encode_row(
 @entry
 def encode_view(view: bytes, seat: int, legal: int, rules: bytes, observations: Array, masks: Array) -> None:
     encode_row(state_in(view), seat, legal, options_in(rules), observations, masks, 0)
+
+
+@entry
+def encode_views(views: bytes, rules: bytes, observations: Array, masks: Array) -> None:
+    """A row for each of the views, laid end to end, of a player that is to move."""
+    options = options_in(rules)
+    for row in range(len(observations)):
+        view = state_in(views[row * SIZE :])
+        encode_row(view, view.player, legal_actions(view, options), options, observations, masks, row)

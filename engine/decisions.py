@@ -1,0 +1,90 @@
+"""Many decisions at once, as a `BatchStrategy` is handed them and answers them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from operator import index
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from koikoi.engine.actions import Action, actions_of
+from koikoi.engine.core import fields
+from koikoi.engine.core.encoding import FEATURES, encode_views
+from koikoi.engine.core.entries import decision_in, packed_options
+from koikoi.engine.core.state import ACTION_COUNT
+from koikoi.engine.errors import IllegalActionError, InputError, quoted
+from koikoi.engine.observation import Observation, packed_view, view_of
+from koikoi.engine.rules import Rules
+
+
+class BatchAnswerError(IllegalActionError):
+    """`act_many` returned something other than an action for each row."""
+
+
+class Batch:
+    """The decisions that wait for one player, a row for each match. Its arrays are the player's to keep or change."""
+
+    def __init__(self, views: bytes, random: NDArray[np.float64], rules: Rules, time_limit: float | None) -> None:
+        self._views, self._time_limit = views, time_limit
+        self.rules = rules
+        self.random = random
+        """A number from 0 up to 1 for each row, from that match's own stream."""
+
+    @staticmethod
+    def of(observations: Sequence[Observation], random: ArrayLike = 0.0) -> "Batch":
+        """The batch of some decisions under one set of rules. `random` is a number for each, or one for all."""
+        for obs in observations:
+            if not (isinstance(obs, Observation) and obs.legal_actions):
+                view_of(obs)  # says what is wrong
+        if len({obs.rules for obs in observations}) != 1:
+            raise InputError("a batch needs at least one observation, and the same rules in all")
+        views, first = b"".join(map(packed_view, observations)), observations[0]
+        return Batch(views, np.full(len(observations), random, np.float64), first.rules, first.time_limit)
+
+    @property
+    def observation(self) -> NDArray[np.float32]:
+        """In the layout `koikoi_v0`."""
+        return self._encoded[0]
+
+    @property
+    def action_mask(self) -> NDArray[np.bool_]:
+        return self._encoded[1]
+
+    @cached_property
+    def _encoded(self) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        features, masks = np.empty((len(self), FEATURES), np.float32), np.empty((len(self), ACTION_COUNT), np.bool_)
+        encode_views(self._views, packed_options(self.rules), features, masks)
+        return features, masks
+
+    def __len__(self) -> int:
+        return len(self._views) // fields.SIZE
+
+    def __getitem__(self, row: int) -> Observation:
+        start = range(len(self))[index(row)] * fields.SIZE
+        view = self._views[start : start + fields.SIZE]
+        legal = actions_of(*decision_in(view, packed_options(self.rules)))
+        return Observation(view, fields.player(view)[0], legal, self.rules, self._time_limit)
+
+    def __iter__(self) -> Iterator[Observation]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def codes_of(answer: Any, rows: int) -> NDArray[np.int64]:
+    """What `act_many` returned, as numbers. They may still be illegal."""
+    wanted = f"act_many must return an integer or an Action for each row of the batch, in the shape ({rows},)"
+    try:
+        if isinstance(answer, list | tuple):
+            answer = [each.code if type(each) is Action else each for each in answer]
+        codes = np.asarray(answer)
+    except (TypeError, ValueError, RuntimeError) as error:  # such as a tensor on a GPU
+        raise BatchAnswerError(f"{wanted}, not {quoted(answer)}: {error}") from None
+    if codes.ndim == 0:
+        raise BatchAnswerError(f"{wanted}, not {quoted(answer)}")
+    if codes.shape != (rows,):
+        raise BatchAnswerError(f"{wanted}, not the shape {codes.shape}")
+    if codes.dtype.kind == "O" and all(type(each) is Action for each in codes):
+        return codes_of(list(codes), rows)
+    if codes.dtype.kind not in "iu":
+        raise BatchAnswerError(f"{wanted}, not values of the type {codes.dtype}, such as {quoted(codes.item(0))}")
+    return codes.astype(np.int64)
