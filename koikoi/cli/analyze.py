@@ -66,7 +66,7 @@ def _show_match(arguments: argparse.Namespace) -> None:
     from koikoi.strategies.network.coverage import untrained_warning
     from koikoi.tournament.analysis.annotating import analysis_json, annotate
     from koikoi.tournament.reports.replay.frames import Replay
-    from koikoi.tournament.reports.terminal.analysis import analysis_lines
+    from koikoi.tournament.reports.terminal.transcript import analysis_lines
     from koikoi.tournament.reports.terminal.viewer import show_replay
     from koikoi.tournament.store.records import load_match
 

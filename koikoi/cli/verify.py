@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.reports.summary.notes import counted
+    from koikoi.tournament.reports.formatting import counted
     from koikoi.tournament.store.records.verifying import Verifier
 
     verifier, show = Verifier(), notice if arguments.json else print

@@ -11,7 +11,7 @@ from koikoi import Action, InputError, Match, MatchRecord, Phase, Round, find_le
 from koikoi.cli import main
 from koikoi.strategies.champion import Champion
 from koikoi.strategies.learned import Learned
-from koikoi.tournament.analysis.leaks.kinds import kind_of
+from koikoi.tournament.analysis.kinds import kind_of
 from koikoi.tournament.store import Forfeit
 from koikoi.tournament.store.records import to_line
 from tests.tournament.runs import describe, stored_run

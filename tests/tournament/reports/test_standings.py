@@ -10,7 +10,7 @@ from koikoi import InputError, Standings, load_match
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings import Gap, Sprt
-from koikoi.tournament.reports.summary import notes
+from koikoi.tournament.reports.summary import remarks
 from koikoi.tournament.reports.terminal.ranking import standings_text
 from koikoi.tournament.store import Forfeit, Store, Withdrawal
 from koikoi.tournament.store.records import open_source
@@ -245,5 +245,5 @@ def test_an_anchors_name_may_hold_an_equals_sign(tmp_path):
 
 
 def test_no_advice_rests_on_a_gap_that_is_only_noise():
-    assert notes.remedy(Gap("a", "b", 12, 20, 1800)) == "about 1,800 more matches a pairing may settle it"
-    assert notes.remedy(Gap("a", "b", 0.35, 20, 3_300_000)).startswith("they are level to within 21 Elo")
+    assert remarks.remedy(Gap("a", "b", 12, 20, 1800)) == "about 1,800 more matches a pairing may settle it"
+    assert remarks.remedy(Gap("a", "b", 0.35, 20, 3_300_000)).startswith("they are level to within 21 Elo")

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from rich.cells import cell_len
 
 from koikoi.tournament.ratings import Checkpoint
-from koikoi.tournament.reports.names import shortened
+from koikoi.tournament.reports.formatting import shortened
 from koikoi.tournament.reports.pages.plotting import Series, plot, round_step, round_ticks
 from koikoi.tournament.reports.summary import PairingStanding, PlayerStanding
 

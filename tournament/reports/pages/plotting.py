@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element, tostring
 
 import pygal
 from markupsafe import Markup
-from pygal.config import SerieConfig
 from pygal.style import Style
 
 _WIDTH = 370  # near a phone's own, so that the labels keep their size on one
@@ -16,9 +15,6 @@ _FONT_SIZE = 11
 _DRAWN_TAGS = {"svg", "g", "path", "rect", "circle", "text"}
 _UNUSED_CLASSES = {"background", "tooltip-overlay", "text-overlay"}
 _SURPLUS_DIGITS = re.compile(r"(?<=\.\d)\d+")
-
-# pygal asks for `dir` of a series' options over a hundred times for each series, which is half its time for a chart.
-SerieConfig.__dir__ = staticmethod(dir(SerieConfig()).copy)
 
 Ticks = Iterable[tuple[float, str]]
 

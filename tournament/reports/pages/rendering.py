@@ -14,7 +14,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
 from koikoi.engine.text import printable
 from koikoi.engine.version import VERSION
-from koikoi.tournament.reports.names import shortened
+from koikoi.tournament.reports.formatting import shortened, signed
 from koikoi.tournament.store.database import refuse_overwriting
 
 
@@ -70,7 +70,7 @@ def _figure(layout: str) -> Callable[[float | None], str]:
 
 
 def _signed(value: float) -> str:
-    return f"{value:+.0f}".replace("-", "−") if round(value) else "0"
+    return signed(value).replace("-", "−")
 
 
 def _duration(milliseconds: float) -> str:

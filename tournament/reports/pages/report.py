@@ -8,7 +8,7 @@ from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
 from koikoi.tournament.reports.pages.tuning_charts import path_charts
 from koikoi.tournament.reports.replay.frames import Replay
-from koikoi.tournament.reports.summary import Summary, duel, notes
+from koikoi.tournament.reports.summary import Summary, duel, remarks
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.records.stored import StoredRecords
 
@@ -30,7 +30,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
         run=standings.config,
         places={name: place for place, name in enumerate(names)},
         meetings={side.players: side for side in sides if side.matches},
-        notes=notes,
+        remarks=remarks,
         duel=duel,
         colour_of=charts.colour_of,
         colours=charts.COLOURS,

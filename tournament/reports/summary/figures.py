@@ -1,6 +1,6 @@
 """The rows of the standings. Intervals are 95 %. A forfeit is a loss, and has no part in any figure of points."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from koikoi.tournament.reports.summary.style import PlayStyle, ratio
 
@@ -89,13 +89,12 @@ class PairingStanding(_Results):
 
     def reversed(self) -> "PairingStanding":
         """The same results as the other player's."""
-        return PairingStanding(
+        return replace(
+            self,
             elo=0 - self.elo,
             elo_low=-self.elo_high,
             elo_high=-self.elo_low,
-            matches=self.matches,
             wins=self.losses,
-            draws=self.draws,
             losses=self.wins,
             adjusted=self.adjusted.reversed() if self.adjusted else None,
             players=(self.players[1], self.players[0]),

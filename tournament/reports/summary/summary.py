@@ -40,7 +40,7 @@ class Summary:
         self.anchor, self.gaps, self.cycles, self.misfits = field.anchor, field.gaps, field.cycles, field.misfits
         self.anchor_elo = self._anchor.elo
         self.players = tuple(tally.player(self._anchor.shift(rating)) for rating in field.ratings)
-        self.pairings, self.forfeits = tally.pairings, tally.forfeits()
+        self.pairings, self.forfeits = tally.pairings, tally.forfeits
         self.luck = luck == "on" or (check_luck(luck) == "auto" and bool(store.uses_luck))
         self.best_gaps = self.gaps
         """Each gap by the adjusted figures, if those know it more closely."""

@@ -1,7 +1,8 @@
 """One pass over a store: the sums that standings are made of."""
 
-import dataclasses
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from koikoi.tournament.config.lineup import RETIRED
@@ -23,106 +24,85 @@ _rate_pairing = lru_cache(rate_pairing)  # the short pairings of a large field h
 class Tally:
     def __init__(self, store: Store) -> None:
         self._store, self._config = store, store.config
-        self._players = {name: _PlayerTally(name) for name in store.config.names}
+        self._styles = {name: no_styles(1) for name in store.config.names}
+        self._sides: dict[str, list[PairingStanding]] = defaultdict(list)
+        self._groups: dict[str, dict[str, ForfeitGroup]] = {name: {} for name in store.config.names}
+        self._widest: dict[str, list[TellingMatch]] = defaultdict(list)  # of each pairing, either way
         self.results: dict[tuple[str, str], PairResults] = {}
         self.pairings = tuple(map(self._count_pairing, range(len(store.config.pairings))))
+        self.forfeits = tuple(group for groups in self._groups.values() for group in groups.values())
 
     def player(self, rating: Rating) -> PlayerStanding:
-        tally = self._players[rating.name]
-        player = self._config.names.index(rating.name)
+        name, player = rating.name, self._config.names.index(rating.name)
         withdrawal = self._store.withdrawals.get(player)
         reason = withdrawal.reason if withdrawal and withdrawal.reason != RETIRED else None
-        style = as_records(tally.styles)[0]
+        style, sides = as_records(self._styles[name])[0], self._sides[name]
         return PlayerStanding(
-            **dataclasses.asdict(rating),
-            matches=tally.wins + tally.draws + tally.losses,
-            wins=tally.wins,
-            draws=tally.draws,
-            losses=tally.losses,
-            forfeits=tally.forfeits,
+            **vars(rating),
+            matches=sum(side.matches for side in sides),
+            wins=sum(side.wins for side in sides),
+            draws=sum(side.draws for side in sides),
+            losses=sum(side.losses for side in sides),
+            forfeits=sum(side.forfeits[0] for side in sides),
             ms_per_decision=ratio(style["nanoseconds"] / 1e6, style["timed_decisions"]) or 0.0,
             withdrawn=reason is not None,
             withdrawal_reason=reason,
             retired=player in self._config.retired,
-            worst_loss=tally.widest(-1),
-            best_win=tally.widest(1),
+            worst_loss=next(iter(self.widest(name, won=False)), None),
+            best_win=next(iter(self.widest(name, won=True)), None),
             style=style_of(style, self._config.rules),
         )
 
-    def forfeits(self) -> tuple[ForfeitGroup, ...]:
-        return tuple(group for player in self._players.values() for group in player.forfeit_groups())
+    def widest(self, name: str, *, won: bool) -> list[TellingMatch]:
+        """A player's best win or worst loss against each opponent, the widest first."""
+        found = (each for each in self._widest[name] if each.lead and (each.lead > 0) == won)
+        return sorted(found, key=lambda each: (-abs(each.lead), each.match))
 
     def _count_pairing(self, pairing: int) -> PairingStanding:
-        names = self._config.names_of(pairing)
-        players = [self._players[name] for name in names]
-        leads = _LeadTally()
+        names, leads = self._config.names_of(pairing), _LeadTally()
         self.results[names] = results_of(map(leads.add, self._store.leads(pairing)))
         standing = _pairing_standing(names, leads.counts, pentanomial(self.results[names]))
-        extremes = [(lead, self._config.number_of(pairing, pair, side)) for lead, pair, side in leads.extremes()]
-        for index, style in enumerate(self._store.styles(pairing)):
-            players[index].add(standing, index, style, extremes)
+        for side, style in zip((standing, standing.reversed()), self._store.styles(pairing), strict=True):
+            self._sides[side.players[0]].append(side)
+            self._styles[side.players[0]] += style
+        for lead in _extremes(standing.leads):
+            number = self._config.number_of(pairing, *leads.first[lead])
+            self._widest[names[0]].append(TellingMatch(number, names[1], lead))
+            self._widest[names[1]].append(TellingMatch(number, names[0], -lead))
         for forfeit in self._store.forfeits(pairing):
             number = self._config.number_of(pairing, forfeit.pair, forfeit.side)
-            players[forfeit.player].add_forfeit(forfeit, number, names[1 - forfeit.player])
+            self._count_forfeit(forfeit, number, names[forfeit.player], names[1 - forfeit.player])
         return standing
+
+    def _count_forfeit(self, forfeit: Forfeit, match: int, name: str, opponent: str) -> None:
+        groups = self._groups[name]
+        reason = forfeit.reason if forfeit.reason in groups or len(groups) < MOST_REASONS else OTHER_REASONS
+        this = ForfeitGroup(name, reason, 0, match, opponent, forfeit.detail, forfeit.command)
+        group = groups.get(reason, this)
+        groups[reason] = replace(group if group.match < match else this, count=group.count + 1)
 
 
 class _LeadTally:
-    """How often each lead came about, and where the extremes first did."""
+    """How often each lead came about, and the pair and side at which the extremes first did."""
 
     def __init__(self) -> None:
         self.counts: Counter[int] = Counter()
-        self._first: dict[int, tuple[int, int]] = {}
+        self.first: dict[int, tuple[int, int]] = {}
 
     def add(self, block: tuple[Ints, Leads]) -> tuple[Ints, Leads]:
-        """Returns the block, for its next reader."""
+        """Count a block, and return it for its next reader."""
         pairs, leads = block[0], block[1].ravel().tolist()  # numpy would take longer to start on a short pairing
         self.counts.update(leads)
-        played = sorted(set(leads) - {FORFEIT_LEAD, -FORFEIT_LEAD})
-        for lead in played[:1] + played[-1:]:
+        for lead in _extremes(leads):
             place, side = divmod(leads.index(lead), 2)
-            self._first.setdefault(lead, (pairs.item(place), side))
+            self.first.setdefault(lead, (pairs.item(place), side))
         return block
 
-    def extremes(self) -> list[tuple[int, int, int]]:
-        """The lowest lead and the highest that were played out, each with its pair and side."""
-        played = sorted(self._first)
-        return [(lead, *self._first[lead]) for lead in played[:1] + played[-1:]]
 
-
-class _PlayerTally:
-    def __init__(self, name: str) -> None:
-        self.styles = no_styles(1)
-        self.wins = self.draws = self.losses = self.forfeits = 0
-        self._extremes: list[tuple[int, str, int]] = []  # the fields of a `TellingMatch`
-        self._name = name
-        self._forfeits: Counter[str] = Counter()
-        self._examples: dict[str, ForfeitGroup] = {}
-
-    def add(self, standing: PairingStanding, index: int, style: Ints, extremes: list[tuple[int, int]]) -> None:
-        """A pairing of which it is player `index`. `extremes` are the first player's leads, each with its match."""
-        self.styles += style
-        self.wins += standing.losses if index else standing.wins
-        self.draws += standing.draws
-        self.losses += standing.wins if index else standing.losses
-        self.forfeits += standing.forfeits[index]
-        self._extremes += [(match, standing.players[1 - index], -lead if index else lead) for lead, match in extremes]
-
-    def widest(self, sign: int) -> TellingMatch | None:
-        """Its best win or, for a `sign` of -1, its worst loss."""
-        found = [each for each in self._extremes if sign * each[2] > 0]
-        return TellingMatch(*min(found, key=lambda each: (-abs(each[2]), each[0]))) if found else None
-
-    def add_forfeit(self, forfeit: Forfeit, match: int, opponent: str) -> None:
-        has_room = forfeit.reason in self._examples or len(self._examples) < MOST_REASONS
-        reason = forfeit.reason if has_room else OTHER_REASONS
-        self._forfeits[reason] += 1
-        if reason not in self._examples or match < self._examples[reason].match:
-            example = ForfeitGroup(self._name, reason, 1, match, opponent, forfeit.detail, forfeit.command)
-            self._examples[reason] = example
-
-    def forfeit_groups(self) -> list[ForfeitGroup]:
-        return [dataclasses.replace(group, count=self._forfeits[reason]) for reason, group in self._examples.items()]
+def _extremes(leads: Iterable[int]) -> set[int]:
+    """The lowest and the highest of the leads that were played out."""
+    played = sorted(set(leads) - {FORFEIT_LEAD, -FORFEIT_LEAD})
+    return {*played[:1], *played[-1:]}
 
 
 def _pairing_standing(names: tuple[str, str], leads: Counter[int], counts: tuple[int, ...]) -> PairingStanding:

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from koikoi.engine.cards import Card, Cards
 from koikoi.engine.round import Round
-from koikoi.tournament.reports.names import shortened
+from koikoi.tournament.reports.formatting import shortened
 from koikoi.tournament.reports.replay.snapshot import Snapshot
 from koikoi.tournament.reports.replay.words import points_words, yaku_words
 from koikoi.tournament.reports.terminal.cards import draw_cards, list_pile

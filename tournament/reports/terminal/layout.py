@@ -16,6 +16,11 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
+def pasteable(text: str) -> Text:
+    """A line that is never wrapped, so that a shell takes it whole."""
+    return Text(printable(text), no_wrap=True, overflow="ignore")
+
+
 def heading(title: str, explanation: str) -> Text:
     return Text.assemble("\n", (title, "bold"), (f" ({explanation})", "dim"))
 
@@ -30,5 +35,7 @@ def figure_columns(*headers: str) -> list[Column]:
 
 def as_text(parts: Iterable[RenderableType], width: int = TEXT_WIDTH) -> str:
     """With no colour, and no space at the ends of lines."""
-    lines = Console(width=width, legacy_windows=False).render_lines(Group(*parts), pad=False)
-    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
+    console = Console(width=width, legacy_windows=False, color_system=None, force_jupyter=False)
+    with console.capture() as capture:
+        console.print(Group(*parts), crop=False)
+    return "\n".join(line.rstrip() for line in capture.get().splitlines())

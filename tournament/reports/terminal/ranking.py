@@ -1,22 +1,30 @@
 """The terminal report of a run: the ranking, the cross table and the forfeits."""
 
-import re
+import shlex
 from collections.abc import Iterator
 
-from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
+from rich.table import Column
 from rich.text import Text
 
-from koikoi.tournament.reports.summary import Summary, notes
-from koikoi.tournament.reports.terminal.layout import TEXT_WIDTH, as_text, heading, plain
+from koikoi.tournament.reports.formatting import counted
+from koikoi.tournament.reports.summary import Summary, remarks
+from koikoi.tournament.reports.summary.tuning import Tuning
+from koikoi.tournament.reports.terminal.layout import (
+    TEXT_WIDTH,
+    as_text,
+    bare_table,
+    figure_columns,
+    heading,
+    pasteable,
+    plain,
+)
 from koikoi.tournament.reports.terminal.tables import CLOSE_MARK, cross_tables, pairings_table, ranking_table
-from koikoi.tournament.reports.terminal.tuning import tuning_report
 
 _LEAST_WIDTH = 72  # any narrower, and rich would cut figures short; the terminal can wrap instead
 _MOST_PAIRINGS_LISTED = 15
 _MOST_DETAIL = 300  # characters of a traceback's last line, which names the error
-_SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 
 
 def print_standings(standings: Summary) -> None:
@@ -24,7 +32,7 @@ def print_standings(standings: Summary) -> None:
     console = Console(highlight=False)
     console.width = max(console.width, _LEAST_WIDTH)
     if console.is_terminal:
-        console.print(Group(*_report(standings, console.width)))
+        console.print(Group(*_report(standings, console.width)), crop=False)
     else:
         print(standings_text(standings, console.width))
 
@@ -35,29 +43,29 @@ def standings_text(standings: Summary, width: int = TEXT_WIDTH) -> str:
 
 def _report(standings: Summary, width: int) -> Iterator[RenderableType]:
     config = standings.config
-    yield plain(f"Run {standings.run}: {notes.progress_note(standings)}", "bold")
+    yield plain(f"Run {standings.run}: {remarks.on_progress(standings)}", "bold")
     yield plain(f"Rules: {config.rules}." + f" Seed: {standings.seed}." * (standings.seed is not None))
     yield from ("", ranking_table(standings), "")
     yield from map(plain, _remarks(standings))
     if standings.matches:
         yield from _head_to_head(standings, width)
     if standings.forfeits:
-        yield from _forfeits(standings, width)
-    if verdict := notes.verdict_notes(standings):
+        yield from _forfeits(standings)
+    if verdict := remarks.on_verdict(standings):
         yield from (Text(), plain(verdict[0], "bold"), *map(plain, verdict[1:]))
     if standings.tuning:
-        yield from tuning_report(standings.tuning, width)
+        yield from _tuning(standings.tuning)
 
 
 def _remarks(standings: Summary) -> Iterator[str]:
-    yield notes.anchor_note(standings) + " +/- is the 95% margin." * (len(standings.players) > 2)
-    yield from notes.luck_notes(standings)
+    yield remarks.on_anchor(standings) + " +/- is the 95% margin." * (len(standings.players) > 2)
+    yield from remarks.on_luck(standings)
     if not all(player.connected for player in standings.players):
         yield "? marks a player whom no results link to the anchor yet."
-    if neighbours := notes.neighbour_notes(standings):
+    if neighbours := remarks.on_neighbour(standings):
         yield f"{CLOSE_MARK} marks a player too close to the one above."
-    yield from neighbours + notes.transitivity_notes(standings) + notes.withdrawal_notes(standings)
-    yield from notes.retirement_notes(standings)
+    yield from neighbours + remarks.on_transitivity(standings) + remarks.on_withdrawal(standings)
+    yield from remarks.on_retirement(standings)
 
 
 def _head_to_head(standings: Summary, width: int) -> Iterator[RenderableType]:
@@ -75,22 +83,21 @@ def _head_to_head(standings: Summary, width: int) -> Iterator[RenderableType]:
         yield plain(f"Pentanomial (pairs, the worst result first): {list(pairings[0].pentanomial)}")
 
 
-def _forfeits(standings: Summary, width: int) -> Iterator[RenderableType]:
+def _forfeits(standings: Summary) -> Iterator[RenderableType]:
     yield heading("Forfeits", "each is a loss, and stays out of the points; --json has the details")
     for group in standings.forfeits:
-        yield plain(group.player, "bold") + plain(f", {notes.counted(group.count, 'time')}: {group.reason}", "not bold")
+        yield plain(group.player, "bold") + plain(f", {counted(group.count, 'time')}: {group.reason}", "not bold")
         lines = [f"first in match {group.match}, against {group.opponent}"]
         lines += [line.strip()[:_MOST_DETAIL] for line in group.detail.strip().splitlines()[-1:]]
-        lines += _wrapped(notes.rematch_command(standings, group), width - 2)
         yield Padding(Text("\n").join(map(plain, lines)), (0, 0, 0, 2), expand=False)
+        if group.command:
+            yield pasteable(f"  {remarks.rematch_command(standings, group)}")
 
 
-def _wrapped(command: str, width: int) -> list[str]:
-    """Lines that a shell joins again."""
-    lines: list[str] = []
-    for word in _SHELL_WORD.findall(command):
-        if lines and cell_len(f"{lines[-1]} {word} \\") <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return [f"{line} \\" for line in lines[:-1]] + lines[-1:]
+def _tuning(tuning: Tuning) -> Iterator[RenderableType]:
+    yield heading("Tuning", f"{tuning.matches:,} matches of trials, on other deals than those above")
+    table = bare_table(Column("Parameter"), *figure_columns("Untuned", "So far" if tuning.matches_left else "Tuned"))
+    for each in tuning.plan.parameters:
+        table.add_row(*map(plain, (each.name, each.start, tuning.values[each.name])))
+    yield from (table, *map(plain, tuning.notes), "", plain(tuning.conclusion, "bold"))
+    yield pasteable(shlex.quote(tuning.player))

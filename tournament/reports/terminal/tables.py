@@ -10,8 +10,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from koikoi.engine.text import printable
-from koikoi.tournament.reports.names import shortened
-from koikoi.tournament.reports.summary import Adjusted, PairingStanding, PlayerStanding, Summary, notes
+from koikoi.tournament.reports.formatting import shortened, signed
+from koikoi.tournament.reports.summary import Adjusted, PairingStanding, PlayerStanding, Summary, remarks
 from koikoi.tournament.reports.terminal.layout import bare_table, figure_columns, plain
 
 CLOSE_MARK = "~"
@@ -24,7 +24,7 @@ def ranking_table(standings: Summary) -> Table:
     middle = ("Adjusted", "Score") if standings.luck else ("Score", "Wins", "Draws", "Losses")
     figures = figure_columns("Elo", "+/-" if len(standings.players) > 2 else "95% interval", *middle, "ms/move")
     table = bare_table(Column("#", justify="right", no_wrap=True), Column("Player", overflow="fold"), *figures)
-    close = {gap.worse for gap in notes.close_gaps(standings)}
+    close = {gap.worse for gap in remarks.close_gaps(standings)}
     for rank, player in enumerate(standings.players, 1):
         name = plain(player.name, "bold") + Text(" (withdrawn)" if player.withdrawn else "", "not bold red")
         name += Text(" (retired)" if player.retired else "", "not bold dim")
@@ -70,9 +70,9 @@ def pairings_table(pairings: Sequence[PairingStanding]) -> Table:
         table.add_row(
             plain(" v ".join(each.players)),
             f"{each.wins}-{each.draws}-{each.losses}",
-            _signed(each.elo),
-            f"{_signed(each.elo_low)} to {_signed(each.elo_high)}",
-            *([_adjusted(each.adjusted, _signed)] if each.adjusted else []),
+            signed(each.elo),
+            f"{signed(each.elo_low)} to {signed(each.elo_high)}",
+            *([_adjusted(each.adjusted, signed)] if each.adjusted else []),
             f"{each.los:.0%}",
             "-" if each.mean_lead is None else f"{each.mean_lead:+z.1f}",
         )
@@ -95,11 +95,7 @@ def _adjusted(figures: Adjusted, show: Callable[[float], str]) -> str:
 
 
 def _scale(standings: Summary) -> Callable[[float], str]:
-    return (lambda elo: str(round(elo))) if standings.anchor_elo else _signed
-
-
-def _signed(elo: float) -> str:
-    return f"{round(elo):+}" if round(elo) else "0"
+    return (lambda elo: str(round(elo))) if standings.anchor_elo else signed
 
 
 def _percent(share: float | None) -> str:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from koikoi.tournament.reports.replay.frames import Frame, Replay
+from koikoi.tournament.reports.replay.frames import Candidate, Frame, Replay
 from koikoi.tournament.reports.terminal.board import name_text
 
 MISTAKES_TITLE = "Costliest mistakes, by the chance to win the match that they gave up"
-SHORT_NAME_WIDTH = 16
+_SHORT_NAME_WIDTH = 16
+_CHOICE_WIDTH, _CHOICES_A_LINE = 11, 4
 
 
 def transcript(replay: Replay) -> Iterator[str]:
     """The whole match, with no colour and no drawing."""
-    yield from title_lines(replay)
+    yield from _title_lines(replay)
     *frames, result = replay.frames
     for index, frame in enumerate(frames):
         if index in replay.starts:
@@ -26,14 +28,44 @@ def transcript(replay: Replay) -> Iterator[str]:
         yield from (line.plain for line in mistake_lines(replay))
 
 
-def title_lines(replay: Replay) -> Iterator[str]:
+def analysis_lines(replay: Replay) -> Iterator[str]:
+    """An annotated match's decisions, in lines that fit 80 columns."""
+    yield from _title_lines(replay)
+    yield "Each turn's chances in % to win the match, best first. * marks the move made."
+    for index, frame in enumerate(replay.frames):
+        if index in replay.starts and frame.snapshot.player is None:  # the deal itself ended it
+            yield from ("", f"Round {frame.round + 1}", f"      {sentence(replay, frame).plain}")
+        elif index in replay.starts:
+            yield from (
+                "",
+                f"Round {frame.round + 1}, with the score at {frame.snapshot.score[0]} to {frame.snapshot.score[1]}",
+            )
+        if frame.made and frame.seat is not None:
+            yield from _decision_lines(frame, frame.made, short_name(replay, frame.seat).plain)
+    yield from ("", sentence(replay, replay.frames[-1]).plain)
+    yield from ("", MISTAKES_TITLE if replay.mistakes else "No mistake was found.")
+    yield from (line.plain for line in mistake_lines(replay))
+
+
+def _decision_lines(frame: Frame, made: Candidate, name: str) -> Iterator[str]:
+    kind = made.action.kind if made.action.card else ""
+    lead = f"{frame.turn:>4}  {set_cell_size(name, _SHORT_NAME_WIDTH)} {kind:<4}"
+    cells = [
+        f" {'*' * (action == made.action)}{action.card or action} {100 * chance:.1f}".rjust(_CHOICE_WIDTH)
+        for action, chance in frame.candidates
+    ]
+    for start in range(0, len(cells), _CHOICES_A_LINE):
+        yield (" " * cell_len(lead) if start else lead) + "".join(cells[start : start + _CHOICES_A_LINE])
+
+
+def _title_lines(replay: Replay) -> Iterator[str]:
     yield f"Match {replay.number}: {replay.names[0]} against {replay.names[1]}"
     yield f"Rules: {replay.rules}"
 
 
 def short_name(replay: Replay, seat: int) -> Text:
     """A player's name, shortened; or its seat, if that leaves the two alike."""
-    names = [name_text(name, each, SHORT_NAME_WIDTH) for each, name in enumerate(replay.names)]
+    names = [name_text(name, each, _SHORT_NAME_WIDTH) for each, name in enumerate(replay.names)]
     return name_text(f"seat {seat}", seat) if names[0].plain == names[1].plain else names[seat]
 
 

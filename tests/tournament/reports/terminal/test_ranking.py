@@ -57,11 +57,10 @@ def test_a_bots_text_stays_text_and_its_command_can_be_pasted(tmp_path):
     forfeit = Forfeit(1, 0, 0, "[bold]:smile:[/]", "Traceback\nValueError: \x1b[2J", shlex.join(words))
     stored_run(folder, describe("[red]=random", "[/x]=random", months=1), forfeits=[forfeit])
     text = standings_text(Standings.load(folder), len(shlex.quote(str(folder))) + 4)
-    assert "koikoi rematch \\\n" in text
     assert "[red], 1 time: [bold]:smile:[/]" in text
     assert "first in match 3, against [/x]" in text
     assert "ValueError: \\x1b[2J" in text
-    assert shlex.split(text[text.index("koikoi rematch") :].replace("\\\n", "")) == words
+    assert shlex.split(text.splitlines()[-1]) == words
 
 
 @pytest.mark.parametrize(("count", "listed"), [(6, True), (7, False)])

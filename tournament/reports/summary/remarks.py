@@ -5,6 +5,7 @@ import os
 
 from koikoi.engine.text import command_line
 from koikoi.tournament.ratings import Gap
+from koikoi.tournament.reports.formatting import counted
 from koikoi.tournament.reports.summary.figures import ForfeitGroup
 from koikoi.tournament.reports.summary.summary import Summary
 
@@ -12,11 +13,7 @@ _MOST_OF_A_KIND = 5
 _MARGINS_OF_NOISE = 3  # a gap this many times less than its margin says nothing of the matches that it would take
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def progress_note(standings: Summary) -> str:
+def on_progress(standings: Summary) -> str:
     played = counted(standings.matches, "match", "matches")
     if tuning := standings.tuning:
         played = f"{tuning.matches:,} matches of tuning"
@@ -28,17 +25,17 @@ def progress_note(standings: Summary) -> str:
     return f"{played}, unfinished: {bound}{standings.matches_left:,} more to play with `{resume}`"
 
 
-def anchor_note(standings: Summary) -> str:
+def on_anchor(standings: Summary) -> str:
     return f"Elo is anchored with {standings.anchor or 'the mean'} at {standings.anchor_elo:g}."
 
 
-def luck_notes(standings: Summary) -> list[str]:
+def on_luck(standings: Summary) -> list[str]:
     if not standings.luck:
         return []
     return ["Adjusted figures have the luck of deals and draws taken out. They estimate the same Elo, more closely."]
 
 
-def verdict_notes(standings: Summary) -> list[str]:
+def on_verdict(standings: Summary) -> list[str]:
     """Empty for a tournament."""
     if not (standings.duel and (sprt := standings.config.sprt)):
         return []
@@ -47,13 +44,11 @@ def verdict_notes(standings: Summary) -> list[str]:
         f"ratio{', with luck taken out,' * standings.tests_with_luck} is {standings.duel.llr:.2f}, "
         f"with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
     )
-    advice = [
-        part.strip() for note in undecided_notes(standings, str(standings.run)) for part in note.split("`") if part
-    ]
+    advice = [part.strip() for note in on_undecided(standings, str(standings.run)) for part in note.split("`") if part]
     return [f"Verdict: {standings.conclusion}", test, *advice]  # a command has a line to itself, to be pasted
 
 
-def undecided_notes(standings: Summary, folder: str) -> list[str]:
+def on_undecided(standings: Summary, folder: str) -> list[str]:
     """Why a duel that is over has no verdict, and what to do."""
     if standings.verdict != "undecided" or not standings.complete:
         return []
@@ -71,7 +66,7 @@ def rematch_command(standings: Summary, group: ForfeitGroup) -> str:
     return group.command and command_line("rematch", os.path.abspath(standings.run), "--match", group.match)
 
 
-def withdrawal_notes(standings: Summary) -> list[str]:
+def on_withdrawal(standings: Summary) -> list[str]:
     return [
         f"{player.name} was withdrawn after {counted(player.forfeits, 'forfeit')} in "
         f"{counted(player.matches, 'match', 'matches')}."
@@ -80,14 +75,14 @@ def withdrawal_notes(standings: Summary) -> list[str]:
     ]
 
 
-def retirement_notes(standings: Summary) -> list[str]:
+def on_retirement(standings: Summary) -> list[str]:
     retired = [player.name for player in standings.players if player.retired]
     return [f"Retired or replaced, and no part of the others' ratings: {', '.join(retired)}."] if retired else []
 
 
-def neighbour_notes(standings: Summary) -> list[str]:
-    notes = [f"{gap.better} and {gap.worse} cannot be told apart: {remedy(gap)}." for gap in close_gaps(standings)]
-    return _capped(notes, "pairs of neighbours cannot be told apart")
+def on_neighbour(standings: Summary) -> list[str]:
+    remarks = [f"{gap.better} and {gap.worse} cannot be told apart: {remedy(gap)}." for gap in close_gaps(standings)]
+    return _capped(remarks, "pairs of neighbours cannot be told apart")
 
 
 def close_gaps(standings: Summary) -> list[Gap]:
@@ -103,7 +98,7 @@ def remedy(gap: Gap) -> str:
     return f"they are level to within {math.ceil(gap.elo + gap.margin):,} Elo; four times the matches would halve that"
 
 
-def transitivity_notes(standings: Summary) -> list[str]:
+def on_transitivity(standings: Summary) -> list[str]:
     cycles = [f"Results are not transitive: {' beats '.join([*cycle, cycle[0]])}." for cycle in standings.cycles]
     misfits = [
         f"{each.player} does better against {each.opponent} than the ratings predict: "
@@ -116,7 +111,7 @@ def transitivity_notes(standings: Summary) -> list[str]:
     return _capped(cycles, "rings are not transitive") + _capped(misfits, "pairings do not fit the ratings")
 
 
-def _capped(notes: list[str], rest: str) -> list[str]:
-    if len(notes) <= _MOST_OF_A_KIND + 1:
-        return notes
-    return [*notes[:_MOST_OF_A_KIND], f"{len(notes) - _MOST_OF_A_KIND:,} more {rest}; --json lists them."]
+def _capped(remarks: list[str], rest: str) -> list[str]:
+    if len(remarks) <= _MOST_OF_A_KIND + 1:
+        return remarks
+    return [*remarks[:_MOST_OF_A_KIND], f"{len(remarks) - _MOST_OF_A_KIND:,} more {rest}; --json lists them."]
