@@ -3,6 +3,15 @@ const find = (selector, within = document) => within.querySelector(selector);
 const deck = new Map([...find("#deck").content.cloneNode(true).children].map(card => [card.dataset.card, card]));
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
+// Strings become text nodes, so a player's name is never read as HTML.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const percent = chance => `${(100 * chance).toFixed(1)}%`;
+
 // Python packs a set of cards as 48 bits, in the deck's order. That is too many for JavaScript's shifts.
 function nameCards(frame) {
   const namesOf = bits => [...deck.keys()].filter((_, index) => Math.floor(bits / 2 ** index) % 2);

@@ -9,14 +9,6 @@ async function unpack(text) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-// Strings become text nodes, so a player's name is never read as HTML.
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-const percent = chance => `${(100 * chance).toFixed(1)}%`;
 const nameOf = seat => element("bdi", { className: `by-${seat}`, title: match.names[seat] }, match.names[seat]);
 const sentence = ({ seat, text }) => (seat === null ? [`${text}.`] : [nameOf(seat), ` ${text}.`]);
 const luckOf = ({ luck }) => (luck.length ? [" Luck, as a chance to win: ", nameOf(0), ` ${luck[0]}, `, nameOf(1), ` ${luck[1]}.`] : []);
