@@ -18,8 +18,12 @@ from koikoi.tournament.reports.formatting import shortened, signed
 from koikoi.tournament.store.database import refuse_overwriting
 
 
+def render_page(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
 def write_page(template: str, path: str | os.PathLike[str], **values: object) -> None:
-    page, target = _environment().get_template(template).render(values), Path(path)
+    page, target = render_page(template, **values), Path(path)
     # A slip of the hand must not put a page in place of the store or the record that it was made from.
     refuse_overwriting(target)
     if target.suffix.lower() not in (".html", ".htm") and target.is_file() and target.stat().st_size:

@@ -30,15 +30,15 @@ def packed(replay: Replay) -> str:
         "title": f"Match {replay.number}",
         "names": replay.names,
         "rules": str(replay.rules),
-        "frames": [_frame(frame) for frame in replay.frames],
-        "rounds": [_round(start, outcome) for start, outcome in zip(replay.starts, replay.outcomes, strict=True)],
+        "frames": [frame_json(frame) for frame in replay.frames],
+        "rounds": [round_json(start, outcome) for start, outcome in zip(replay.starts, replay.outcomes, strict=True)],
         "mistakes": replay.mistakes,
     }
     text = json.dumps(match, separators=(",", ":"), check_circular=False)
     return base64.b64encode(zlib.compress(text.encode())).decode()
 
 
-def _frame(frame: Frame) -> dict[str, Any]:
+def frame_json(frame: Frame) -> dict[str, Any]:
     """A set of cards is its bits, which table.js turns into names."""
     snapshot = frame.snapshot
     return {
@@ -71,7 +71,7 @@ def _frame(frame: Frame) -> dict[str, Any]:
     }
 
 
-def _round(start: int, outcome: Outcome | None) -> dict[str, Any]:
+def round_json(start: int, outcome: Outcome | None) -> dict[str, Any]:
     if outcome is None:
         return {"start": start, "winner": None, "points": "…", "summary": "unfinished"}
     first, second = outcome.points

@@ -88,7 +88,7 @@ class Replay:
         chances = _checked_chances(record, annotations or ())
         for index, played in enumerate(record.rounds):
             self.starts.append(len(self.frames))
-            self.frames += _round_frames(played, index, chances)
+            self.frames += round_frames(played, index, chances)
         self.frames.append(_result_frame(record))
         if luck and record.rounds:
             self._add_luck(record)
@@ -128,7 +128,8 @@ def _checked_chances(record: MatchRecord, annotations: Iterable[Annotation]) -> 
     return chances
 
 
-def _round_frames(played: Round, index: int, chances: _Chances) -> Iterator[Frame]:
+def round_frames(played: Round, index: int, chances: _Chances) -> Iterator[Frame]:
+    """The frames of the round with this index, as far as it has been played."""
     position, history = played.rewound(), played.history
     title = f"Round {index + 1} of {played.rules.months}"
     for number, event in enumerate(history):

@@ -38,7 +38,7 @@ def event_words(event: Event) -> str:
         return f"picks {card_words(event.card)}"
     moved = f"{'plays' if event.action else 'draws'} {card_words(event.card)}"
     taken = Cards.from_bits(event.captured.bits & ~(1 << event.card.index))
-    return f"{moved} and takes {_listed(map(card_words, taken))}" if taken else moved
+    return f"{moved} and takes {listed(map(card_words, taken))}" if taken else moved
 
 
 def payout_words(yaku: Mapping[str, int], calls: int, opponent_calls: int, multiplier: int, rules: Rules) -> str:
@@ -64,6 +64,6 @@ def outcome_words(played: Round) -> str:
     return "The round is exhausted: " + (f"the dealer gets {points_words(paid)}" if paid else "nobody scores")
 
 
-def _listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str]) -> str:
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
