@@ -17,7 +17,7 @@ from cmaes import CMA
 from koikoi import Rules
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
-from koikoi.strategies.policies.heuristic import heuristic_policy
+from koikoi.strategies.heuristic import heuristic_policy
 from koikoi.tournament.ratings import pentanomial, rate_pairing
 from koikoi.tournament.store.encoding import half_points, leads_of
 from koikoi.tournament.tuning import Number, Spsa, Trial, TuningPlan, Values

@@ -1,14 +1,41 @@
-"""`learned`: the value network alone."""
+"""`learned`: the action that the network values most, with no search."""
 
 from pathlib import Path
 
+from koikoi.engine.core.chance import Stream
+from koikoi.engine.core.options import Options
+from koikoi.engine.core.state import State
 from koikoi.engine.errors import check_range
+from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.calls import location
+from koikoi.engine.machine.jit import entry
+from koikoi.engine.machine.records import Record, new
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
-from koikoi.strategies.network.model import load_model
+from koikoi.strategies.network.evaluation import best_of, distinct, reset, scratch_evaluator
+from koikoi.strategies.network.model import Model, load_model, model_at
 from koikoi.strategies.network.network import VERSION
-from koikoi.strategies.policies.learned import network_policy
+
+
+class Settings(Record):
+    model: int  # its address
+
+
+@entry
+def choose_by_network(view: State, legal: int, rules: Options, stream: Stream, settings: Settings) -> int:
+    actions = distinct(legal, rules)
+    if count(actions) == 1:
+        return first_index(actions)
+    evaluator, model = scratch_evaluator(), model_at(settings.model)
+    reset(evaluator, view, view.player, model.network, model.equity, rules)
+    return best_of(evaluator, view, actions, model.network, model.equity, rules)[0]
+
+
+def network_policy(model: Model) -> Policy:
+    settings = new(Settings)
+    settings.model = location(model)
+    return Policy(choose_by_network, settings, kept=(model,))
 
 
 class Learned(CompiledStrategy):

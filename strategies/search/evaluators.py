@@ -12,9 +12,9 @@ from koikoi.engine.machine.jit import address_of
 from koikoi.engine.machine.records import new
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
-from koikoi.strategies.policies.greedy import GREEDY
-from koikoi.strategies.policies.heuristic import HEURISTIC
-from koikoi.strategies.policies.random_play import RANDOM
+from koikoi.strategies.greedy import GREEDY
+from koikoi.strategies.heuristic import HEURISTIC
+from koikoi.strategies.random_play import RANDOM
 from koikoi.strategies.search.playouts import Evaluator, Worlds, greedy_playouts, policy_playouts, random_playouts
 
 PlayoutName = Literal["random", "greedy", "heuristic"]

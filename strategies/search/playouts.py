@@ -19,7 +19,7 @@ from koikoi.engine.machine.calls import call, pointer
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign, clone, scratch
 from koikoi.engine.machine.vectors import store
-from koikoi.strategies.policies.greedy_lanes import greedy_card, greedy_takes_first
+from koikoi.strategies.search.greedy_lanes import greedy_card, greedy_takes_first
 
 MIN_BATCH, MAX_BATCH = 16, 64
 """A batch is a multiple of the first, up to the second. They shape results, so all processors have the same."""

@@ -9,8 +9,8 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import replacing
 from koikoi.engine.policy import Policy
 from koikoi.engine.seeds import derive_key
+from koikoi.strategies.learned import network_policy
 from koikoi.strategies.network.model import load_model
-from koikoi.strategies.policies.learned import network_policy
 from koikoi.strategies.training.plan import Plan
 from koikoi.strategies.training.trainer import Training
 from koikoi.tournament.training.quick_rating import rate_policies

@@ -20,7 +20,7 @@ from tests.tournament.running.support import Command, are_gone, wait_for
 _COUNT_CACHE_HITS = """
 import logging
 from koikoi.engine.core.refereeing import play_pairs
-from koikoi.strategies.policies.random_play import choose_randomly
+from koikoi.strategies.random_play import choose_randomly
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.config.options import RunOptions
 from koikoi.tournament.running.jobs import host_config

@@ -10,7 +10,7 @@ from koikoi.engine.machine.byte_vectors import Bytes, look_up, table_of
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array
 from koikoi.engine.machine.vectors import where
-from koikoi.strategies.policies.greedy import best_match, best_worth
+from koikoi.strategies.greedy import best_match, best_worth
 
 # An entry is four times a value, plus the letter of the card that has it.
 _NO_CARD = -128
