@@ -64,6 +64,7 @@ class Table:
         seed: Seed,
         policies: Sequence[Policy | None],
         keys: Sequence[int] = (0, 0),
+        shared_random: bool = False,
         *,
         time_limit: float | None = None,
         heartbeat: Array | None = None,
@@ -80,7 +81,7 @@ class Table:
         self._advance_address = _advance_address()
         chairs = self._boards["chairs"][0]
         self._ticks, self._styles = chairs["ticks"], chairs["style"].view((np.int64, _STYLE.itemsize // 8))
-        self._signal, chairs["key"] = MATCH_END, keys
+        self._signal, chairs["key"] = MATCH_END, [~key if shared_random else key for key in keys]
         for index, policy in enumerate(policies):
             if policy:
                 self._policies.append(own := policy.fresh())

@@ -1,46 +1,46 @@
-"""Where a strategy's random numbers come from: its own generator, or that of the bot which holds it."""
+"""A strategy's random numbers: its own generator, or that of the bot which holds it."""
 
-import sys
-from types import FrameType
+from contextvars import ContextVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-_BORROWED = "__borrowed_rng__"
-_NOTHING: dict[str, object] = {}
+_IS_HELD = "__is_held__"
+
+
+class Holder(NamedTuple):
+    """A bot in a match, as the players that it has from `load_strategy` see it."""
+
+    rng: np.random.Generator
+    idle: dict[object, list[Any]]
+    """Loaded players that its earlier matches are done with, by how they were asked for."""
+
+
+holder: ContextVar[Holder | None] = ContextVar("holder", default=None)
+"""The bot whose code is running. A held player asks at each draw, since two bots may share it as a global."""
 
 
 class DefaultRng:
-    """The attribute `rng` of a strategy that has not been assigned one."""
+    """The attribute `Strategy.rng`."""
 
     def __get__(self, strategy: object, owner: type | None = None) -> np.random.Generator:
         if strategy is None:
             return self  # type: ignore[return-value]
-        own: dict[str, np.random.Generator] = vars(strategy)
-        if _BORROWED not in own:
-            return own.setdefault("rng", np.random.default_rng(0))
-        rng = own[_BORROWED] = holders_rng(sys._getframe(1)) or own[_BORROWED]
-        return rng
+        own: dict[str, np.random.Generator] = strategy.__dict__
+        if _IS_HELD in own and (current := holder.get()):
+            return current.rng
+        return own.get("rng") or own.setdefault("rng", np.random.default_rng(0))
+
+    def __set__(self, strategy: object, rng: np.random.Generator) -> None:
+        """Held players among its attributes get the generator too, which seeds them outside a run."""
+        vars(strategy).pop(_IS_HELD, None)
+        vars(strategy)["rng"] = rng
+        for value in vars(strategy).values():
+            if isinstance(getattr(type(value), "rng", None), DefaultRng) and _IS_HELD in vars(value):
+                value.rng = rng
+                mark_held(value)
 
 
-def borrow_rng(strategy: object, rng: np.random.Generator) -> None:
-    """From now on, a strategy draws from the generator of whichever bot calls it, and from `rng` until one does.
-
-    One whose class has an attribute `rng` of its own keeps the generator that it was made with.
-    """
-    if isinstance(getattr(type(strategy), "rng", None), DefaultRng):
-        vars(strategy).pop("rng", None)
-        vars(strategy)[_BORROWED] = rng
-
-
-def holders_rng(callee: FrameType | None = None) -> np.random.Generator | None:
-    """The `self.rng` of the nearest method that has one, among the callers of `callee` or of this function.
-
-    The call stack is asked because a part may be shared, as a global, by the two bots of a match.
-    """
-    frame = (callee or sys._getframe()).f_back
-    while frame:
-        rng = getattr(frame.f_locals.get("self"), "__dict__", _NOTHING).get("rng")
-        if isinstance(rng, np.random.Generator):
-            return rng
-        frame = frame.f_back
-    return None
+def mark_held(strategy: object) -> None:
+    """Let a strategy draw from its holder's generator, until it is assigned one."""
+    vars(strategy)[_IS_HELD] = True

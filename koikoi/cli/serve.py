@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.strategies.loading.loader import load_player
+    from koikoi.strategies.loading.serving import answers
     from koikoi.strategies.players.parsing import parse_players
-    from koikoi.strategies.protocol.server import answers
 
     # The protocol gets streams of its own, so that nothing that the bot prints or reads can get into it.
     with os.fdopen(os.dup(0), "rb") as messages, os.fdopen(os.dup(1), "wb", buffering=0) as replies:
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         (spec,) = parse_players([arguments.player], confined=True)
-        with closing(load_player(spec)) as player:
+        with closing(load_player(spec, alone=True)) as player:
             try:
                 for answer in answers(player, messages):
                     replies.write(json.dumps(answer).encode() + b"\n")

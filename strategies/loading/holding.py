@@ -1,34 +1,42 @@
 """Any player as a part of another bot."""
 
+import copyreg
 import os
 import weakref
-from collections import defaultdict
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from koikoi.engine.policy import Policy
-from koikoi.strategies.base import CompiledStrategy, Strategy
-from koikoi.strategies.loading.loader import LoadedPlayer, load_player
+from koikoi.strategies.base import Strategy
+from koikoi.strategies.loading.classes import class_of
+from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players.parsing import PlayerLike, parse_players
-from koikoi.strategies.players.spec import Form
-from koikoi.strategies.randomness import holders_rng
-
-# A bot loads its parts in every match, so what an earlier match is done with is used again: an import, a command's
-# process, a built-in's policies. The keys hold the working directory and the process's id.
-_idle: defaultdict[tuple[object, ...], list[tuple[LoadedPlayer, dict[bytes, Policy]]]] = defaultdict(list)
+from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.strategies.randomness import holder
 
 
 def load_strategy(player: PlayerLike) -> Strategy:
     """A new strategy for any form of player. Inside another bot, it takes its randomness from that bot's `rng`."""
-    rng = holders_rng()
-    is_part = rng is not None and isinstance(player, str | os.PathLike | type)
-    idle = _idle[player, os.getcwd(), os.getpid()] if is_part else []  # noqa: PTH109 - Path.cwd is slower
-    loaded, policies = idle.pop() if idle else (load_player(parse_players([player])[0]), {})
-    strategy = loaded.create_part(rng or np.random.default_rng(0))
-    if loaded.spec.form == Form.BUILTIN and isinstance(strategy, CompiledStrategy):
-        strategy.share_policies(policies)
-    if is_part:
-        weakref.finalize(strategy, idle.append, (loaded, policies))
+    bot = holder.get() if isinstance(player, str | os.PathLike | type) else None
+    # A bot asks again in every match, and should not pay again for an import, a process or a built-in's policies.
+    idle = bot.idle.setdefault((player, os.getcwd()), []) if bot else []  # noqa: PTH109 - Path.cwd is slower
+    if idle:
+        loaded = idle.pop()
     else:
-        weakref.finalize(strategy, loaded.close)
+        loaded = load_player(spec := parse_players([player])[0])
+        if spec.form == Form.FILE and not spec.handle and not spec.requirements:
+            copyreg.pickle(class_of(spec), partial(_reduce, spec))
+    strategy = loaded.create_held(bot.rng if bot else np.random.default_rng(0))
+    weakref.finalize(strategy, partial(idle.append, loaded) if bot else loaded.close)
     return strategy
+
+
+def _reduce(spec: PlayerSpec, strategy: Strategy) -> tuple[Any, ...]:
+    """How a file's strategy pickles: another process can find its class only by importing that file."""
+    return _blank, (spec,), strategy.__getstate__()
+
+
+def _blank(spec: PlayerSpec) -> Strategy:
+    load_strategy(spec)  # which runs the class's `load`
+    return object.__new__(class_of(spec))

@@ -2,15 +2,18 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack, chdir, closing, nullcontext
 from os.path import isdir
 from pathlib import Path
+from typing import Any
 from weakref import WeakSet
 
 import numpy as np
 
 from koikoi.engine.errors import InputError
+from koikoi.engine.observation import Observation
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, Strategy
@@ -19,12 +22,11 @@ from koikoi.strategies.loading.commands import command_of
 from koikoi.strategies.loading.declarations import OTHER_RULES, declare_files, declare_rules, plays
 from koikoi.strategies.loading.faults import describe_fault
 from koikoi.strategies.loading.journal import Recorder
-from koikoi.strategies.loading.seeding import is_shared
-from koikoi.strategies.loading.wrappers import InDirectory, Reseeding
+from koikoi.strategies.loading.seeding import Reseeding, Wrapper
 from koikoi.strategies.players.parameters import Parameter, convert_parameters, parameters_of
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.protocol.client import CommandBot, Connection
-from koikoi.strategies.randomness import borrow_rng
+from koikoi.strategies.randomness import Holder, holder, mark_held
 
 HOOKS = ("start_match", "start_round", "end_round", "end_match")
 BAD_PARAMETER = "bad parameter for"
@@ -38,42 +40,60 @@ class _ParameterError(InputError):
 
 
 class LoadedPlayer:
-    """A player that is ready for matches in this process."""
+    """A player that is ready for matches in this process. It must be closed."""
 
     def __init__(self, spec: PlayerSpec, kind: type[Strategy], arguments: Mapping[str, object]) -> None:
         self.spec, self._kind, self._arguments = spec, kind, arguments
-        self.close: Callable[[], None] = lambda: None
         self.supported_rules: list[Rules] = []
+        self.resources, self.is_alone = ExitStack(), False
         self._directory = _own_directory(spec)
-        # A constructor that fails must do so now, not in every match.
-        self._specimen = self._construct(np.random.default_rng(0))
+        self._idle: dict[object, list[LoadedPlayer]] = {}
         self._policies: dict[Rules, Policy] = {}
+        self._held_policies: dict[bytes, Policy] = {}
+        # A constructor that fails must do so now, not in every match.
+        self._specimen: Strategy | None = self._construct(np.random.default_rng(0))
         self.has_hooks = any(getattr(kind, hook) is not getattr(Strategy, hook) for hook in HOOKS)
         # A subclass that adds Python to a compiled strategy must be called through that Python.
         self._is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
 
-    def create(self, rng: np.random.Generator) -> Strategy:
-        """A new strategy, for one match."""
-        strategy = self._construct(rng)
-        return self._in_its_directory(Reseeding(strategy, rng) if is_shared(rng) else strategy)
+    def create(self, rng: np.random.Generator, shared_random: bool = False) -> Strategy:
+        """A new strategy for one match, with a generator from `match_rng`."""
+        strategy, bot = self._construct(rng), Holder(rng, self._idle)
+        strategy = Reseeding(strategy, rng) if shared_random else strategy
+        if self.spec.form in (Form.BUILTIN, Form.COMMAND):
+            return strategy
+        if not self.is_alone:
+            return _Guest(strategy, self._directory, bot)
+        holder.set(bot)
+        if self._directory:
+            os.chdir(self._directory)
+        return strategy
 
-    def create_part(self, rng: np.random.Generator) -> Strategy:
+    def create_held(self, rng: np.random.Generator) -> Strategy:
         """A new strategy for another bot to hold. It draws from that bot's generator, and never seeds it."""
-        strategy = self._construct(rng)
-        part = self._in_its_directory(strategy)
-        for each in (strategy, part):
-            borrow_rng(each, rng)
-        return part
+        mark_held(strategy := self._construct(rng))
+        if self.spec.form == Form.BUILTIN and isinstance(strategy, CompiledStrategy):
+            strategy.share_policies(self._held_policies)
+        if self._directory:
+            mark_held(strategy := _Guest(strategy, self._directory))
+        return strategy
 
-    def _in_its_directory(self, strategy: Strategy) -> Strategy:
-        return InDirectory(strategy, self._directory) if self._directory else strategy
+    def close(self) -> None:
+        self._specimen = None  # which frees the players that it holds
+        for held in [each for idle in self._idle.values() for each in idle]:
+            held.close()
+        self.resources.close()
 
     def _construct(self, rng: np.random.Generator) -> Strategy:
         """In two steps, so that `__init__` can draw on `self.rng`. One that replaces it is overruled."""
-        with _inside(self._directory):
-            strategy = self._kind.__new__(self._kind, **self._arguments)
-            object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
-            self._kind.__init__(strategy, **self._arguments)
+        token = holder.set(Holder(rng, self._idle))
+        try:
+            with _inside(self._directory):
+                strategy = self._kind.__new__(self._kind, **self._arguments)
+                object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
+                self._kind.__init__(strategy, **self._arguments)
+        finally:
+            holder.reset(token)
         object.__setattr__(strategy, "rng", rng)
         return strategy
 
@@ -99,8 +119,24 @@ class LoadedPlayer:
         return self._policies[rules]
 
 
-def load_player(spec: PlayerSpec, sandboxed: Connection | None = None) -> LoadedPlayer:
-    """Import or start a player, or else speak to it in its sandbox.
+class _Guest(Wrapper):
+    """A bot that shares its process, and so takes its directory and its place as holder only for each call."""
+
+    def __init__(self, strategy: Strategy, directory: Path | None, bot: Holder | None = None) -> None:
+        super().__init__(strategy)
+        self._inside, self._bot = _inside(directory), bot
+
+    def _call(self, method: str, obs: Observation) -> Any:
+        token = holder.set(self._bot or holder.get())
+        try:
+            with self._inside:
+                return getattr(self.strategy, method)(obs)
+        finally:
+            holder.reset(token)
+
+
+def load_player(spec: PlayerSpec, sandboxed: Connection | None = None, *, alone: bool = False) -> LoadedPlayer:
+    """Import or start a player, or else speak to it in its sandbox. One that is `alone` has this process to itself.
 
     Any failure is an `InputError`, with the file and line where there is one.
     """
@@ -108,7 +144,7 @@ def load_player(spec: PlayerSpec, sandboxed: Connection | None = None) -> Loaded
         with ExitStack() as held:
             is_program = sandboxed or spec.form == Form.COMMAND or spec.requirements
             loaded = _start(spec, held, sandboxed) if is_program else _import(spec, held)
-            loaded.close = held.pop_all().close
+            loaded.resources, loaded.is_alone = held.pop_all(), alone
             return loaded
     except _ParameterError as error:
         raise InputError(str(error)) from None

@@ -1,44 +1,63 @@
-"""A Python player's random numbers: one stream for a match or, under a shared key, one for each position."""
+"""A Python player's random numbers: one stream for a match or, if they are shared, one for each position."""
+
+from abc import abstractmethod
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from koikoi.engine.actions import Action
-from koikoi.engine.core.chance import Stream, random_word
-from koikoi.engine.core.entries import packed_options
-from koikoi.engine.errors import IllegalActionError
-from koikoi.engine.machine.records import new
-from koikoi.engine.observation import Observation, packed_view
-from koikoi.engine.policy import Policy, decide_from
+from koikoi.engine.observation import Observation
+from koikoi.engine.seeds import derive_key
 from koikoi.strategies.base import Strategy
 
-_SHARED = 1  # ends the entropy of a shared stream, so that a served bot, which is sent the entropy, can tell
+
+def match_rng(key: int, pair: int, side: int, seat: int, shared_random: bool = False) -> np.random.Generator:
+    """A player's generator for one match. Shared numbers go with the seat, so that a pair's matches mirror."""
+    return np.random.default_rng([key, pair, seat, 1] if shared_random else [key, pair, side])
 
 
-def match_rng(key: int, pair: int, side: int, seat: int) -> np.random.Generator:
-    return np.random.default_rng([key, pair, side] if key >= 0 else [~key, pair, seat, _SHARED])
+class Wrapper(Strategy):
+    """Does something around each call to `strategy`."""
 
+    def __init__(self, strategy: Strategy) -> None:
+        self.strategy = strategy
 
-def is_shared(rng: np.random.Generator) -> bool:
-    entropy = getattr(rng.bit_generator.seed_seq, "entropy", None)
-    return isinstance(entropy, list) and entropy[3:] == [_SHARED]
-
-
-class AsRefereed(Strategy):
-    """A compiled policy with the random numbers that the referee would give it, for a `match_rng`."""
-
-    def __init__(self, policy: Policy, rng: np.random.Generator) -> None:
-        key, pair, place, *_ = rng.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
-        self._policy, self._is_shared, self._stream = policy.fresh(), is_shared(rng), new(Stream)
-        self._stream.key = self._key = random_word(~key if self._is_shared else key, 2 * pair + place)
+    @abstractmethod
+    def _call(self, method: str, obs: Observation) -> Any: ...
 
     def act(self, obs: Observation) -> Action:
-        if self._is_shared:
-            self._stream.key = random_word(random_word(self._key, obs.month), len(obs.history))
-        policy = self._policy
-        code = decide_from(
-            policy.address, policy.settings_address, packed_view(obs), packed_options(obs.rules), self._stream
-        )
-        for action in obs.legal_actions:
-            if action.code == code:
-                return action
-        raise IllegalActionError(f"the compiled policy returned {code}, which is not among the legal actions")
+        action: Action = self._call("act", obs)
+        return action
+
+    def start_match(self, obs: Observation) -> None:
+        self._call("start_match", obs)
+
+    def start_round(self, obs: Observation) -> None:
+        self._call("start_round", obs)
+
+    def end_round(self, obs: Observation) -> None:
+        self._call("end_round", obs)
+
+    def end_match(self, obs: Observation) -> None:
+        self._call("end_match", obs)
+
+
+class Reseeding(Wrapper):
+    """Seeds a strategy's `rng` from the position before each call, so that what it drew earlier changes nothing."""
+
+    def __init__(self, strategy: Strategy, rng: np.random.Generator) -> None:
+        super().__init__(strategy)
+        self._generator = rng.bit_generator
+        self._state = np.random.PCG64(rng.bit_generator.seed_seq).state  # type: ignore[arg-type]
+        self._start = self._state["state"]["state"]
+
+    def _call(self, method: str, obs: Observation) -> Any:
+        self._state["state"]["state"] = self._start ^ _offset(method, obs.month, obs.turn, obs.phase)
+        self._generator.state = self._state  # in place, since the strategy may have handed its `rng` on
+        return getattr(self.strategy, method)(obs)
+
+
+@cache
+def _offset(*position: str | int) -> int:
+    return derive_key(0, *position) << 64 | derive_key(1, *position)

@@ -63,12 +63,9 @@ class RunConfig(Lineup):
         return derive_key(self.seed, "version", max(versions)) if versions else self.seed
 
     def player_key(self, pairing: int, chair: int) -> int:
-        """Seeds a pairing's first (0) or second (1) player. Names, not places, so that the field does not matter.
-
-        A shared key is the same for all, and is known by being negative.
-        """
+        """Seeds a pairing's first (0) or second (1) player. Names, not places, so that the field does not matter."""
         if self.shared_random:
-            return ~derive_key(self.seed, "players")
+            return derive_key(self.seed, "players")
         names = [self.players[player].name for player in self.pairings[pairing]]
         return derive_key(self.secret or self.seed, "player", names[chair], names[1 - chair])
 

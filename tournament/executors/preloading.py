@@ -18,9 +18,9 @@ from koikoi.engine.machine.jit import announce, announcing_nothing
 from koikoi.engine.rules import Rules
 from koikoi.strategies.builtin import DEFAULT_FIELD
 from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.loading.serving import answers
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import Form, PlayerSpec
-from koikoi.strategies.protocol.server import answers
 from koikoi.tournament.hosting import processes
 from koikoi.tournament.hosting.compiling import compile_protocol, compile_referee, compile_replays, compile_rounds
 from koikoi.tournament.hosting.config import HostConfig

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from koikoi.engine import table
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.text import clipped
-from koikoi.strategies import players
+from koikoi.strategies import loading
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.strategies.protocol.client import ProtocolError
 from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outside
@@ -21,7 +21,7 @@ OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many thread
 PRINTED = "It printed:"
 
 _MAX_DETAIL = 8000
-_CALLERS = str(Path(__file__).parent), table.__file__, str(Path(players.__file__).parent)
+_CALLERS = str(Path(__file__).parent), table.__file__, str(Path(loading.__file__).parent)
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 

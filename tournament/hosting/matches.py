@@ -25,6 +25,8 @@ class MatchRange:
     pairs: int
     side: int | None = None
     """To play one match of a single pair, and leave the other blank."""
+    shared_random: bool = False
+    """Whether the players' random numbers go by the seat and the position."""
 
     @property
     def indices(self) -> range:

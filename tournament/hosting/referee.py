@@ -40,7 +40,9 @@ class Referee:
             compile_protocol(self._rules)
         try:
             is_isolated = self._config.isolate and spec.form != Form.BUILTIN
-            loaded = load_isolated(spec, self._config.memory) if is_isolated else load_player(spec)
+            loaded = (
+                load_isolated(spec, self._config.memory) if is_isolated else load_player(spec, alone=self._contained)
+            )
             self._loaded[spec.name] = loaded
             return Traits(loaded.policy(self._rules) is not None, loaded.has_hooks)
         except InputError as error:
@@ -51,8 +53,8 @@ class Referee:
             loaded.close()
 
     def seat(self, matches: MatchRange, player: int) -> LocalSeat:
-        loaded, key = self._loaded[matches.players[player].name], matches.keys[player]
-        return LocalSeat(loaded, player, key, self._shared.heartbeat, self._rules, self._move_time, self._contained)
+        loaded = self._loaded[matches.players[player].name]
+        return LocalSeat(loaded, player, matches, self._shared.heartbeat, self._rules, self._move_time, self._contained)
 
     def play(self, attempt: Attempt, remote: Mapping[int, Seat] | None = None) -> Failure | None:
         """Play until the attempt is over, or a player fails. `remote` has the seats of players that are not here."""
@@ -63,7 +65,13 @@ class Referee:
         ]
         seats = [None if policies[player] else remote.get(player) or self.seat(matches, player) for player in (0, 1)]
         table = Table(
-            self._rules, matches.seed, policies, matches.keys, time_limit=self._move_time, heartbeat=shared.heartbeat
+            self._rules,
+            matches.seed,
+            policies,
+            matches.keys,
+            matches.shared_random,
+            time_limit=self._move_time,
+            heartbeat=shared.heartbeat,
         )
         try:
             if any(seats) or attempt.one_by_one or not self._play_batch(table, matches):

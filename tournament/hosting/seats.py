@@ -20,6 +20,7 @@ from koikoi.strategies.loading.seeding import match_rng
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.compiling import compiling_since
 from koikoi.tournament.hosting.failures import FailedError, Failure
+from koikoi.tournament.hosting.matches import MatchRange
 from koikoi.tournament.hosting.processes import exit_stray_fork
 
 
@@ -48,14 +49,14 @@ class LocalSeat:
         self,
         loaded: LoadedPlayer,
         player: int,
-        key: int,
+        matches: MatchRange,
         heartbeat: Array,
         rules: Rules,
         move_time: float | None,
         contained: bool,
     ) -> None:
         self.has_hooks, self.nanoseconds = loaded.has_hooks, 0
-        self._loaded, self._player, self._key = loaded, player, key
+        self._loaded, self._player, self._matches = loaded, player, matches
         self._heartbeat, self._mark = heartbeat.data, 2 + player  # a memoryview is several times faster than an array
         self._rules, self._move_time = rules, move_time
         self._limit = 1e9 * (move_time or math.inf)
@@ -63,7 +64,8 @@ class LocalSeat:
         self._strategy: Any = None
 
     def begin(self, pair: int, side: int) -> None:
-        self._call(self._replace_strategy, match_rng(self._key, pair, side, self._player ^ side))
+        key, shared_random = self._matches.keys[self._player], self._matches.shared_random
+        self._call(self._replace_strategy, match_rng(key, pair, side, self._player ^ side, shared_random))
         self.nanoseconds = 0
 
     def decide(self, signal: int, view: bytes) -> int:
@@ -84,7 +86,7 @@ class LocalSeat:
 
     def _replace_strategy(self, rng: np.random.Generator) -> None:
         self._strategy = None
-        self._strategy = self._loaded.create(rng)
+        self._strategy = self._loaded.create(rng, self._matches.shared_random)
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
         heartbeat = self._heartbeat

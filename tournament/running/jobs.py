@@ -46,7 +46,8 @@ def check_loading(executor: Executor, players: Iterable[PlayerSpec]) -> None:
 def match_range(config: RunConfig, span: Span, side: int | None = None) -> MatchRange:
     first, second = (config.players[player] for player in config.pairings[span.pairing])
     keys = config.player_key(span.pairing, 0), config.player_key(span.pairing, 1)
-    return MatchRange((first, second), keys, config.seed_of(span.pairing), span.first_pair, span.pairs, side)
+    seed = config.seed_of(span.pairing)
+    return MatchRange((first, second), keys, seed, span.first_pair, span.pairs, side, config.shared_random)
 
 
 class TimedBatch(NamedTuple):

@@ -49,7 +49,7 @@ def spec_of(player):
 
 
 def create(player):
-    return load_player(spec_of(player)).create(np.random.default_rng(0))
+    return load_player(spec_of(player)).create_held(np.random.default_rng(0))
 
 
 def opening():

@@ -1,3 +1,4 @@
+import multiprocessing
 import sys
 from pathlib import Path
 
@@ -5,7 +6,8 @@ import numpy as np
 import pytest
 
 from koikoi import InputError, Rules, Strategy, load_strategy
-from tests.strategies.players.bots import write
+from koikoi.strategies.loading.loader import load_player
+from tests.strategies.players.bots import spec_of, write
 from tests.strategies.positions import positions
 
 OBSERVATIONS = [position.observe() for position in positions(Rules(), 2)]
@@ -28,11 +30,10 @@ DICE_COMMAND = f'"{sys.executable}" -S dice.py'
 
 class LoadsInInit(Strategy):
     def __init__(self, player="random"):
-        self.rng = np.random.default_rng(0)  # as a run does, before `__init__`
-        self.parts = [load_strategy(player)]
+        self.part = load_strategy(player)
 
     def act(self, obs):
-        return self.parts[0].act(obs)
+        return self.part.act(obs)
 
 
 class UsesAGlobal(Strategy):
@@ -53,7 +54,9 @@ def actions(bot, seed):
 @pytest.mark.parametrize("holder", [LoadsInInit, UsesAGlobal, LoadsAHolder])
 def test_a_part_draws_from_the_generator_of_the_bot_that_asks_it(holder):
     bare = [actions(load_strategy("random"), seed) for seed in (1, 2, 1)]
-    assert [actions(holder(), seed) for seed in (1, 2, 1)] == bare
+    bots = [load_player(spec_of(holder)).create(np.random.default_rng(seed)) for seed in (1, 2, 1)]
+    in_turn = [[bot.act(obs) for bot in bots] for obs in OBSERVATIONS]
+    assert list(map(list, zip(*in_turn, strict=True))) == bare
     assert bare[0] != bare[1]
 
 
@@ -79,8 +82,6 @@ def test_every_form_of_player_draws_from_its_holders_generator(player):
     write("by_strategy/bot.toml", 'strategy = "main.py"')
     write("by_command/bot.toml", f"command = '{DICE_COMMAND}'")
     assert actions(LoadsInInit(player), 1) == actions(load_strategy(player), 1) != actions(LoadsInInit(player), 2)
-    holder = LoadsInInit(player)
-    assert holder.parts[0].rng is holder.rng
 
 
 def test_a_part_that_declares_its_own_rng_is_given_its_holders():
@@ -90,8 +91,26 @@ def test_a_part_that_declares_its_own_rng_is_given_its_holders():
         def act(self, obs):
             return obs.legal_actions[0]
 
-    holder = LoadsInInit(Declares)
-    assert holder.parts[0].rng is holder.rng
+    class Holds(LoadsInInit):
+        def __init__(self):
+            super().__init__(Declares)
+
+    holder = load_player(spec_of(Holds)).create(np.random.default_rng(1)).strategy
+    assert holder.part.rng is holder.rng
+
+
+def test_a_file_or_a_folder_plays_on_in_another_process():
+    write("ann/bot.py", DICE)
+    bots = [load_strategy("ann/bot.py"), load_strategy("ann")]
+    for bot in bots:
+        bot.act(OBSERVATIONS[0])
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        theirs = pool.starmap(_actions_at, [(bot, range(1, 30)) for bot in bots])
+    assert theirs == [_actions_at(bot, range(1, 30)) for bot in bots]
+
+
+def _actions_at(bot, indices):
+    return [str(bot.act(OBSERVATIONS[index])) for index in indices]
 
 
 def test_a_commands_process_serves_one_strategy_at_a_time_and_is_used_again():
@@ -103,11 +122,18 @@ def test_a_commands_process_serves_one_strategy_at_a_time_and_is_used_again():
         "    legal = message['observation']['legal_actions'] if message['type'] == 'act' else [None]\n"
         "    print(json.dumps({'protocol': 1, 'action': legal[0]}), flush=True)\n",
     )
+
+    class Holds(LoadsInInit):
+        def __init__(self):
+            super().__init__(f'cmd:"{sys.executable}" first.py')
+
+    loaded = load_player(spec_of(Holds))  # whose first instance keeps a process
     for _ in range(3):
-        bots = [LoadsInInit(f'cmd:"{sys.executable}" first.py') for _ in range(2)]
+        bots = [loaded.create(np.random.default_rng(0)) for _ in range(2)]
         assert [bot.act(OBSERVATIONS[0]) for bot in bots] == [OBSERVATIONS[0].legal_actions[0]] * 2
         del bots
-    assert Path("starts").read_text() == "xx"
+    loaded.close()
+    assert Path("starts").read_text() == "xxx"
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_an_edit_takes_effect_in_the_same_process():
 def test_load_runs_once_and_each_match_gets_a_new_seeded_instance():
     write_bot("bot.py", members="loads = 0\n@classmethod\ndef load(cls): cls.loads += 1")
     loaded, rng = load_player(spec_of("bot.py")), np.random.default_rng(3)
-    assert loaded.create(rng).rng is rng
+    assert loaded.create(rng).strategy.rng is rng
     assert loaded.create(rng) is not loaded.create(rng)
     assert create("bot.py").loads == 1
 
@@ -175,4 +175,5 @@ def test_a_class_object():
 
 def test_a_constructor_draws_on_the_generator_of_its_match():
     write_bot("mine.py", members="def __init__(self): self.mood = self.rng.random()")
-    assert load_player(spec_of("mine.py")).create(np.random.default_rng(5)).mood == np.random.default_rng(5).random()
+    strategy = load_player(spec_of("mine.py")).create(np.random.default_rng(5)).strategy
+    assert strategy.mood == np.random.default_rng(5).random()
