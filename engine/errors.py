@@ -1,7 +1,8 @@
 """The errors that name a cause in the caller's input."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -30,6 +31,16 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     if isinstance(name, str) and (nearest := get_close_matches(name.lower(), choices, n=1)):
         return InputError(f"unknown {what} {quoted(name)}; did you mean {nearest[0]!r}?")
     return InputError(f"unknown {what} {quoted(name)}; the choices are: {', '.join(choices) or 'none'}")
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """For the imports of an optional extra: if one is missing, say how to install it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f"{error}, which an optional extra brings: in the checkout, run pip install '.[{extra}]'"
+        raise ModuleNotFoundError(advice, name=error.name) from None
 
 
 def check_flag(name: str, value: object) -> bool:

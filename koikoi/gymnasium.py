@@ -8,17 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from koikoi.engine.core.encoding import FEATURES
 from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.encoding import encode
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, needing_extra
 from koikoi.engine.rules_file import RulesLike
 from koikoi.strategies.players.parsing import PlayerLike
 from koikoi.vector_env import Step, VectorEnv, final_observation
 
-try:
+with needing_extra("gymnasium"):
     from gymnasium import spaces, vector
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "koikoi.gymnasium needs an optional extra: in the checkout, run pip install '.[gymnasium]'", name=error.name
-    ) from None
 
 __all__ = ["GymnasiumEnv"]
 

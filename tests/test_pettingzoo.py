@@ -101,14 +101,23 @@ def test_the_example_plays_in_the_environment_and_as_a_player(capsys):
     assert position.outcome.points == (5, 0)
 
 
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.delitem(sys.modules, "koikoi.aec_env", raising=False)
-    monkeypatch.setitem(sys.modules, "pettingzoo", None)
-    monkeypatch.setitem(sys.modules, "gymnasium", None)
-    without = runpy.run_path(str(ROOT / "koikoi" / "pettingzoo.py"))
-    assert without["encode"](Round.deal(seed=1).observe())["action_mask"].sum() == 8
-    with pytest.raises(ModuleNotFoundError, match=r"pip install '\.\[pettingzoo\]'"):
-        without["env"]()
+def test_the_state_has_what_both_agents_see():
+    game = env(months=1)
+    game.reset(seed=1)
+    state, hands = game.state(), game.unwrapped.match.round.hands
+    assert state in game.state_space
+    assert [half[:48].nonzero()[0].tolist() for half in state.reshape(2, 412)] == [
+        [card.index for card in hand] for hand in hands
+    ]
+
+
+@pytest.mark.parametrize(
+    ("extra", "library"), [("pettingzoo", "pettingzoo"), ("gymnasium", "gymnasium"), ("openspiel", "pyspiel")]
+)
+def test_a_missing_extra_is_named(extra, library, monkeypatch):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(ModuleNotFoundError, match=rf"pip install '\.\[{extra}\]'"):
+        runpy.run_path(str(ROOT / "koikoi" / f"{extra}.py"))
 
 
 def test_nothing_works_before_a_reset():

@@ -130,7 +130,8 @@ def test_workers_claim_different_cores_while_there_are_any(monkeypatch):
 
 
 def test_a_python_without_memfd_that_was_started_by_a_path_with_dots_runs_inside(tmp_path):
-    script = "import os, sys; del os.memfd_create; from koikoi.tournament.hosting.sandbox import run_sandboxed\n"
+    script = "import os, sys; vars(os).pop('memfd_create', 0)\n"
+    script += "from koikoi.tournament.hosting.sandbox import run_sandboxed\n"
     script += "print(run_sandboxed([sys.executable, '-c', 'import koikoi, psutil; print(1)']))"
     done = subprocess.run([tmp_path / os.path.relpath(sys.executable), "-c", script], capture_output=True, text=True)
     assert "returncode=0, stdout=b'1" in done.stdout, done.stderr
