@@ -17,7 +17,7 @@ from cmaes import CMA
 from koikoi import Rules
 from koikoi.engine.seeds import derive_key
 from koikoi.engine.table import Table
-from koikoi.strategies.heuristic import heuristic_policy
+from koikoi.strategies.heuristic import Heuristic
 from koikoi.tournament.ratings import pentanomial, rate_pairing
 from koikoi.tournament.store.encoding import half_points, leads_of
 from koikoi.tournament.tuning import Number, Spsa, Trial, TuningPlan, Values
@@ -45,7 +45,9 @@ def _planted_lead(first: Values, second: Values, seed: int, pairs: int) -> int:
 
 
 def _heuristic_pairs(first: Values, second: Values, seed: int, pairs: int) -> np.ndarray:
-    policies = [heuristic_policy(**{name: float(text) for name, text in each.items()}) for each in (first, second)]
+    policies = [
+        Heuristic(**{name: float(text) for name, text in each.items()}).policy(Rules()) for each in (first, second)
+    ]
     return half_points(leads_of(Table(Rules(), seed, policies).play_pairs(0, pairs)))
 
 

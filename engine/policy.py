@@ -1,5 +1,6 @@
 """A compiled player, as the referee and the searches hold it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -14,6 +15,7 @@ from koikoi.engine.core.state import State
 from koikoi.engine.machine.calls import call, location, pointer
 from koikoi.engine.machine.jit import address_of, entry
 from koikoi.engine.machine.records import Array, Record, aligned_copy, clone, new, scratch
+from koikoi.engine.observation import Observation
 
 _scratch_stream = scratch(Stream)
 
@@ -34,6 +36,11 @@ class Policy:
     """Whether it remembers things in its settings. Then each match plays on a new copy of their `memory`."""
     kept: tuple[object, ...] = ()
     """What the settings point to, and so must outlive them."""
+    explain: Callable[[Observation], None] | None = None
+    """Gives notes on the decision that it has just made, from what that left in its settings."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("a compiled policy holds addresses of this process: pickle its strategy instead")
 
     @cached_property
     def address(self) -> int:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from koikoi.engine.machine.records import new
 from koikoi.engine.observation import Observation, packed_view, view_of
 from koikoi.engine.policy import Policy, decide
 from koikoi.engine.rules import Rules
-from koikoi.strategies.notes import give_note
+from koikoi.strategies.notes import give_note, notes_wanted
 from koikoi.strategies.randomness import DefaultRng
 
 
@@ -87,6 +87,10 @@ class CompiledStrategy(Strategy):
         """Those that `act` plays by, each with its state. The keys are `packed_options`, which hash quickly."""
         return {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Policies hold addresses, so a copy prepares its own."""
+        return {name: value for name, value in vars(self).items() if name != "_policies"}
+
     def share_policies(self, policies: dict[bytes, Policy]) -> None:
         """Keep the policies together with those of equal strategies that have no state, to prepare each once."""
         vars(self)["_policies"] = policies
@@ -98,6 +102,8 @@ class CompiledStrategy(Strategy):
         if (policy := self._policies.get(rules)) is None:
             policy = self._policies[rules] = self.policy(obs.rules).fresh()
         code = decide(policy.address, policy.settings_address, packed_view(obs), rules, _next_key(self.rng))
+        if policy.explain and notes_wanted():
+            policy.explain(obs)
         for action in obs.legal_actions:
             if action.code == code:
                 return action

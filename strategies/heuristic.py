@@ -32,17 +32,6 @@ _PLACES = 6
 _LANES = 8  # the rest stand for the cards that are in none of the places
 _HEAVIEST = 100
 
-DEFAULTS = {
-    "caution": 3.0,
-    "shortfall": 1.5,
-    "brights_bonus": 1.25,
-    "winning_bonus": 2.0,
-    "stopping_bonus": 1.5,
-    "call_gain": 1.7,
-    "call_loss": 1.45,
-    "call_race": 0.4,
-}
-
 
 class Weights(Record):
     caution: float  # the weight of the opponent's prospects against one's own
@@ -200,42 +189,31 @@ def choose_by_prospects(view: State, legal: int, rules: Options, stream: Stream,
     return best
 
 
-def heuristic_policy(**changes: float) -> Policy:
-    weights = new(Weights)
-    for name, value in (DEFAULTS | changes).items():
-        if not (isinstance(value, Real) and 0 <= float(value) <= _HEAVIEST):
-            raise InputError(f"{name} must be a number from 0 to {_HEAVIEST}, not {quoted(value)}")
-        setattr(weights, name, value)
-    return Policy(choose_by_prospects, weights)
-
-
-HEURISTIC = heuristic_policy()
-
-
 class Heuristic(CompiledStrategy):
     """Weighs its own and the opponent's chances of each yaku, the unseen cards, and the risk of a call."""
 
     def __init__(
         self,
-        caution: float = DEFAULTS["caution"],
-        shortfall: float = DEFAULTS["shortfall"],
-        brights_bonus: float = DEFAULTS["brights_bonus"],
-        winning_bonus: float = DEFAULTS["winning_bonus"],
-        stopping_bonus: float = DEFAULTS["stopping_bonus"],
-        call_gain: float = DEFAULTS["call_gain"],
-        call_loss: float = DEFAULTS["call_loss"],
-        call_race: float = DEFAULTS["call_race"],
+        caution: float = 3.0,
+        shortfall: float = 1.5,
+        brights_bonus: float = 1.25,
+        winning_bonus: float = 2.0,
+        stopping_bonus: float = 1.5,
+        call_gain: float = 1.7,
+        call_loss: float = 1.45,
+        call_race: float = 0.4,
     ) -> None:
-        self._policy = heuristic_policy(
-            caution=caution,
-            shortfall=shortfall,
-            brights_bonus=brights_bonus,
-            winning_bonus=winning_bonus,
-            stopping_bonus=stopping_bonus,
-            call_gain=call_gain,
-            call_loss=call_loss,
-            call_race=call_race,
-        )
+        values = caution, shortfall, brights_bonus, winning_bonus, stopping_bonus, call_gain, call_loss, call_race
+        self._weights = dict(zip(Weights.__annotations__, values, strict=True))
+        for name, value in self._weights.items():
+            if not (isinstance(value, Real) and 0 <= float(value) <= _HEAVIEST):
+                raise InputError(f"{name} must be a number from 0 to {_HEAVIEST}, not {quoted(value)}")
 
     def policy(self, rules: Rules) -> Policy:
-        return self._policy
+        weights = new(Weights)
+        for name, value in self._weights.items():
+            setattr(weights, name, value)
+        return Policy(choose_by_prospects, weights)
+
+
+HEURISTIC = Heuristic().policy(Rules())

@@ -18,6 +18,7 @@ from koikoi.engine.rebuilding import observation_from
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.loader import HOOKS, LoadedPlayer
+from koikoi.strategies.notes import notes_wanted
 from koikoi.strategies.protocol.client import PROTOCOL_VERSION
 from koikoi.strategies.protocol.messages import observation_json
 
@@ -36,6 +37,8 @@ class AsRefereed(Strategy):
         code = decide_from(
             policy.address, policy.settings_address, packed_view(obs), packed_options(obs.rules), self._stream
         )
+        if policy.explain and notes_wanted():
+            policy.explain(obs)
         for action in obs.legal_actions:
             if action.code == code:
                 return action

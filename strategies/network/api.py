@@ -33,6 +33,10 @@ class Network:
         if self._path:
             load_model(self._path, Rules())  # a bad file must fail now, and not in a match
 
+    def __getstate__(self) -> dict[str, object]:
+        """What is loaded holds addresses, so a copy loads it again."""
+        return vars(self) | {"_loaded": {}}
+
     def action_values(self, obs: Observation) -> dict[Action, float]:
         """The mover's chance to win the match after each legal action, a draw counting a half."""
         view, handle = view_of(obs), self.handle(obs.rules)

@@ -46,17 +46,21 @@ def _as_evaluator(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator
 class _UserFunction:
     def __init__(self, function: Any, templates: dict[int, Any], form: str) -> None:
         """`templates` has one for each number of parameters that the function may take."""
-        self.py_func = getattr(function, "py_func", function)
-        if not isinstance(self.py_func, FunctionType):
+        plain = getattr(function, "py_func", function)
+        if not isinstance(plain, FunctionType):
             raise InputError(f"only a plain function can be compiled, not {function!r}")
-        declared = inspect.signature(self.py_func).parameters.values()
+        is_jitted = numba.extending.is_jitted(function)
+        self.dispatcher = function if is_jitted else numba.njit(plain, error_model="python", forceinline=True)
+        declared = inspect.signature(plain).parameters.values()
         # A parameter with a default is left to it, unless the function then has too few.
         self.parameters = max(sum(each.default is each.empty for each in declared), min(*templates, len(declared)))
         if self.parameters not in templates:
             raise self.fault(f"it must take {form}")
         self._template = templates[self.parameters]
-        is_jitted = numba.extending.is_jitted(function)
-        self.dispatcher = function if is_jitted else numba.njit(self.py_func, error_model="python", forceinline=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """numba pickles a dispatcher by its code, without what was compiled."""
+        return {name: value for name, value in vars(self).items() if name != "_entry"}
 
     @cached_property
     def _entry(self) -> Any:
@@ -76,7 +80,7 @@ class _UserFunction:
             raise
 
     def fault(self, reason: str) -> CompileError:
-        code = self.py_func.__code__
+        code = self.dispatcher.py_func.__code__
         return CompileError(fault_at(code.co_filename, code.co_firstlineno, code.co_name, reason))
 
 
@@ -85,6 +89,9 @@ class NumbaPolicy(Policy):
     """What `policy` makes of a function. One that takes `self` plays only once it is given a bot's `attributes`."""
 
     attributes: Attributes | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return super().__reduce__() if self.attributes else (NumbaPolicy, (self.function,))
 
     @property
     def takes_self(self) -> bool:
@@ -98,7 +105,7 @@ class NumbaPolicy(Policy):
 
     @property
     def py_func(self) -> Any:
-        return self.function.py_func
+        return self.function.dispatcher.py_func
 
     @property
     def _numba_type_(self) -> Any:
