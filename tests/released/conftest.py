@@ -7,18 +7,22 @@ import pytest
 
 from koikoi.cli import main
 
-RELEASE = Path(__file__).with_name("94dc598")
+
+@pytest.fixture
+def release(request):
+    """The folder of the release that the test's module names."""
+    return Path(__file__).with_name(request.module.RELEASE)
 
 
 @pytest.fixture
-def files(tmp_path, monkeypatch):
+def files(release, tmp_path, monkeypatch):
     """A copy of the release's files, as the working folder. The bots that its runs name are at their paths no more."""
-    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "files"))
+    monkeypatch.chdir(shutil.copytree(release, tmp_path / "files"))
 
 
 @pytest.fixture
-def expected():
-    return lambda name: (RELEASE / "expected" / name).read_text(encoding="utf-8")
+def expected(release):
+    return lambda name: (release / "expected" / name).read_text(encoding="utf-8")
 
 
 @pytest.fixture

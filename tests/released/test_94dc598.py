@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 import shlex
@@ -12,27 +11,13 @@ import pytest
 from koikoi import Network, Round
 from koikoi.cli import main
 from koikoi.strategies.training.trainer import Training
+from tests.released.compare import assert_holds, lines, read, rows
 
 pytestmark = pytest.mark.usefixtures("files")
 
+RELEASE = "94dc598"
 UNFINISHED = ["unfinished", "unfinished-duel", "unfinished-network"]
 RUNS = ["forfeits", "duel", "searches", *UNFINISHED]
-
-
-def assert_holds(found, released, where=""):
-    """`found` has all that `released` has, with the same values. It may have further keys."""
-    if isinstance(released, dict):
-        for key, value in released.items():
-            assert key in found, f"{where}.{key} is gone"
-            assert_holds(found[key], value, f"{where}.{key}")
-    elif isinstance(released, list):
-        assert len(found) == len(released), where
-        for index, pair in enumerate(zip(found, released, strict=True)):
-            assert_holds(*pair, f"{where}[{index}]")
-    elif isinstance(released, float):
-        assert found == pytest.approx(released, abs=1e-6), where
-    else:
-        assert (type(found), found) == (type(released), released), where
 
 
 def corrected(report):
@@ -46,18 +31,6 @@ def corrected(report):
             player.update(zip(("elo_low", "elo", "elo_high"), figures, strict=True))
         del report["gaps"][0]["margin"], report["gaps"][0]["more_matches"]
     return report
-
-
-def rows(text):
-    return list(csv.DictReader(text.splitlines()))
-
-
-def lines(text):
-    return [json.loads(line) for line in text.splitlines()]
-
-
-def read(name):
-    return Path(name).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("run", RUNS)
