@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             GameLoop(match, opponent, adviser, path, first_round).play()
         finally:
-            notice(_farewell(arguments, path, finished=match.is_over))
+            notice(_farewell(arguments, rival.argument, path, finished=match.is_over))
     return 0
 
 
@@ -67,9 +67,9 @@ def _prepare_input() -> None:
             import_module("readline")
 
 
-def _farewell(arguments: argparse.Namespace, path: Path, *, finished: bool) -> str:
+def _farewell(arguments: argparse.Namespace, opponent: str, path: Path, *, finished: bool) -> str:
     if finished:
         again, mistakes = command_line("replay", path), command_line("analyze", path, "--view")
         return f"Saved. To see it again: {again}\nTo see the mistakes: {mistakes}"
     hints = ["--hints", arguments.hints] if arguments.hints else []
-    return f"Saved. To go on: {command_line('play', *hints, '--resume', path)}"
+    return f"Saved. To go on: {command_line('play', opponent, *hints, '--resume', path)}"

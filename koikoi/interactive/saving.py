@@ -1,14 +1,17 @@
 """The record of a match in progress, from which it can be taken up again."""
 
 import time
-from contextlib import chdir, nullcontext
 from itertools import count, islice
 from pathlib import Path
 
-from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.errors import IllegalActionError, InputError, quoted
 from koikoi.engine.match import Match
+from koikoi.engine.text import command_line
+from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
+from koikoi.strategies.players.parameters import parameters_of
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import PlayerSpec
+from koikoi.strategies.players.syntax import split_name, split_parameters
 from koikoi.tournament.store.records import MatchRecord, moves_of, open_source, to_line, write_record
 from koikoi.tournament.store.records.fields import Fields
 from koikoi.tournament.store.records.files import written_matches
@@ -60,14 +63,25 @@ def reopen(path: Path, player: str | None) -> tuple[Match, PlayerSpec]:
 
 
 def _saved_opponent(path: Path, name: str) -> PlayerSpec:
-    """An older file has only the name, which is enough for a built-in."""
-    try:
-        entered = Fields("opponent", next(written_matches(path)).document.optional("opponent", dict) or {})
-        directory = Path(entered.optional("directory", str) or ".")
-        with chdir(directory) if directory.is_dir() else nullcontext():
-            return parse_opponent(entered.optional("player", str) or name)
-    except InputError as error:
-        raise InputError(f"cannot find {name}, the opponent in {path}, so name that PLAYER: {error}") from None
+    """The opponent that a file names, which anyone may have written. An older file has only the name."""
+    entered = Fields("opponent", next(written_matches(path)).document.optional("opponent", dict) or {})
+    player = entered.optional("player", str) or name
+    if not _is_self_contained(player):
+        raise InputError(
+            f"{path} names its opponent as {quoted(player)}, and a saved match starts only a built-in that reads no "
+            f"file. Name the opponent yourself: {command_line('play', 'PLAYER', '--resume', path)}"
+        )
+    return parse_opponent(player)
+
+
+def _is_self_contained(player: str) -> bool:
+    """Whether it is a built-in, whose given parameters can only be numbers or fixed words."""
+    built_in, _, given = split_name(player)[1].lower().partition(":")
+    if built_in not in BUILTIN_NAMES:
+        return False
+    declared = parameters_of(builtin_class(built_in))
+    harmless = [name for name, each in declared.items() if Path not in each.kinds and str not in each.kinds]
+    return all(key.replace("-", "_") in harmless for key, _ in split_parameters(given))
 
 
 def _replayed(record: MatchRecord) -> Match | None:

@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import shlex
 import sys
@@ -119,15 +120,31 @@ def test_leaving_loses_nothing(run, leaving):
     assert moves(load_match("game.jsonl")) == moves(match)
 
 
-def test_a_match_goes_on_against_its_own_opponent_from_any_folder(run, tmp_path, monkeypatch):
+def test_the_resume_command_names_the_opponent(run, tmp_path):
     bot = "from koikoi import Strategy\nclass Bot(Strategy):\n    def act(self, obs): return obs.legal_actions[0]\n"
     (tmp_path / "bot.py").write_text(bot)
-    run(["play", "ann=bot.py", *NEW[2:]])
-    monkeypatch.chdir(tmp_path.parent)
-    words = ["play", "--hints", "greedy", "--resume", str(tmp_path / "game.jsonl")]
-    assert "ann  0 points" in run(words).out
-    (tmp_path / "bot.py").unlink()
-    assert "cannot find ann" in run(words, status=2).err
+    command = shlex.split(run(["play", "ann=bot.py", *NEW[2:]]).err.partition("To go on: koikoi ")[2])
+    assert command[1] == "ann=bot.py"
+    assert "ann  0 points" in run(command).out
+
+
+def test_a_saved_built_in_keeps_its_parameters(run):
+    run(["play", "ann=ismcts:sims=5,playout=greedy", *NEW[2:]])
+    assert "ann=ismcts:sims=5,playout=greedy" in run(["play", "--resume", "game.jsonl"]).err
+
+
+@pytest.mark.parametrize("key", ["opponent", "players"])
+@pytest.mark.parametrize(
+    "player", ["greedy=cmd:touch MARK", "greedy=mark.py", "mark:Bot", ".", "learned:weights=w.npz", "Learned:WEIGHTS=w"]
+)
+def test_a_saved_match_starts_only_a_built_in(run, tmp_path, key, player):
+    run(NEW)
+    (tmp_path / "mark.py").write_text("open('MARK', 'w')")
+    saved = json.loads((tmp_path / "game.jsonl").read_text())
+    saved |= {"opponent": {"player": player}} if key == "opponent" else {"players": ["human", player], "opponent": None}
+    (tmp_path / "game.jsonl").write_text(json.dumps(saved))
+    assert "koikoi play PLAYER --resume game.jsonl" in run(["play", "--resume", "game.jsonl"], status=2).err
+    assert not (tmp_path / "MARK").exists()
 
 
 def test_an_interrupt_loses_nothing(run, monkeypatch):
