@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--public", action="store_true", help="leave out what entrants must not see: the seed, paths, bots' output"
     )
-    add_luck(parser, "also rate with the luck of deals and draws taken out; auto: as the run did")
+    add_luck(parser, "also rate with the luck of deals and draws taken out (default: as the run did)")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one web page")
 

@@ -28,11 +28,11 @@ def add_options(parser: argparse.ArgumentParser, matches_help: str, *, is_tuning
         add("--isolate", action="store_true", help="the bots are not trusted: sandbox each, and play no deal twice")
     add("--move-time", type=float, metavar="SECONDS", help="a longer decision forfeits the match (default: 10)")
     add("--memory", type=int, metavar="MB", help="a bot that uses more forfeits the match (default: 2048)")
-    add_luck(parser, "also rate with the luck of deals and draws taken out; auto: if the bots are slow")
+    add_luck(parser, "also rate with the luck of deals and draws taken out (default: off)")
 
 
 def add_luck(parser: argparse.ArgumentParser, job: str) -> None:
-    parser.add_argument("--luck", choices=("auto", "on", "off"), default="auto", help=f"{job} (default: auto)")
+    parser.add_argument("--luck", choices=("on", "off"), help=job)
 
 
 def add_executor(parser: argparse.ArgumentParser) -> None:

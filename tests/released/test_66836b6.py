@@ -39,6 +39,12 @@ def test_a_run_resumes_as_it_began(koikoi, expected, run):
     assert_holds(rows(koikoi("export", run, "--format", "csv")), rows(expected(f"{run}.resumed.csv")))
 
 
+def test_a_run_for_which_auto_chose_luck_keeps_it_when_extended_or_repeated(koikoi):
+    assert Standings.load("auto-duel").config.command.endswith(" --luck on")
+    koikoi("tournament", "--extend", "auto-on", "--matches", "62", "--luck", "on", "--debug")
+    assert Standings.load("auto-on").luck
+
+
 def test_a_tuning_resumes_to_the_same_values(koikoi):
     koikoi("resume", "unfinished-tuning", "--debug")
     assert Standings.load("unfinished-tuning").tuning.player == "grabber.py:noise=0.67"

@@ -79,6 +79,17 @@ def test_a_run_with_an_older_search_is_refused_unmigrated_and_goes_on_with_the_n
     assert_holds(json.loads(koikoi("verify", "searches", "--json")), {"matches": 24, "mismatches": 0})
 
 
+def test_a_refused_resume_leaves_the_store_as_it_is(capsys):
+    """The run was killed just before it stored a withdrawal, which a resume does first."""
+    with closing(sqlite3.connect("forfeits/run.sqlite")) as store, store:
+        store.execute("UPDATE run SET withdrawals = '[]'")
+    Path("forfeits/players/faulty-Flaky/faulty.py").unlink()
+    before = Path("forfeits/run.sqlite").read_bytes()
+    assert main(["resume", "forfeits", "--debug"]) == 2
+    assert "faulty:Flaky" in capsys.readouterr().err
+    assert Path("forfeits/run.sqlite").read_bytes() == before
+
+
 def test_a_seed_gives_a_tournament_the_same_matches(koikoi, expected):
     players = "grabber.py:noise=2", "heuristic", "random"
     koikoi("tournament", *players, "--matches", "40", "--months", "3", "--seed", "12", "--out", "again", "--debug")

@@ -39,7 +39,7 @@ class RunOptions:
     move_time: float | None = None
     memory: int | None = None
     gauntlet: bool = False
-    luck: Luck = "auto"
+    luck: Luck | None = None
     is_duel: bool = False
     elo0: float | None = None
     elo1: float | None = None
@@ -73,7 +73,7 @@ class RunOptions:
             secret=choose_secret(self.seed) if self.isolate else "",
             pairs=self._pairs(notify) or pairs_for(matches),
             gauntlet=self.gauntlet,
-            luck=check_luck(self.luck),
+            luck=check_luck("off" if self.luck is None else self.luck),
             sprt=self._sprt(Sprt()) if self.is_duel else None,
             shared_random=self.is_duel and not self.isolate,
             move_time=DEFAULT_MOVE_TIME if self.move_time is None else _checked_seconds(self.move_time),
@@ -120,7 +120,7 @@ class RunOptions:
             ("move time", self.move_time, run.move_time),
             ("memory limit", self.memory, run.memory),
             ("format", "gauntlet" if self.gauntlet else None, "gauntlet" if run.gauntlet else "round robin"),
-            ("setting for luck", None if check_luck(self.luck) == "auto" else self.luck, run.luck),
+            ("setting for luck", self.luck, run.luck),
             ("test", run.sprt and self._sprt(run.sprt), run.sprt),
         ):
             if asked is not None and asked != stored:

@@ -14,7 +14,7 @@ from koikoi.tournament.config.lineup import Lineup, Retirement, Stage
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.tuning import TuningPlan
 
-Luck = Literal["auto", "on", "off"]
+Luck = Literal["on", "off"]
 
 
 def check_luck(luck: Luck) -> Luck:
@@ -30,7 +30,7 @@ class RunConfig(Lineup):
     rules: Rules
     seed: int
     sprt: Sprt | None = None
-    luck: Luck = "off"  # as asked for; the store has what `auto` chose
+    luck: Luck = "off"
     tuning: TuningPlan | None = None  # its trials come first, and settle the first player's parameters
     shared_random: bool = False  # players' random numbers go by the seat and the position, not by the name
     move_time: float | None = None  # seconds

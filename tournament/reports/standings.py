@@ -12,7 +12,7 @@ class Standings(Summary):
 
     @staticmethod
     def load(
-        run: str | os.PathLike[str], *, anchor: str | None = None, public: bool = False, luck: Luck = "auto"
+        run: str | os.PathLike[str], *, anchor: str | None = None, public: bool = False, luck: Luck | None = None
     ) -> "Standings":
         """The standings of the run in a folder. `public` ones hold no seed, path, traceback or output of a bot."""
         with (PublicStore if public else Store).open(run) as store:

@@ -24,7 +24,7 @@ def with_command(run: RunConfig, folder: Path) -> RunConfig:
         words += (
             ["--alpha", test.alpha, "--beta", test.beta] if (test.alpha, test.beta) != (Sprt.alpha, Sprt.beta) else []
         )
-    words += ["--luck", run.luck] if run.luck != "auto" else []
+    words += ["--luck", run.luck] if run.luck != "off" else []
     words += ["--gauntlet"] if run.gauntlet else []
     words += ["--move-time", f"{run.move_time:g}"] if run.move_time not in (None, DEFAULT_MOVE_TIME) else []
     words += ["--memory", run.memory] if run.memory not in (None, DEFAULT_MEMORY) else []

@@ -65,11 +65,12 @@ class Runner:
 
     def resume(self, folder: Folder) -> Standings:
         with closing(self._log), Store.open(path_of(folder), write=True) as store:
-            if self._session(store, store.config).pairs_left:
+            if store.missing():
                 with self._prepared(store.config, store.folder, store.withdrawals) as prepared:
                     self._play(store, *prepared)
             else:
                 _refuse_edited_bots(store)
+                self._session(store, store.config)  # it stores a withdrawal that a kill came before
             return self._conclude(store)
 
     @contextmanager

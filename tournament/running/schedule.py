@@ -51,12 +51,6 @@ class Schedule:
         for pairing in range(len(self._pairings)):
             self._recount(pairing)
 
-    def slow_down(self, pair_seconds: float) -> None:
-        """Take note that every pair will take this much longer."""
-        self._quickest = [each + pair_seconds for each in self._quickest]
-        for pairing, state in enumerate(self._pairings):
-            self._recount(pairing, state.pair_seconds and state.pair_seconds + pair_seconds)
-
     def frontier(self) -> int:
         """The number of pairs that every pairing has played, unless its limit is lower."""
         least = self._pairs
@@ -71,7 +65,7 @@ class Schedule:
         """None until every pairing that is left has been timed."""
         return None if self._untimed else max(self._seconds_left, 0.0) / workers
 
-    def next_job(self, workers: int, most_pairs: int = MAX_PAIRS) -> Job | None:
+    def next_job(self, workers: int) -> Job | None:
         spans, expected, allowed = [], 0.0, _LONGEST_SECONDS
         while self._queue and expected < _SHARED_SECONDS:
             first_pair, pairing = heapq.heappop(self._queue)
@@ -80,7 +74,7 @@ class Schedule:
                 continue
             whole, seconds = state.waiting.pop(0), self._job_seconds(state, workers)
             pair_seconds = state.pair_seconds or sum(self._quickest[each] for each in self._config.pairings[pairing])
-            span = whole._replace(pairs=min(whole.pairs, room, max(int(seconds / pair_seconds), 1), most_pairs))
+            span = whole._replace(pairs=min(whole.pairs, room, max(int(seconds / pair_seconds), 1), MAX_PAIRS))
             state.out.add(span)
             self._put_back(whole, span.pairs)
             spans.append(span)

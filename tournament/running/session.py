@@ -7,19 +7,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from koikoi.engine.core.packing import Result
+from koikoi.engine.machine.records import new_array
 from koikoi.engine.text import command_line
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor
 from koikoi.tournament.ratings import NOT_PLAYED, SprtState
 from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.logs import RunLog
-from koikoi.tournament.running.luck import LUCK_PAIR_SECONDS, Pace, prepare_luck
 from koikoi.tournament.running.progress import Progress
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy
 from koikoi.tournament.store import Batch, Store
-
-_PAIRS_BEFORE_CHOOSING = 4
+from koikoi.tournament.store.luck import pair_luck
 
 
 class Session:
@@ -34,8 +34,7 @@ class Session:
         self._duel = SprtState() if config.sprt else None
         self._duel_results = bytearray(store.pair_results(0).tobytes() if self._duel else b"")
         self._schedule = Schedule(config, store.missing(), self._limit)
-        self._total, self._pace = self._count_total(), Pace(config)
-        self._choose_luck(workers=0)
+        self._total = self._count_total()
         self._judge()
 
     @property
@@ -46,40 +45,21 @@ class Session:
         """Until nothing is missing. Jobs past a verdict or a withdrawal may still be out, and are not waited for."""
         schedule = self._schedule
         if self._store.uses_luck:
-            prepare_luck(self._config.rules)
+            pair_luck(self._config.rules, 0, 0, new_array(Result, 2))  # compiles once what every worker would wait for
         while True:
             left, workers = schedule.pairs_left, executor.workers
             report(Progress(2 * (self._total - left), 2 * self._total, schedule.seconds_left(workers), self._duel))
             if not left:
                 return
-            while schedule.jobs_out < TASKS_PER_WORKER * workers and (job := self._next_job(workers)):
-                executor.submit(job)
+            while schedule.jobs_out < TASKS_PER_WORKER * workers and (job := schedule.next_job(workers)):
+                executor.submit(dataclasses.replace(job, measures_luck=self._store.uses_luck))
             done = executor.collect()
             for task, batches in done:
                 assert isinstance(task, Job)
                 schedule.finish(task, batches)
-                self._pace.add(batches)
             if done:
                 self._record([timed.batch for _, batches in done for timed in batches])
                 self._judge()
-                self._choose_luck(workers)
-
-    def _next_job(self, workers: int) -> Job | None:
-        if self._store.uses_luck is None:  # if `auto` turns it on, the runner alone measures what was played before
-            return self._schedule.next_job(workers, _PAIRS_BEFORE_CHOOSING)
-        job = self._schedule.next_job(workers)
-        return job and dataclasses.replace(job, measures_luck=self._store.uses_luck)
-
-    def _choose_luck(self, workers: int) -> None:
-        if self._store.uses_luck is not None:
-            return
-        if (is_slow := self._pace.is_slow(self._schedule.frontier(), workers)) is None:
-            return
-        if is_slow:
-            self._notify("These players are slow, so luck is taken out of their results (--luck off leaves it in).")
-            self._schedule.slow_down(LUCK_PAIR_SECONDS)
-        self._store.choose_luck(is_slow)
-        self._judge()
 
     def _record(self, batches: Sequence[Batch]) -> None:
         self._store.add(*map(self._with_commands, batches))
@@ -114,7 +94,7 @@ class Session:
 
     def _advance_duel(self) -> None:
         sprt, duel, uses_luck = self._config.sprt, self._duel, self._store.uses_luck
-        if sprt and duel and not duel.verdict and uses_luck is not None:
+        if sprt and duel and not duel.verdict:
             results = np.frombuffer(self._duel_results, np.uint8)[: self._limit(0)]
             is_due = uses_luck and len(results) >= duel.next_checkpoint
             self._duel = sprt.advance(results, duel, self._store.pair_luck(0, len(results)) if is_due else None)

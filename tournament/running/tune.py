@@ -39,7 +39,7 @@ def tune(
     out: Folder | None = None,
     move_time: float | None = None,
     memory: int | None = None,
-    luck: Luck = "auto",
+    luck: Luck | None = None,
     debug: bool = False,
     scheduler: str | None = None,
 ) -> Standings:

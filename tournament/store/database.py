@@ -1,11 +1,12 @@
 """The SQLite file: how it is opened, and what its failures mean."""
 
 import os
+import shutil
 import sqlite3
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -68,18 +69,25 @@ def refuse_folder_of_runs(folder: Path) -> None:
 def open_to_read(path: Path) -> sqlite3.Connection:
     """The connection sees the run as it is now, whatever is written later."""
     with reading(path):
-        try:
-            return _connect(path, "mode=rw", "PRAGMA query_only = ON; BEGIN")  # rw, to tidy the log away at the end
-        except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith(_NO_ROOM_FOR_LOG):
-                raise
-        # The folder is read-only or the disk is full, so nobody is writing, and locks can be done without.
+        # SQLite gives the log's files the store's permissions, so those of a write-protected one would block writers.
+        if os.access(path, os.W_OK) or Path(f"{path}-shm").exists():
+            try:
+                return _connect(path, "mode=rw", "PRAGMA query_only = ON; BEGIN")  # rw, to tidy the log away at the end
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith(_NO_ROOM_FOR_LOG):
+                    raise
+        # The store or its folder is read-only, or the disk is full. So nobody is writing, and it needs no locks.
         if _has_log(path):
             return _connect(path, f"mode=ro&vfs={_UNLOCKED_VFS}", "BEGIN", exclusive=True)
         return _connect(path, "immutable=1", "BEGIN")
 
 
 def open_to_write(path: Path) -> sqlite3.Connection:
+    if not os.access(path, os.W_OK):
+        raise StoreError(f"cannot write to {path}: it is write-protected")
+    for suffix in ("-wal", "-shm"):  # another reader may have left them while the store was protected
+        with suppress(OSError):
+            shutil.copymode(path, f"{path}{suffix}")
     # NORMAL syncs only at checkpoints: a power cut may lose the last batches, but never damages the file.
     with writing(path):
         return _connect(path, "mode=rw", "PRAGMA synchronous = NORMAL")

@@ -22,7 +22,7 @@ class Reader(Rows):
     def duel(self) -> SprtState | None:
         """Where the sequential test stands; None for a tournament."""
         if self.config.sprt and self._duel is None:
-            results = self._pair_results(0, 0 if self.uses_luck is None else self._kept_pairs(0))
+            results = self._pair_results(0, self._kept_pairs(0))
             luck = self.pair_luck(0, len(results)) if self.uses_luck else None
             self._duel = self.config.sprt.advance(results, luck=luck)
         return self._duel

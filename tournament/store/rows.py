@@ -43,12 +43,11 @@ class Rows:
             schema.check(connection)
             if (row := connection.execute("SELECT * FROM run").fetchone()) is None:
                 raise ValueError("its description is missing")
-            self.config = self._parse(json.loads(row[0]))
+            self.config = self._parse(self._with_chosen_luck(json.loads(row[0])))
             self.withdrawals = decode_withdrawals(row[1], self.config)
             self._check_batches()
-            (chosen,) = connection.execute("SELECT max(is_on) FROM luck_choice").fetchone()
-        self.uses_luck = {"on": True, "off": False}.get(self.config.luck, None if chosen is None else bool(chosen))
-        """Whether every batch has its luck. None until `auto` has chosen."""
+        self.uses_luck = self.config.luck == "on"
+        """Whether every batch has its luck."""
 
     def pair_luck(self, pairing: int, pairs: int) -> PairLuck:
         """The stored luck of a pairing's first pairs; 0 where there is none."""
@@ -69,6 +68,14 @@ class Rows:
         """Raise if the totals are damaged, which no replay reads."""
         for pairing in range(len(self.config.pairings)):
             self._stored_styles(pairing)
+
+    def _with_chosen_luck(self, config: Any) -> Any:
+        """Release 0.1 stored the setting "auto", and its choice in a table. Until it had chosen, it measured none."""
+        if config.get("luck") != "auto":
+            return config
+        if not self._connection.execute("SELECT 1 FROM luck_choice WHERE is_on").fetchone():
+            return config | {"luck": "off"}
+        return config | {"luck": "on", "command": config["command"] and f"{config['command']} --luck on"}
 
     def _parse(self, config: Any) -> RunConfig:
         try:

@@ -22,7 +22,7 @@ _FIRST_TABLES = {
 _OPTIONAL_TABLES = {
     "trials": "(number INTEGER PRIMARY KEY, lead INTEGER, forfeits INTEGER)",
     "luck": "(pairing INTEGER, first_pair INTEGER, terms BLOB, PRIMARY KEY (pairing, first_pair))",
-    "luck_choice": "(is_on INTEGER)",
+    "luck_choice": "(is_on INTEGER)",  # only release 0.1 wrote to it
 }
 _TABLES = _FIRST_TABLES | _OPTIONAL_TABLES
 _CHECKED_WHEN_READ = {("batches", "leads"), ("batches", "play")}  # they are large, and have a CRC each

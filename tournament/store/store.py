@@ -16,7 +16,6 @@ from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
-from koikoi.tournament.store.luck import pair_luck
 from koikoi.tournament.store.reader import Reader
 from koikoi.tournament.store.styles import encode_styles
 from koikoi.tournament.store.withdrawals import Withdrawal, encode_withdrawals
@@ -39,9 +38,8 @@ class Store(Reader):
         connection = database.open_to_write(path) if write else database.open_to_read(path)
         super().__init__(path, resources.enter_context(closing(connection)))
         if write and schema.version_of(connection) == 1:
-            self._check_deals()  # the first write migrates it: a run that is refused still opens in its own release
-        elif write:
-            self._upgrade()
+            self._check_deals()
+        self._is_upgraded = False  # until the first write, so that a run that is refused still opens in its own release
         self._resources = resources.pop_all()
 
     @classmethod
@@ -75,18 +73,6 @@ class Store(Reader):
         with self._transaction():
             for batch in batches:
                 self._insert(batch)
-
-    def choose_luck(self, is_on: bool) -> None:
-        """Store the choice of `auto`, and with it the luck of all that was played before."""
-        rules, rows = self.config.rules, []
-        for pairing in range(len(self.config.pairings) if is_on else 0):
-            for span, results, *_ in list(self._matches(Span(pairing, 0, self.config.pairs), checked=True)):
-                luck = pair_luck(rules, self.config.seed_of(pairing), span.first_pair, results)
-                rows.append((pairing, span.first_pair, luck.tobytes()))
-        with self._transaction():
-            self._connection.executemany("INSERT INTO luck VALUES (?, ?, ?)", rows)
-            self._connection.execute("INSERT INTO luck_choice VALUES (?)", [is_on])
-        self.uses_luck = is_on
 
     def add_trial(self, trial: Trial) -> None:
         with self._transaction():
@@ -134,18 +120,16 @@ class Store(Reader):
                 if set(replayer.differences(each.span.first_pair, each.results)) - each.forfeits.keys():
                     raise database.damaged(self.path, "its matches were not played with its seed and rules")
 
-    def _upgrade(self) -> None:
-        with database.writing(self.path):
-            schema.upgrade(self._connection)
-
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         self._duel = None
-        if schema.version_of(self._connection) == 1:
-            self._upgrade()
-        with database.writing(self.path), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield
+        with database.writing(self.path):
+            if not self._is_upgraded:
+                schema.upgrade(self._connection)
+                self._is_upgraded = True
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield
 
     def _insert(self, batch: Batch) -> None:
         span, execute = batch.span, self._connection.execute

@@ -1,4 +1,4 @@
-"""Luck in runs: chosen, stored, and shown."""
+"""Luck in runs: stored and shown."""
 
 import json
 import time
@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 
-from koikoi import InputError, Rules, Standings, Strategy, load_strategy, resume, run_duel, run_tournament
+from koikoi import InputError, Rules, Standings, Strategy, load_strategy, run_duel, run_tournament
 from koikoi.cli import main
 from koikoi.engine.seeds import SecretDeals, choose_secret
 from koikoi.engine.table import Table
@@ -38,45 +38,42 @@ def width(rating):
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("luck")
-    return [run_tournament(FIELD, matches=300, luck=luck, out=folder / luck, **SHORT) for luck in ("on", "auto")]
+    return [run_tournament(FIELD, matches=300, luck=luck, out=folder / luck, **SHORT) for luck in ("on", "off")]
 
 
 def test_it_narrows_the_intervals_and_changes_no_match(runs):
-    on, auto = runs
-    assert [elo for elo, _ in figures(on)] == [elo for elo, _ in figures(auto)]
-    assert (auto.to_json()["luck"], {adjusted for _, adjusted in figures(auto)}) == ("off", {None})
+    on, off = runs
+    assert [elo for elo, _ in figures(on)] == [elo for elo, _ in figures(off)]
+    assert (off.to_json()["luck"], {adjusted for _, adjusted in figures(off)}) == ("off", {None})
     assert all(width(each.adjusted) < width(each) for each in (*on.pairings, on["learned"], on["heuristic"]))
     assert on.pairing("greedy", "learned").adjusted.elo_low == -on.pairing("learned", "greedy").adjusted.elo_high
     assert on.to_json()["players"][0]["adjusted"].keys() == {"elo", "elo_low", "elo_high"}
 
 
 def test_a_stored_run_gets_the_figures_that_it_would_have_had(runs):
-    on, auto = runs
-    assert figures(Standings.load(auto.run, luck="on")) == figures(Standings.load(on.run)) == figures(on)
-    assert figures(Standings.load(on.run, luck="off")) == figures(auto)
+    on, off = runs
+    assert figures(Standings.load(off.run, luck="on")) == figures(Standings.load(on.run)) == figures(on)
+    assert figures(Standings.load(on.run, luck="off")) == figures(off)
     assert Standings.load(on.run, anchor="greedy=1000")["learned"].adjusted.elo == 1000 + on["learned"].adjusted.elo
 
 
 def test_the_terminal_the_page_and_the_replay_show_it(runs, capsys):
-    on, auto = runs
+    on, off = runs
     shown = f"{round(on['learned'].adjusted.elo):+}"
     assert f"{shown} +/-" in str(on)
-    assert "Adjusted" not in str(auto)
+    assert "Adjusted" not in str(off)
     assert "Adjusted Elo" in (on.run / "report.html").read_text()
-    assert main(["report", str(auto.run), "--luck", "on", "--json"]) == 0
+    assert main(["report", str(off.run), "--luck", "on", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["players"][0]["adjusted"] == on.to_json()["players"][0]["adjusted"]
-    assert main(["replay", str(auto.run)]) == 0
+    assert main(["replay", str(off.run)]) == 0
     assert capsys.readouterr().out.count("Luck, as a chance to win: learned ") == 3
 
 
-def test_auto_turns_it_on_for_a_slow_bot_and_measures_the_first_matches_too(tmp_path):
-    auto = run_tournament([Slow, "greedy"], matches=40, out=tmp_path / "auto", **SHORT)
-    assert auto.luck
-    with Store.open(auto.run) as store:
-        assert store.pair_luck(0, 20)[:, 0].all()
-    assert figures(resume(auto.run)) == figures(auto)
-    with pytest.raises(InputError, match="keeps the run's setting for luck"):
-        run_tournament(extend=auto.run, luck="off")
+def test_it_is_off_by_default_however_slow_the_bots_are(tmp_path):
+    run = run_duel(Slow, "greedy", matches=40, out=tmp_path / "run", **SHORT)
+    assert (run.luck, run.to_json()["sprt"]["adjusted"]) == (False, False)
+    with pytest.raises(InputError, match="keeps the run's"):
+        run_duel(Slow, "greedy", extend=run.run, luck="on")
 
 
 def test_a_duel_tests_adjusted_results_and_repeats_on_any_workers(tmp_path):
@@ -104,6 +101,6 @@ def test_an_isolated_runs_unpaired_matches_are_measured_on_their_own_deals():
 
 
 def test_a_bad_setting_is_refused(runs):
-    for call in (lambda: run_tournament(FIELD, luck=True), lambda: Standings.load(runs[0].run, luck="yes")):
+    for call in (lambda: run_tournament(FIELD, luck="auto"), lambda: Standings.load(runs[0].run, luck="yes")):
         with pytest.raises(InputError, match="setting for luck"):
             call()

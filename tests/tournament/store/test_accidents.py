@@ -111,6 +111,37 @@ except InputError as error:
     assert "cannot write" in refusal
 
 
+@posix_only
+def test_a_store_that_was_write_protected_for_a_while_can_be_added_to():
+    code = """
+import filelock, sqlite3
+from pathlib import Path
+if os.getuid() == 0:
+    os.setuid(65534)
+Store.create(folder, describe()).close()
+(path := Path(folder, "run.sqlite")).chmod(0o444)
+Store.open(folder).close()
+try:
+    Store.open(folder, write=True)
+except InputError as error:
+    print(error)
+print([each.name for each in path.parent.glob("run.sqlite-*")])
+other = sqlite3.connect(path)
+other.execute("SELECT * FROM run").fetchall()
+other.close()
+path.chmod(0o644)
+with Store.open(folder, write=True) as store:
+    store.extend(store.config.extended(pairs=11))
+print("extended")
+"""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o777)
+        with script(code, Path(name, "run")) as user:
+            refusal, *rest = user.stdout.read().splitlines()
+    assert "write-protected" in refusal
+    assert rest == ["[]", "extended"]
+
+
 def execute(path, statement):
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute(statement)

@@ -126,11 +126,12 @@ def test_a_further_table_needs_no_new_version(tmp_path, monkeypatch):
         with Store.open(tmp_path, write=write) as store:
             assert store._connection.execute("SELECT * FROM notes").fetchall() == rows
             if write:
-                store._connection.execute("INSERT INTO notes VALUES ('new')")
+                with store._transaction():
+                    store._connection.execute("INSERT INTO notes VALUES ('new')")
 
 
 def test_an_unknown_setting_is_not_taken_for_damage(tmp_path):
-    with Store.create(tmp_path, describe()) as store:
+    with Store.create(tmp_path, describe()) as store, store._transaction():
         store._connection.execute("UPDATE run SET description = json_set(description, '$.handicap', 1)")
     with pytest.raises(InputError, match=r"from a newer koikoi .*handicap"):
         Store.open(tmp_path)

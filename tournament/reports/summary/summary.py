@@ -29,7 +29,7 @@ class Summary:
     Only a tuning has a `tuning`. docs/reports.md explains the rest.
     """
 
-    def __init__(self, store: Store, *, anchor: str | None = None, luck: Luck = "auto") -> None:
+    def __init__(self, store: Store, *, anchor: str | None = None, luck: Luck | None = None) -> None:
         self.run, self.config, self.seed = store.folder, store.config, store.shown_seed
         self._anchor = choose_anchor(anchor, self.config)
         tally, names = Tally(store), self.config.names
@@ -41,7 +41,7 @@ class Summary:
         self.anchor_elo = self._anchor.elo
         self.players = tuple(tally.player(self._anchor.shift(rating)) for rating in field.ratings)
         self.pairings, self.forfeits = tally.pairings, tally.forfeits
-        self.luck = luck == "on" or (check_luck(luck) == "auto" and bool(store.uses_luck))
+        self.luck = store.uses_luck if luck is None else check_luck(luck) == "on"
         self.best_gaps = self.gaps
         """Each gap by the adjusted figures, if those know it more closely."""
         if self.luck:
@@ -49,7 +49,7 @@ class Summary:
             self.players = tuple(replace(each, adjusted=adjusted.of_player(each)) for each in self.players)
             self.pairings = tuple(replace(each, adjusted=adjusted.of_pairing(each)) for each in self.pairings)
             self.best_gaps = tuple(map(adjusted.of_gap, self.gaps))
-        self.tests_with_luck = bool(store.uses_luck)
+        self.tests_with_luck = store.uses_luck
         self.matches = sum(pairing.matches for pairing in self.pairings)
         self.matches_left = 2 * sum(span.pairs for span in store.missing())
         self.tuning = Tuning.of(store, plan, self.pairings[0]) if (plan := self.config.tuning) else None
