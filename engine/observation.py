@@ -1,15 +1,20 @@
 """What a strategy is handed."""
 
-from koikoi.engine.actions import Action
+from typing import Unpack
+
+from koikoi.engine.actions import Action, Phase, actions_of
 from koikoi.engine.cards import Cards, cards_of
 from koikoi.engine.core import fields
 from koikoi.engine.core.entries import after_round, observe_state, packed_options, stop_value_in
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.turn import lay
 from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.notation import Position, read_position, write_position
+from koikoi.engine.positions import build_view, position_of
 from koikoi.engine.public_facts import PublicFacts
 from koikoi.engine.rules import Rules
-from koikoi.engine.yaku import Progress, progress_of
+from koikoi.engine.rules_file import RulesLike, load_rules
+from koikoi.engine.yaku import Progress, listed_yaku, progress_of
 
 # By an action's code, then by the field's cards of that month. The codes above the cards have no month on any field.
 _CAPTURES = [
@@ -20,7 +25,7 @@ _CAPTURES = [
 class Observation(PublicFacts):
     """All that one player may know, and nothing more. It is read-only and never changes.
 
-    The engine makes these; `Round.observe` gives you one.
+    Two are equal if they have the same seat, rules, position and history, whatever their time limits.
     """
 
     __slots__ = ("_legal_actions", "_seat", "_time_limit")
@@ -33,6 +38,26 @@ class Observation(PublicFacts):
         self._legal_actions = legal_actions
         self._rules = rules
         self._time_limit = time_limit
+
+    @staticmethod
+    def from_cards(*, rules: RulesLike = "classic", **position: Unpack[Position]) -> "Observation":
+        """A position from what its player knows. Only `hand` and `field` are needed; see docs/positions.md."""
+        loaded = load_rules(rules)
+        view, seat, legal = build_view(position, loaded)
+        return Observation(fields.packed(view), seat, actions_of(view.phase, legal), loaded, None)
+
+    @staticmethod
+    def from_text(text: str, rules: RulesLike | None = None) -> "Observation":
+        """A position as `to_text` writes it. The rules are by default the preset that it names, or else `classic`."""
+        position, loaded = read_position(text, rules)
+        return Observation.from_cards(rules=loaded, **position)
+
+    def to_text(self, *, history: bool = True) -> str:
+        """The position in one line, for `from_text` and `koikoi hint`. A finished round always has its history."""
+        position = position_of(fields.unpacked(self._state), self._seat)
+        if not history and self.phase != Phase.OVER:
+            del position["history"]
+        return write_position(position, self._rules)
 
     @property
     def seat(self) -> int:
@@ -137,17 +162,26 @@ class Observation(PublicFacts):
         piles = fields.pile(self._state)
         return progress_of(piles[seat], piles[1 - seat], self.month, self._rules)
 
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, Observation) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        return fields.without_spent(self._state), self._seat, self._rules
+
     def __str__(self) -> str:
-        return self._describe(
-            {
-                "field": self.field,
-                "hand": self.hand,
-                "pile": self.pile,
-                "opponent's pile": self.opponent_pile,
-                "score": f"{self.score}–{self.opponent_score}",
-                "calls": f"{self.calls}–{self.opponent_calls}",
-            }
-        )
+        rows: dict[str, object] = {"field": self.field, "hand": self.hand, "pile": self.pile}
+        if self.yaku:
+            rows["yaku"] = f"{listed_yaku(self.yaku)}; a stop pays {self.stop_points}"
+        rows["opponent's pile"] = self.opponent_pile
+        if self.opponent_yaku:
+            rows["opponent's yaku"] = listed_yaku(self.opponent_yaku)
+        if self.opponent_shown:
+            rows["opponent has shown"] = self.opponent_shown
+        rows |= {"score": f"{self.score}–{self.opponent_score}", "calls": f"{self.calls}–{self.opponent_calls}"}
+        return self._describe(rows)
 
     __repr__ = __str__
 

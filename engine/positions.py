@@ -1,105 +1,238 @@
-"""Positions typed in by card name, and why one cannot be."""
+"""A player's view of a round, to and from the parts of a `Position`.
 
-from collections.abc import Sequence
-from typing import TypeVar, cast
+A history is taken back from the cards that are given, and then played again by the rules. So the view knows all that
+the history tells, such as which cards the opponent let lie.
+"""
 
-from koikoi.engine.cards import Cards
-from koikoi.engine.core.dealing import is_lucky_field, is_void_deal, is_void_field, prevents_play
-from koikoi.engine.core.deck import has_whole_month, month_cards
-from koikoi.engine.core.entries import lay_out_state
-from koikoi.engine.core.options import Options
-from koikoi.engine.core.scoring import yaku_total
-from koikoi.engine.core.state import State
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+from koikoi.engine.actions import PHASES
+from koikoi.engine.cards import CARDS, Card, Cards, cards_of
+from koikoi.engine.core import state as codes
+from koikoi.engine.core.dealing import prevents_play
+from koikoi.engine.core.moves import apply, legal_actions
+from koikoi.engine.core.options import Options, options_of, plain_options
+from koikoi.engine.core.state import DRAW, KEEP, KOIKOI, PICK_FOR_DRAWN, PICK_FOR_PLAYED, PLAY, STOP_OR_CALL, State
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
-from koikoi.engine.errors import InputError, check_range, quoted
-from koikoi.engine.machine.records import Array, clone, new
+from koikoi.engine.core.views import hidden_count, may_hold
+from koikoi.engine.errors import InputError, check_flag, check_range, quoted, unknown
+from koikoi.engine.machine.jit import entry
+from koikoi.engine.notation import CARD_SETS, ENDINGS, PHASE_NAMES, Move, Position, read_history, write_history
+from koikoi.engine.rules import Rules
+from koikoi.engine.setups import MAX_SCORE, MAX_TOTAL, Setup, build_state, require, require_distinct
+from koikoi.engine.yaku import MAX_CALLS
 
-T = TypeVar("T")
-
-_MAX_TOTAL = 100_000
-
-
-def by_seat(name: str, values: Sequence[T]) -> tuple[T, T]:
-    if isinstance(values, str) or not isinstance(values, Sequence) or len(values) != 2:
-        raise InputError(f"{name} must be a pair, one for each seat, not {quoted(values)}")
-    return values[0], values[1]
-
-
-def _require(condition: object, reason: str) -> None:
-    if not condition:
-        raise InputError(f"impossible position: {reason}")
-
-
-def require_distinct(places: dict[str, Cards]) -> None:
-    seen: dict[object, str] = {}
-    for place, cards in places.items():
-        for card in cards:
-            _require(seen.setdefault(card, place) == place, f"{card} is in {seen[card]} and in {place}")
+_RANGES = {
+    "month": (1, 12),
+    "seat": (0, 1),
+    "multiplier": (1, 6),
+    "turn": (0, STOCK_SIZE),
+    "opponent_hand_size": (0, HAND_SIZE),
+    **dict.fromkeys(("score", "opponent_score"), (-MAX_SCORE, MAX_SCORE)),
+    **dict.fromkeys(("calls", "opponent_calls"), (0, MAX_CALLS)),
+    **dict.fromkeys(("called_on", "opponent_called_on"), (0, MAX_TOTAL)),
+}
+_PICKS = PICK_FOR_PLAYED, PICK_FOR_DRAWN
+_WITH_A_PENDING_CARD = {"pick-for-played": PLAY, "pick-for-drawn": DRAW, "keep-or-leave": DRAW}
+_BETWEEN_TURNS = "play", "exhausted", "lucky"
 
 
-def build_state(
-    hands: Sequence[Cards],
-    field: Cards,
-    piles: Sequence[Cards],
-    *,
-    month: int,
-    dealer: int,
-    player: int | None,
-    calls: Sequence[int],
-    called_on: Sequence[int] | None,
-    score: Sequence[int],
-    rules: Options,
-) -> State:
-    """The state at the start of a turn. Cards in no other place are in the stock."""
-    sizes = [len(hand) for hand in hands]
-    _require(max(sizes) <= HAND_SIZE, f"a hand has at most {HAND_SIZE} cards, not {max(sizes)}")
-    as_dealt = [*sizes, len(field)] == [HAND_SIZE] * 3 and not any(piles) and player in (None, dealer)
-    if not (as_dealt and is_lucky_field(field.bits, rules)):
-        _require(not has_whole_month(field.bits), "the field never has all four cards of a month")
-        rules = clone(rules)
-        cast(Array, rules)["lucky_field"] = 0  # a field that comes about in play is not lucky
-    state = new(State)
-    state.score = score
-    lay_out_state(state, hands[0].bits, hands[1].bits, field.bits, month, dealer, rules)
-    state.stock = state.stock & ~piles[0].bits & ~piles[1].bits
-    state.pile, state.calls = [pile.bits for pile in piles], calls
-    if player is None:
-        player = dealer if sizes[dealer] >= sizes[1 - dealer] else 1 - dealer
-    turn = 2 * HAND_SIZE - sum(sizes)
-    if rules.blind_match:  # kept cards hide how many turns were played: take the fewest that fit
-        turn = max(2 * (HAND_SIZE - sizes[dealer]) - 1, 2 * (HAND_SIZE - sizes[1 - dealer]))
-        turn = max(turn, STOCK_SIZE - state.stock.bit_count())
-        turn += (turn + player + dealer) % 2
-    else:
-        fits = sizes[1 - dealer] - sizes[dealer] == (player != dealer)
-        _require(
-            fits, f"the dealer (seat {dealer}) moves first, so seat {player} cannot be to move with hands of {sizes}"
-        )
-    state.player, state.turn = player, turn
-    _require(sizes[player], f"seat {player} is to move, but has no card")
-    _require(state.stock.bit_count() >= STOCK_SIZE - turn > 0, "too few cards are left for the stock")
-    if turn == 0 and not any(piles):
-        void = "this field" if is_void_field(field.bits, rules) else "such a hand"
-        _require(not is_void_deal(hands[0].bits, hands[1].bits, field.bits, rules), f"{void} would be dealt again")
-    else:
-        _require(not any(prevents_play(hand.bits, rules) for hand in hands), "a lucky hand is never played")
-    _settle_calls(state, called_on, rules)
-    return state
+def position_of(view: State, seat: int) -> Position:
+    """Every part of a seat's view."""
+    other, pending = 1 - seat, int(view.pending)
+    hand, pile, shown = ([cards_of(bits) for bits in each.tolist()] for each in (view.hand, view.pile, view.shown))
+    return Position(
+        month=int(view.month),
+        seat=seat,
+        is_dealer=bool(view.dealer == seat),
+        score=int(view.score[seat]),
+        opponent_score=int(view.score[other]),
+        multiplier=int(view.multiplier),
+        hand=hand[seat],
+        shown=shown[seat],
+        field=cards_of(int(view.field)),
+        pile=pile[seat],
+        calls=int(view.calls[seat]),
+        called_on=int(view.banked[seat]),
+        opponent_pile=pile[other],
+        opponent_calls=int(view.calls[other]),
+        opponent_called_on=int(view.banked[other]),
+        opponent_shown=shown[other],
+        opponent_hand_size=int(view.hand_size[other]),
+        turn=int(view.turn),
+        is_waiting=bool(view.player != seat),
+        phase=ENDINGS[view.ending - codes.STOPPED] if view.ending else str(PHASES.get(view.phase, "draw")),
+        pending=CARDS[pending.bit_length() - 1] if pending else None,
+        history=write_history(_moves_in(view.log[: view.log_length].tolist())),
+    )
 
 
-def _settle_calls(state: State, called_on: Sequence[int] | None, rules: Options) -> None:
-    month = month_cards(int(state.month))  # in Python, the shift of a 32-bit field would overflow
-    unspoilt = clone(rules)
-    unspoilt.patterns["void_with"] = 0
-    for seat in range(2):
-        pile, calls = int(state.pile[seat]), int(state.calls[seat])
-        total = banked = yaku_total(pile, month, calls, rules)
-        if called_on is not None:
-            banked = check_range(f"called_on[{seat}]", called_on[seat], total, _MAX_TOTAL if calls else total)
-        elif calls and not total:  # the yaku that it called on may have been voided since
-            banked = yaku_total(pile, month, calls, unspoilt)
-        _require(banked or not calls, f"seat {seat} has called koi-koi, but has no yaku")
-        _require(calls or not total, f"seat {seat} has a yaku, so it must have called (calls=)")
-        state.banked[seat] = banked
-    used = sum(state.calls) if rules.koikoi_shared else max(state.calls)
-    _require(used <= rules.koikoi_limit, "there are more calls than koikoi_limit allows")
+def _moves_in(log: Sequence[int]) -> list[Move]:
+    moves: list[Move] = []
+    for logged in log:
+        code, phase = codes.logged_action(logged), codes.logged_phase(logged)
+        captured = logged >> codes.LOG_CAPTURED << (code & ~3)
+        if phase in _PICKS:
+            phase, code, _ = moves.pop()
+        moves.append(Move(phase, code, cards_of(captured & ~(1 << code))))
+    return moves
+
+
+def build_view(position: Position, rules: Rules) -> tuple[State, int, int]:
+    """The view that a position describes, its player's seat, and that player's legal actions as a bit set."""
+    given = _checked(position)
+    seat, phase, moves = given["seat"], given["phase"], read_history(given.pop("history", ""))
+    _check_cards(given, rules)
+    if given["pending"] and not moves:
+        moves = [Move(_WITH_A_PENDING_CARD[phase], given["pending"].index)]
+    if moves and moves[0].phase == codes.KEEP_OR_LEAVE:
+        raise InputError(f"a history cannot begin with {moves[0]}: put the card that was drawn before it")
+    require(moves or phase not in ("stopped", "exhausted"), f"a round that is {phase} needs its history")
+    view = build_state(_taken_back(_setup_of(given, rules), moves, phase), rules)
+    if rules.field_multiplier and (view.turn or view.phase != PLAY):  # the field as it was dealt is not known
+        view.multiplier = given.get("multiplier", view.multiplier)
+    legal = _replay(view, moves, options_of(rules))
+    _check_result(given, position_of(view, seat), moves)
+    _check_hidden_cards(view, 1 - seat, plain_options(rules))
+    return view, seat, 0 if given["is_waiting"] else legal
+
+
+def _checked(position: Mapping[str, Any]) -> dict[str, Any]:
+    """The parts in their proper types, with the defaults that depend on nothing else."""
+    given: dict[str, Any] = {"month": 1, "seat": 0, "is_waiting": False, "phase": "play", "pending": None}
+    given |= dict.fromkeys(CARD_SETS, Cards())
+    for name, value in position.items():
+        if name in CARD_SETS:
+            value = Cards(value)
+        elif name in _RANGES:
+            value = check_range(name, value, *_RANGES[name])
+        elif name in ("is_dealer", "is_waiting"):
+            value = check_flag(name, value)
+        elif name == "pending":
+            value = value if value is None else Card(value)
+        elif name == "phase" and not (isinstance(value, str) and value in PHASE_NAMES):
+            raise unknown("phase", value, PHASE_NAMES)
+        elif name not in Position.__annotations__:
+            raise unknown("part of a position", name, Position.__annotations__)
+        given[name] = value
+    return given
+
+
+def _check_cards(given: Mapping[str, Any], rules: Rules) -> None:
+    phase, pending, shown = given["phase"], given["pending"], given["shown"] | given["opponent_shown"]
+    if (phase in _WITH_A_PENDING_CARD) != bool(pending):
+        needs = "has no pending card" if pending else f"needs its pending card, as in '{phase} 8c'"
+        raise InputError(f"the phase {quoted(str(phase))} {needs}")
+    places = {name.replace("_", "-"): given[name] for name in CARD_SETS if name != "shown"}
+    require_distinct(places | {"pending": Cards([pending] if pending else [])})
+    require(given["shown"] <= given["hand"], f"{given['shown'] - given['hand']} is shown, but is not in the hand")
+    require(rules.blind_match or phase == "lucky" or not shown, f"{shown} is shown, but only blind_match shows cards")
+    require(rules.blind_match or phase != "keep-or-leave", "only blind_match has the phase keep-or-leave")
+    if phase.startswith("pick"):
+        matches = len(given["field"].of_month(pending.month))
+        require(matches == 2, f"a pick takes two matches, and the field has {matches} for {pending}")
+
+
+def _setup_of(given: Mapping[str, Any], rules: Rules) -> Setup:
+    """The position as it is given. Calls that are left out count as none, until the history is taken back."""
+    seat = given["seat"]
+
+    def by_seat(mine: Any, theirs: Any) -> list[Any]:
+        return [theirs, mine] if seat else [mine, theirs]
+
+    def both(name: str, default: object = None) -> list[Any]:
+        return by_seat(given.get(name, default), given.get(f"opponent_{name}", default))
+
+    return Setup(
+        names=by_seat("the player", "the opponent"),
+        hands=by_seat(given["hand"], given["opponent_shown"]),
+        hand_sizes=by_seat(len(given["hand"]), given.get("opponent_hand_size")),
+        shown=both("shown"),
+        field=given["field"],
+        piles=both("pile"),
+        calls=both("calls", 0),
+        called_on=both("called_on"),
+        score=both("score", rules.start_points),
+        month=given["month"],
+        dealers=[seat ^ (not given["is_dealer"])] if "is_dealer" in given else [seat, 1 - seat],
+        player=seat ^ given["is_waiting"],
+        turn=given.get("turn"),
+        phase=STOP_OR_CALL if given["phase"] == "stop-or-call" else PLAY,
+    )
+
+
+def _taken_back(now: Setup, moves: Sequence[Move], phase: str) -> Setup:
+    """The round as it stood before `moves`."""
+    hands, sizes, shown, piles, calls, called_on = (
+        list[Any](each) for each in (now.hands, now.hand_sizes, now.shown, now.piles, now.calls, now.called_on)
+    )
+    field, passes, has_passed = now.field, 0, phase in _BETWEEN_TURNS
+    for move in reversed(moves):
+        passes, has_passed = passes + has_passed, move.phase == PLAY
+        seat, card = now.player ^ passes & 1, Cards(CARDS[move.code : move.code + 1])
+        if move.captures:
+            piles[seat] -= move.captures | card
+        field = (field | move.captures) - card
+        if move.phase == PLAY:
+            hands[seat] |= card
+        elif move.phase == DRAW:  # it may have been kept
+            hands[seat], shown[seat] = hands[seat] - card, shown[seat] - card
+        elif move.code == KOIKOI:
+            calls[seat], called_on[seat] = max(calls[seat] - 1, 0), None
+        if sizes[seat] is not None:
+            sizes[seat] += (move.phase == PLAY) - (move.code == KEEP)
+    places = {"the field": field}
+    for name, hand, pile in zip(now.names, hands, piles, strict=True):
+        places |= {f"{name}'s hand": hand, f"{name}'s pile": pile}
+    require_distinct(places, "before the history, ")
+    return replace(
+        now,
+        hands=hands,
+        hand_sizes=sizes,
+        shown=shown,
+        field=field,
+        piles=piles,
+        calls=calls,
+        called_on=called_on,
+        player=now.player ^ passes & 1,
+        turn=None if now.turn is None else now.turn - passes,
+        phase=moves[0].phase if moves else now.phase,
+    )
+
+
+def _replay(view: State, moves: Sequence[Move], rules: Options) -> int:
+    """Make the moves. Returns the actions that are then legal."""
+    legal = _apply(view, -1, rules)
+    for move in moves:
+        require(view.phase == move.phase and legal >> move.code & 1, f"the rules do not allow {move} at that point")
+        legal = _apply(view, move.code, rules)
+        if view.phase in _PICKS and legal & move.captures.bits:
+            legal = _apply(view, (legal & move.captures.bits).bit_length() - 1, rules)
+    return legal
+
+
+@entry
+def _apply(view: State, action: int, rules: Options) -> int:
+    """Make an action, unless it is negative. Returns the next legal ones."""
+    if action >= 0:
+        apply(view, action, rules)
+    return legal_actions(view, rules)
+
+
+def _check_result(given: Mapping[str, Any], found: Mapping[str, Any], moves: Sequence[Move]) -> None:
+    source = f"after {moves[-1]}" if moves else "with these cards"
+    for name in sorted(given, key=lambda name: name != "phase"):
+        stated, right = (str(each[name]) or "empty" for each in (given, found))
+        require(stated == right, f"{source}, {name.replace('_', '-')} is {right}, not {stated}")
+
+
+def _check_hidden_cards(view: State, opponent: int, rules: Options) -> None:
+    """A search samples hands until it finds one that fits, so there must be one."""
+    spent, number = int(view.spent[opponent]), hidden_count(view, opponent)
+    by_letter = sorted(cards_of(int(may_hold(view, opponent, rules))), key=lambda card: card.index % 4)  # seldom lucky
+    unseen = [1 << card.index for card in by_letter if not prevents_play(spent | 1 << card.index, rules)]
+    fits = view.ending or any(not prevents_play(spent | sum(hand), rules) for hand in combinations(unseen, number))
+    require(fits, f"no {number} of the unseen cards can be the opponent's hand after this history")

@@ -1,23 +1,23 @@
 """A round with all its cards in the open, for scripts, tests and searches."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from koikoi.engine.actions import Action, actions_of
 from koikoi.engine.cards import CARDS, Card, Cards, CardsLike, cards_of, parse_cards
 from koikoi.engine.core import fields
 from koikoi.engine.core.entries import after_round, apply_in, deal_state, decision_in, packed_options, stock_order
-from koikoi.engine.core.options import options_of
 from koikoi.engine.core.state import DRAW, State
-from koikoi.engine.errors import check_range
+from koikoi.engine.errors import InputError, check_range, quoted
 from koikoi.engine.observation import Observation, require_legal, seen_by
-from koikoi.engine.positions import build_state, by_seat, require_distinct
 from koikoi.engine.public_facts import PublicFacts
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, derive_key
+from koikoi.engine.setups import MAX_SCORE, MAX_TOTAL, Setup, build_state, require_distinct
+from koikoi.engine.yaku import MAX_CALLS, listed_yaku
 
-_MAX_SCORE = 100_000_000
+T = TypeVar("T")
 
 
 class Round(PublicFacts):
@@ -65,26 +65,30 @@ class Round(PublicFacts):
         `called_on`, each seat's yaku total at its last call, is needed only where `void_with` has lowered it since.
         """
         loaded, top = load_rules(rules), parse_cards(stock)
-        held = [Cards(cards) for cards in by_seat("hands", hands)]
-        captured, lying = [Cards(cards) for cards in by_seat("piles", piles)], Cards(field)
+        held = [Cards(cards) for cards in _by_seat("hands", hands)]
+        captured, lying = [Cards(cards) for cards in _by_seat("piles", piles)], Cards(field)
         require_distinct(
             {"the field": lying, "the stock": Cards(top)}
             | {f"seat {seat}'s hand": cards for seat, cards in enumerate(held)}
             | {f"seat {seat}'s pile": cards for seat, cards in enumerate(captured)}
         )
-        scores = by_seat("score", [loaded.start_points] * 2 if score is None else score)
-        state = build_state(
-            held,
-            lying,
-            captured,
+        dealer, scores = check_range("dealer", dealer, 0, 1), [loaded.start_points] * 2 if score is None else score
+        if player is None:
+            player = dealer if len(held[dealer]) >= len(held[1 - dealer]) else 1 - dealer
+        setup = Setup(
+            names=("seat 0", "seat 1"),
+            hands=held,
+            hand_sizes=[len(hand) for hand in held],
+            field=lying,
+            piles=captured,
+            calls=_numbers("calls", calls, 0, MAX_CALLS),
+            called_on=(None, None) if called_on is None else _numbers("called_on", called_on, 0, MAX_TOTAL),
+            score=_numbers("score", scores, -MAX_SCORE, MAX_SCORE),
             month=check_range("month", month, 1, 12),
-            dealer=check_range("dealer", dealer, 0, 1),
-            player=None if player is None else check_range("player", player, 0, 1),
-            calls=[check_range("calls", each, 0, 12) for each in by_seat("calls", calls)],
-            called_on=None if called_on is None else by_seat("called_on", called_on),
-            score=[check_range("score", each, -_MAX_SCORE, _MAX_SCORE) for each in scores],
-            rules=options_of(loaded),
+            dealers=[dealer],
+            player=check_range("player", player, 0, 1),
         )
+        state = build_state(setup, loaded)
         below = [card for card in Cards.from_bits(state.stock) if card not in top]
         return round_of(state, [card.index for card in top + below], loaded)
 
@@ -170,11 +174,20 @@ class Round(PublicFacts):
         for seat in range(2):
             rows |= {f"seat {seat} hand": self.hands[seat], f"seat {seat} pile": self.piles[seat]}
             if self.yaku[seat]:
-                named = ", ".join(f"{name} {points}" for name, points in self.yaku[seat].items())
-                rows[f"seat {seat} yaku"] = named + f" (calls: {self.calls[seat]})"
+                rows[f"seat {seat} yaku"] = f"{listed_yaku(self.yaku[seat])} (calls: {self.calls[seat]})"
         return self._describe(rows | {"stock": " ".join(map(str, self.stock))})
 
     __repr__ = __str__
+
+
+def _by_seat(name: str, values: Sequence[T]) -> Sequence[T]:
+    if isinstance(values, str | bytes) or not isinstance(values, Sequence) or len(values) != 2:
+        raise InputError(f"{name} must be a pair, one for each seat, not {quoted(values)}")
+    return values
+
+
+def _numbers(name: str, values: Sequence[int], low: int, high: int) -> list[int]:
+    return [check_range(name, each, low, high) for each in _by_seat(name, values)]
 
 
 def restore_round(start: bytes, order: Sequence[int], rules: Rules, now: bytes) -> Round:

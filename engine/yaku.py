@@ -3,7 +3,7 @@
 Bots ask for these at every decision. Few cards matter to any one yaku, so answers are cached by those cards.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -85,6 +85,11 @@ def payout_steps(total: int, calls: int, opponent_calls: int, multiplier: int, r
     multiply(1 + bool(opponent_calls and rules.double_after_koikoi), "after the other player's call")
     multiply(multiplier, "for the brights dealt to the field")
     return steps
+
+
+def listed_yaku(yaku: Mapping[str, int]) -> str:
+    """Yaku with their points, as in "sanko 5, tane 1"."""
+    return ", ".join(f"{name} {points}" for name, points in yaku.items())
 
 
 def held_yaku(pile: int, month: int, calls: int, rules: Rules) -> dict[str, int]:

@@ -1,9 +1,12 @@
 """A `State` as Python keeps it, in bytes, and a reader for each field: `fields.pile(state)[seat]`."""
 
+from typing import Any, cast
+
 from koikoi.engine.core.state import State
 from koikoi.engine.machine.records import dtype_of, from_bytes, reader, to_bytes
 
 SIZE = dtype_of(State).itemsize
+_SPENT, _PASSED = (cast(Any, dtype_of(State).fields)[name][1] for name in ("spent", "passed"))
 
 hand = reader(State, "hand")
 pile = reader(State, "pile")
@@ -29,6 +32,11 @@ _log_length = reader(State, "log_length")
 
 def log(state: bytes) -> tuple[int, ...]:
     return _log(state)[: _log_length(state)[0]]
+
+
+def without_spent(state: bytes) -> bytes:
+    """All but `spent`, which the log implies, unless it lacks the turn in which a card was kept."""
+    return state[:_SPENT] + state[_PASSED:]
 
 
 def packed(state: State) -> bytes:
