@@ -53,7 +53,7 @@ def test_a_planted_optimum_is_found_and_measured_on_fresh_deals(capsys, tmp_path
     assert 0 < result["elo_low"] < result["elo"] < result["elo_high"]
     assert (result["matches"] + result["tuning"]["matches"], result["complete"]) == (3000, True)
     page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
-    assert all(words in page for words in ("The path of aim", "The path of mood", "is stronger", result["player"]))
+    assert all(words in page for words in ("The path of aim", "The path of mood", "Use them: aim=", result["player"]))
     with Store.open("run") as store:
         assert [each.text for each in store.config.players] == [result["player"], "bot.py:aim=0.1,mood=wild"]
 
@@ -80,7 +80,7 @@ def test_an_interrupted_tuning_resumes_to_the_same_end_which_its_command_repeats
     assert (broken.complete, broken.tuning.elo, broken.tuning.matches > 0) == (False, None, True)
     assert main(["report", "broken", "--html", "page.html"]) == 0
     assert f"Run broken: {broken.tuning.matches} matches of tuning, unfinished" in capsys.readouterr().out
-    assert f"0, after {broken.tuning.matches} of tuning" in Path("page.html").read_text(encoding="utf-8")
+    assert f"<dd>{broken.tuning.matches} matches of tuning<" in Path("page.html").read_text(encoding="utf-8")
     resumed = koikoi.resume("broken", debug=True)
     assert main([*shlex.split(resumed.config.command)[1:], "--out", "again", "--workers", "2"]) == 0
     again = koikoi.Standings.load("again")

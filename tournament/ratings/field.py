@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -57,6 +57,8 @@ class Field:
     ratings: tuple[Rating, ...]
     anchor: str | None
     gaps: tuple[Gap, ...]
+    ranked_gaps: tuple[Gap, ...]
+    """Between neighbours among those that are not left out."""
     cycles: tuple[tuple[str, ...], ...]
     misfits: tuple[Misfit, ...]
 
@@ -84,8 +86,10 @@ def rate_field(
     moving them, unless that would leave no results to fit. `shifts` take out each pairing's luck.
     """
     ranking = _Ranking(Pairings.of(players, results, shifts), anchor, left_out)
-    gaps = tuple(ranking.gap(better, worse) for better, worse in pairwise(ranking.order))
-    return Field(ranking.ratings(), ranking.anchor, gaps, find_cycles(ranking.model), find_misfits(ranking.model))
+    ranked = (player for player in ranking.order if players[player] not in left_out)
+    gaps, ranked_gaps = (tuple(starmap(ranking.gap, pairwise(order))) for order in (ranking.order, ranked))
+    model = ranking.model
+    return Field(ranking.ratings(), ranking.anchor, gaps, ranked_gaps, find_cycles(model), find_misfits(model))
 
 
 def rating_history(

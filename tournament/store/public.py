@@ -11,8 +11,6 @@ from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store.batch import Forfeit
 from koikoi.tournament.store.store import Store
 
-_EXCEPTION_NAME = re.compile(r"(?<=exception): [^)]*")  # a bot chooses it
-
 
 class PublicStore(Store):
     """Open it to read only. It has no folder, command line or traceback, and gives no seed to show."""
@@ -20,8 +18,8 @@ class PublicStore(Store):
     def __init__(self, path: Path, resources: ExitStack, *, write: bool) -> None:
         super().__init__(path, resources, write=write)
         self.folder, self.config = Path("RUN"), _without_paths(self.config)
-        self.withdrawals = {
-            player: dataclasses.replace(each, reason=_EXCEPTION_NAME.sub("", each.reason))
+        self.withdrawals = {  # a reason ends with the name of an exception, which a bot chooses
+            player: dataclasses.replace(each, reason=each.reason.partition(" (")[0])
             for player, each in self.withdrawals.items()
         }
 

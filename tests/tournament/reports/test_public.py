@@ -3,6 +3,7 @@ import dataclasses
 import json
 import re
 import zlib
+from datetime import date
 
 import pytest
 
@@ -26,7 +27,6 @@ def everything_shown(capsys, folder, page, *flags):
     assert main(["report", str(folder), "--json", "--html", str(page), *flags]) == 0
     html = page.read_text(encoding="utf-8")
     packed = json.loads(re.search(r'id="matches"[^>]*>(.*?)</script>', html, re.DOTALL)[1])
-    assert packed
     return capsys.readouterr().out + html + str([zlib.decompress(base64.b64decode(each)) for each in packed.values()])
 
 
@@ -44,6 +44,10 @@ def test_a_public_report_gives_nothing_away(capsys, tmp_path, secret):
     shown = everything_shown(capsys, store.folder, tmp_path / "public.html", "--public")
     assert [each for each in {*private, *match_seeds, config.secret or str(SEED)} if each in shown] == []
     assert ("one set of deals" in shown) == (not secret)
+    assert ('"hands":[' in shown) == bool(secret), "only an isolated run's deals never come again"
+    assert not re.search(r"koikoi (replay|resume|report|rematch|duel|tournament)|--json", shown)
+    assert "Its code raised an error." in shown
+    assert f"<time>{date.today()}</time>" in shown
     public, whole = Standings.load(store.folder, public=True), Standings.load(store.folder)
     assert [(each.elo, each.forfeits) for each in public.players] == [
         (each.elo, each.forfeits) for each in whole.players
@@ -59,5 +63,13 @@ def test_an_old_version_is_labelled_and_counts_for_nobody_else(capsys, tmp_path)
     assert (old.retired, old.withdrawn, old.matches, new.retired, new.matches) == (True, False, 80, False, 80)
     assert new.elo_high < old.elo_low
     assert standings.complete
-    assert "ann@1 (retired)" in str(standings)
+    assert standings.players[0] == old
+    assert re.search(r"^ ?1  greedy .*^ ?-  ann@1 \(retired\)", str(standings), re.MULTILINE | re.DOTALL)
+    assert [gap.better for gap in standings.best_gaps] == [player.name for player in standings.ranked[:2]]
     assert "ann@1" in everything_shown(capsys, tmp_path, tmp_path / "page.html")
+
+
+def test_an_unfinished_public_report_names_no_command(capsys, tmp_path):
+    Store.create(tmp_path, describe()).close()
+    assert "koikoi resume" in everything_shown(capsys, tmp_path, tmp_path / "page.html")
+    assert "koikoi resume" not in everything_shown(capsys, tmp_path, tmp_path / "page.html", "--public")

@@ -2,11 +2,12 @@ import json
 import random
 import re
 from collections import Counter
+from dataclasses import replace
 from statistics import mean
 
 import pytest
 
-from koikoi import InputError, Standings, load_match
+from koikoi import InputError, Standings, load_match, tune
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings import Gap, Sprt
@@ -77,6 +78,12 @@ def test_telling_matches(run, standings):
             record = load_match(run, telling.match)
             assert lead(record, record.names.index(player.name)) == telling.lead == expected
             assert telling.opponent in record.names
+
+
+def test_worst_losses_are_one_to_each_opponent(standings):
+    losses = standings.worst_losses("random")
+    assert (losses[0], {loss.opponent for loss in losses}) == (standings["random"].worst_loss, {"greedy", "c"})
+    assert [loss.lead for loss in losses] == sorted(min(standings.pairing("random", n).leads) for n in ("greedy", "c"))
 
 
 def test_forfeits_are_grouped(standings):
@@ -184,29 +191,66 @@ def test_a_duel_counts_the_pairs_up_to_its_stop_alone(tmp_path, players, verdict
 def test_a_duel_at_its_cap_is_undecided(tmp_path):
     standings = Standings.load(stored_run(tmp_path, describe("random", "random", pairs=25, sprt=Sprt())))
     assert (standings.verdict, standings.complete, standings.matches) == ("undecided", True, 50)
-    assert standings.conclusion == "It is undecided whether random is stronger than random#2."
-    assert "at the cap of 50 matches" in words(standings)
+    assert standings.conclusion.endswith("The test has not decided whether random is stronger than random#2.")
+    assert "at its cap of 50 matches" in words(standings)
     assert f"koikoi duel --extend {tmp_path} --matches 200" in standings_text(standings, 400).splitlines()
 
 
 @pytest.mark.parametrize(
     ("first", "elo0", "elo1", "verdict", "conclusion"),
     [
-        ("greedy", -5, 0, "stronger", "a trails b by less than 5 Elo, if at all."),
+        ("greedy", -5, 0, "stronger", "a is not weaker than b by 5 Elo or more."),
         ("greedy", 0, 10, "not stronger", "a is not stronger than b by 10 Elo or more."),
-        ("greedy", -200, -150, "stronger", "a trails b by less than 200 Elo, if at all."),
+        ("greedy", -200, -150, "stronger", "a is not weaker than b by 200 Elo or more."),
         ("heuristic", 0, 50, "stronger", "a is stronger than b."),
-        ("heuristic", 10, 60, "stronger", "a leads b by more than 10 Elo."),
-        ("heuristic", 150, 200, "not stronger", "a leads b by less than 200 Elo, if at all."),
+        ("heuristic", 10, 60, "stronger", "a is stronger than b by more than 10 Elo."),
+        ("heuristic", 150, 200, "not stronger", "a is not stronger than b by 200 Elo or more."),
         ("random", -5, 0, "not stronger", "a is weaker than b."),
-        ("random", -200, -150, "not stronger", "a trails b by more than 150 Elo."),
+        ("random", -200, -150, "not stronger", "a is weaker than b by more than 150 Elo."),
     ],
 )
 def test_a_duel_says_what_it_tested(tmp_path, first, elo0, elo1, verdict, conclusion):
     run = describe(f"a={first}", "b=greedy", pairs=400, sprt=Sprt(elo0, elo1))
     standings = Standings.load(stored_run(tmp_path, run))
-    assert (standings.to_json()["verdict"], standings.to_json()["conclusion"]) == (verdict, conclusion)
-    assert f"Verdict: {conclusion}" in words(standings)
+    measured, answer = standings.to_json()["conclusion"].split(" The test finds that ")
+    assert (standings.to_json()["verdict"], answer) == (verdict, conclusion)
+    lead = standings.pairings[0]
+    size = {"greedy": "is level with b", "heuristic": f"leads b by {lead.elo:.0f} Elo"}
+    assert measured.startswith(f"a {size.get(first, f'trails b by {-lead.elo:.0f} Elo')} (95% interval: ")
+    assert f"Verdict: {standings.conclusion}" in words(standings)
+
+
+def test_a_capped_duel_whose_interval_is_clear_advises_no_more_matches(tmp_path):
+    standings = Standings.load(stored_run(tmp_path, describe("a=random", "b=greedy", pairs=15, sprt=Sprt())))
+    assert (standings.verdict, standings.pairings[0].elo_high < 0) == ("undecided", True)
+    assert re.match(r"a trails b by \d+ Elo .* by that interval a is not stronger than b", standings.conclusion)
+    assert "--extend" not in words(standings)
+
+
+def test_a_gap_with_luck_taken_out_is_labelled(tmp_path):
+    standings = Standings.load(stored_run(tmp_path, describe("a=random", "b=random", months=1)))
+    (raw,) = standings.gaps
+    assert "luck" not in remarks.on_neighbours(standings)[0]
+    standings.best_gaps = (replace(raw, elo=4.0),)
+    expected = f"{raw.elo:.0f} Elo apart, cannot be told apart. With luck taken out, the gap is 4: "
+    assert expected in remarks.on_neighbours(standings)[0]
+
+
+def test_luck_is_advised_only_for_slow_players_that_are_not_told_apart(tmp_path):
+    standings = Standings.load(stored_run(tmp_path, describe("a=random", "b=random", months=1)))
+    assert "--luck on" not in words(standings)
+    standings.players = tuple(replace(player, ms_per_decision=50) for player in standings.players)
+    assert f"koikoi report {tmp_path} --luck on" in standings_text(standings).splitlines()
+
+
+def test_a_tuning_gives_its_gain_against_its_opponent_and_the_values_to_use(tmp_path):
+    tuned = tune(
+        "heuristic", {"caution": (1, 6)}, against="random", matches=600, months=2, seed=1, out=tmp_path, debug=True
+    )
+    gain = tuned.pairing("tuned", "random").elo - tuned.pairing("untuned", "random").elo
+    assert (tuned.tuning.against, tuned.tuning.elo) == ("random", pytest.approx(gain, abs=0.5))
+    assert tuned.tuning.elo_low < 0 < tuned.tuning.elo_high
+    assert re.search(r"Elo against random .* keep the untuned ones: caution=3.0.$", tuned.tuning.conclusion)
 
 
 def test_of_two_players_the_second_is_the_anchor_and_the_first_has_their_pairings_figures(tmp_path):
@@ -214,7 +258,8 @@ def test_of_two_players_the_second_is_the_anchor_and_the_first_has_their_pairing
     first, (pairing,) = standings["heuristic"], standings.pairings
     assert (standings.anchor, standings["random"].elo) == ("random", 0)
     assert (first.elo_low, first.elo, first.elo_high) == pytest.approx((pairing.elo_low, pairing.elo, pairing.elo_high))
-    assert words(standings).count(f"{pairing.elo_low:+.0f} to {pairing.elo_high:+.0f}") == 2
+    assert words(standings).count(f"{pairing.elo_low:+.0f} to {pairing.elo_high:+.0f}") == 1
+    assert "Cross table" not in words(standings)
 
 
 def test_an_anchor_can_be_put_at_a_rating(run, standings):

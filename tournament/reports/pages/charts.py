@@ -63,7 +63,7 @@ def history_chart(
     tracks: dict[str, list[tuple[float, float, float, float]]] = {player.name: [] for player in players}
     for checkpoint in history:
         for each in checkpoint.ratings:
-            if each.connected:
+            if each.connected and each.name in tracks:
                 tracks[each.name].append((math.log10(checkpoint.matches), each.elo, each.elo_low, each.elo_high))
     drawn = [(place, track) for place, track in enumerate(tracks.values()) if len(track) > 1]
     if not drawn:

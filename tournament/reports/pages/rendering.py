@@ -43,6 +43,7 @@ def _environment() -> Environment:
     )
     environment.globals |= {"asset": lambda name: Markup(_read_asset(name))}
     environment.globals |= {"cards": CARDS, "kinds": list(Kind), "version": VERSION, "shortened": shortened}
+    environment.globals["public"] = False  # whether the page's readers lack the run, and so can run no command
     environment.filters |= {
         "thousands": _figure(",d"),
         "percent": _figure("z.1%"),

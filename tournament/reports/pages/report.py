@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from datetime import date
 
 from koikoi.tournament.reports.pages import charts
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
 from koikoi.tournament.reports.pages.tuning_charts import path_charts
 from koikoi.tournament.reports.replay.frames import Replay
-from koikoi.tournament.reports.summary import Summary, duel, remarks
+from koikoi.tournament.reports.summary import PlayerStanding, Summary, duel, remarks
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.records.stored import StoredRecords
 
@@ -21,37 +22,44 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
     Pass the store's `standings` if you have them already, or to choose the anchor.
     """
     standings = standings or Summary(store)
-    names, records = [player.name for player in standings.players], StoredRecords(store)
+    # A season's old versions would crowd out its entrants.
+    shown = standings.ranked + ([] if standings.public else standings.unranked)
+    names, records = [player.name for player in shown], StoredRecords(store)
     sides = (side for pairing in standings.pairings for side in (pairing, pairing.reversed()))
     write_page(
         "report.html",
         path,
         standings=standings,
         run=standings.config,
-        places={name: place for place, name in enumerate(names)},
+        shown=shown,
+        places={player.name: place for place, player in enumerate(standings.ranked)},
+        today=date.today(),
         meetings={side.players: side for side in sides if side.matches},
         remarks=remarks,
         duel=duel,
         colour_of=charts.colour_of,
-        colours=charts.COLOURS,
-        ranking_chart=charts.ranking_chart(standings.players, standings.anchor_elo),
-        history_chart=charts.history_chart(standings.players, standings.history, standings.anchor_elo),
+        colours={name: charts.colour_of(index) for index, name in enumerate(names[: charts.COLOURS])},
+        ranking_chart=charts.ranking_chart(shown, standings.anchor_elo) if len(standings.players) > 2 else None,
+        history_chart=charts.history_chart(shown, standings.history, standings.anchor_elo),
         # Of two players, the second's leads only mirror the first's.
-        lead_charts=charts.lead_charts(names[:1] if len(names) == 2 else names, standings.pairings),
+        lead_charts=charts.lead_charts(names[:1] if len(standings.players) == 2 else names, standings.pairings),
         matches={
             f"match-{number}": packed(Replay(records.match(number), luck=standings.luck))
-            for number in set(_telling(standings))
+            for number in set(_telling(standings, shown))
         },
         path_charts=path_charts(standings.tuning) if standings.tuning else [],
         has_report=True,
+        public=standings.public,
     )
 
 
-def _telling(standings: Summary) -> Iterator[int]:
+def _telling(standings: Summary, players: list[PlayerStanding]) -> Iterator[int]:
     """The numbers of the matches that the page carries."""
-    for player in standings.players:
+    if standings.public and not standings.config.isolate:  # every pairing gets the same deals, a newcomer's too
+        return
+    for player in players:
         if player.worst_loss:
             yield player.worst_loss.match
-        if player.best_win and (len(standings.players) <= _SMALL_FIELD or not player.worst_loss):
+        if player.best_win and (len(players) <= _SMALL_FIELD or not player.worst_loss):
             yield player.best_win.match
     yield from {group.player: group.match for group in reversed(standings.forfeits)}.values()

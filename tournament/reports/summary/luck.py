@@ -1,7 +1,8 @@
 """A run's ratings with luck taken out, beside the raw ones."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from koikoi.tournament.ratings import (
     rate_pairing,
 )
 from koikoi.tournament.ratings.luck import LUCK_TERMS
+from koikoi.tournament.ratings.scale import Floats
 from koikoi.tournament.reports.summary.anchor import Anchor
 from koikoi.tournament.reports.summary.figures import Adjusted, PairingStanding, PlayerStanding
 from koikoi.tournament.store import Store
@@ -27,21 +29,32 @@ from koikoi.tournament.store.luck import pair_luck
 _PAIRS_AT_A_TIME = 16
 
 
+def measure_shifts(store: Store, results: Mapping[tuple[str, str], PairResults]) -> dict[tuple[str, str], Floats]:
+    """What luck added to each pair of each pairing."""
+    luck_of = store.pair_luck if store.uses_luck else partial(_measured, store)
+    return {
+        names: luck_shifts(pairs, luck_of(pairing, len(pairs)))
+        for pairing, (names, pairs) in enumerate(results.items())
+    }
+
+
 class AdjustedRatings:
+    """Gives the adjusted figure for a raw one, or the raw one again where that is the narrower."""
+
     def __init__(
-        self, store: Store, results: Mapping[tuple[str, str], PairResults], anchor: Anchor, left_out: Collection[str]
+        self,
+        names: Sequence[str],
+        results: Mapping[tuple[str, str], PairResults],
+        shifts: Mapping[tuple[str, str], Floats],
+        anchor: Anchor,
+        left_out: Collection[str] = (),
     ) -> None:
-        config, self._results = store.config, results
-        self._shifts = {}
-        for pairing, names in enumerate(map(config.names_of, range(len(config.pairings)))):
-            pairs = len(results[names])
-            luck = store.pair_luck(pairing, pairs) if store.uses_luck else _measured(store, pairing, pairs)
-            self._shifts[names] = luck_shifts(results[names], luck)
-        field = rate_field(config.names, results, anchor=anchor.name, left_out=left_out, shifts=self._shifts)
-        self._gaps = {(gap.better, gap.worse): gap for gap in field.gaps}
+        self._results, self._shifts = results, shifts
+        field = rate_field(names, results, anchor=anchor.name, left_out=left_out, shifts=shifts)
+        self._gaps = {(gap.better, gap.worse): gap for gap in field.ranked_gaps}
         self._ratings = {rating.name: anchor.shift(rating) for rating in field.ratings}
 
-    def of_player(self, raw: PlayerStanding) -> Adjusted:
+    def of_player(self, raw: PlayerStanding | Rating) -> Adjusted:
         return _narrower(self._ratings[raw.name], raw)
 
     def of_gap(self, raw: Gap) -> Gap:
@@ -52,7 +65,7 @@ class AdjustedRatings:
         return _narrower(rate_pairing(raw.pentanomial, correction), raw)
 
 
-def _narrower(adjusted: Rating | PairingRating, raw: PlayerStanding | PairingStanding) -> Adjusted:
+def _narrower(adjusted: Rating | PairingRating, raw: Rating | PlayerStanding | PairingStanding) -> Adjusted:
     best = adjusted if adjusted.elo_high - adjusted.elo_low < raw.elo_high - raw.elo_low else raw
     return Adjusted(best.elo, best.elo_low, best.elo_high)
 

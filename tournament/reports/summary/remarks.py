@@ -1,93 +1,109 @@
-"""What the figures mean, in sentences for any view. Names are in them as they are, so a view must escape them."""
+"""What the figures mean, in sentences for any view.
+
+Names are in them as they are, so a view must escape them. A command stands between backquotes, and a public report
+has none, since its readers lack the run.
+"""
 
 import math
 import os
 
 from koikoi.engine.text import command_line
 from koikoi.tournament.ratings import Gap
-from koikoi.tournament.reports.formatting import counted
+from koikoi.tournament.reports.formatting import counted, signed
+from koikoi.tournament.reports.summary.duel import settled
 from koikoi.tournament.reports.summary.figures import ForfeitGroup
 from koikoi.tournament.reports.summary.summary import Summary
+from koikoi.tournament.reports.summary.tally import OTHER_REASONS
 
-_MOST_OF_A_KIND = 5
 _MARGINS_OF_NOISE = 3  # a gap this many times less than its margin says nothing of the matches that it would take
+_SLOW_MATCH_MS = 25  # measuring a match's luck is then much quicker than playing another
+_MEANINGS = {
+    "illegal action": "It chose a move that the position does not allow.",
+    "timeout": "It gave no move within the time limit.",
+    "exception": "Its code raised an error.",
+    "crash": "Its process died in the middle of the match.",
+    "exit": "It ended its own process in the middle of the match.",
+    "out of memory": "It used more memory than the limit.",
+    "too many threads": "It started more threads or processes than the limit.",
+    "too many processes": "It started more threads or processes than the limit.",
+    "cannot load": "It failed to start.",
+    "protocol error": "It stopped, or wrote something that was not an answer to the referee's message.",
+    OTHER_REASONS: "It failed in still other ways.",
+}
 
 
-def on_progress(standings: Summary) -> str:
-    played = counted(standings.matches, "match", "matches")
-    if tuning := standings.tuning:
-        played = f"{tuning.matches:,} matches of tuning"
-        played += f" and {standings.matches:,} after it" if standings.matches else ""
-    if standings.complete:
-        return f"{played}, complete"
-    resume = command_line("resume", standings.run)
-    bound = "at most " if standings.duel else ""
-    return f"{played}, unfinished: {bound}{standings.matches_left:,} more to play with `{resume}`"
+def played(standings: Summary) -> str:
+    matches = counted(standings.matches, "match", "matches")
+    if (tuning := standings.tuning) and tuning.matches:
+        return f"{tuning.matches:,} matches of tuning" + f" and {standings.matches:,} after it" * bool(
+            standings.matches
+        )
+    return matches if standings.matches else "no match yet"
 
 
-def on_anchor(standings: Summary) -> str:
-    return f"Elo is anchored with {standings.anchor or 'the mean'} at {standings.anchor_elo:g}."
+def still_to_play(standings: Summary, folder: str) -> str:
+    left = f"{'at most ' * bool(standings.duel)}{counted(standings.matches_left, 'match', 'matches')} to play"
+    return left if standings.public else f"{left} with `{command_line('resume', folder)}`"
 
 
-def on_luck(standings: Summary) -> list[str]:
-    if not standings.luck:
+def on_luck(standings: Summary, folder: str) -> list[str]:
+    if standings.luck:
+        return ["Adjusted figures have the luck of deals and draws taken out: the same Elo, known more closely."]
+    thinking = sum(player.ms_per_decision * player.style.decisions for player in standings.players)
+    if standings.public or not close_gaps(standings) or thinking <= _SLOW_MATCH_MS * standings.matches:
         return []
-    return ["Adjusted figures have the luck of deals and draws taken out. They estimate the same Elo, more closely."]
-
-
-def on_verdict(standings: Summary) -> list[str]:
-    """Empty for a tournament."""
-    if not (standings.duel and (sprt := standings.config.sprt)):
-        return []
-    test = (
-        f"The test weighs a lead of {sprt.elo1:g} against one of {sprt.elo0:g} ({sprt.model} Elo); its log-likelihood "
-        f"ratio{', with luck taken out,' * standings.tests_with_luck} is {standings.duel.llr:.2f}, "
-        f"with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
-    )
-    advice = [part.strip() for note in on_undecided(standings, str(standings.run)) for part in note.split("`") if part]
-    return [f"Verdict: {standings.conclusion}", test, *advice]  # a command has a line to itself, to be pasted
+    command = command_line("report", folder, "--luck", "on")
+    return [f"These players are slow, so taking luck out narrows the intervals sooner than more matches: `{command}`"]
 
 
 def on_undecided(standings: Summary, folder: str) -> list[str]:
     """Why a duel that is over has no verdict, and what to do."""
-    if standings.verdict != "undecided" or not standings.complete:
+    if standings.verdict != "undecided" or not (standings.complete and (sprt := standings.config.sprt)):
         return []
     if withdrawn := [player.name for player in standings.players if player.withdrawn]:
         return [f"The duel stopped when {' and '.join(withdrawn)} had to be withdrawn. Mend that, and start a new one."]
+    capped = f"The duel stopped at its cap of {standings.matches:,} matches."
+    if standings.public or settled(sprt, standings.pairings[0]):
+        return [capped]
     extend = command_line("duel", "--extend", folder, "--matches", 4 * standings.matches)
-    return [
-        f"The duel stopped undecided at the cap of {standings.matches:,} matches. "
-        f"Start one with --elo0 and --elo1 further apart, or raise the cap: `{extend}`"
-    ]
+    return [f"{capped} Start one with --elo0 and --elo1 further apart, or raise the cap: `{extend}`"]
 
 
-def rematch_command(standings: Summary, group: ForfeitGroup) -> str:
-    """For where the run is now, which the stored command does not know. A public report has neither."""
-    return group.command and command_line("rematch", os.path.abspath(standings.run), "--match", group.match)
+def on_only_pairing(standings: Summary) -> list[str]:
+    """What the ranking of two players leaves out."""
+    if len(standings.players) > 2 or not standings.matches:
+        return []
+    first = standings.pairing(*(player.name for player in standings.players))
+    lead = "" if first.mean_lead is None else f", and leads by {first.mean_lead:z.1f} points a match"
+    likely = f"{first.players[0]} is the stronger with a likelihood of {first.los:.0%}{lead}."
+    pairs = f" Its pairs, from two losses to two wins: {', '.join(map(str, first.pentanomial))}."
+    return [likely + pairs * (not standings.config.isolate)]
 
 
-def on_withdrawal(standings: Summary) -> list[str]:
-    return [
+def on_unranked(standings: Summary) -> list[str]:
+    withdrawals = [
         f"{player.name} was withdrawn after {counted(player.forfeits, 'forfeit')} in "
         f"{counted(player.matches, 'match', 'matches')}."
         for player in standings.players
         if player.withdrawn
     ]
+    apart = "Retired and withdrawn players have no place, and no part in the others' ratings."
+    return [apart, *withdrawals] if standings.unranked else []
 
 
-def on_retirement(standings: Summary) -> list[str]:
-    retired = [player.name for player in standings.players if player.retired]
-    return [f"Retired or replaced, and no part of the others' ratings: {', '.join(retired)}."] if retired else []
-
-
-def on_neighbour(standings: Summary) -> list[str]:
-    remarks = [f"{gap.better} and {gap.worse} cannot be told apart: {remedy(gap)}." for gap in close_gaps(standings)]
-    return _capped(remarks, "pairs of neighbours cannot be told apart")
+def on_neighbours(standings: Summary) -> list[str]:
+    raw = {gap.better: gap for gap in standings.ranked_gaps}
+    return [
+        f"{gap.better} and {gap.worse}, {raw[gap.better].elo:.0f} Elo apart, cannot be told apart"
+        + (": " if gap == raw[gap.better] else f". With luck taken out, the gap is {gap.elo:.0f}: ")
+        + f"{remedy(gap)}."
+        for gap in close_gaps(standings)
+    ]
 
 
 def close_gaps(standings: Summary) -> list[Gap]:
-    """Neighbours that cannot be told apart. A withdrawn player's rating measures its failures, so it is nobody's."""
-    rated = {player.name for player in standings.players if player.connected and not player.withdrawn}
+    """The neighbours that cannot be told apart."""
+    rated = {player.name for player in standings.players if player.connected}
     return [gap for gap in standings.best_gaps if not gap.told_apart and {gap.better, gap.worse} <= rated]
 
 
@@ -99,19 +115,24 @@ def remedy(gap: Gap) -> str:
 
 
 def on_transitivity(standings: Summary) -> list[str]:
+    """The results that one number for each player does not explain."""
     cycles = [f"Results are not transitive: {' beats '.join([*cycle, cycle[0]])}." for cycle in standings.cycles]
     misfits = [
         f"{each.player} does better against {each.opponent} than the ratings predict: "
-        f"{round(each.elo):+} Elo, not {round(each.predicted_elo):+}."
+        f"{signed(each.elo)} Elo, not {signed(each.predicted_elo)}."
         for each in standings.misfits
         if each.predicted_elo < standings.pairing(each.player, each.opponent).elo_low
     ]
     if standings.misfits and not misfits:  # significant together, but no single pairing would show it to a reader
-        misfits = ["The pairings do not fit one scale exactly; --json lists the misfits."]
-    return _capped(cycles, "rings are not transitive") + _capped(misfits, "pairings do not fit the ratings")
+        misfits = ["The pairings do not fit one scale exactly."]
+    return cycles + misfits
 
 
-def _capped(remarks: list[str], rest: str) -> list[str]:
-    if len(remarks) <= _MOST_OF_A_KIND + 1:
-        return remarks
-    return [*remarks[:_MOST_OF_A_KIND], f"{len(remarks) - _MOST_OF_A_KIND:,} more {rest}; --json lists them."]
+def meaning_of(reason: str) -> str:
+    """A forfeit's reason in plain words. Empty for one that this release does not know."""
+    return _MEANINGS.get(reason.partition(":")[0], "")
+
+
+def rematch_command(standings: Summary, group: ForfeitGroup) -> str:
+    """For where the run is now, which the stored command does not know."""
+    return command_line("rematch", os.path.abspath(standings.run), "--match", group.match)

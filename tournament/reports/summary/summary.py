@@ -12,11 +12,11 @@ from koikoi.tournament.config.run_config import Luck, check_luck
 from koikoi.tournament.ratings import Checkpoint, rate_field, rating_history
 from koikoi.tournament.reports.summary.anchor import choose_anchor
 from koikoi.tournament.reports.summary.duel import VERDICTS, conclusion
-from koikoi.tournament.reports.summary.figures import PairingStanding, PlayerStanding
-from koikoi.tournament.reports.summary.luck import AdjustedRatings
+from koikoi.tournament.reports.summary.figures import PairingStanding, PlayerStanding, TellingMatch
+from koikoi.tournament.reports.summary.luck import AdjustedRatings, measure_shifts
 from koikoi.tournament.reports.summary.tally import Tally
 from koikoi.tournament.reports.summary.tuning import Tuning
-from koikoi.tournament.store import Store
+from koikoi.tournament.store import PublicStore, Store
 
 # The fit's matrices are small. On a busy machine, BLAS's threads wait for each other far longer than they work.
 _one_thread = partial(threadpool_limits, 1, "blas")
@@ -31,9 +31,10 @@ class Summary:
 
     def __init__(self, store: Store, *, anchor: str | None = None, luck: Luck | None = None) -> None:
         self.run, self.config, self.seed = store.folder, store.config, store.shown_seed
+        self.public = isinstance(store, PublicStore)
         self._anchor = choose_anchor(anchor, self.config)
         tally, names = Tally(store), self.config.names
-        self._results = tally.results
+        self._results, self._widest = tally.results, tally.widest
         self._withdrawn = [names[player] for player in store.withdrawals]
         with _one_thread():
             field = rate_field(names, self._results, anchor=self._anchor.name, left_out=self._withdrawn)
@@ -42,26 +43,41 @@ class Summary:
         self.players = tuple(tally.player(self._anchor.shift(rating)) for rating in field.ratings)
         self.pairings, self.forfeits = tally.pairings, tally.forfeits
         self.luck = store.uses_luck if luck is None else check_luck(luck) == "on"
-        self.best_gaps = self.gaps
-        """Each gap by the adjusted figures, if those know it more closely."""
-        if self.luck:
-            adjusted = AdjustedRatings(store, self._results, self._anchor, self._withdrawn)
+        self.ranked_gaps = self.best_gaps = field.ranked_gaps
+        """Between neighbours that have a place. The best are by the adjusted figures, if those are the narrower."""
+        shifts = measure_shifts(store, self._results) if self.luck else None
+        if shifts:
+            adjusted = AdjustedRatings(names, self._results, shifts, self._anchor, self._withdrawn)
             self.players = tuple(replace(each, adjusted=adjusted.of_player(each)) for each in self.players)
             self.pairings = tuple(replace(each, adjusted=adjusted.of_pairing(each)) for each in self.pairings)
-            self.best_gaps = tuple(map(adjusted.of_gap, self.gaps))
+            self.best_gaps = tuple(map(adjusted.of_gap, self.ranked_gaps))
         self.tests_with_luck = store.uses_luck
         self.matches = sum(pairing.matches for pairing in self.pairings)
         self.matches_left = 2 * sum(span.pairs for span in store.missing())
-        self.tuning = Tuning.of(store, plan, self.pairings[0]) if (plan := self.config.tuning) else None
+        self.tuning = Tuning.of(store, plan, self._results, shifts) if (plan := self.config.tuning) else None
         self.matches_left += self.tuning.matches_left if self.tuning else 0
         self.duel = store.duel()
         self.verdict = VERDICTS[self.duel.verdict] if self.duel else None
         sprt = self.config.sprt
-        self.conclusion = conclusion(sprt, self.duel, *names) if sprt and self.duel else None
+        self.conclusion = conclusion(sprt, self.duel, self.pairings[0], self.complete) if sprt and self.duel else None
 
     @property
     def complete(self) -> bool:
         return not self.matches_left
+
+    @property
+    def ranked(self) -> list[PlayerStanding]:
+        """The players that have a place, best first."""
+        return [player for player in self.players if not (player.retired or player.withdrawn)]
+
+    @property
+    def unranked(self) -> list[PlayerStanding]:
+        """The retired and the withdrawn."""
+        return [player for player in self.players if player.retired or player.withdrawn]
+
+    def worst_losses(self, player: str) -> list[TellingMatch]:
+        """A player's widest loss to each opponent, the worst first. Forfeits are left out."""
+        return self._widest(self[player].name, won=False)
 
     @cached_property
     def history(self) -> tuple[Checkpoint, ...]:

@@ -1,7 +1,7 @@
 """The terminal report of a run: the ranking, the cross table and the forfeits."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
@@ -23,7 +23,7 @@ from koikoi.tournament.reports.terminal.layout import (
 from koikoi.tournament.reports.terminal.tables import CLOSE_MARK, cross_tables, pairings_table, ranking_table
 
 _LEAST_WIDTH = 72  # any narrower, and rich would cut figures short; the terminal can wrap instead
-_MOST_PAIRINGS_LISTED = 15
+_MOST_PAIRINGS_LISTED, _MOST_OF_A_KIND = 15, 5
 _MOST_DETAIL = 300  # characters of a traceback's last line, which names the error
 
 
@@ -42,53 +42,77 @@ def standings_text(standings: Summary, width: int = TEXT_WIDTH) -> str:
 
 
 def _report(standings: Summary, width: int) -> Iterator[RenderableType]:
-    config = standings.config
-    yield plain(f"Run {standings.run}: {remarks.on_progress(standings)}", "bold")
-    yield plain(f"Rules: {config.rules}." + f" Seed: {standings.seed}." * (standings.seed is not None))
-    yield from ("", ranking_table(standings), "")
-    yield from map(plain, _remarks(standings))
-    if standings.matches:
+    folder = str(standings.run)
+    state = "complete" if standings.complete else f"unfinished: {remarks.still_to_play(standings, folder)}"
+    yield plain(f"{'Standings' if standings.public else f'Run {folder}'}: {remarks.played(standings)}, {state}", "bold")
+    yield plain(f"Rules: {standings.config.rules}." + f" Seed: {standings.seed}." * (standings.seed is not None))
+    if standings.matches or not standings.tuning:
+        yield from ("", ranking_table(standings), "")
+        yield from _with_commands(_remarks(standings))
+    if standings.matches and len(standings.players) > 2:
         yield from _head_to_head(standings, width)
     if standings.forfeits:
         yield from _forfeits(standings)
-    if verdict := remarks.on_verdict(standings):
-        yield from (Text(), plain(verdict[0], "bold"), *map(plain, verdict[1:]))
+    if standings.duel and (sprt := standings.config.sprt):
+        yield from ("", plain(f"Verdict: {standings.conclusion}", "bold"))
+        yield plain(
+            f"The test weighs a lead of {sprt.elo1:g} Elo against one of {sprt.elo0:g}; its log-likelihood "
+            f"ratio{', with luck taken out,' * standings.tests_with_luck} is {standings.duel.llr:.2f}, "
+            f"with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
+        )
+        yield from _with_commands(remarks.on_undecided(standings, folder))
     if standings.tuning:
         yield from _tuning(standings.tuning)
 
 
+def _with_commands(sentences: Iterable[str]) -> Iterator[Text]:
+    """A command that ends a sentence gets a line to itself, to be pasted."""
+    for sentence in sentences:
+        words, _, command = sentence.partition(" `") if sentence.endswith("`") else (sentence, "", "")
+        yield from (plain(words), pasteable(command[:-1])) if command else (plain(words),)
+
+
 def _remarks(standings: Summary) -> Iterator[str]:
-    yield remarks.on_anchor(standings) + " +/- is the 95% margin." * (len(standings.players) > 2)
-    yield from remarks.on_luck(standings)
+    anchor = f"Elo is anchored with {standings.anchor or 'the mean'} at {standings.anchor_elo:g}."
+    yield anchor + " +/- is the 95% margin." * (len(standings.players) > 2)
     if not all(player.connected for player in standings.players):
         yield "? marks a player whom no results link to the anchor yet."
-    if neighbours := remarks.on_neighbour(standings):
+    if neighbours := remarks.on_neighbours(standings):
         yield f"{CLOSE_MARK} marks a player too close to the one above."
-    yield from neighbours + remarks.on_transitivity(standings) + remarks.on_withdrawal(standings)
-    yield from remarks.on_retirement(standings)
+    yield from _capped(neighbours, "pairs of neighbours cannot be told apart")
+    yield from _capped(remarks.on_transitivity(standings), "results do not fit the ratings")
+    yield from remarks.on_only_pairing(standings) + remarks.on_unranked(standings)
+    yield from remarks.on_luck(standings, str(standings.run))
+
+
+def _capped(sentences: list[str], rest: str) -> list[str]:
+    if len(sentences) <= _MOST_OF_A_KIND + 1:
+        return sentences
+    return [*sentences[:_MOST_OF_A_KIND], f"{len(sentences) - _MOST_OF_A_KIND:,} more {rest}; the page lists them."]
 
 
 def _head_to_head(standings: Summary, width: int) -> Iterator[RenderableType]:
-    gauntlet, pairings = standings.config.gauntlet, [each for each in standings.pairings if each.matches]
-    if not gauntlet:  # a gauntlet's would be one row, which the list of pairings gives in full
+    gauntlet = standings.config.gauntlet  # its cross table would be one row, which the list of pairings gives in full
+    if len(standings.ranked) > 2 and not gauntlet:
         yield heading("Cross table", "the row's score against the column, in %")
         for index, table in enumerate(cross_tables(standings, width)):
             yield from ("", table) if index else (table,)
     if gauntlet or len(standings.pairings) <= _MOST_PAIRINGS_LISTED:
         yield heading("Pairings", "LOS: likelihood of superiority; Lead: mean points a match")
-        yield pairings_table(pairings)
+        yield pairings_table([each for each in standings.pairings if each.matches])
     else:
         yield from ("", plain("The report page and --json give each pairing's Elo, interval and point lead."))
-    if len(standings.pairings) == 1 and not standings.config.isolate:
-        yield plain(f"Pentanomial (pairs, the worst result first): {list(pairings[0].pentanomial)}")
 
 
 def _forfeits(standings: Summary) -> Iterator[RenderableType]:
-    yield heading("Forfeits", "each is a loss, and stays out of the points; --json has the details")
+    yield heading(
+        "Forfeits", "each is a loss, and stays out of the points" + "; --json has the details" * (not standings.public)
+    )
     for group in standings.forfeits:
         yield plain(group.player, "bold") + plain(f", {counted(group.count, 'time')}: {group.reason}", "not bold")
         lines = [f"first in match {group.match}, against {group.opponent}"]
         lines += [line.strip()[:_MOST_DETAIL] for line in group.detail.strip().splitlines()[-1:]]
+        lines += [remarks.meaning_of(group.reason)] * standings.public
         yield Padding(Text("\n").join(map(plain, lines)), (0, 0, 0, 2), expand=False)
         if group.command:
             yield pasteable(f"  {remarks.rematch_command(standings, group)}")
@@ -99,5 +123,6 @@ def _tuning(tuning: Tuning) -> Iterator[RenderableType]:
     table = bare_table(Column("Parameter"), *figure_columns("Untuned", "So far" if tuning.matches_left else "Tuned"))
     for each in tuning.plan.parameters:
         table.add_row(*map(plain, (each.name, each.start, tuning.values[each.name])))
-    yield from (table, *map(plain, tuning.notes), "", plain(tuning.conclusion, "bold"))
+    yield from (table, *map(plain, tuning.remarks), "", plain(tuning.conclusion, "bold"))
+    yield plain("The best so far:" if tuning.matches_left else "The tuned player:")
     yield pasteable(shlex.quote(tuning.player))

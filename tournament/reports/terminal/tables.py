@@ -25,7 +25,8 @@ def ranking_table(standings: Summary) -> Table:
     figures = figure_columns("Elo", "+/-" if len(standings.players) > 2 else "95% interval", *middle, "ms/move")
     table = bare_table(Column("#", justify="right", no_wrap=True), Column("Player", overflow="fold"), *figures)
     close = {gap.worse for gap in remarks.close_gaps(standings)}
-    for rank, player in enumerate(standings.players, 1):
+    places = {player.name: f"{CLOSE_MARK * (player.name in close)}{n}" for n, player in enumerate(standings.ranked, 1)}
+    for player in standings.ranked + standings.unranked:
         name = plain(player.name, "bold") + Text(" (withdrawn)" if player.withdrawn else "", "not bold red")
         name += Text(" (retired)" if player.retired else "", "not bold dim")
         results = [_percent(player.score), *(f"{count:,}" for count in (player.wins, player.draws, player.losses))]
@@ -33,7 +34,7 @@ def ranking_table(standings: Summary) -> Table:
             is_rated = player.connected and player.name != standings.anchor
             results = [_adjusted(player.adjusted, _scale(standings)) if is_rated else "", results[0]]
         table.add_row(
-            f"{CLOSE_MARK if player.name in close else ''}{rank}",
+            places.get(player.name, "-"),
             name,
             *_rating(player, standings),
             *results,
@@ -44,7 +45,7 @@ def ranking_table(standings: Summary) -> Table:
 
 def cross_tables(standings: Summary, width: int) -> Iterator[Segments]:
     """Each row's score against each column, in as many blocks of columns as the width takes."""
-    names = [player.name for player in standings.players]
+    names = [player.name for player in standings.ranked]
     scores = {each.players: each.score for pairing in standings.pairings for each in (pairing, pairing.reversed())}
     rank_width = len(str(len(names)))
     widest = max(cell_len(printable(name)) for name in names)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.store import Forfeit, Store, Withdrawal
+from koikoi.tournament.tuning import Number, Trial, TuningPlan
 from tests.tournament.reports.replay.examples import HOSTILE_NAMES
 from tests.tournament.runs import batch_of, describe, finish
 
@@ -83,7 +84,24 @@ def twins(folder):
     return store
 
 
+def killed(folder):
+    """A tuning that has played some of its trials."""
+    caution = Number(name="caution", low=1, high=6, start="3", whole=False)
+    plan = TuningPlan(
+        parameters=(caution,),
+        template="heuristic:caution={caution}",
+        budget=100,
+        trials=4,
+        pairs=10,
+        has_opponent=False,
+    )
+    store = Store.create(folder, describe("tuned=heuristic", "untuned=heuristic", tuning=plan))
+    for number in range(2):
+        store.add_trial(Trial(number, 2, 0))
+    return store
+
+
 RUNS = {
     each.__name__: each
-    for each in (pair, crowd, hostile, forfeited, unfinished, empty, duel, capped, withdrawn, lopsided, twins)
+    for each in (pair, crowd, hostile, forfeited, unfinished, empty, duel, capped, withdrawn, lopsided, twins, killed)
 }

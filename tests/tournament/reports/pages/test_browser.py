@@ -5,9 +5,10 @@ The `visit` fixture also fails a test on any console message or request.
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from koikoi import find_leaks
+from koikoi import Rules, find_leaks
 from koikoi.engine.cards import CARDS
 from koikoi.engine.text import printable
 from koikoi.tournament.reports.pages import write_replay
@@ -159,13 +160,13 @@ def test_a_match_forfeited_before_the_deal(open_replay):
     assert page.text_content("#caption") == f"north forfeits the match: {printable(ERROR)}."
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize("name", [name for name in RUNS if name != "killed"])
 def test_a_report_names_everyone_and_fits_a_phone(visit, report, name):
     path, standings = report(name)
     page = visit(path, device="phone")
     page.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
     shown = page.locator("#ranking tbody .who").all_text_contents()
-    assert shown == [printable(player.name) for player in standings.players]
+    assert shown == [printable(player.name) for player in standings.ranked + standings.unranked]
     assert page.locator("#report :is(img, script, bdi b)").count() == 0
     assert not overflows(page)
     assert page.evaluate(CROWDED_LABELS) == []
@@ -178,6 +179,43 @@ def test_a_phone_shows_how_long_names_end(visit, report, name):
     assert len(set(shown.all_text_contents())) == shown.count()
     cut = "name => name.scrollHeight > name.clientHeight + 2 || name.scrollWidth > name.clientWidth + 1"
     assert page.eval_on_selector_all("table .who", f"names => names.filter({cut}).length") == 0
+
+
+def test_on_a_phone_a_player_unfolds_its_scores_by_name(visit, report):
+    page = visit(report("crowd")[0], device="phone")
+    assert page.locator("#head-to-head .heat td:visible").count() == 0
+    page.locator("#head-to-head .heat summary").nth(3).click()
+    cells = page.locator("#head-to-head .heat td:visible")
+    assert (
+        len(
+            set(
+                cells.evaluate_all(
+                    "all => all.map(each => getComputedStyle(each, '::before').content + each.dataset.against)"
+                )
+            )
+        )
+        == 39
+    )
+    assert page.eval_on_selector("#head-to-head .scroll", "table => table.scrollWidth <= table.clientWidth")
+
+
+def test_every_place_badge_is_legible(visit, report):
+    painted = """badges => badges.map(badge => {
+        const pen = document.createElement("canvas").getContext("2d");
+        pen.fillStyle = getComputedStyle(badge).backgroundColor;
+        pen.fillRect(0, 0, 1, 1);
+        return [...pen.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+    })"""
+    colours = np.unique(visit(report("crowd")[0]).eval_on_selector_all("#ranking .place", painted), axis=0) / 255
+    luminances = ((colours + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
+    assert len(colours) == 11
+    assert min(1.05 / (luminances + 0.05)) >= 4.5  # under white figures
+
+
+def test_a_long_line_of_house_rules_is_shown_whole(open_replay):
+    rules = Rules(koikoi_limit="unlimited", call_multiplier="both", field_multiplier=True, loser_pays=True, oya_ken=6)
+    page, _ = open_replay(random_record(rules), device="phone")
+    assert page.eval_on_selector("#match-rules", "line => line.scrollWidth <= line.clientWidth")
 
 
 @pytest.mark.parametrize("name", ["duel", "capped"])

@@ -30,15 +30,17 @@ def test_it_states_the_run_and_its_results(report):
     ("name", "phrase"),
     [
         ("empty", "No match has been played yet"),
-        ("unfinished", "Unfinished: 58 matches are still to be played"),
+        ("unfinished", "Unfinished: 58 matches to play with koikoi resume RUN"),
         ("unfinished", "not rated"),
         ("unfinished", "do not yet tell who leads"),
         ("duel", "greedy is stronger than random"),
         ("twins", "cannot be told apart"),
         ("twins", "they are level to within"),
-        ("capped", "It is undecided whether a trails b by less than 50 Elo, if at all"),
-        ("capped", "undecided at the cap of 40 matches"),
+        ("capped", "has not decided whether a is not weaker than b by 50 Elo or more"),
+        ("capped", "at its cap of 40 matches"),
         ("capped", "raise the cap: koikoi duel --extend RUN --matches 160"),
+        ("killed", "Played 40 matches of tuning Players"),
+        ("withdrawn", "14 matches: crash Its process died"),
         ("forfeited", "2 matches: crashed"),
         ("hostile", "2 matches: <img src=x onerror=alert(1)> & \\x1b[31m"),
     ],
@@ -50,10 +52,10 @@ def test_it_says_what_is_special_about_a_run(report, name, phrase):
 def test_a_withdrawn_bot_has_one_story(report):
     path, standings = report("withdrawn")
     text, (pairing,) = words(path), standings.pairings
-    assert "crashy was withdrawn, which leaves steady at the top" in text
+    assert "steady is the only player left" in text
     assert "told apart" not in text
     assert set(re.findall(r"(\d+) forfeits", text)) == {"14"}
-    assert re.findall(r"−(\d+) to (\S+)", text) == [(f"{-pairing.elo_low:.0f}", f"−{-pairing.elo_high:.0f}")] * 2
+    assert re.findall(r"−(\d+) to (\S+)", text) == [(f"{-pairing.elo_low:.0f}", f"−{-pairing.elo_high:.0f}")]
 
 
 @pytest.mark.parametrize("name", RUNS)

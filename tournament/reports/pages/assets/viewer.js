@@ -108,8 +108,7 @@ async function route(event) {
   viewer.hidden = !opening;
   if (report) report.hidden = opening;
   find("#absent").hidden = !absent;
-  if (absent) find("#absent").replaceChildren(
-    `This page does not carry match ${absent[1]}. To see it: `, element("code", {}, `koikoi replay RUN --match ${absent[1]}`));
+  for (const number of document.querySelectorAll("#absent span")) number.textContent = absent?.[1];
   if (opening) viewer.focus({ preventScroll: true });
   if (opening || absent) scrollTo(0, 0);
   else if (closing && reportScroll !== null) scrollTo(0, reportScroll);
