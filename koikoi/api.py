@@ -19,8 +19,7 @@ from koikoi.strategies.network.api import Network
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
 from koikoi.tournament.reports.standings import Standings
-from koikoi.tournament.running.api import resume, run_duel, run_tournament
-from koikoi.tournament.running.tune import tune
+from koikoi.tournament.running.runs import resume, run_duel, run_tournament, tune
 from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
 from koikoi.tournament.store.records.exporting import export
 from koikoi.tournament.training import TrainingResult, train

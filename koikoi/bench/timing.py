@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from koikoi.bench.workloads import Workload, require
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.executors.config import ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.progress import ProgressListener
 from koikoi.tournament.running.runs import Runner
@@ -40,9 +39,10 @@ class _Stopwatch(ProgressListener):
 
 def timed_tournament(players: Sequence[str], matches: int, workers: int) -> tuple[Standings, float]:
     """A stored run with its limits on and no luck measured, and the seconds from its first match to its last."""
-    stopwatch, options = _Stopwatch(), RunOptions(players=players, matches=matches, seed=1, luck="off")
+    stopwatch = _Stopwatch()
     with tempfile.TemporaryDirectory(prefix="koikoi-bench-") as folder:
-        standings = Runner(ExecutorConfig(workers), stopwatch).play(options, Path(folder) / "run")
+        options = TournamentOptions(players, matches=matches, seed=1, workers=workers, out=Path(folder) / "run")
+        standings = Runner(options, stopwatch).play()
     require(standings.matches == matches and not standings.forfeits, "tournament")
     return standings, stopwatch.seconds
 

@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     saved = read_result(arguments.compare) if arguments.compare else None
     try:
-        result = measure(ExecutorConfig(arguments.workers).workers or cpu_count(), notice, arguments.rules)
+        result = measure(ExecutorConfig(workers=arguments.workers).workers or cpu_count(), notice, arguments.rules)
     except WrongResultError as error:
         notice(f"koikoi: {error}")
         return 1

@@ -1,10 +1,12 @@
 """`koikoi check`."""
 
 import argparse
+import dataclasses
 
 from koikoi.cli.output import notice, print_json
-from koikoi.cli.run_flags import PLAYER_HELP
+from koikoi.cli.run_flags import PLAYER_HELP, add_options, options_in
 from koikoi.engine.text import printable_lines
+from koikoi.tournament.config.options import Limits, TournamentOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,18 +15,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--matches", type=int, metavar="N", help="for each rule set (default: 20, or fewer for a slow bot)")
     add("--rules", metavar="PRESET_OR_FILE", help="rules to check first, besides the usual ones")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add("--move-time", type=float, metavar="SECONDS", help="the limit on a decision (default: a tournament's)")
-    add("--memory", type=int, metavar="MB", help="the limit on memory (default: a tournament's)")
     add("--isolate", action="store_true", help="the bots are not trusted: run each in a sandbox")
     add("--debug", action="store_true", help="play in this process with no limits, so that breakpoints work")
-    add("--json", action="store_true", help="print one JSON document")
+    add_options(parser, Limits)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.tournament.checking import FieldFindings, Findings, check_player, check_players
-    from koikoi.tournament.config.options import RunOptions
 
-    options = RunOptions.among(vars(arguments), players=())
+    options = dataclasses.replace(options_in(arguments, TournamentOptions), players=())
     findings: Findings | FieldFindings
     if len(arguments.players) == 1:
         findings = check_player(arguments.players[0], options, debug=arguments.debug, notify=notice)

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from koikoi.cli.output import notice, print_json
-from koikoi.cli.run_flags import add_luck
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--public", action="store_true", help="leave out what entrants must not see: the seed, paths, bots' output"
     )
-    add_luck(parser, "also rate with the luck of deals and draws taken out (default: as the run did)")
+    parser.add_argument("--luck", choices=("on", "off"), help="also rate with luck taken out (default: as the run did)")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one web page")
 

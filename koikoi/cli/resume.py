@@ -1,15 +1,15 @@
 """`koikoi resume`."""
 
 import argparse
-from pathlib import Path
 
-from koikoi.cli import run_flags
+from koikoi.cli.run_flags import add_options, play_and_show
+from koikoi.tournament.config.options import ResumeOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", type=Path, metavar="DIR", help="the run's folder")
-    run_flags.add_executor(parser)
+    parser.add_argument("run", metavar="DIR", help="the run's folder")
+    add_options(parser, ResumeOptions)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return run_flags.follow_and_show(arguments, lambda runner: runner.resume(arguments.run))
+    return play_and_show(arguments, ResumeOptions)

@@ -17,7 +17,7 @@ def test_the_error_rates_set_the_bounds_and_stay_with_the_run(tmp_path, capsys):
     assert again.to_json()["sprt"] == test
     assert "--alpha 0.01 --beta 0.2" in again.config.command
     assert main(["duel", "--extend", run, "--alpha", "0.1"]) == 2
-    assert "keeps the run's test" in capsys.readouterr().err
+    assert "the run has --alpha 0.01" in capsys.readouterr().err
 
 
 def test_an_error_rate_is_a_chance(capsys):

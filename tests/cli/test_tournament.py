@@ -16,7 +16,8 @@ import pytest
 
 from koikoi.cli import main
 from koikoi.cli.progress import listener_for
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.describing import new_run
+from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.ratings import Sprt, SprtState
 from koikoi.tournament.running.progress import Progress
 from tests.tournament.running.support import Command, bot
@@ -119,7 +120,7 @@ def test_a_duel_says_early_how_long_it_may_take(capsys, monkeypatch):
 
 
 def test_the_default_field_plays_as_many_matches_as_the_manual_says():
-    run = RunOptions().describe(print)
+    run = new_run(TournamentOptions(), print)
     assert len(run.players) > 2
     assert run.matches == 6300
 

@@ -71,7 +71,7 @@ def find_leaks(
     paths = list(dict.fromkeys(map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources)))
     check_range("the number of matches", matches, 1, _MOST_MATCHES)
     check_range("sims", sims, 1, _MOST_SIMS)
-    executor_config, weights_file = ExecutorConfig(workers), None if weights is None else Path(weights)
+    executor_config, weights_file = ExecutorConfig(workers=workers), None if weights is None else Path(weights)
     sample, available = sample_matches(paths, player, matches)
     analyser, rule_sets = Champion(sims, weights_file), {record.rules for _, record in sample}
     for rules in rule_sets:

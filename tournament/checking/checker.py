@@ -16,7 +16,8 @@ from koikoi.strategies.loading.loader import BAD_PARAMETER
 from koikoi.strategies.players.parsing import PlayerLike
 from koikoi.tournament.checking.findings import Findings, Problem
 from koikoi.tournament.checking.trials import Trial, TrialRunner
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.describing import new_run
+from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.hosting.failures import CANNOT_LOAD, PRINTED, TIMEOUT
 from koikoi.tournament.hosting.processes import choose_start_method
@@ -38,10 +39,12 @@ _NEW_PROCESS = (
 )
 
 
-def check_player(player: PlayerLike, options: RunOptions, *, debug: bool, notify: Callable[[str], object]) -> Findings:
+def check_player(
+    player: PlayerLike, options: TournamentOptions, *, debug: bool, notify: Callable[[str], object]
+) -> Findings:
     """`options` give the limits, the seed, the first rule set and the matches for each. `debug` plays in-process."""
     matches = MATCHES if options.matches is None else options.matches
-    base = dataclasses.replace(options, players=[player, _OPPONENT], matches=matches).describe(lambda _: None)
+    base = new_run(dataclasses.replace(options, players=[player, _OPPONENT], matches=matches))
     findings = Findings(base.names[0], None if debug else base.move_time)
     build_environments(base.players, notify)
     with tempfile.TemporaryDirectory(prefix="koikoi-") as folder:
@@ -53,7 +56,7 @@ def check_player(player: PlayerLike, options: RunOptions, *, debug: bool, notify
 
 
 def _check_under_all_rules(
-    base: RunConfig, findings: Findings, options: RunOptions, debug: bool, notify: Callable[[str], object]
+    base: RunConfig, findings: Findings, options: TournamentOptions, debug: bool, notify: Callable[[str], object]
 ) -> None:
     """Only loading a player tells which rules it declares, so the first rule set may turn out not to be one."""
     seconds = SECONDS if options.matches is None else math.inf

@@ -14,7 +14,8 @@ from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.checking.checker import check_player
 from koikoi.tournament.checking.findings import Findings, Problem
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.describing import new_run
+from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.hosting.failures import CANNOT_LOAD
 
 
@@ -50,10 +51,10 @@ class FieldFindings:
 
 
 def check_players(
-    players: Sequence[str], options: RunOptions, *, debug: bool, notify: Callable[[str], object]
+    players: Sequence[str], options: TournamentOptions, *, debug: bool, notify: Callable[[str], object]
 ) -> FieldFindings:
     """What is wrong with one player, even with its `bot.toml`, is a finding and stops no other's check."""
-    options.describe(lambda _: None)  # a bad flag is nobody's fault
+    new_run(options)  # a bad flag is nobody's fault
     entrants: list[Entrant] = []
     for number, player in enumerate(players, 1):
         notify(f"Checking {player} ({number} of {len(players)})")

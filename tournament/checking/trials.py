@@ -42,7 +42,7 @@ class TrialRunner:
         self._config, self._printed = config, deque[str](maxlen=_LINES_KEPT)
         self._replayer = Replayer(config.rules, config.seed_of(0))
         hosting = dataclasses.replace(host_config(config), start_method=start_method or "fork")
-        self._executor = ExecutorConfig(1, debug=not start_method).open(hosting, sink=self._listen)
+        self._executor = ExecutorConfig(workers=1, debug=not start_method).open(hosting, sink=self._listen)
 
     def load(self) -> Failure | None:
         failures = list(self._executor.map(methodcaller("check", spec) for spec in self._config.players))

@@ -3,38 +3,28 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any
 
-from koikoi.engine.errors import InputError, check_range, unknown
+from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, derive_key
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.lineup import Lineup, Retirement, Stage
+from koikoi.tournament.config.options import Settings
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.tuning import TuningPlan
 
-Luck = Literal["on", "off"]
-
-
-def check_luck(luck: Luck) -> Luck:
-    if luck not in get_args(Luck):
-        raise unknown("setting for luck", luck, get_args(Luck))
-    return luck
-
 
 @dataclass(frozen=True, kw_only=True)
-class RunConfig(Lineup):
+class RunConfig(Lineup, Settings):
     """A run. In a duel, which has an `sprt`, `pairs` is the cap."""
 
     rules: Rules
     seed: int
     sprt: Sprt | None = None
-    luck: Luck = "off"
     tuning: TuningPlan | None = None  # its trials come first, and settle the first player's parameters
     shared_random: bool = False  # players' random numbers go by the seat and the position, not by the name
-    move_time: float | None = None  # seconds
-    memory: int | None = None  # megabytes
     command: str = ""  # the command line that repeats the run
     version: str = VERSION
     secret: str = dataclasses.field(default="", repr=False)  # an isolated run's, which takes the place of the seed
@@ -82,7 +72,7 @@ class RunConfig(Lineup):
         parsed: dict[str, Any] = {
             "rules": Rules.from_dict(fields["rules"]),
             "players": tuple(map(PlayerSpec.from_dict, fields["players"])),
-            "sprt": Sprt(**fields["sprt"]) if fields["sprt"] else None,
+            "sprt": fields["sprt"] and Sprt(*(fields["sprt"][each.name] for each in dataclasses.fields(Sprt))),
             "tuning": TuningPlan.from_dict(fields["tuning"]) if fields.get("tuning") else None,
             "earlier_stages": tuple(Stage(*stage) for stage in fields["earlier_stages"]),
             "retirements": tuple(Retirement(*each) for each in fields.get("retirements", ())),

@@ -2,17 +2,14 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from koikoi.engine.errors import InputError, check_range
+from koikoi.tournament.config.options import MAX_WORKERS, ExecutorOptions
 from koikoi.tournament.executors.base import Executor, Sink
 from koikoi.tournament.executors.cluster import DaskExecutor
 from koikoi.tournament.executors.in_process import InProcessExecutor
 from koikoi.tournament.executors.local import LocalExecutor
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.resources import cpu_count
-
-MAX_WORKERS = 512
 
 _MOST_AT_ONCE = 61 if sys.platform == "win32" else MAX_WORKERS  # Windows waits on no more pipes
 
@@ -21,18 +18,7 @@ def _ignore(_: object) -> None:
     pass
 
 
-@dataclass(frozen=True)
-class ExecutorConfig:
-    workers: int | None = None
-    debug: bool = False
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.workers is not None:
-            check_range("the number of workers", self.workers, 1, MAX_WORKERS)
-        if self.debug and self.scheduler is not None:
-            raise InputError("--debug plays in this process and --scheduler on a cluster: choose one")
-
+class ExecutorConfig(ExecutorOptions):
     def open(
         self,
         hosting: HostConfig | None = None,

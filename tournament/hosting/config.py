@@ -8,20 +8,19 @@ from pathlib import Path
 from koikoi.engine.rules import Rules
 from koikoi.strategies.loading.copies import moved_to, original_or_copy
 from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.tournament.config.options import Limits
 from koikoi.tournament.hosting.processes import choose_start_method
 
 START_SECONDS = 120.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class HostConfig:
+class HostConfig(Limits):
     """The defaults suit tasks that play no matches."""
 
     rules: Rules = field(default_factory=Rules)
     players: tuple[PlayerSpec, ...] = ()
     """Those to compile ahead, and to send to a cluster. Tasks may play them with other parameters."""
-    move_time: float | None = None
-    memory: int | None = None
     isolate: bool = False
     """Whether each bot plays in a sandbox."""
     copies: Mapping[str, Path] = field(default_factory=dict)

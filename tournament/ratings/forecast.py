@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from koikoi.tournament.ratings.pairing import cautious_moments
-from koikoi.tournament.ratings.scale import NORMALIZED_ELO_PER_SIGMA, score_of
+from koikoi.tournament.ratings.scale import score_of
 from koikoi.tournament.ratings.sprt import Sprt, SprtState
 
 # True leads, on a scale with H0 at -1 and H1 at 1, as quantiles of a Cauchy prior: a change is usually of about the
@@ -34,8 +34,6 @@ def pairs_left(sprt: Sprt, state: SprtState) -> int:
 
 def _variance_per_pair(sprt: Sprt, state: SprtState) -> float:
     """Of the ratio: the squared distance between the hypotheses, in standard deviations of a pair's score."""
-    if sprt.model == "normalized":
-        return 2 * ((sprt.elo1 - sprt.elo0) / NORMALIZED_ELO_PER_SIGMA) ** 2
     low, high = score_of(sprt.elo0), score_of(sprt.elo1)
     mean, variance, _ = cautious_moments(np.array(state.counts), state.correction)
     return (high - low) ** 2 / float(variance + (mean - (low + high) / 2) ** 2)

@@ -7,18 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from koikoi.engine.errors import InputError, unknown
-from koikoi.tournament.ratings.likelihood import logistic_log_likelihood, normalized_log_likelihood
+from koikoi.engine.errors import InputError
 from koikoi.tournament.ratings.luck import NO_CORRECTION, Correction, PairLuck, luck_shifts
 from koikoi.tournament.ratings.pairing import cautious_moments, checked_counts
 from koikoi.tournament.ratings.results import PairResults, pentanomial
-from koikoi.tournament.ratings.scale import NORMALIZED_ELO_PER_SIGMA, doubt, score_of
+from koikoi.tournament.ratings.scale import doubt, score_of
 
 Verdict = Literal["H0", "H1"]
 
-LOG_LIKELIHOODS = {"logistic": logistic_log_likelihood, "normalized": normalized_log_likelihood}
-ELO_LIMITS = {"logistic": 1000, "normalized": 100}
+MAX_ELO = 1000
 EMPTY_BIN = 0.001
+_BISECTIONS = 52
 
 # Checkpoints are a promise: moving them changes where stored duels stop.
 FIRST_CHECKPOINT = 20
@@ -53,15 +52,11 @@ class Sprt:
     elo1: float = 10.0
     alpha: float = 0.05
     beta: float = 0.05
-    model: str = "logistic"
 
     def __post_init__(self) -> None:
-        if self.model not in LOG_LIKELIHOODS:
-            raise unknown("Elo model", self.model, LOG_LIKELIHOODS)
-        limit = ELO_LIMITS[self.model]
         for name, elo in (("elo0", self.elo0), ("elo1", self.elo1)):
-            if not -limit <= elo <= limit:
-                raise InputError(f"{name} must be from -{limit} to {limit} {self.model} Elo, not {elo:g}")
+            if not -MAX_ELO <= elo <= MAX_ELO:
+                raise InputError(f"{name} must be from -{MAX_ELO} to {MAX_ELO} Elo, not {elo:g}")
         if self.elo0 >= self.elo1:
             raise InputError(f"elo0 ({self.elo0:g}) must be less than elo1 ({self.elo1:g})")
         for name, rate in (("alpha", self.alpha), ("beta", self.beta)):
@@ -88,8 +83,7 @@ class Sprt:
             # Identical players would sit between the hypotheses for ever. Let the nearer one stand for them.
             elo0, elo1 = (0, elo1) if -elo0 <= elo1 else (elo0, 0)
         regular = [count or EMPTY_BIN for count in bins]
-        log_likelihood = LOG_LIKELIHOODS[self.model]
-        return log_likelihood(regular, elo1) - log_likelihood(regular, elo0)
+        return _log_likelihood(regular, elo1) - _log_likelihood(regular, elo0)
 
     def advance(self, results: PairResults, state: SprtState | None = None, luck: PairLuck | None = None) -> SprtState:
         """Go from checkpoint to checkpoint until one gives a verdict, or lies past a pair not yet played.
@@ -115,9 +109,22 @@ class Sprt:
     def _adjusted_llr(self, counts: Sequence[int], correction: Correction) -> float:
         """Adjusted scores are continuous, and are taken as normal with an unknown variance."""
         mean, variance, size = map(float, cautious_moments(np.array(counts), correction))
-        match_sigma = math.sqrt(2 * cautious_moments(np.array(counts))[1])
-        low, high = (
-            score_of(elo) if self.model == "logistic" else 0.5 + elo / NORMALIZED_ELO_PER_SIGMA * match_sigma
-            for elo in (self.elo0, self.elo1)
-        )
+        low, high = score_of(self.elo0), score_of(self.elo1)
         return size / 2 * math.log((variance + (mean - low) ** 2) / (variance + (mean - high) ** 2))
+
+
+def _log_likelihood(counts: Sequence[float], elo: float) -> float:
+    """The greatest that a mean score of `elo` allows, less that of the observed frequencies. No count may be 0.
+
+    By Lagrange's method, the likeliest distribution divides each frequency by 1 + λ · (its score less that mean).
+    Its own mean falls as λ rises between two poles.
+    """
+    excesses = [index / (len(counts) - 1) - score_of(elo) for index in range(len(counts))]
+    low, high, terms = -1 / max(excesses), -1 / min(excesses), list(zip(counts, excesses, strict=True))
+    for _ in range(_BISECTIONS):
+        multiplier = (low + high) / 2
+        if sum([count * excess / (1 + multiplier * excess) for count, excess in terms]) > 0:
+            low = multiplier
+        else:
+            high = multiplier
+    return -sum(count * math.log(1 + multiplier * excess) for count, excess in terms)

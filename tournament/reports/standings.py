@@ -2,7 +2,7 @@
 
 import os
 
-from koikoi.tournament.config.run_config import Luck
+from koikoi.tournament.config.options import Luck
 from koikoi.tournament.reports.summary import Summary
 from koikoi.tournament.store import PublicStore, Store
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from koikoi.engine.text import command_line
 from koikoi.strategies.players.spec import Form
-from koikoi.tournament.config.options import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
+from koikoi.tournament.config.declaring import Option, declared, spelt
+from koikoi.tournament.config.describing import fixed_options
+from koikoi.tournament.config.options import DuelOptions, TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.running.folders import rules_argument
 
 
@@ -17,18 +18,18 @@ def with_command(run: RunConfig, folder: Path) -> RunConfig:
         return dataclasses.replace(run, command="")
     words = [*_what_to_play(run), "--rules", rules_argument(folder, run.rules)]
     words += ["--months", run.rules.months]
-    words += [] if run.known_seed is None else ["--seed", run.seed]
-    words += ["--isolate"] if run.isolate else []
-    if test := run.sprt:
-        words += [f"--elo0={test.elo0:g}", f"--elo1={test.elo1:g}"]
-        words += (
-            ["--alpha", test.alpha, "--beta", test.beta] if (test.alpha, test.beta) != (Sprt.alpha, Sprt.beta) else []
-        )
-    words += ["--luck", run.luck] if run.luck != "off" else []
-    words += ["--gauntlet"] if run.gauntlet else []
-    words += ["--move-time", f"{run.move_time:g}"] if run.move_time not in (None, DEFAULT_MOVE_TIME) else []
-    words += ["--memory", run.memory] if run.memory not in (None, DEFAULT_MEMORY) else []
+    options = declared(DuelOptions if run.sprt else TournamentOptions)
+    for name, value in fixed_options(run).items():
+        words += _flag(options[name], value)
     return dataclasses.replace(run, command=command_line(*words))
+
+
+def _flag(option: Option, value: object) -> list[str]:
+    if value is option.unset or value == option.default:
+        return []
+    if value is True:
+        return [option.flag]
+    return [f"{option.flag}={text}"] if (text := spelt(value)).startswith("-") else [option.flag, text]
 
 
 def _what_to_play(run: RunConfig) -> list[object]:

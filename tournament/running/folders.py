@@ -11,6 +11,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import rules_text
+from koikoi.tournament.config.options import Folder
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store.database import refuse_existing
 
@@ -19,8 +20,6 @@ RULES_FILE = "run-rules.toml"
 REPORT_FILE = "report.html"
 
 _COPIES = "players"
-
-Folder = str | os.PathLike[str]
 
 
 def path_of(folder: Folder) -> Path:

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players.spec import PlayerSpec
+from koikoi.tournament.config.declaring import values_of
 from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.options import Limits
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor
 from koikoi.tournament.hosting.config import HostConfig
@@ -30,10 +32,9 @@ def host_config(config: RunConfig, folder: Path | None = None, players: Iterable
     return HostConfig(
         rules=config.rules,
         players=tuple(specs.values()),
-        move_time=config.move_time,
-        memory=config.memory,
         isolate=config.isolate,
         copies={spec.name: homes[player] for player, spec in specs.items() if homes and spec.files},
+        **values_of(config, Limits),
     )
 
 

@@ -13,7 +13,16 @@ from koikoi.engine.text import command_line
 from koikoi.strategies.loading.copies import choose_source
 from koikoi.strategies.loading.environments import build_environments
 from koikoi.strategies.players.spec import Form
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.declaring import takes, values_of
+from koikoi.tournament.config.describing import extended_run, new_run
+from koikoi.tournament.config.options import (
+    DuelOptions,
+    ExecutorOptions,
+    Folder,
+    ResumeOptions,
+    TournamentOptions,
+    TuneOptions,
+)
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor, ExecutorConfig
 from koikoi.tournament.hosting.config import HostConfig
@@ -21,35 +30,69 @@ from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
 from koikoi.tournament.running.commands import with_command
 from koikoi.tournament.running.copies import PlayerCopies
-from koikoi.tournament.running.folders import Folder, path_of
+from koikoi.tournament.running.folders import path_of
 from koikoi.tournament.running.jobs import check_loading, host_config
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
 from koikoi.tournament.running.progress import Progress, ProgressListener
 from koikoi.tournament.running.session import Session
-from koikoi.tournament.running.trials import Trials, check_extremes
+from koikoi.tournament.running.tuning import Trials, check_extremes, new_tuning
 from koikoi.tournament.store import Store
+
+Options = TournamentOptions | DuelOptions | TuneOptions | ResumeOptions
+
+
+@takes(TournamentOptions)
+def run_tournament(options: TournamentOptions) -> Standings:
+    """Play every one of `players`, which are texts or `Strategy` classes, against every other, and store the run."""
+    return Runner(options).play()
+
+
+@takes(DuelOptions)
+def run_duel(options: DuelOptions) -> Standings:
+    """Play until it is settled whether `first` (A) is stronger than `second`. See the result's `verdict`."""
+    return Runner(options).play()
+
+
+@takes(TuneOptions)
+def tune(options: TuneOptions) -> Standings:
+    """Fit `params`, such as `{"greed": (0, 2), "style": ["calm", "bold"]}`. See the result's `tuning`."""
+    return Runner(options).play()
+
+
+@takes(ResumeOptions)
+def resume(options: ResumeOptions) -> Standings:
+    """Finish the interrupted run in the folder `run`."""
+    return Runner(options).play()
 
 
 class Runner:
     """Plays one run. Nothing is written until every player has loaded."""
 
-    def __init__(self, executor_config: ExecutorConfig, listener: ProgressListener | None = None) -> None:
-        self._executor_config, self._listener = executor_config, listener or ProgressListener()
-        self._log = RunLog(self._listener.notice if executor_config.debug else None)
+    def __init__(self, options: Options, listener: ProgressListener | None = None) -> None:
+        self._options, self._listener = options, listener or ProgressListener()
+        self._executor_config = ExecutorConfig(**values_of(options, ExecutorOptions))
+        self._log = RunLog(self._listener.notice if options.debug else None)
 
-    def play(self, options: RunOptions, out: Folder | None = None, extend: Folder | None = None) -> Standings:
-        """A new run, or more of the one in `extend`."""
-        if extend is None:
-            return self.begin(options.describe(self._listener.notice), out)
-        if out is not None and path_of(out).resolve() != path_of(extend).resolve():
+    def play(self) -> Standings:
+        if isinstance(options := self._options, ResumeOptions):
+            return self._resume(options.run)
+        if isinstance(options, TuneOptions):
+            return self._begin(new_tuning(options), options.out)
+        if options.extend is None:
+            return self._begin(new_run(options, self._listener.notice), options.out)
+        if options.out is not None and path_of(options.out).resolve() != path_of(options.extend).resolve():
             raise InputError("an extension stays in the run's own folder: leave out --out")
-        with closing(self._log), Store.open(path_of(extend), write=True) as store:
-            run = with_command(options.extend(store.config, self._listener.notice, store.withdrawals), store.folder)
+        return self._extend(options, options.extend)
+
+    def _extend(self, options: TournamentOptions | DuelOptions, folder: Folder) -> Standings:
+        with closing(self._log), Store.open(path_of(folder), write=True) as store:
+            run = extended_run(store.config, options, self._listener.notice, store.withdrawals)
+            run = with_command(run, store.folder)
             with self._prepared(run, store.folder, run.retired | store.withdrawals.keys()) as prepared:
                 self._play(store, *prepared)
             return self._conclude(store)
 
-    def begin(self, run: RunConfig, out: Folder | None) -> Standings:
+    def _begin(self, run: RunConfig, out: Folder | None) -> Standings:
         folder = folders.new_folder() if out is None else path_of(out)
         folders.check_free(folder)
         run = with_command(run, folder)
@@ -63,7 +106,7 @@ class Runner:
                 self._play(store, executor, copies)
             return self._conclude(store)
 
-    def resume(self, folder: Folder) -> Standings:
+    def _resume(self, folder: Folder) -> Standings:
         with closing(self._log), Store.open(path_of(folder), write=True) as store:
             if store.missing():
                 with self._prepared(store.config, store.folder, store.withdrawals) as prepared:
@@ -145,7 +188,10 @@ class Runner:
 def _load_here(hosting: HostConfig) -> None:
     """Learn which files to send to a cluster. A bot may fail here, if only the cluster has its libraries."""
     if bots := tuple(spec for spec in hosting.players if spec.journal and spec.form != Form.BUILTIN):
-        with ExecutorConfig(1).open(dataclasses.replace(hosting, players=bots)) as executor, suppress(InputError):
+        with (
+            ExecutorConfig(workers=1).open(dataclasses.replace(hosting, players=bots)) as executor,
+            suppress(InputError),
+        ):
             check_loading(executor, bots)
 
 

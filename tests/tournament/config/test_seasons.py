@@ -6,8 +6,9 @@ import pytest
 
 from koikoi import InputError, Match
 from koikoi.engine.seeds import choose_secret
+from koikoi.tournament.config.describing import extended_run, new_run
 from koikoi.tournament.config.lineup import Span
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.records.stored import StoredRecords
@@ -15,7 +16,7 @@ from tests.tournament.runs import batch_of, describe, finish, stored_run
 
 
 def changed(config, notices=None, **options):
-    return RunOptions(**options).extend(config, [].append if notices is None else notices.append)
+    return extended_run(config, TournamentOptions(**options), [].append if notices is None else notices.append)
 
 
 def deals(store):
@@ -110,7 +111,7 @@ def test_an_isolated_run_plays_no_deal_twice_and_its_seed_gives_none_away(tmp_pa
 
 def test_a_seed_repeats_an_isolated_run_with_a_warning():
     notices = []
-    first, again = (RunOptions(seed=5, isolate=True).describe(notices.append) for _ in range(2))
+    first, again = (new_run(TournamentOptions(seed=5, isolate=True), notices.append) for _ in range(2))
     assert (first.secret, first.known_seed) == (again.secret, 5)
     assert "guesses the seed" in notices[0]
-    assert RunOptions(isolate=True).describe(print).secret != RunOptions(isolate=True).describe(print).secret
+    assert new_run(TournamentOptions(isolate=True)).secret != new_run(TournamentOptions(isolate=True)).secret

@@ -62,7 +62,7 @@ def test_collect_gives_the_task_with_its_answer_and_raises_its_error(executor):
 
 def test_workers_stay_in_the_callers_session_and_no_thread_precedes_a_fork():
     threads = set(threading.enumerate())
-    with ExecutorConfig(1).open() as executor:
+    with ExecutorConfig(workers=1).open() as executor:
         assert next(executor.map([place]))[1:] == (os.getsid(0), 1)
         assert set(threading.enumerate()) <= threads
 
@@ -73,7 +73,7 @@ def test_a_spawn_leaves_the_caller_as_it_was(callers, monkeypatch):
     before, spec, log = multiprocessing.get_start_method(allow_none=True), sys.modules["__main__"].__spec__, []
     multiprocessing.set_start_method(callers, force=True)
     try:
-        with ExecutorConfig(1).open(sink=log.append) as executor:
+        with ExecutorConfig(workers=1).open(sink=log.append) as executor:
             assert list(executor.map([bool])) == [True]
         assert (multiprocessing.get_start_method(allow_none=True), sys.modules["__main__"].__spec__) == (callers, spec)
     finally:
@@ -83,7 +83,7 @@ def test_a_spawn_leaves_the_caller_as_it_was(callers, monkeypatch):
 
 def test_a_worker_that_dies_is_replaced():
     log = []
-    with ExecutorConfig(1).open(sink=log.append) as executor:
+    with ExecutorConfig(workers=1).open(sink=log.append) as executor:
         assert list(executor.map([exit_once])) == ["done"]
     messages = [record.getMessage() for record in log]
     assert messages.count("about to exit") == 2
@@ -91,14 +91,14 @@ def test_a_worker_that_dies_is_replaced():
 
 
 def test_a_task_that_kills_every_worker_stops_the_run():
-    with ExecutorConfig(1).open() as executor, pytest.raises(InputError, match="died 10 times"):
+    with ExecutorConfig(workers=1).open() as executor, pytest.raises(InputError, match="died 10 times"):
         list(executor.map([always_exit]))
 
 
 def test_a_stopped_worker_is_reported_once(monkeypatch):
     monkeypatch.setattr(local, "_SECONDS_BETWEEN_CHECKS", 0)
     notices = []
-    with ExecutorConfig(1).open(notify=notices.append) as executor:
+    with ExecutorConfig(workers=1).open(notify=notices.append) as executor:
         pid = next(executor.map([place]))[0]
         os.kill(pid, signal.SIGSTOP)
         executor.submit(place)

@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from koikoi.engine.machine.cache import cache_folder
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.describing import new_run
+from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.executors.preloading import preload
 from koikoi.tournament.running.jobs import host_config
 from tests.strategies.players.bots import write
@@ -22,17 +23,18 @@ import logging
 from koikoi.engine.core.refereeing import play_pairs
 from koikoi.strategies.random_play import choose_randomly
 from koikoi.tournament.executors.preloading import preload
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.options import TournamentOptions
+from koikoi.tournament.config.describing import extended_run, new_run
 from koikoi.tournament.running.jobs import host_config
 
 logging.basicConfig(level=logging.INFO)
-preload(host_config(RunOptions(players=["random", "random"]).describe(print)), 2)
+preload(host_config(new_run(TournamentOptions(players=["random", "random"]), print)), 2)
 print([each.stats.cache_hits.total() for each in (play_pairs, choose_randomly)])
 """
 
 
 def test_the_runner_reads_even_what_the_cache_lacked_and_says_what_is_compiled(tmp_path, monkeypatch):
-    preload(host_config(RunOptions(players=["random", "random"]).describe(print)))
+    preload(host_config(new_run(TournamentOptions(players=["random", "random"]), print)))
     for layer in [cache_folder()]:
         for file in layer.glob("*/*.nb[ic]"):
             if not file.name.startswith(("refereeing.play_pairs", "random_play.")):

@@ -163,7 +163,7 @@ def test_nothing_that_it_starts_outlives_even_a_killed_worker():
 
     word, log = os.getpid(), []
     matches = one_pair(entrant("ann", "linger", str(word)), "random")
-    with ExecutorConfig(1).open(HostConfig(isolate=True), sink=log.append) as executor:
+    with ExecutorConfig(workers=1).open(HostConfig(isolate=True), sink=log.append) as executor:
         executor.submit(methodcaller("play", matches))
         wait_for(lambda: executor.collect(0) or (log and sleepers()))
         os.kill(log[0].process, signal.SIGKILL)

@@ -79,26 +79,22 @@ def test_coverage_with_many_players_and_few_deals():
     assert 0.93 <= covered <= 0.97
 
 
-def shares_at(model, elo):
-    """Pentanomial probabilities whose Elo, in that model, is `elo`."""
+def shares_at(elo):
+    """Pentanomial probabilities whose Elo is `elo`."""
     scores = np.linspace(0, 1, 5)
     shares = np.array([0.2, 0.02, 0.56, 0.02, 0.2]) * np.exp(np.linspace(0, 2, 20001)[:, None] * scores)
     shares /= shares.sum(axis=1, keepdims=True)
     mean = shares @ scores
-    if model == "logistic":
-        elos = 400 * np.log10(mean / (1 - mean))
-    else:
-        elos = (mean - 0.5) / np.sqrt(2 * (shares @ scores**2 - mean**2)) * 800 / np.log(10)
+    elos = 400 * np.log10(mean / (1 - mean))
     return shares[np.abs(elos - elo).argmin()]
 
 
-@pytest.mark.parametrize("model", ["logistic", "normalized"])
 @pytest.mark.parametrize(("elo", "wrong"), [(0, "H1"), (50, "H0")])
-def test_sprt_error_rates(model, elo, wrong):
-    rng, sprt, shares = np.random.default_rng(3), Sprt(0, 50, model=model), shares_at(model, elo)
+def test_sprt_error_rates(elo, wrong):
+    rng, sprt, shares = np.random.default_rng(3), Sprt(0, 50), shares_at(elo)
     states = [sprt.advance(rng.choice(5, 3000, p=shares).astype(np.uint8)) for _ in range(RUNS)]
     errors = np.mean([state.verdict == wrong for state in states])
     pairs = np.mean([state.pairs for state in states])
-    print(f"\nSPRT {model} [0, 50], truth {elo}: wrong {errors:.1%}, {pairs:.0f} pairs on average")
+    print(f"\nSPRT [0, 50], truth {elo}: wrong {errors:.1%}, {pairs:.0f} pairs on average")
     assert all(state.verdict for state in states)
     assert 0.015 <= errors <= 0.05 + 2 * (0.05 * 0.95 / RUNS) ** 0.5

@@ -5,14 +5,14 @@ from koikoi.tournament.ratings import Sprt, SprtState, pairs_left
 from tests.tournament.ratings.simulate import play
 
 
-@pytest.mark.parametrize(("lead", "model"), [(0, "logistic"), (15, "logistic"), (30, "normalized"), (150, "logistic")])
-def test_an_early_forecast_is_of_the_right_size(lead, model):
-    rng, sprt, forecasts, lengths = np.random.default_rng(0), Sprt(0, 30, model=model), [], []
+@pytest.mark.parametrize("lead", [0, 15, 30, 150])
+def test_an_early_forecast_is_of_the_right_size(lead):
+    rng, sprt, forecasts, lengths = np.random.default_rng(0), Sprt(0, 30), [], []
     for results in play(rng, {("a", "b"): lead}, 20 * 5000)["a", "b"].reshape(20, -1):
         early = sprt.advance(results[:30])
         forecasts.append(early.pairs + pairs_left(sprt, early))
         lengths.append(sprt.advance(results, early).pairs)
-    print(f"\nlead {lead}, {model}: forecast {np.mean(forecasts):.0f} pairs, took {np.mean(lengths):.0f}")
+    print(f"\nlead {lead}: forecast {np.mean(forecasts):.0f} pairs, took {np.mean(lengths):.0f}")
     assert 1 / 2.5 < np.mean(forecasts) / np.mean(lengths) < 2.5
 
 

@@ -39,7 +39,6 @@ def test_a_handful_of_pairs_is_never_enough():
     assert Sprt().llr([0] * 5) == 0
 
 
-@pytest.mark.parametrize("model", ["logistic", "normalized"])
 @pytest.mark.parametrize(
     ("bounds", "result", "verdict"),
     [
@@ -52,8 +51,8 @@ def test_a_handful_of_pairs_is_never_enough():
         ((-100, 100), 0, "H0"),
     ],
 )
-def test_it_stops_when_all_results_are_alike(model, bounds, result, verdict):
-    assert Sprt(*bounds, model=model).advance(constant(result, 5000)).verdict == verdict
+def test_it_stops_when_all_results_are_alike(bounds, result, verdict):
+    assert Sprt(*bounds).advance(constant(result, 5000)).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -61,10 +60,9 @@ def test_it_stops_when_all_results_are_alike(model, bounds, result, verdict):
     [
         ({"elo0": 10}, "less than elo1"),
         ({"elo1": math.nan}, "elo1 must be from"),
-        ({"elo1": 101, "model": "normalized"}, "-100 to 100"),
+        ({"elo1": 1001}, "-1000 to 1000"),
         ({"alpha": 0}, "alpha"),
         ({"beta": 0.5}, "beta"),
-        ({"model": "normalised"}, "did you mean 'normalized'"),
     ],
 )
 def test_bad_parameters(options, message):

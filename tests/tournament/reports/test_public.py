@@ -10,7 +10,8 @@ import pytest
 from koikoi import Standings
 from koikoi.cli import main
 from koikoi.engine.seeds import choose_secret
-from koikoi.tournament.config.options import RunOptions
+from koikoi.tournament.config.describing import extended_run
+from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.store import Forfeit, Store, Withdrawal
 from koikoi.tournament.store.records.stored import StoredRecords
 from tests.tournament.runs import describe, finish, stored_run
@@ -56,7 +57,7 @@ def test_a_public_report_gives_nothing_away(capsys, tmp_path, secret):
 
 def test_an_old_version_is_labelled_and_counts_for_nobody_else(capsys, tmp_path):
     with Store.open(stored_run(tmp_path, describe("ann=heuristic", "greedy", "random", pairs=20)), write=True) as store:
-        store.extend(RunOptions(replace={"ann": "random"}).extend(store.config, print))
+        store.extend(extended_run(store.config, TournamentOptions(replace={"ann": "random"}), print))
         finish(store)
     standings = Standings.load(tmp_path)
     old, new = standings["ann@1"], standings["ann"]

@@ -72,7 +72,7 @@ def test_the_terminal_the_page_and_the_replay_show_it(runs, capsys):
 def test_it_is_off_by_default_however_slow_the_bots_are(tmp_path):
     run = run_duel(Slow, "greedy", matches=40, out=tmp_path / "run", **SHORT)
     assert (run.luck, run.to_json()["sprt"]["adjusted"]) == (False, False)
-    with pytest.raises(InputError, match="keeps the run's"):
+    with pytest.raises(InputError, match="the run has --luck off"):
         run_duel(Slow, "greedy", extend=run.run, luck="on")
 
 

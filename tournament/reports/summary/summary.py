@@ -8,7 +8,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from koikoi.engine.errors import InputError, unknown
-from koikoi.tournament.config.run_config import Luck, check_luck
+from koikoi.tournament.config.declaring import declared
+from koikoi.tournament.config.options import Luck, Settings
 from koikoi.tournament.ratings import Checkpoint, rate_field, rating_history
 from koikoi.tournament.reports.summary.anchor import choose_anchor
 from koikoi.tournament.reports.summary.duel import VERDICTS, conclusion
@@ -42,7 +43,7 @@ class Summary:
         self.anchor_elo = self._anchor.elo
         self.players = tuple(tally.player(self._anchor.shift(rating)) for rating in field.ratings)
         self.pairings, self.forfeits = tally.pairings, tally.forfeits
-        self.luck = store.uses_luck if luck is None else check_luck(luck) == "on"
+        self.luck = store.uses_luck if luck is None else declared(Settings)["luck"].checked(luck) == "on"
         self.ranked_gaps = self.best_gaps = field.ranked_gaps
         """Between neighbours that have a place. The best are by the adjusted figures, if those are the narrower."""
         shifts = measure_shifts(store, self._results) if self.luck else None
@@ -122,7 +123,7 @@ class Summary:
     def _duel_json(self) -> dict[str, Any]:
         if not (self.duel and (sprt := self.config.sprt)):
             return {}
-        test = asdict(sprt) | {"llr": self.duel.llr, "lower": sprt.lower, "upper": sprt.upper}
+        test = asdict(sprt) | {"model": "logistic", "llr": self.duel.llr, "lower": sprt.lower, "upper": sprt.upper}
         test["adjusted"] = self.tests_with_luck
         return {"verdict": self.verdict, "conclusion": self.conclusion, "sprt": test}
 

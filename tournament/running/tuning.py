@@ -1,21 +1,29 @@
-"""The first stage of a tuning: play the optimiser's trials, and store what comes of each."""
+"""A tuning: a run between the tuned player and the untuned one, which begins by finding the former in trials."""
 
 import dataclasses
 import logging
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.seeds import derive_key
-from koikoi.strategies.players.spec import PlayerSpec
-from koikoi.tournament.config.lineup import Span
+from koikoi.strategies.loading.loader import declared_parameters
+from koikoi.strategies.players.parsing import parse_players
+from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.tournament.config.declaring import values_of
+from koikoi.tournament.config.describing import new_run
+from koikoi.tournament.config.lineup import MAX_MATCHES, Span
+from koikoi.tournament.config.options import RunOptions, TournamentOptions, TuneOptions
 from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor, Task
+from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.shared_results import MAX_PAIRS
 from koikoi.tournament.running.jobs import Job, check_loading
 from koikoi.tournament.running.logs import RunLog
@@ -23,8 +31,30 @@ from koikoi.tournament.running.progress import Progress
 from koikoi.tournament.store import Batch, Store
 from koikoi.tournament.store.encoding import decode_leads
 from koikoi.tournament.tuning import Spsa, Trial, TuningPlan, Values
+from koikoi.tournament.tuning.planning import make_plan, range_texts
 
+_NAMES = "tuned", "untuned"
+_LEAST_MATCHES = 24
 _FORFEITS_BORNE = 20  # beyond these, a tuning stops if most of its matches are forfeited
+
+
+def new_tuning(options: TuneOptions) -> RunConfig:
+    budget = check_range("the number of matches", options.value("matches"), _LEAST_MATCHES, MAX_MATCHES)
+    ranges, (spec,) = range_texts(options.params), parse_players([options.player])
+    opponents = parse_players([] if options.against is None else [options.against], taken=_NAMES)
+    # A bot's code is imported in another process, so that this one's workers see which files it uses.
+    with ExecutorConfig(workers=1, debug=spec.form in (Form.BUILTIN, Form.COMMAND)).open(
+        HostConfig(players=(spec,))
+    ) as executor:
+        (plan,) = executor.map([partial(_plan, spec, ranges, budget, bool(opponents))])
+    untuned = plan.apply({each.name: each.start for each in plan.parameters}, spec)
+    players = [*(dataclasses.replace(untuned, name=name) for name in _NAMES), *opponents]
+    run = new_run(TournamentOptions(players, matches=2, **values_of(options, RunOptions)))
+    return dataclasses.replace(run, pairs=(budget - plan.matches) // run.matches, tuning=plan, shared_random=True)
+
+
+def _plan(spec: PlayerSpec, ranges: Sequence[str], budget: int, has_opponent: bool, _: object) -> TuningPlan:
+    return make_plan(spec, declared_parameters(spec), ranges, budget, has_opponent)
 
 
 def check_extremes(executor: Executor, plan: TuningPlan, spec: PlayerSpec) -> None:
