@@ -15,7 +15,7 @@ from koikoi.engine.rules_file import load_rules
 from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import BatchStrategy, Strategy
 from koikoi.strategies.loading.holding import load_strategy
-from koikoi.strategies.network.api import Network
+from koikoi.strategies.network.network import Network
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
 from koikoi.tournament.reports.standings import Standings

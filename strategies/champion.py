@@ -15,7 +15,7 @@ from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.lookahead.search import Lookahead, fit_to_network, look_ahead
 from koikoi.strategies.network.evaluation import distinct
 from koikoi.strategies.network.model import Model, for_points, load_model
-from koikoi.strategies.network.network import VERSION
+from koikoi.strategies.network.nnue import VERSION
 
 _MOST_SIMS = 10_000_000
 

@@ -15,7 +15,7 @@ from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
 from koikoi.strategies.network.evaluation import best_of, distinct, reset, scratch_evaluator
 from koikoi.strategies.network.model import Model, load_model, model_at
-from koikoi.strategies.network.network import VERSION
+from koikoi.strategies.network.nnue import VERSION
 
 
 class Settings(Record):

@@ -14,9 +14,9 @@ from koikoi.engine.core.turn import HAND_SIZE
 from koikoi.engine.core.views import hidden_count, may_hold, unseen_by
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.strategies.network.layout import Inputs
+from koikoi.strategies.network.inputs import Inputs
 from koikoi.strategies.network.months import LETTER_OF_KIND, MONTH_ROWS, MONTHS, encode_months
-from koikoi.strategies.network.network import Network
+from koikoi.strategies.network.nnue import Network
 from koikoi.strategies.network.tactics import declined_months, encode_wanted_months, outs_of
 from koikoi.strategies.network.wants import Wants, find_wants
 

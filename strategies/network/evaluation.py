@@ -10,11 +10,11 @@ from koikoi.engine.machine.bits import count, first_index, larger
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, clear, clone, scratch
 from koikoi.engine.machine.vectors import lane_sum, load, where
+from koikoi.strategies.network.context import Setting, add_house_rules, add_stakes, start_setting
 from koikoi.strategies.network.equity import Equity, chance_before_round, fill_worths, final_worth
 from koikoi.strategies.network.features import encode
-from koikoi.strategies.network.layout import scratch_inputs
-from koikoi.strategies.network.network import OUTCOMES, STAGES, Accumulator, Network, forward, refresh
-from koikoi.strategies.network.setting import Setting, add_house_rules, add_stakes, start_setting
+from koikoi.strategies.network.inputs import scratch_inputs
+from koikoi.strategies.network.nnue import OUTCOMES, STAGES, Accumulator, Network, forward, refresh
 from koikoi.strategies.network.tactics import encode_tactics
 from koikoi.strategies.network.threats import KnownPiles, facts_of
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from koikoi.engine.machine.records import Array
 from koikoi.strategies.network.archive import fill_arrays
-from koikoi.strategies.network.layout import TACTICS_ROWS
+from koikoi.strategies.network.inputs import TACTICS_ROWS
 from koikoi.strategies.network.months import MONTH_ROWS
-from koikoi.strategies.network.network import FIRST_1, OUTCOMES, SECOND, Network
+from koikoi.strategies.network.nnue import FIRST_1, OUTCOMES, SECOND, Network
 from koikoi.strategies.training.gradient import Parameters
 
 LAYERS_1 = {

@@ -26,7 +26,7 @@ from koikoi.strategies.network.equity import (
     set_scale,
 )
 from koikoi.strategies.network.evaluation import NetworkEvaluator, best_action, reset
-from koikoi.strategies.network.network import VERSION, Network
+from koikoi.strategies.network.nnue import VERSION, Network
 from koikoi.strategies.network.weights import load_weights, shipped_weights
 
 _TALLIED_ROUNDS = 6000

@@ -12,7 +12,7 @@ from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import load, nibbles_of, store, write
 from koikoi.strategies.network.encoding import Feature, all_of, both, number_of, put, up_to
-from koikoi.strategies.network.layout import TACTICS_ROWS
+from koikoi.strategies.network.inputs import TACTICS_ROWS
 from koikoi.strategies.network.months import MONTHS
 from koikoi.strategies.network.threats import outs
 from koikoi.strategies.network.wants import SIZES, Wants, best_prize, near_cards

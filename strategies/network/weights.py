@@ -10,7 +10,7 @@ from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.rules import Rules
 from koikoi.strategies.network.archive import fill_arrays, read_archive, write_archive
 from koikoi.strategies.network.migration import LAYERS_1, place_upper_layers
-from koikoi.strategies.network.network import VERSION, Head, Network
+from koikoi.strategies.network.nnue import VERSION, Head, Network
 
 _SHIPPED = Path(__file__).parent / "shipped"
 # Match equity and the dealing take care of these.

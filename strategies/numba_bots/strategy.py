@@ -13,7 +13,7 @@ from koikoi.engine.machine.records import CACHE_LINE, Record, new
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, Strategy, compiled_policy
-from koikoi.strategies.network.api import Network
+from koikoi.strategies.network.network import Network
 from koikoi.strategies.numba_bots.attributes import WithState, lay_out
 from koikoi.strategies.numba_bots.functions import NumbaPolicy
 from koikoi.strategies.search.evaluators import playouts_by

@@ -4,7 +4,7 @@ from koikoi.engine.core.options import Options
 from koikoi.engine.machine.calls import record_at
 from koikoi.engine.machine.jit import entry
 from koikoi.strategies.network.equity import point_worth
-from koikoi.strategies.network.network import OUTCOMES
+from koikoi.strategies.network.nnue import OUTCOMES
 from koikoi.strategies.network.queries import NetworkHandle, winning_chance
 from koikoi.strategies.search.playouts import Evaluator, Worlds
 

@@ -23,7 +23,7 @@ from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy, compiled_policy, stream_from
 from koikoi.strategies.learned import network_policy
-from koikoi.strategies.network.api import Network
+from koikoi.strategies.network.network import Network
 from koikoi.strategies.network.queries import fill_likely_worlds
 from koikoi.strategies.search.callbacks import python_evaluator
 from koikoi.strategies.search.evaluators import CompiledEvaluator, PlayoutName, evaluator_of, playouts_by

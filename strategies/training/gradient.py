@@ -16,8 +16,9 @@ from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import as_floats, as_integers, lane_bits, load, store, where
 from koikoi.strategies.network.beliefs import find_clues, scratch_clues, tell_of, tell_places
-from koikoi.strategies.network.layout import ROWS
-from koikoi.strategies.network.network import (
+from koikoi.strategies.network.context import Setting
+from koikoi.strategies.network.inputs import ROWS
+from koikoi.strategies.network.nnue import (
     FIRST,
     FIRST_SCALE,
     OUTCOMES,
@@ -28,7 +29,6 @@ from koikoi.strategies.network.network import (
     Network,
     weighted_rows,
 )
-from koikoi.strategies.network.setting import Setting
 
 GRADIENT_SCALE = 2**17
 """A gradient's whole numbers are its slopes times this."""

@@ -29,7 +29,7 @@ from koikoi.strategies.network.evaluation import (
     position_value,
     reset,
 )
-from koikoi.strategies.network.network import STAGES, Network
+from koikoi.strategies.network.nnue import STAGES, Network
 from koikoi.strategies.training.gradient import (
     FirstErrors,
     Gradient,
@@ -37,7 +37,7 @@ from koikoi.strategies.training.gradient import (
     add_setting_gradient,
     add_tells_gradient,
 )
-from koikoi.strategies.training.lessons import Lesson, Line, learn
+from koikoi.strategies.training.loss import Lesson, Line, learn
 from koikoi.strategies.training.opponent import Opponent, is_to_move, opponent_action, restore, save, start_match
 
 _RIVAL_WARMTH = 1.0  # an action that is this many points worse is e times less likely to be the rival

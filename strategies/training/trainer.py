@@ -21,13 +21,13 @@ from koikoi.strategies.network import migration
 from koikoi.strategies.network.archive import fill_arrays, read_archive, write_archive
 from koikoi.strategies.network.equity import TALLY_SHAPE, Equity, fill_equity, rough_tally, set_scale
 from koikoi.strategies.network.model import Model
-from koikoi.strategies.network.network import FIRST_SCALE, VERSION, Network
+from koikoi.strategies.network.nnue import FIRST_SCALE, VERSION, Network
 from koikoi.strategies.network.weights import load_weights, save_weights
-from koikoi.strategies.training.descent import Descent
 from koikoi.strategies.training.gradient import Gradient, transpose
 from koikoi.strategies.training.opponent import SeatedOpponent
 from koikoi.strategies.training.plan import Plan
 from koikoi.strategies.training.selfplay import Workbench, learn_from_match
+from koikoi.strategies.training.trainable import Descent
 
 _LEAST_ROUNDS_PER_STEP, _MOST_ROUNDS_PER_STEP = 128, 2048
 _STEPS_PER_EQUITY = 128  # the match equity follows the improving play at this pace

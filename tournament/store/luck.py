@@ -15,7 +15,7 @@ LUCK_TYPE = "<f4"
 
 def pair_luck(rules: Rules, seed: Seed, first_pair: int, results: Array, weights: Path | None = None) -> PairLuck:
     """For whole pairs. A forfeited match has the luck of as much as was played."""
-    from koikoi.strategies.network.luck import LuckMeter  # most runs need no network
+    from koikoi.strategies.network.luck_meter import LuckMeter  # most runs need no network
 
     meter, replayer = LuckMeter(rules, weights), Replayer(rules, seed)
     luck = np.zeros((len(results) // 2, LUCK_TERMS))

@@ -9,7 +9,7 @@ from koikoi.engine.observation import view_of
 from koikoi.strategies.network import features, tactics
 from koikoi.strategies.network.equity import set_scale
 from koikoi.strategies.network.evaluation import NetworkEvaluator, position_value, reset
-from koikoi.strategies.network.layout import ROWS, RULE_ROWS, SETTING_ROWS, SHAPE_ROWS, TACTICS_ROWS
+from koikoi.strategies.network.inputs import ROWS, RULE_ROWS, SETTING_ROWS, SHAPE_ROWS, TACTICS_ROWS
 from koikoi.strategies.network.model import load_model
 from koikoi.strategies.network.months import MONTH_ROWS, MONTHS
 from koikoi.strategies.network.threats import facts_of

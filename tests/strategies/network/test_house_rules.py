@@ -19,7 +19,7 @@ from koikoi.strategies.network.equity import (
     rough_tally,
     set_scale,
 )
-from koikoi.strategies.network.network import OUTCOMES
+from koikoi.strategies.network.nnue import OUTCOMES
 from koikoi.strategies.network.weights import shipped_weights
 from koikoi.tournament.training.quick_rating import rate_policies
 

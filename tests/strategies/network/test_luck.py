@@ -5,7 +5,7 @@ import pytest
 
 from koikoi import Round, Rules, load_strategy
 from koikoi.engine.table import Replayer, Table
-from koikoi.strategies.network.luck import LuckMeter
+from koikoi.strategies.network.luck_meter import LuckMeter
 from tests.strategies.network.weights import random_weights
 
 WILD = Rules(months=1, blind_match=True, forced_match=True, field_multiplier=True, koikoi_limit=2, oya_ken=6)

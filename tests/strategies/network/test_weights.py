@@ -8,9 +8,9 @@ from koikoi import InputError, Rules
 from koikoi.engine.machine.calls import location
 from koikoi.strategies.learned import Learned
 from koikoi.strategies.network.archive import fill_arrays, read_archive, write_archive
-from koikoi.strategies.network.layout import TACTICS_ROWS
+from koikoi.strategies.network.inputs import TACTICS_ROWS
 from koikoi.strategies.network.model import _load_model, load_model
-from koikoi.strategies.network.network import FIRST_1
+from koikoi.strategies.network.nnue import FIRST_1
 from koikoi.strategies.network.weights import shipped_weights
 
 CLASSIC = shipped_weights(Rules(), version=1)  # the smaller file

@@ -3,7 +3,7 @@
 import numpy as np
 
 from koikoi.engine.machine.records import new
-from koikoi.strategies.network.network import Network
+from koikoi.strategies.network.nnue import Network
 from koikoi.strategies.network.weights import save_weights
 
 

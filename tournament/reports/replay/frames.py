@@ -96,7 +96,7 @@ class Replay:
         self.mistakes = sorted(mistakes, key=lambda index: -self.frames[index].loss)[:_MOST_MISTAKES]
 
     def _add_luck(self, record: MatchRecord) -> None:
-        from koikoi.strategies.network.luck import LuckMeter  # most reports need no network
+        from koikoi.strategies.network.luck_meter import LuckMeter  # most reports need no network
 
         by_round = LuckMeter(record.rules).of_rounds(record.rounds)["by_seat"]
         *rounds, result = self.frames

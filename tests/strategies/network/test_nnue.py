@@ -6,9 +6,9 @@ import pytest
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import new, new_array
 from koikoi.engine.machine.vectors import load
-from koikoi.strategies.network.layout import ROWS, Inputs
-from koikoi.strategies.network.network import FIRST_SCALE, OUTCOMES, STAGES, Accumulator, Network, forward, refresh
-from koikoi.strategies.network.setting import Setting
+from koikoi.strategies.network.context import Setting
+from koikoi.strategies.network.inputs import ROWS, Inputs
+from koikoi.strategies.network.nnue import FIRST_SCALE, OUTCOMES, STAGES, Accumulator, Network, forward, refresh
 from koikoi.strategies.training import gradient
 from koikoi.strategies.training.gradient import GRADIENT_SCALE, FirstErrors, Gradient, Transposed
 from koikoi.strategies.training.optimiser import Soap

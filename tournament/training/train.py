@@ -24,7 +24,7 @@ from koikoi.strategies.training.plan import MAX_RULE_SETS, Plan
 from koikoi.strategies.training.trainer import Training
 from koikoi.strategies.training.variants import random_variants
 from koikoi.tournament.hosting.resources import cpu_count
-from koikoi.tournament.training.running import TrainingFiles, begin, run
+from koikoi.tournament.training.files import TrainingFiles, begin, run
 
 _DEFAULT_ROUNDS, _DEFAULT_RATE, _DEFAULT_RATE_FROM_WEIGHTS = 1_000_000, 0.004, 0.0005
 _MOST_WORKERS = 32

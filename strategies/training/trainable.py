@@ -8,8 +8,8 @@ import numpy as np
 
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import Array, new, new_array
-from koikoi.strategies.network.layout import MONTHS_LEFT_ROWS, ROWS, TACTICS_ROWS
-from koikoi.strategies.network.network import FIRST, FIRST_SCALE, OUTCOMES, SECOND, STAGES, VERSION, Network
+from koikoi.strategies.network.inputs import MONTHS_LEFT_ROWS, ROWS, TACTICS_ROWS
+from koikoi.strategies.network.nnue import FIRST, FIRST_SCALE, OUTCOMES, SECOND, STAGES, VERSION, Network
 from koikoi.strategies.training.gradient import GRADIENT_SCALE, Parameters
 from koikoi.strategies.training.optimiser import Soap
 

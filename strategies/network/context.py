@@ -11,7 +11,7 @@ from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array, Record
 from koikoi.strategies.network.equity import SIDE, worth_span
-from koikoi.strategies.network.layout import CHANCE_ROWS, MONTHS_LEFT_ROWS, RULE_ROWS, SETTING_ROWS, SHAPE_ROWS
+from koikoi.strategies.network.inputs import CHANCE_ROWS, MONTHS_LEFT_ROWS, RULE_ROWS, SETTING_ROWS, SHAPE_ROWS
 
 _CLASSIC_POINTS = np.array([yaku.points for yaku in BUILT_IN[:TESHI]])
 _MOST_STEPS = 4

@@ -11,7 +11,7 @@ from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, clear
 from koikoi.engine.machine.vectors import lane_sum, load, store, where
 from koikoi.strategies.network.equity import worth_span
-from koikoi.strategies.network.network import OUTCOMES, Accumulator
+from koikoi.strategies.network.nnue import OUTCOMES, Accumulator
 from koikoi.strategies.training.gradient import FirstErrors, Gradient, add_first_gradient, back_through_head
 
 # The weights of a line's own error in a pair, of the gap between a pair's errors, and of a lone line's error.
