@@ -69,10 +69,10 @@ if __name__ == "__main__":
     size = parser.parse_args().pairs
     with tempfile.TemporaryDirectory() as folder:
         for title, *case in (
-            ("learned:version=1 v greedy", ("learned:version=1", "greedy"), 3 * size, 30),
+            ("learned v greedy", ("learned:version=1", "greedy"), 3 * size, 30),
             (
                 "the same, judged by random weights",
-                ("learned:version=1", "greedy"),
+                ("learned", "greedy"),
                 size,
                 30,
                 1,
@@ -80,7 +80,7 @@ if __name__ == "__main__":
             ),
             (
                 "the same, unpaired as in an isolated run",
-                ("learned:version=1", "greedy"),
+                ("learned", "greedy"),
                 size,
                 30,
                 SecretDeals(choose_secret(1), 0),

@@ -41,7 +41,7 @@ def _rate(work: Callable[[], object], amount: int) -> float:
 
 def _matches(name: str, pairs: int, rules: koikoi.Rules) -> float:
     strategy = builtin_class(name)
-    policy = (strategy(version=1) if getattr(strategy, "oldest_version", None) else strategy()).policy(rules)
+    policy = strategy().policy(rules)
     table = Table(rules, 1, [policy, policy], [1, 2])
     return _rate(lambda: table.play_pairs(0, pairs), 2 * pairs)
 

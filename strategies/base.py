@@ -75,8 +75,6 @@ class CompiledStrategy(Strategy):
 
     version = 1
     """Raised whenever a built-in would play a seeded match differently; stored runs record it."""
-    oldest_version: ClassVar[int | None] = None
-    """Set by a built-in that can still play its earlier versions, through a parameter `version`."""
 
     @abstractmethod
     def policy(self, rules: Rules) -> Policy:

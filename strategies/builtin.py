@@ -32,11 +32,3 @@ def builtin_class(name: str) -> type[CompiledStrategy]:
     module, _, attribute = _CLASSES[name].rpartition(".")
     found: type[CompiledStrategy] = getattr(import_module(f"koikoi.strategies.{module}"), attribute)
     return found
-
-
-def playable_versions(name: str) -> list[str]:
-    """The versions of a built-in that this release can play, as runs record them."""
-    if name not in _CLASSES:
-        return []
-    strategy = builtin_class(name)
-    return [str(each) for each in range(strategy.oldest_version or strategy.version, strategy.version + 1)]

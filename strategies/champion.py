@@ -15,7 +15,6 @@ from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.lookahead.search import Lookahead, fit_to_network, look_ahead
 from koikoi.strategies.network.evaluation import distinct
 from koikoi.strategies.network.model import Model, for_points, load_model
-from koikoi.strategies.network.nnue import VERSION
 
 _MOST_SIMS = 10_000_000
 
@@ -23,20 +22,13 @@ _MOST_SIMS = 10_000_000
 class Champion(CompiledStrategy):
     """Looks ahead with the network in the opponent's likely hands, and plays to win the match."""
 
-    version, oldest_version = VERSION, 1
+    version = 2
 
     def __init__(
-        self,
-        sims: int = 1000,
-        weights: Path | None = None,
-        infer: bool = True,
-        exact: bool = True,
-        equity: bool = True,
-        version: int = VERSION,
+        self, sims: int = 1000, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
     ) -> None:
         self._sims, self._weights = check_range("sims", sims, 0, _MOST_SIMS), None if weights is None else Path(weights)
         self._infer, self._exact, self._equity = infer, exact, equity
-        self.version = check_range("version", version, 1, VERSION)
 
     def policy(self, rules: Rules) -> Policy:
         settings, model = self._settings(rules)
@@ -44,7 +36,7 @@ class Champion(CompiledStrategy):
 
     def _settings(self, rules: Rules) -> tuple[Lookahead, Model]:
         """The caller keeps the model alive."""
-        settings, model = new(Lookahead), load_model(self._weights, rules, self.version)
+        settings, model = new(Lookahead), load_model(self._weights, rules)
         if not self._equity:
             model = for_points(model)
         settings.model, settings.simulations = location(model), self._sims

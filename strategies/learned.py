@@ -5,7 +5,6 @@ from pathlib import Path
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
-from koikoi.engine.errors import check_range
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
@@ -15,7 +14,6 @@ from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
 from koikoi.strategies.network.evaluation import best_of, distinct, reset, scratch_evaluator
 from koikoi.strategies.network.model import Model, load_model, model_at
-from koikoi.strategies.network.nnue import VERSION
 
 
 class Settings(Record):
@@ -41,11 +39,10 @@ def network_policy(model: Model) -> Policy:
 class Learned(CompiledStrategy):
     """Takes the action that a network trained by self-play likes best, with no search."""
 
-    version, oldest_version = VERSION, 1
+    version = 2
 
-    def __init__(self, weights: Path | None = None, version: int = VERSION) -> None:
+    def __init__(self, weights: Path | None = None) -> None:
         self._weights = None if weights is None else Path(weights)
-        self.version = check_range("version", version, 1, VERSION)
 
     def policy(self, rules: Rules) -> Policy:
-        return network_policy(load_model(self._weights, rules, self.version))
+        return network_policy(load_model(self._weights, rules))

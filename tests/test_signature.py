@@ -11,7 +11,7 @@ import pytest
 from koikoi import Rules, random_rounds
 from koikoi.engine.machine import processor
 from koikoi.engine.table import Table
-from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class, playable_versions
+from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 
 RULE_SETS = Rules(), Rules(blind_match=True, forced_match=True, koikoi_limit=2, months=3)
 LIGHT = {"montecarlo": {"sims": 100}, "ismcts": {"sims": 300}, "champion": {"sims": 200}}
@@ -21,9 +21,7 @@ SIGNATURES = {
     ("heuristic", 1): "fbf6f21d5821a930",
     ("montecarlo", 2): "4c69ccdea146099f",
     ("ismcts", 2): "c52a2f90a4e728f4",
-    ("learned", 1): "1b23e26cf019ec22",
     ("learned", 2): "ad015042c5de286a",
-    ("champion", 1): "ae74da3c9ac9e3aa",
     ("champion", 2): "07428bc5cd3daf2c",
 }
 
@@ -32,10 +30,10 @@ def digest(*arrays):
     return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]
 
 
-def signature(name, **parameters):
+def signature(name):
     moves = []
     for rules in RULE_SETS:
-        players = builtin_class(name)(**LIGHT.get(name, {}), **parameters), builtin_class("random")()
+        players = builtin_class(name)(**LIGHT.get(name, {})), builtin_class("random")()
         results = Table(rules, 1, [player.policy(rules) for player in players], [2, 3]).play_pairs(0, 10)
         moves += [results["points"], results["moves"]]
     return digest(*moves)
@@ -44,12 +42,6 @@ def signature(name, **parameters):
 @pytest.mark.parametrize("name", BUILTIN_NAMES)
 def test_matches(name):
     assert signature(name) == SIGNATURES.get((name, builtin_class(name).version))
-
-
-@pytest.mark.parametrize("name", BUILTIN_NAMES[-2:])
-def test_earlier_versions_play_as_they_did(name):
-    assert playable_versions(name) == ["1", "2"]
-    assert signature(name, version=1) == SIGNATURES[name, 1]
 
 
 def test_random_rounds_in_lanes():

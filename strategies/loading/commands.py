@@ -14,7 +14,7 @@ def command_of(spec: PlayerSpec) -> PlayerSpec:
         program, *words = spec.command
         command = (program_in(environment, program) if environment else program, *words)
     else:
-        parameters = ",".join(f"{key}={value}" for key, value in spec.pinned().parameters)
+        parameters = ",".join(f"{key}={value}" for key, value in spec.parameters)
         text = ":".join(filter(None, (spec.target, spec.class_name, parameters)))
         python = program_in(environment, "python") if environment else sys.executable
         # -P, or a bot's own random.py would be imported in place of Python's.

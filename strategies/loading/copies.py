@@ -10,7 +10,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.files import replacing
-from koikoi.strategies.builtin import playable_versions
+from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.loading.journal import as_observed, files_matching
 from koikoi.strategies.players.files import digest_of, named_path
 from koikoi.strategies.players.folders import contents_of
@@ -22,14 +22,11 @@ EDITED = "was edited"
 
 def check_unchanged(spec: PlayerSpec) -> None:
     """Raise an `InputError` with the reason if the player is no longer the one that `spec` describes."""
-    if spec.form == Form.BUILTIN:
-        versions = playable_versions(spec.target)
-        if spec.version not in versions:
-            raise InputError(
-                f"{spec.name} has changed: the run has version {spec.version} of the built-in, and this koikoi has "
-                f"{' and '.join(versions) or 'none'}. Use the koikoi that began the run, "
-                "enter this version with --replace, or start a new run"
-            )
+    if spec.form == Form.BUILTIN and spec.version != str(version := builtin_class(spec.target).version):
+        raise InputError(
+            f"{spec.name} has changed: the run has version {spec.version} of the built-in, and this koikoi has "
+            f"{version}. Use the koikoi that began the run, enter this version with --replace, or start a new run"
+        )
     for file in spec.files:
         if file.checked and (how := change_to(file)):
             raise changed(spec, file, how)

@@ -184,7 +184,7 @@ def _import(spec: PlayerSpec, held: ExitStack) -> LoadedPlayer:
 def _prepare(spec: PlayerSpec) -> tuple[type[Strategy], Mapping[str, object]]:
     strategy = class_of(spec)
     try:
-        arguments = convert_parameters(strategy, spec.pinned().parameters, Path(spec.directory))
+        arguments = convert_parameters(strategy, spec.parameters, Path(spec.directory))
     except InputError as error:
         raise _ParameterError(f"{BAD_PARAMETER} {spec.name}: {error}") from None
     if strategy not in _prepared:

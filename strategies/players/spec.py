@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from koikoi.strategies.builtin import playable_versions
-
 
 class Form(StrEnum):
     BUILTIN = "builtin"
@@ -87,14 +85,6 @@ class PlayerSpec:
     def argument(self) -> str:
         """The text that enters this player from its `directory`, under this name if `NAME=` can spell it."""
         return self.text if self.name == self.text or {":", "="} & set(self.name) else f"{self.name}={self.text}"
-
-    def pinned(self) -> "PlayerSpec":
-        """The same, but a built-in that a run entered before its latest version came names its own `version`."""
-        is_named = any(key.lower() == "version" for key, _ in self.parameters)
-        if self.form != Form.BUILTIN or is_named or self.version not in playable_versions(self.target)[:-1]:
-            return self
-        text = f"{self.text}{',' if self.parameters else ':'}version={self.version}"
-        return dataclasses.replace(self, text=text, parameters=(*self.parameters, ("version", self.version)))
 
     def to_dict(self) -> dict[str, Any]:
         stored = {each.name: getattr(self, each.name) for each in dataclasses.fields(self) if each.compare}

@@ -33,9 +33,9 @@ def _flag(option: Option, value: object) -> list[str]:
 
 
 def _what_to_play(run: RunConfig) -> list[object]:
-    players = [spec.pinned().argument for spec in run.players]
+    players = [spec.argument for spec in run.players]
     if not (plan := run.tuning):
         return ["duel" if run.sprt else "tournament", *players, "--matches", 2 * run.pairs]
-    player = plan.template if run.players[1].form == Form.COMMAND else run.players[1].pinned().text
+    player = plan.template if run.players[1].form == Form.COMMAND else run.players[1].text
     against = ["--against", players[2]] if plan.has_opponent else []
     return ["tune", player, "--param", *plan.parameters, *against, "--matches", plan.budget]
