@@ -1,6 +1,6 @@
 """How often `learned` wins a match against itself from the positions that it gives some chance.
 
-`python -m benchmarks.calibration [--matches N] [--version 1]`
+`python -m benchmarks.calibration [--matches N]`
 """
 
 import argparse
@@ -44,7 +44,7 @@ def _play(counts, results, state, evaluators, model, rules):
                 action = top_of_stock(state.stock, state.turn, key)
                 if state.phase != DRAW:
                     legal = legal_actions(state, rules)
-                    action, chance = best_of(evaluators[state.player], state, legal, model.network, model.equity, rules)
+                    action, chance = best_of(evaluators[state.player], state, legal, rules)
                     counts[match, state.player, min(max(round(10 * chance), 0), _TENTHS - 1)] += 1
                 apply(state, action, rules)
             is_over, dealer = ends_match(state, rules), next_dealer(state, rules)
@@ -54,10 +54,10 @@ def _play(counts, results, state, evaluators, model, rules):
         results[match] = (1 + np.sign(state.score[0] - state.score[1])) / 2
 
 
-def shares_won(rules: Rules, version: int, matches: int) -> tuple[np.ndarray, np.ndarray]:
+def shares_won(rules: Rules, matches: int) -> tuple[np.ndarray, np.ndarray]:
     """For each tenth, the share that was won, and its 95 % margin. The positions of one match are not independent."""
     counts, results = np.zeros((matches, 2, _TENTHS)), np.zeros(matches)
-    model = load_model(None, rules, version)
+    model = load_model(None, rules)
     _play(counts, results, new(State), new_array(NetworkEvaluator, 2), model, options_of(rules))
     seen, won = counts.sum(axis=1), counts[:, 0] * results[:, None] + counts[:, 1] * (1 - results[:, None])
     shares = won.sum(axis=0) / seen.sum(axis=0)
@@ -67,9 +67,8 @@ def shares_won(rules: Rules, version: int, matches: int) -> tuple[np.ndarray, np
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, default=8_000)
-    parser.add_argument("--version", type=int, default=2)
     arguments = parser.parse_args()
     print(f"{'given':14}", *(f"{10 * tenth:>9} %" for tenth in _SHOWN))
     for name, rules in _RULE_SETS.items():
-        shares, margins = shares_won(rules, arguments.version, arguments.matches)
+        shares, margins = shares_won(rules, arguments.matches)
         print(f"{name:14}", *(f"{100 * shares[tenth]:6.1f} ±{100 * margins[tenth]:.1f}" for tenth in _SHOWN))

@@ -12,7 +12,7 @@ from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, stream_from
-from koikoi.strategies.lookahead.search import Lookahead, fit_to_network, look_ahead
+from koikoi.strategies.lookahead.search import Lookahead, look_ahead
 from koikoi.strategies.network.evaluation import distinct
 from koikoi.strategies.network.model import Model, for_points, load_model
 
@@ -41,7 +41,6 @@ class Champion(CompiledStrategy):
             model = for_points(model)
         settings.model, settings.simulations = location(model), self._sims
         settings.infers, settings.enumerates = self._infer, self._exact
-        fit_to_network(settings, model.network.version)
         return settings, model
 
     def winning_chances(self, obs: Observation) -> dict[Action, float]:

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Annotated
 
 from koikoi.engine.core.chance import Stream
+from koikoi.engine.core.counting import shortfall
 from koikoi.engine.core.deck import DECK, has, month_cards, months_of
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, SANKO
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
@@ -76,7 +77,7 @@ def _chance_of_all(outlook: Outlook, cards: int) -> float:
 def _chance_of_more(outlook: Outlook, cards: int, needed: int, weights: Weights) -> float:
     """A smooth guess at the chance of reaching `needed` of `cards`, or of one more beyond that."""
     held = count(cards & outlook.cards[0])
-    coming, lacking = _expected(outlook, cards) - held, max(needed - held, 1)
+    coming, lacking = _expected(outlook, cards) - held, max(shortfall(outlook.cards[0], 0, cards, needed)[0], 1)
     ratio = (coming / lacking) ** 2
     return ratio / (ratio + weights.shortfall) if ratio else 0.0
 

@@ -27,7 +27,7 @@ def choose_by_network(view: State, legal: int, rules: Options, stream: Stream, s
         return first_index(actions)
     evaluator, model = scratch_evaluator(), model_at(settings.model)
     reset(evaluator, view, view.player, model.network, model.equity, rules)
-    return best_of(evaluator, view, actions, model.network, model.equity, rules)[0]
+    return best_of(evaluator, view, actions, rules)[0]
 
 
 def network_policy(model: Model) -> Policy:

@@ -76,10 +76,18 @@ def _choose(pile: Word, month: Word, calls: Word, denied: Word, rules: Options) 
 
 
 @kernel
+def shortfall(pile: int, required: int, pool: int, needs: int) -> tuple[int, int]:
+    """How many cards a pile lacks for all of `required` and `needs` of `pool`, and the cards that would each help."""
+    lacking = required & ~pile
+    further = max(needs - count((pile | lacking) & pool), 0)
+    return count(lacking) + further, where(further > 0, lacking | pool & ~pile, lacking)
+
+
+@kernel
 def progress_toward(pile: int, theirs: int, cards: int, needs: int, also: int, void_with: int) -> tuple[int, int, bool]:
     """The fields of a `Progress`, for `needs` of `cards` and all of `also`. A `needs` of 0 asks for any whole month."""
     if needs:
-        missing = count(also & ~pile) + max(0, needs - count(cards & pile))
+        missing = shortfall(pile, also, cards, needs)[0]
         possible = also & theirs == 0 and count(cards & ~theirs) >= needs
         return missing, (cards | also) & ~(pile | theirs), possible and void_with & pile == 0
     open_months, missing = DECK & ~months_of(theirs), 4

@@ -20,7 +20,6 @@ from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.strategies.network.beliefs import CARDS, Belief, count_ways, sample_hand
 from koikoi.strategies.network.equity import point_worth
 from koikoi.strategies.network.evaluation import NetworkEvaluator, action_value, distinct
-from koikoi.strategies.network.model import Model
 
 # The opponent is taken to choose by a softmax of the network's values, in points, and at times at random.
 _TEMPERATURE, _RANDOM_SHARE = 0.2, 0.1
@@ -73,24 +72,22 @@ def _alike(action: int, legal: int, rules: Options) -> int:
 
 
 @routine
-def _chance_of(action: int, world: State, evaluator: NetworkEvaluator, model: Model, rules: Options) -> float:
+def _chance_of(action: int, world: State, evaluator: NetworkEvaluator, rules: Options) -> float:
     legal = legal_actions(world, rules)
     alike = _alike(action, legal, rules)
     others = distinct(legal & ~alike, rules)
     if not others:
         return 1 / count(alike)
-    value = action_value(evaluator, world, action, model.network, model.equity, rules)
+    value = action_value(evaluator, world, action, rules)
     temperature, choices, odds = _TEMPERATURE * point_worth(evaluator.worths), count(others) + 1, 1.0
     while others:
-        gain = action_value(evaluator, world, first_index(others), model.network, model.equity, rules) - value
+        gain = action_value(evaluator, world, first_index(others), rules) - value
         odds, others = odds + math.exp(gain / temperature), others & others - 1
     return ((1 - _RANDOM_SHARE) / odds + _RANDOM_SHARE / choices) / count(alike)
 
 
 @routine
-def _weigh(
-    candidates: _Candidates, belief: Belief, view: State, evaluator: NetworkEvaluator, model: Model, rules: Options
-) -> None:
+def _weigh(candidates: _Candidates, belief: Belief, view: State, evaluator: NetworkEvaluator, rules: Options) -> None:
     """Find how much likelier each hand is than `belief` has it. The evaluator is the opponent's."""
     past, world, other, weights = scratch_state(), scratch_state(), 1 - view.player, candidates.weights
     for each in range(candidates.count):
@@ -101,7 +98,7 @@ def _weigh(
         if past.player == other and past.phase != DRAW:
             for each in range(candidates.count):
                 determinize(world, past, other, candidates.hands[each])
-                weights[each] *= _chance_of(action, world, evaluator, model, rules)
+                weights[each] *= _chance_of(action, world, evaluator, rules)
         apply(past, action, rules)
     for each in range(candidates.count):
         odds, cards = 1.0, candidates.hands[each]
@@ -111,14 +108,14 @@ def _weigh(
 
 
 @routine
-def correct_odds(belief: Belief, view: State, evaluator: NetworkEvaluator, model: Model, rules: Options) -> None:
-    """For a hand of one hidden card, whose odds can take in all that the replay tells."""
+def correct_odds(belief: Belief, view: State, evaluator: NetworkEvaluator, rules: Options) -> None:
+    """For a hand of one hidden card, whose odds can take in all that the replay hand_logits."""
     candidates = _scratch_candidates()
     candidates.count = 0
     for card in range(CARDS):
         candidates.hands[candidates.count] = 1 << card
         candidates.count += belief.odds[card] > 0
-    _weigh(candidates, belief, view, evaluator, model, rules)
+    _weigh(candidates, belief, view, evaluator, rules)
     for each in range(candidates.count):
         belief.odds[first_index(candidates.hands[each])] *= candidates.weights[each]
     count_ways(belief)
@@ -126,14 +123,14 @@ def correct_odds(belief: Belief, view: State, evaluator: NetworkEvaluator, model
 
 @routine
 def sample_hands(
-    hands: Array, belief: Belief, view: State, evaluator: NetworkEvaluator, model: Model, stream: Stream, rules: Options
+    hands: Array, belief: Belief, view: State, evaluator: NetworkEvaluator, stream: Stream, rules: Options
 ) -> None:
     """Fill `hands` by systematic resampling. A likely hand may come several times."""
     candidates, total = _scratch_candidates(), 0.0
     candidates.count = HANDS_PER_SAMPLE
     for each in range(candidates.count):
         candidates.hands[each] = sample_hand(belief, view, stream, rules)
-    _weigh(candidates, belief, view, evaluator, model, rules)
+    _weigh(candidates, belief, view, evaluator, rules)
     for each in range(candidates.count):
         total += candidates.weights[each]
     step, each = total / HANDS_PER_SAMPLE, 0

@@ -16,7 +16,7 @@ from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.strategies.network.inputs import Inputs
 from koikoi.strategies.network.months import LETTER_OF_KIND, MONTH_ROWS, MONTHS, encode_months
-from koikoi.strategies.network.nnue import Network
+from koikoi.strategies.network.nnue import Nnue
 from koikoi.strategies.network.tactics import declined_months, encode_wanted_months, outs_of
 from koikoi.strategies.network.wants import Wants, find_wants
 
@@ -38,7 +38,7 @@ class _Lacking(Record):
 _scratch_lacking = scratch(_Lacking)
 
 
-class Clues(Record):
+class HandFeatures(Record):
     """What the mover's view says of the opponent's hand."""
 
     inputs: Inputs
@@ -48,41 +48,41 @@ class Clues(Record):
     stage_row: int
 
 
-scratch_clues = scratch(Clues)
+scratch_hand_features = scratch(HandFeatures)
 
 
 @routine
-def find_clues(clues: Clues, view: State, unit: int, rules: Options) -> None:
+def find_hand_features(features: HandFeatures, view: State, unit: int, rules: Options) -> None:
     seat = view.player & 1
-    encode_months(clues.inputs.rows, view, seat)
-    find_wants(clues.wants, view, seat ^ 1, unit, rules)
-    encode_wanted_months(clues.inputs.tactics, view, seat, clues.wants, clues.wants)
-    clues.outs[1], clues.outs[2], _ = outs_of(clues.wants, view.field)
-    clues.outs[0] = clues.outs[1] | months_of(clues.wants.raising & (view.field | unseen_by(view, seat)))
-    clues.declined = declined_months(view, seat ^ 1)
-    # The rows after the months' have no tells of their own, so these can use them.
-    clues.stage_row = MONTH_ROWS + 2 * (2 * min(view.hand_size[seat ^ 1], HAND_SIZE) + (view.calls[seat ^ 1] > 0))
+    encode_months(features.inputs.rows, view, seat)
+    find_wants(features.wants, view, seat ^ 1, unit, rules)
+    encode_wanted_months(features.inputs.tactics, view, seat, features.wants, features.wants)
+    features.outs[1], features.outs[2], _ = outs_of(features.wants, view.field)
+    features.outs[0] = features.outs[1] | months_of(features.wants.raising & (view.field | unseen_by(view, seat)))
+    features.declined = declined_months(view, seat ^ 1)
+    # The rows after the months' have no logits of their own, so these can use them.
+    features.stage_row = MONTH_ROWS + 2 * (2 * min(view.hand_size[seat ^ 1], HAND_SIZE) + (view.calls[seat ^ 1] > 0))
 
 
 @kernel
-def tell_places(card: int, clues: Clues) -> tuple[tuple[np.int64, int], ...]:
-    """The entries of the network's `tells` that speak of a card. The last two are 0 in version 1."""
-    month, letter, inputs = card >> 2, LETTER_OF_KIND[card] + 0, clues.inputs
-    kind = 2 * (clues.wants.raising >> card & 1) + (PLAINS >> card & 1)
-    use = (clues.outs[0] >> card & 1) + (clues.outs[1] >> card & 1) + (clues.outs[2] >> card & 1)
+def logit_places(card: int, features: HandFeatures) -> tuple[tuple[np.int64, int], ...]:
+    """The entries of the network's `hand_logits` that speak of a card."""
+    month, letter, inputs = card >> 2, LETTER_OF_KIND[card] + 0, features.inputs
+    kind = 2 * (features.wants.raising >> card & 1) + (PLAINS >> card & 1)
+    use = (features.outs[0] >> card & 1) + (features.outs[1] >> card & 1) + (features.outs[2] >> card & 1)
     return (
         (np.int64(inputs.rows[month]), letter),
         (np.int64(inputs.rows[MONTHS + month]), letter),
         (np.int64(inputs.tactics[MONTHS + month]), kind),
-        (np.int64(clues.stage_row + (clues.declined >> card & 1)), use),
+        (np.int64(features.stage_row + (features.declined >> card & 1)), use),
     )
 
 
 @kernel
-def tell_of(card: int, clues: Clues, network: Network) -> float:
+def hand_logit(card: int, features: HandFeatures, network: Nnue) -> float:
     """The logarithm of how much likelier a card is in the opponent's hand than it would be by chance."""
-    layout, signs, wanted, stage = tell_places(card, clues)
-    return float(network.tells[layout] + network.tells[signs] + network.tells[wanted] + network.tells[stage])
+    logits, (layout, signs, wanted, stage) = network.hand_logits, logit_places(card, features)
+    return float(logits[layout] + logits[signs] + logits[wanted] + logits[stage])
 
 
 @routine
@@ -97,12 +97,12 @@ def count_ways(belief: Belief) -> None:
 
 
 @routine
-def form_belief(belief: Belief, view: State, infers: bool, network: Network, unit: int, rules: Options) -> None:
+def form_belief(belief: Belief, view: State, infers: bool, network: Nnue, unit: int, rules: Options) -> None:
     """The mover's belief. Unless it `infers`, every hand that fits the view is as likely as the next."""
-    clues, candidates = scratch_clues(), may_hold(view, 1 - view.player, rules)
-    find_clues(clues, view, unit, rules)
+    features, candidates = scratch_hand_features(), may_hold(view, 1 - view.player, rules)
+    find_hand_features(features, view, unit, rules)
     for card in range(CARDS):
-        odds = min(max(math.exp(tell_of(card, clues, network)), _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
+        odds = min(max(math.exp(hand_logit(card, features, network)), _LEAST_ODDS), _MOST_ODDS) if infers else 1.0
         belief.odds[card] = odds * (candidates >> card & 1)
     count_ways(belief)
 

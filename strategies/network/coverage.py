@@ -17,7 +17,7 @@ def untrained_rules(rules: Rules, weights: Path | None = None) -> list[str]:
     trained = {Rules.from_dict(each) for each in header.get("plan", {}).get("rule_sets", [])}
     known = {yaku.name for each in trained for yaku in each.definitions}
     in_force = (yaku for yaku in rules.definitions if yaku.is_in_pile and (yaku.points or yaku.name in known))
-    if header["version"] == 1:
+    if header["version"] == 1:  # such weights saw no points
         untrained = [yaku.name for yaku in in_force if not any(yaku in each.definitions for each in trained)]
     else:
         unit, units = unit_of(rules), {each: unit_of(each) for each in trained}
@@ -28,7 +28,7 @@ def untrained_rules(rules: Rules, weights: Path | None = None) -> list[str]:
 
 
 def _lies_between(yaku: Yaku, unit: int, trained_units: Mapping[Rules, int]) -> bool:
-    """Version 2 sees points, so it is enough that it met the same yaku with no fewer and with no more of them."""
+    """The network sees points, so it is enough that it met the same yaku with no fewer and with no more of them."""
     met = [
         other.points / its_unit
         for rules, its_unit in trained_units.items()

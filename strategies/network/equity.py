@@ -42,10 +42,9 @@ def unit_of(rules: Rules) -> int:
     return max(round(_sum_of_yaku(rules) / _sum_of_yaku(Rules())), 1)
 
 
-def set_scale(equity: Equity, rules: Rules, version: int) -> None:
-    """Version 1 counts in single points, whatever the rules."""
-    equity.unit = equity.step = unit_of(rules) if version > 1 else 1
-    if version > 1 and rules.call_multiplier != "none":
+def set_scale(equity: Equity, rules: Rules, *, in_single_points: bool = False) -> None:
+    equity.unit = equity.step = 1 if in_single_points else unit_of(rules)
+    if not in_single_points and rules.call_multiplier != "none":
         equity.step *= 4 if rules.field_multiplier else 2
     equity.point_worth = _POINT_WORTH / equity.unit
 

@@ -3,7 +3,7 @@
 A position is `SLOTS` categorical features, such as where the cards of May lie, and each value of each has a row of
 the first layer. A move changes few features, so the next position costs few rows.
 
-These are the features of version 1, to which `tactics` adds. A change to any changes what stored weights mean.
+`tactics` adds to these features. A change to any changes what stored weights mean.
 """
 
 import math
@@ -17,9 +17,9 @@ from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array
-from koikoi.strategies.network.encoding import Feature, all_of, both, in_units, number_of, put, up_to
+from koikoi.strategies.network.inputs import Feature, all_of, both, in_units, number_of, put, up_to
 from koikoi.strategies.network.months import MONTH_ROWS, MONTHS, encode_months
-from koikoi.strategies.network.threats import PileFacts, outs
+from koikoi.strategies.network.wants import Wants, outs
 
 # The combinatorial number system: it numbers the ways to share a set's cards among seven nested classes.
 _WAYS_BELOW = np.array([[math.comb(cards + depth, depth + 1) for cards in range(5)] for depth in range(6)], np.uint8)
@@ -80,11 +80,11 @@ def _situation(state: State, seat: int, total: int, unit: int) -> tuple[Feature,
 
 
 @kernel
-def _threats(state: State, seat: int, mine: PileFacts, theirs: PileFacts) -> tuple[Feature, ...]:
+def _threats(state: State, seat: int, mine: Wants, theirs: Wants) -> tuple[Feature, ...]:
     """The cards with which either side could make a yaku in its next turn."""
     other, hand, field = seat ^ 1, state.hand[seat], state.field
     unseen, shown = unseen_by(state, seat), state.shown[other]
-    my_large, my_any, their_large, their_any = mine.large, mine.wanted, theirs.large, theirs.wanted
+    my_large, my_any, their_large, their_any = mine.major_threats, mine.threats, theirs.major_threats, theirs.threats
     threats, large_threats = outs(their_any, field) & (unseen | shown), outs(their_large, field) & (unseen | shown)
     likely = ~months_of(state.passed[other]) | shown
     chances, large, safe = outs(my_any, field), outs(my_large, field), hand & ~months_of(unseen | shown)
@@ -103,7 +103,7 @@ def _threats(state: State, seat: int, mine: PileFacts, theirs: PileFacts) -> tup
 
 
 @routine
-def encode(rows: Array, state: State, seat: int, mine: PileFacts, theirs: PileFacts, unit: int) -> None:
+def encode(rows: Array, state: State, seat: int, mine: Wants, theirs: Wants, unit: int) -> None:
     seat &= 1  # the mask spares every array access a check for a negative index
     encode_months(rows, state, seat)
     races = _yaku_races(state, seat)

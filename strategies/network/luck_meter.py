@@ -51,8 +51,7 @@ _scratch_workspace = scratch(_Workspace)
 
 class LuckMeter:
     def __init__(self, rules: Rules, weights: Path | None = None) -> None:
-        # A better network takes out little more, and version 1 takes half the time.
-        self._model, self._options = load_model(weights, rules, version=1), options_of(rules)
+        self._model, self._options = load_model(weights, rules), options_of(rules)
 
     def measure(self, states: bytes) -> Array:
         """A `RoundLuck` for each round. `states` has two for each: as it was dealt, and as far as it was played."""
@@ -65,53 +64,46 @@ class LuckMeter:
         return self.measure(b"".join(to_bytes(state_of(at)) for each in rounds for at in (each.rewound(), each)))
 
 
-@routine
-def _value(work: _Workspace, state: State, seat: int, model: Model, rules: Options) -> float:
-    return position_value(work.evaluators[seat], state, model.network, model.equity, rules)
-
-
-@routine
-def _best(work: _Workspace, state: State, actions: int, model: Model, rules: Options) -> tuple[int, float]:
-    return best_of(work.evaluators[state.player], state, distinct(actions, rules), model.network, model.equity, rules)
+@kernel
+def _best(work: _Workspace, state: State, actions: int, rules: Options) -> tuple[int, float]:
+    return best_of(work.evaluators[state.player], state, distinct(actions, rules), rules)
 
 
 @kernel
-def _add_deal_luck(luck: Array, work: _Workspace, dealt: State, model: Model, rules: Options) -> None:
+def _add_deal_luck(luck: Array, work: _Workspace, dealt: State, rules: Options) -> None:
     other, samples = clone(dealt), math.ceil(work.share * _SAMPLED_DEALS)
     for seat in range(2):
-        luck[seat] += _DEAL_WEIGHT * _value(work, dealt, seat, model, rules)
+        luck[seat] += _DEAL_WEIGHT * position_value(work.evaluators[seat], dealt, rules)
     for sample in range(samples):
         deal(other, random_word(work.key, -1 - sample), dealt.month, dealt.dealer, rules)
         for seat in range(2):
-            luck[seat] -= _DEAL_WEIGHT / samples * _value(work, other, seat, model, rules)
+            luck[seat] -= _DEAL_WEIGHT / samples * position_value(work.evaluators[seat], other, rules)
 
 
 @kernel
-def _likely_replies(work: _Workspace, state: State, model: Model, rules: Options) -> tuple[int, int]:
+def _likely_replies(work: _Workspace, state: State, rules: Options) -> tuple[int, int]:
     """The next player's best card if none were drawn, and its best of another month. Each is a set of one or none."""
     skipped = clone(state)
     skipped.phase, skipped.player, skipped.turn = PLAY, 1 - state.player, state.turn + 1
     legal = legal_actions(skipped, rules)
-    first = 1 << _best(work, skipped, legal, model, rules)[0] if legal else 0
+    first = 1 << _best(work, skipped, legal, rules)[0] if legal else 0
     rest = legal & ~months_of(first)
-    return first, 1 << _best(work, skipped, rest, model, rules)[0] if rest else 0
+    return first, 1 << _best(work, skipped, rest, rules)[0] if rest else 0
 
 
 @routine
-def _draw_value(
-    work: _Workspace, state: State, card: int, replies: tuple[int, int], model: Model, rules: Options
-) -> float:
+def _draw_value(work: _Workspace, state: State, card: int, replies: tuple[int, int], rules: Options) -> float:
     """The drawer's chance to win after a card, by both seats' views. The reply is a likely one, or takes that month."""
     after, seat = clone(state), state.player & 1
     apply(after, card, rules)
     while after.phase != PLAY and after.phase != OVER:
-        apply(after, best_action(work.evaluators[seat], after, model.network, model.equity, rules), rules)
-    own = _value(work, after, seat, model, rules)
+        apply(after, best_action(work.evaluators[seat], after, rules), rules)
+    own = position_value(work.evaluators[seat], after, rules)
     if after.phase == OVER:
         return own
     legal, month = legal_actions(after, rules), months_of(1 << card)
     tried = legal & (month | replies[0] | (replies[1] if month & replies[0] else 0))
-    return _DRAWER_WEIGHT * own + _NEXT_MOVER_WEIGHT * (1 - _best(work, after, tried or legal, model, rules)[1])
+    return _DRAWER_WEIGHT * own + _NEXT_MOVER_WEIGHT * (1 - _best(work, after, tried or legal, rules)[1])
 
 
 @kernel
@@ -121,18 +113,18 @@ def _first_alike(card: int, kinds: int) -> int:
 
 
 @kernel
-def _draw_luck(work: _Workspace, state: State, card: int, model: Model, rules: Options) -> float:
+def _draw_luck(work: _Workspace, state: State, card: int, rules: Options) -> float:
     """The alternatives are a systematic sample of the stock, in which every card has the same chance."""
-    replies, size = _likely_replies(work, state, model, rules), count(state.stock)
+    replies, size = _likely_replies(work, state, rules), count(state.stock)
     samples, offset = math.ceil(work.share * size), int(fraction(random_word(work.key, state.turn)) * size)
     kinds = distinct(state.stock, rules)
     came = last = _first_alike(card, kinds)
-    actual = value = _draw_value(work, state, came, replies, model, rules)
+    actual = value = _draw_value(work, state, came, replies, rules)
     luck = 0.0
     for sample in range(samples):
         other = _first_alike(first_index(nth(state.stock, (offset + sample * size) // samples)), kinds)
         if other != last:
-            last, value = other, actual if other == came else _draw_value(work, state, other, replies, model, rules)
+            last, value = other, actual if other == came else _draw_value(work, state, other, replies, rules)
         luck += actual - value
     return luck / samples
 
@@ -159,12 +151,12 @@ def _measure_round(luck: RoundLuck, state: State, end: State, model: Model, rule
         return
     # The two matches of a pair try the same alternatives, so that equal play gives them equal luck.
     work.key = random_word(random_word(state.hand[0], state.hand[1]), state.field)
-    _add_deal_luck(luck.by_seat, work, state, model, rules)
+    _add_deal_luck(luck.by_seat, work, state, rules)
     _reset(work, state, model, rules)
     for index in range(end.log_length):
         action = logged_action(end.log[index])
         if state.phase == DRAW:
-            luck.by_seat[state.player] += _draw_luck(work, state, action, model, rules)
+            luck.by_seat[state.player] += _draw_luck(work, state, action, rules)
         apply(state, action, rules)
 
 

@@ -26,14 +26,14 @@ from koikoi.strategies.network.equity import (
     set_scale,
 )
 from koikoi.strategies.network.evaluation import NetworkEvaluator, best_action, reset
-from koikoi.strategies.network.nnue import VERSION, Network
+from koikoi.strategies.network.nnue import Nnue
 from koikoi.strategies.network.weights import load_weights, shipped_weights
 
 _TALLIED_ROUNDS = 6000
 
 
 class Model(Record):
-    network: Network
+    network: Nnue
     equity: Equity
 
 
@@ -54,14 +54,13 @@ def _tally_rounds(tally: Array, evaluators: Array, model: Model, rules: Options)
             if state.phase == DRAW:
                 apply(state, top_of_stock(state.stock, state.turn, key), rules)
             else:
-                apply(state, best_action(evaluators[state.player], state, model.network, model.equity, rules), rules)
+                apply(state, best_action(evaluators[state.player], state, rules), rules)
         add_to_tally(tally, model.equity, state, rules)
 
 
-def calibrate(model: Model, rules: Rules) -> None:
+def _calibrate(model: Model, rules: Rules) -> None:
     """Work out the match equity from how rounds go when this network plays itself under these rules."""
     tally = np.zeros(TALLY_SHAPE)
-    set_scale(model.equity, rules, model.network.version)
     fill_equity(model.equity, rough_tally(rules), rules)
     _tally_rounds(tally, new_array(NetworkEvaluator, 2), model, options_of(rules.replace(months=12)))
     fill_equity(model.equity, tally, rules)
@@ -75,9 +74,9 @@ def for_points(model: Model) -> Model:
     return copy
 
 
-def load_model(weights: Path | None, rules: Rules, version: int = VERSION) -> Model:
+def load_model(weights: Path | None, rules: Rules) -> Model:
     """The model of a weights file, or of the shipped weights for these rules. It is shared: do not write to it."""
-    path = weights or shipped_weights(rules, version)
+    path = weights or shipped_weights(rules)
     try:
         stamp = path.stat().st_mtime_ns
     except OSError:
@@ -90,7 +89,8 @@ def _load_model(path: Path, stamp: int, rules: Rules) -> Model:
     """Beside the latest few, any that a player still holds is found again."""
     if (models := _in_use.get((path, stamp, rules))) is None:
         models = new_array(Model, 1)
-        load_weights(path, models[0].network)
-        calibrate(models[0], rules)
+        version = load_weights(path, models[0].network)
+        set_scale(models[0].equity, rules, in_single_points=version == 1)  # as weights of version 1 learnt to count
+        _calibrate(models[0], rules)
         _in_use[path, stamp, rules] = models
     return cast(Model, models[0])

@@ -4,7 +4,6 @@
 
 The first layer is in whole numbers, which halves the memory to read and makes updates by difference exact. Each stage
 of the round has upper layers of its own. Every sum is added in a fixed order, so all processors get the same result.
-Version 1 has half the units, and no rows for tactics.
 """
 
 from typing import Annotated, Any
@@ -15,12 +14,10 @@ from koikoi.engine.machine.bits import first_index, larger
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, assign
 from koikoi.engine.machine.vectors import lane_bits, lane_sum, load, store, where
-from koikoi.strategies.network.context import Setting
-from koikoi.strategies.network.inputs import ROWS, TACTICS_ROWS, Inputs
+from koikoi.strategies.network.context import Context
+from koikoi.strategies.network.inputs import ROWS, Inputs
 
-VERSION = 2
 FIRST, SECOND, OUTCOMES, STAGES = 256, 32, 32, 8  # powers of two: LLVM makes slow code of other vectors
-FIRST_1 = 128
 FIRST_SCALE = 256
 """The first layer's whole numbers are its weights times this."""
 _LOGIT_LIMIT = 20.0
@@ -35,20 +32,16 @@ class Head(Record):
     last_bias: Annotated[Array, "f4", OUTCOMES]
 
 
-class Network(Record):
+class Nnue(Record):
     first: Annotated[Array, "i2", ROWS, FIRST]
-    first_1: Annotated[Array, "i2", TACTICS_ROWS, FIRST_1]  # version 1 has this instead
     heads: Annotated[Array, Head, STAGES]
-    tells: Annotated[Array, "f4", ROWS, 4]  # what a month's rows say of each of its cards: see `beliefs`
-    version: int
-    padding: Annotated[Array, "i8", 7]  # to whole cache lines
+    hand_logits: Annotated[Array, "f4", ROWS, 4]  # what a month's rows say of each of its cards: see `beliefs`
 
 
 class Accumulator(Record):
     """The first layer's sums, which are updated from one position to the next, and the units above them."""
 
     sums: Annotated[Array, "i2", FIRST]
-    sums_1: Annotated[Array, "i2", FIRST_1]
     second: Annotated[Array, "f4", SECOND]
     chances: Annotated[Array, "f4", OUTCOMES]
     inputs: Inputs
@@ -74,13 +67,10 @@ def _add_rows(sums: Any, layer: Array, rows: Array, number: int) -> Any:
 
 
 @kernel
-def refresh(accumulator: Accumulator, setting: Setting, network: Network) -> None:
-    """Start from a setting, with no position yet."""
+def refresh(accumulator: Accumulator, context: Context, network: Nnue) -> None:
+    """Start from a context, with no position yet."""
     accumulator.has_inputs = False
-    if network.version > 1:
-        store(_add_rows(load(accumulator.sums) & 0, network.first, setting.rows, setting.count), accumulator.sums)
-    else:
-        store(_add_rows(load(accumulator.sums_1) & 0, network.first_1, setting.rows, setting.count), accumulator.sums_1)
+    store(_add_rows(load(accumulator.sums) & 0, network.first, context.rows, context.count), accumulator.sums)
 
 
 @kernel
@@ -115,15 +105,11 @@ def _second_layer(sums: Array, head: Head) -> Any:
 
 
 @routine
-def forward(accumulator: Accumulator, inputs: Inputs, stage: int, network: Network) -> None:
+def forward(accumulator: Accumulator, inputs: Inputs, stage: int, network: Nnue) -> None:
     old, has_old, head = accumulator.inputs, accumulator.has_inputs, network.heads[stage]
-    if network.version > 1:
-        sums = _update(load(accumulator.sums), network.first, old.rows, inputs.rows, has_old)
-        store(_update(sums, network.first, old.tactics, inputs.tactics, has_old), accumulator.sums)
-        second = _second_layer(accumulator.sums, head)
-    else:
-        store(_update(load(accumulator.sums_1), network.first_1, old.rows, inputs.rows, has_old), accumulator.sums_1)
-        second = _second_layer(accumulator.sums_1, head)
+    sums = _update(load(accumulator.sums), network.first, old.rows, inputs.rows, has_old)
+    store(_update(sums, network.first, old.tactics, inputs.tactics, has_old), accumulator.sums)
+    second = _second_layer(accumulator.sums, head)
     assign(old, inputs)
     accumulator.stage, accumulator.has_inputs = stage, True
     store(second, accumulator.second)

@@ -48,12 +48,12 @@ def evaluate(handle: NetworkHandle, state: State, seat: int, rules: Options) -> 
     """Leave a seat's chance to win the match in `handle.value`."""
     # The network has not learnt positions in the middle of the opponent's turn, so there it asks the opponent.
     viewer = seat if state.phase == PLAY or state.phase == OVER else state.player & 1
-    evaluator, model = _evaluator_for(handle, state, viewer, rules), model_at(handle.model)
+    evaluator = _evaluator_for(handle, state, viewer, rules)
     if viewer == state.player and state.phase != DRAW and state.phase != OVER:
         actions = distinct(legal_actions(state, rules), rules)
-        value = best_of(evaluator, state, actions, model.network, model.equity, rules)[1]
+        value = best_of(evaluator, state, actions, rules)[1]
     else:
-        value = position_value(evaluator, state, model.network, model.equity, rules)
+        value = position_value(evaluator, state, rules)
     handle.value = value if viewer == seat else 1 - value
     return 0
 

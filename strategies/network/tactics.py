@@ -1,4 +1,4 @@
-"""The features that version 2 adds: where the cards lie that each side wants, and who can take them when."""
+"""The features of tactics: where the cards lie that each side wants, and who can take them when."""
 
 from itertools import product
 from typing import Annotated, Any
@@ -11,11 +11,9 @@ from koikoi.engine.core.views import unseen_by
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import load, nibbles_of, store, write
-from koikoi.strategies.network.encoding import Feature, all_of, both, number_of, put, up_to
-from koikoi.strategies.network.inputs import TACTICS_ROWS
+from koikoi.strategies.network.inputs import TACTICS_ROWS, Feature, all_of, both, number_of, put, up_to
 from koikoi.strategies.network.months import MONTHS
-from koikoi.strategies.network.threats import outs
-from koikoi.strategies.network.wants import SIZES, Wants, best_prize, near_cards
+from koikoi.strategies.network.wants import SIZES, Wants, best_prize, near_cards, outs
 
 _GRADES = 6
 

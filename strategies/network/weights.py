@@ -9,44 +9,55 @@ import numpy as np
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.rules import Rules
 from koikoi.strategies.network.archive import fill_arrays, read_archive, write_archive
-from koikoi.strategies.network.migration import LAYERS_1, place_upper_layers
-from koikoi.strategies.network.nnue import VERSION, Head, Network
+from koikoi.strategies.network.inputs import TACTICS_ROWS
+from koikoi.strategies.network.months import MONTH_ROWS
+from koikoi.strategies.network.nnue import FIRST, OUTCOMES, SECOND, STAGES, Head, Nnue
 
-_SHIPPED = Path(__file__).parent / "shipped"
 # Match equity and the dealing take care of these.
 _OUTSIDE_THE_NETWORK = {
     *("months", "start_points", "next_dealer", "field_multiplier"),
     *("lucky_field", "redeal_field_triple", "redeal_kuttsuki"),
 }
-_OUTSIDE_VERSION_1 = {"call_multiplier", "max_call_multiplier"}
+HEAD_LAYERS = dtype_of(Head).names or ()
+SHAPES_IN_VERSION_1 = {
+    "first": (TACTICS_ROWS, FIRST // 2),
+    "second": (STAGES // 2, FIRST // 2, SECOND),
+    "second_bias": (STAGES // 2, SECOND),
+    "last": (STAGES // 2, SECOND, OUTCOMES),
+    "last_bias": (STAGES // 2, OUTCOMES),
+    "tells": (MONTH_ROWS, 4),
+}
 
 
-def shipped_weights(rules: Rules, version: int = VERSION) -> Path:
+def shipped_weights(rules: Rules) -> Path:
     """`classic` for that preset, give or take options that the network need not see; else `general`."""
-    unseen = _OUTSIDE_THE_NETWORK | _OUTSIDE_VERSION_1 if version == 1 else _OUTSIDE_THE_NETWORK
-    differences = rules.changes_from(Rules()).keys() - unseen
-    return _SHIPPED / f"{'general' if differences else 'classic'}-{version}.npz"
+    differences = rules.changes_from(Rules()).keys() - _OUTSIDE_THE_NETWORK
+    return Path(__file__).parent / "shipped" / f"{'general' if differences else 'classic'}.npz"
 
 
-def _layers(network: Network) -> dict[str, Array]:
-    heads = {name: network.heads[name] for name in dtype_of(Head).names or ()}
-    return {"first": network.first, **heads, "tells": network.tells}
+def layers_of(network: Any) -> dict[str, Array]:
+    """The arrays of an `Nnue`, or of a record with its fields, by their names in a file."""
+    heads = {name: network.heads[name] for name in HEAD_LAYERS}
+    return {"first": network.first, **heads, "tells": network.hand_logits}
 
 
-def save_weights(path: Path, network: Network, header: Mapping[str, Any], *, compressed: bool = True) -> None:
-    layers = _layers(network)
+def save_weights(path: Path, network: Nnue, header: Mapping[str, Any], *, compressed: bool = True) -> None:
+    layers = layers_of(network)
     halved = {name: layer.astype(np.float16) for name, layer in layers.items() if layer.dtype.kind == "f"}
     write_archive(path, "koikoi weights", header, layers | halved, compressed=compressed)
 
 
-def load_weights(path: Path, network: Network) -> None:
-    """Fill `network` from a weights file."""
+def load_weights(path: Path, network: Nnue) -> int:
+    """Fill a blank `network` from a weights file, and return the file's version."""
     header, found = read_archive(path, "koikoi weights")
-    network.version = header["version"]  # each network has a format of its own
-    if network.version == 1:
-        layers = {name: np.zeros(shape, _layers(network)[name].dtype) for name, shape in LAYERS_1.items()}
-        fill_arrays(layers, found, path)
-        network.first_1 = layers["first"]
-        place_upper_layers(network, layers)
-    else:
-        fill_arrays(_layers(network), found, path)
+    (fill_from_version_1 if header["version"] == 1 else fill_arrays)(layers_of(network), found, path)
+    return int(header["version"])
+
+
+def fill_from_version_1(layers: Mapping[str, Array], found: Mapping[str, Array], path: Path) -> None:
+    """Fill the first rows and units of blank `layers`, which gives the same values. One head served two stages."""
+    old = {name: np.zeros(shape, layers[name].dtype) for name, shape in SHAPES_IN_VERSION_1.items()}
+    fill_arrays(old, found, path)
+    for name, layer in old.items():
+        layer = layer.repeat(2, axis=0) if name in HEAD_LAYERS else layer
+        layers[name][tuple(map(slice, layer.shape))] = layer

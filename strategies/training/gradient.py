@@ -15,8 +15,8 @@ from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.engine.machine.vectors import as_floats, as_integers, lane_bits, load, store, where
-from koikoi.strategies.network.beliefs import find_clues, scratch_clues, tell_of, tell_places
-from koikoi.strategies.network.context import Setting
+from koikoi.strategies.network.beliefs import find_hand_features, hand_logit, logit_places, scratch_hand_features
+from koikoi.strategies.network.context import Context
 from koikoi.strategies.network.inputs import ROWS
 from koikoi.strategies.network.nnue import (
     FIRST,
@@ -26,7 +26,7 @@ from koikoi.strategies.network.nnue import (
     STAGES,
     Accumulator,
     Head,
-    Network,
+    Nnue,
     weighted_rows,
 )
 
@@ -41,7 +41,7 @@ class Parameters(Record):
 
     first: Annotated[Array, "f4", ROWS, FIRST]
     heads: Annotated[Array, Head, STAGES]
-    tells: Annotated[Array, "f4", ROWS, 4]
+    hand_logits: Annotated[Array, "f4", ROWS, 4]
 
 
 class _HeadGradient(Record):
@@ -56,7 +56,7 @@ class Gradient(Record):
 
     first: Annotated[Array, "i4", ROWS, FIRST]
     heads: Annotated[Array, _HeadGradient, STAGES]
-    tells: Annotated[Array, "i4", ROWS, 4]
+    hand_logits: Annotated[Array, "i4", ROWS, 4]
 
 
 class Transposed(Record):
@@ -142,23 +142,23 @@ def add_first_gradient(
 
 
 @routine
-def add_setting_gradient(gradient: Gradient, setting: Setting, errors: FirstErrors) -> None:
-    """`errors` is the sum over the positions that had this setting."""
-    for index in range(setting.count):
-        _add_to_row(gradient, setting.rows[index], load(errors.units))
+def add_context_gradient(gradient: Gradient, context: Context, errors: FirstErrors) -> None:
+    """`errors` is the sum over the positions that had this context."""
+    for index in range(context.count):
+        _add_to_row(gradient, context.rows[index], load(errors.units))
 
 
 @routine
-def add_tells_gradient(gradient: Gradient, state: State, network: Network, unit: int, rules: Options) -> None:
+def add_hand_gradient(gradient: Gradient, state: State, network: Nnue, unit: int, rules: Options) -> None:
     """Add the gradient of the logistic loss for which unseen cards the mover's opponent holds."""
-    clues, seat = scratch_clues(), state.player & 1
-    find_clues(clues, state, unit, rules)
+    features, seat = scratch_hand_features(), state.player & 1
+    find_hand_features(features, state, unit, rules)
     unseen = unseen_by(state, seat)
     hidden = unseen & state.hand[seat ^ 1]
     usual_odds = count(hidden) / count(state.stock)
     while unseen:
         card = first_index(unseen)
-        odds = usual_odds * math.exp(tell_of(card, clues, network))
-        for place in tell_places(card, clues):
-            gradient.tells[place] += int(GRADIENT_SCALE * (odds / (1 + odds) - (hidden >> card & 1)))
+        odds = usual_odds * math.exp(hand_logit(card, features, network))
+        for place in logit_places(card, features):
+            gradient.hand_logits[place] += int(GRADIENT_SCALE * (odds / (1 + odds) - (hidden >> card & 1)))
         unseen &= unseen - 1

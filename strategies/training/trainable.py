@@ -9,22 +9,21 @@ import numpy as np
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import Array, new, new_array
 from koikoi.strategies.network.inputs import MONTHS_LEFT_ROWS, ROWS, TACTICS_ROWS
-from koikoi.strategies.network.nnue import FIRST, FIRST_SCALE, OUTCOMES, SECOND, STAGES, VERSION, Network
+from koikoi.strategies.network.nnue import FIRST, FIRST_SCALE, OUTCOMES, SECOND, STAGES, Nnue
 from koikoi.strategies.training.gradient import GRADIENT_SCALE, Parameters
 from koikoi.strategies.training.optimiser import Soap
 
 _BLOCK = 128  # the first layer is optimised in blocks of so many units, which costs less than all at once
 
 
-class Descent:
+class TrainableNetwork:
     """`network` is `weights` with the first layer rounded."""
 
     def __init__(self) -> None:
-        self._memory, self.network = new_array(Parameters, 1), new(Network)
+        self._memory, self.network = new_array(Parameters, 1), new(Nnue)
         self.weights: Parameters = self._memory[0]
-        self.network.version = VERSION
         self._blocks = [Soap((ROWS, _BLOCK), dense=False) for _ in range(FIRST // _BLOCK)]
-        self._tells = Soap((ROWS, 4), dense=False)
+        self._hand_logits = Soap((ROWS, 4), dense=False)
         self._heads = {
             "second": Soap((STAGES, FIRST + 1, SECOND), dense=True),  # a bias is one more row
             "last": Soap((STAGES, SECOND + 1, OUTCOMES), dense=True),
@@ -32,8 +31,8 @@ class Descent:
 
     @property
     def state(self) -> dict[str, Array]:
-        """What a checkpoint must keep. After a change to it, `publish`."""
-        optimisers = *self._blocks, self._tells, *self._heads.values()
+        """What a checkpoint must keep. After a change to it, `quantise`."""
+        optimisers = *self._blocks, self._hand_logits, *self._heads.values()
         arrays = [array for optimiser in optimisers for array in optimiser.state]
         weights = self._memory.view(np.float32)
         return {"weights": weights} | {f"optimiser_{index}": array for index, array in enumerate(arrays)}
@@ -44,19 +43,29 @@ class Descent:
         self.weights.heads["second"] = rng.normal(0, math.sqrt(2 / FIRST), (FIRST, SECOND))
         self.weights.heads["last"] = rng.normal(0, math.sqrt(1 / SECOND), (SECOND, OUTCOMES))
 
-    def copy(self, network: Network) -> None:
+    def copy(self, network: Nnue) -> None:
         self.weights.first = network.first / FIRST_SCALE
-        self.weights.heads, self.weights.tells = network.heads, network.tells
+        self.weights.heads, self.weights.hand_logits = network.heads, network.hand_logits
 
-    def publish(self) -> None:
+    def widen(self, rng: np.random.Generator) -> None:
+        """Make the units that version 1 leaves blank twins of the others (Net2Net).
+
+        Twins share their outgoing weights unevenly, so as to learn apart.
+        """
+        self.weights.first = np.tile(self.weights.first[:, : FIRST // 2], 2)
+        half = self.weights.heads["second"][:, : FIRST // 2] / 2
+        shift = rng.normal(0, half.std(), half.shape)
+        self.weights.heads["second"] = np.concatenate([half + shift, half - shift], axis=1)
+
+    def quantise(self) -> None:
         self.network.first = np.rint(self.weights.first * FIRST_SCALE)
-        self.network.heads, self.network.tells = self.weights.heads, self.weights.tells
+        self.network.heads, self.network.hand_logits = self.weights.heads, self.weights.hand_logits
 
     def tasks(self, gradients: Array, rate: float, steps: int) -> list[Callable[[], None]]:
         """A step, in parts that may run side by side. They clear the gradients."""
         blocks = [partial(self._step_block, block, gradients, rate, steps) for block in range(len(self._blocks))]
         heads = [partial(self._step_head, layer, gradients, rate, steps) for layer in self._heads]
-        return [*blocks, *heads, partial(self._step_tells, gradients, rate, steps)]
+        return [*blocks, *heads, partial(self._step_hand_logits, gradients, rate, steps)]
 
     def _step_block(self, block: int, gradients: Array, rate: float, steps: int) -> None:
         units = slice(block * _BLOCK, (block + 1) * _BLOCK)
@@ -64,10 +73,10 @@ class Descent:
         weights = self._blocks[block].step(self.weights.first[rows, units], slopes, rate, steps, rows)
         self.weights.first[rows, units], self.network.first[rows, units] = weights, np.rint(weights * FIRST_SCALE)
 
-    def _step_tells(self, gradients: Array, rate: float, steps: int) -> None:
-        rows, slopes = _take_rows(gradients, "tells", 0, 4)
-        weights = self._tells.step(self.weights.tells[rows], slopes, rate, steps, rows)
-        self.weights.tells[rows] = self.network.tells[rows] = weights
+    def _step_hand_logits(self, gradients: Array, rate: float, steps: int) -> None:
+        rows, slopes = _take_rows(gradients, "hand_logits", 0, 4)
+        weights = self._hand_logits.step(self.weights.hand_logits[rows], slopes, rate, steps, rows)
+        self.weights.hand_logits[rows] = self.network.hand_logits[rows] = weights
 
     def _step_head(self, layer: str, gradients: Array, rate: float, steps: int) -> None:
         bias, found = f"{layer}_bias", gradients["heads"]

@@ -7,7 +7,7 @@ import pytest
 import koikoi
 from koikoi import run_tournament
 from koikoi.cli import main
-from koikoi.tournament.training import running as training
+from koikoi.tournament.training import files as training
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

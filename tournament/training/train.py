@@ -20,9 +20,8 @@ from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.network.weights import shipped_weights
 from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.strategies.players.spec import Form, PlayerSpec
-from koikoi.strategies.training.plan import MAX_RULE_SETS, Plan
+from koikoi.strategies.training.plan import MAX_RULE_SETS, Plan, random_variants
 from koikoi.strategies.training.trainer import Training
-from koikoi.strategies.training.variants import random_variants
 from koikoi.tournament.hosting.resources import cpu_count
 from koikoi.tournament.training.files import TrainingFiles, begin, run
 

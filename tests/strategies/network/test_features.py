@@ -9,12 +9,11 @@ from koikoi.engine.observation import view_of
 from koikoi.strategies.network import features, tactics
 from koikoi.strategies.network.equity import set_scale
 from koikoi.strategies.network.evaluation import NetworkEvaluator, position_value, reset
-from koikoi.strategies.network.inputs import ROWS, RULE_ROWS, SETTING_ROWS, SHAPE_ROWS, TACTICS_ROWS
+from koikoi.strategies.network.inputs import CONTEXT_ROWS, ROWS, RULE_ROWS, SHAPE_ROWS, TACTICS_ROWS
 from koikoi.strategies.network.model import load_model
 from koikoi.strategies.network.months import MONTH_ROWS, MONTHS
-from koikoi.strategies.network.threats import facts_of
-from koikoi.strategies.network.wants import Wants, near_cards
-from koikoi.strategies.training.variants import random_variants
+from koikoi.strategies.network.wants import Wants, near_cards, wants_of
+from koikoi.strategies.training.plan import random_variants
 from tests.strategies.positions import RULE_SETS, positions
 
 
@@ -23,19 +22,19 @@ def look(evaluator, wants, view, network, equity, rules):
     """Returns how many rows each of the slots after the months' has."""
     seat = view.player
     reset(evaluator, view, seat, network, equity, rules)
-    position_value(evaluator, view, network, equity, rules)
-    facts = facts_of(evaluator.known, view, seat, 2, equity.unit, rules)
-    wants[0] = facts.wants
+    position_value(evaluator, view, rules)
+    facts = wants_of(evaluator.known, view, seat, equity.unit, rules)
+    wants[0] = facts
     first = features._yaku_races(view, seat) + features._situation(view, seat, 0, 1)
     first = first + features._threats(view, seat, facts, facts)
-    second = tactics._next_turns(view, seat, facts.wants, facts.wants)
-    second = second + tactics._later_turns(view, seat, facts.wants, facts.wants)
+    second = tactics._next_turns(view, seat, facts, facts)
+    second = second + tactics._later_turns(view, seat, facts, facts)
     return np.array([values for _, values in first]), np.array([values for _, values in second])
 
 
 def seen(position):
     evaluator, wants, model = new(NetworkEvaluator), new_array(Wants, 1), load_model(None, Rules())
-    set_scale(equity := clone(model.equity), position.rules, 2)
+    set_scale(equity := clone(model.equity), position.rules)
     widths = look(evaluator, wants, view_of(position.observe()), model.network, equity, options_of(position.rules))
     return evaluator, wants[0], widths
 
@@ -44,14 +43,14 @@ def seen(position):
 def test_each_slot_keeps_to_its_own_rows(rules):
     for position in positions(rules, 8):
         evaluator, _, widths = seen(position)
-        inputs, setting = evaluator.accumulator.inputs, evaluator.setting.rows[: evaluator.setting.count]
-        spans = (0, MONTH_ROWS, SETTING_ROWS), (TACTICS_ROWS, TACTICS_ROWS + 4 * tactics._KINDS_OF_MONTH, SHAPE_ROWS)
+        inputs, context = evaluator.accumulator.inputs, evaluator.context.rows[: evaluator.context.count]
+        spans = (0, MONTH_ROWS, CONTEXT_ROWS), (TACTICS_ROWS, TACTICS_ROWS + 4 * tactics._KINDS_OF_MONTH, SHAPE_ROWS)
         for rows, sizes, (start, middle, end) in zip((inputs.rows, inputs.tactics), widths, spans, strict=True):
             months, others, ends = rows[: 2 * MONTHS], rows[2 * MONTHS :], middle + sizes.cumsum()
             assert ((start <= months) & (months < middle)).all()
             assert ((ends - sizes <= others) & (others < ends)).all()
             assert ends[-1] <= end
-        assert all(SETTING_ROWS <= row < TACTICS_ROWS or SHAPE_ROWS <= row < ROWS for row in setting)
+        assert all(CONTEXT_ROWS <= row < TACTICS_ROWS or SHAPE_ROWS <= row < ROWS for row in context)
 
 
 def with_pile(pile, theirs="", **options):
@@ -92,8 +91,8 @@ def test_a_yaku_is_near_only_while_the_opponent_has_not_spoilt_it():
 
 def test_the_points_of_the_yaku_are_inputs_and_their_scale_is_not():
     def rule_rows(**options):
-        setting = seen(with_pile("", **options))[0].setting
-        return [row - RULE_ROWS for row in setting.rows[: setting.count].tolist() if 0 <= row - RULE_ROWS < 3 * 14]
+        context = seen(with_pile("", **options))[0].context
+        return [row - RULE_ROWS for row in context.rows[: context.count].tolist() if 0 <= row - RULE_ROWS < 3 * 14]
 
     tenfold = {name: 10 * points for name, points in Rules().yaku.items()}
     assert rule_rows() == rule_rows(yaku=tenfold, double_from=80) == []

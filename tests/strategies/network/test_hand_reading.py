@@ -25,10 +25,10 @@ def fill(hands, belief, view, evaluator, model, stream, rules, method):
     reset(evaluator, view, 1 - view.player, model.network, model.equity, rules)
     form_belief(belief, view, True, model.network, model.equity.unit, rules)
     if method == "corrected odds":
-        correct_odds(belief, view, evaluator, model, rules)
+        correct_odds(belief, view, evaluator, rules)
     for sample in hands:
         if method == "replay":
-            sample_hands(sample, belief, view, evaluator, model, stream, rules)
+            sample_hands(sample, belief, view, evaluator, stream, rules)
         else:
             for index in range(len(sample)):
                 sample[index] = sample_hand(belief, view, stream, rules)

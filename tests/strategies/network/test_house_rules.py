@@ -1,5 +1,7 @@
 """The bots under house rules."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -20,8 +22,9 @@ from koikoi.strategies.network.equity import (
     set_scale,
 )
 from koikoi.strategies.network.nnue import OUTCOMES
-from koikoi.strategies.network.weights import shipped_weights
 from koikoi.tournament.training.quick_rating import rate_policies
+
+VERSION_1 = Path(__file__).parents[2] / "released/94dc598/weights.npz"
 
 
 def move_of(name, position):
@@ -46,7 +49,7 @@ def test_heuristic_takes_a_card_toward_a_yaku_of_the_rules():
 
 
 def equity_for(rules):
-    set_scale(equity := new(Equity), rules, version=1)
+    set_scale(equity := new(Equity), rules, in_single_points=True)
     return equity
 
 
@@ -77,7 +80,7 @@ def test_what_the_shipped_weights_have_not_met():
     assert [untrained_rules(rules) for rules in PRESETS.values()] == [[], [], []]
     assert untrained_rules(Rules(next_dealer="loser", yaku={"teshi": 9, "off": {"cards": "1a", "points": 0}})) == []
     house = Rules(call_multiplier="own", yaku={"goko": 50, "hanami-zake": {"void_with": "11a"}})
-    assert untrained_rules(house, shipped_weights(house, version=1)) == ["goko", "hanami-zake", "call_multiplier"]
+    assert untrained_rules(house, VERSION_1) == ["goko", "hanami-zake", "call_multiplier"]
     assert untrained_rules(house) == ["goko", "hanami-zake"]
     assert untrained_rules(Rules(call_multiplier="own", yaku={"goko": 15, "sanko": 6, "kasu": 2})) == []
 

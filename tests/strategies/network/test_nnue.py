@@ -6,51 +6,51 @@ import pytest
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import new, new_array
 from koikoi.engine.machine.vectors import load
-from koikoi.strategies.network.context import Setting
+from koikoi.strategies.network.context import Context
 from koikoi.strategies.network.inputs import ROWS, Inputs
-from koikoi.strategies.network.nnue import FIRST_SCALE, OUTCOMES, STAGES, Accumulator, Network, forward, refresh
+from koikoi.strategies.network.nnue import FIRST_SCALE, OUTCOMES, STAGES, Accumulator, Nnue, forward, refresh
 from koikoi.strategies.training import gradient
 from koikoi.strategies.training.gradient import GRADIENT_SCALE, FirstErrors, Gradient, Transposed
 from koikoi.strategies.training.optimiser import Soap
 
-SETTING_ROWS, STAGE = [17, 3800, 3800, 10000], 2
+CONTEXT_ROWS, STAGE = [17, 3800, 3800, 10000], 2
 HEAD_LAYERS = ("second", "second_bias", "last", "last_bias")
 
 
 @entry
-def visit(accumulator, positions, setting, network):
-    refresh(accumulator, setting, network)
+def visit(accumulator, positions, context, network):
+    refresh(accumulator, context, network)
     for inputs in positions:
         forward(accumulator, inputs, STAGE, network)
 
 
 @entry
-def add_gradient(found, errors, accumulator, other, setting, transposed):
+def add_gradient(found, errors, accumulator, other, context, transposed):
     """The other position has no error."""
     at_last = load(accumulator.chances) - load(other.chances)
     gradient.back_through_head(errors[0], found, accumulator, at_last, transposed)
     gradient.add_first_gradient(found, accumulator, errors[0], other, errors[1])
-    gradient.add_setting_gradient(found, setting, errors[0])
+    gradient.add_context_gradient(found, context, errors[0])
 
 
 @pytest.fixture(scope="module")
 def case():
     """The last of three positions, each of which keeps half of the rows of the one before."""
-    rng, network, accumulator, setting = np.random.default_rng(1), new(Network), new(Accumulator), new(Setting)
-    network.version, network.first[...] = 2, rng.integers(-40, 40, network.first.shape)
+    rng, network, accumulator, context = np.random.default_rng(1), new(Nnue), new(Accumulator), new(Context)
+    network.first[...] = rng.integers(-40, 40, network.first.shape)
     for name in HEAD_LAYERS:
         network.heads[name] = rng.normal(0, 0.1, network.heads[name].shape)
-    positions, setting.rows[:4], setting.count = new_array(Inputs, 3), SETTING_ROWS, 4
+    positions, context.rows[:4], context.count = new_array(Inputs, 3), CONTEXT_ROWS, 4
     rows = positions.view(np.uint16).reshape(3, -1)
     rows[...] = rng.integers(0, ROWS, rows.shape)
     rows[1, ::2], rows[2, 1::2] = rows[0, ::2], rows[1, 1::2]
-    visit(accumulator, positions, setting, network)
+    visit(accumulator, positions, context, network)
 
     head = {name: network.heads[name][STAGE] for name in HEAD_LAYERS}
-    uses = np.bincount([*rows[2], *SETTING_ROWS], minlength=ROWS)
+    uses = np.bincount([*rows[2], *CONTEXT_ROWS], minlength=ROWS)
     first = np.maximum(uses @ network.first / FIRST_SCALE, 0)
     second = np.maximum(first @ head["second"] + head["second_bias"], 0)
-    return network, accumulator, positions, setting, head, uses, first, second
+    return network, accumulator, positions, context, head, uses, first, second
 
 
 def test_forward(case):
@@ -61,11 +61,11 @@ def test_forward(case):
 
 
 def test_gradient(case):
-    network, accumulator, positions, setting, head, uses, first, second = case
+    network, accumulator, positions, context, head, uses, first, second = case
     found, transposed, other = new(Gradient), new_array(Transposed, STAGES), new(Accumulator)
     gradient.transpose(transposed, network.heads)
     other.inputs, other.chances[5] = positions[1], 1
-    add_gradient(found, new_array(FirstErrors, 2), accumulator, other, setting, transposed)
+    add_gradient(found, new_array(FirstErrors, 2), accumulator, other, context, transposed)
 
     at_last = (accumulator.chances - np.eye(OUTCOMES)[5]) * GRADIENT_SCALE
     at_second = (head["last"] @ at_last + gradient._ON_COST) * (second > 0)

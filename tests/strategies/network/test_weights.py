@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,16 +11,15 @@ from koikoi.strategies.learned import Learned
 from koikoi.strategies.network.archive import fill_arrays, read_archive, write_archive
 from koikoi.strategies.network.inputs import TACTICS_ROWS
 from koikoi.strategies.network.model import _load_model, load_model
-from koikoi.strategies.network.nnue import FIRST_1
+from koikoi.strategies.network.nnue import FIRST
 from koikoi.strategies.network.weights import shipped_weights
 
-CLASSIC = shipped_weights(Rules(), version=1)  # the smaller file
+STORED = Path(__file__).parents[2] / "released/94dc598/weights.npz"  # of version 1, and so small
 
 
 def test_the_shipped_weights_are_small():
-    assert (
-        0 < sum(path.stat().st_size for path in CLASSIC.parent.iterdir()) < 8_000_000
-    )  # the wheel must stay under 10 MB
+    sizes = [path.stat().st_size for path in shipped_weights(Rules()).parent.iterdir()]
+    assert 0 < sum(sizes) < 8_000_000  # the wheel must stay under 10 MB
 
 
 @pytest.mark.parametrize(
@@ -27,11 +27,11 @@ def test_the_shipped_weights_are_small():
     [(Rules(months=6), "classic"), (Rules(oya_ken=6), "general"), (Rules.preset("nintendo"), "general")],
 )
 def test_which_weights_a_rule_set_gets(rules, name):
-    assert shipped_weights(rules).stem == f"{name}-2"
+    assert shipped_weights(rules).stem == name
 
 
 def rewritten(path, header=(), **layers):
-    stored, arrays = read_archive(CLASSIC, "koikoi weights")
+    stored, arrays = read_archive(STORED, "koikoi weights")
     np.savez(path, header=np.frombuffer(json.dumps(stored | dict(header)).encode(), np.uint8), **arrays | layers)
 
 
@@ -41,7 +41,7 @@ def with_an_unclosed_header(path):
 
 
 def flipped(path):
-    data = bytearray(CLASSIC.read_bytes())
+    data = bytearray(STORED.read_bytes())
     data[len(data) // 2] ^= 1
     path.write_bytes(data)
 
@@ -51,7 +51,7 @@ def flipped(path):
     [
         (lambda path: None, "cannot read"),
         (lambda path: path.write_text("hello"), "not a koikoi weights file"),
-        (lambda path: path.write_bytes(CLASSIC.read_bytes()[:100_000]), "damaged"),
+        (lambda path: path.write_bytes(STORED.read_bytes()[:100_000]), "damaged"),
         (flipped, "damaged"),
         (with_an_unclosed_header, "damaged"),
         (lambda path: np.savez(path, x=np.zeros(3)), "not a koikoi weights file"),
@@ -61,7 +61,7 @@ def flipped(path):
         (lambda path: rewritten(path, {"format": "koikoi checkpoint"}), "is a koikoi checkpoint file"),
         (lambda path: rewritten(path, last=np.zeros(3)), "array 'last'"),
         (lambda path: rewritten(path, last_bias=np.full((4, 32), np.nan, "f2")), "array 'last_bias'"),
-        (lambda path: rewritten(path, first=np.full((TACTICS_ROWS, FIRST_1), 2**20, "i4")), "array 'first'"),
+        (lambda path: rewritten(path, first=np.full((TACTICS_ROWS, FIRST // 2), 2**20, "i4")), "array 'first'"),
         (lambda path: rewritten(path, last_bias=np.array([print], object)), "damaged"),
     ],
 )
