@@ -17,6 +17,7 @@ from koikoi.strategies.base import BatchStrategy, Strategy
 from koikoi.strategies.loading.holding import load_strategy
 from koikoi.strategies.network.network import Network
 from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
+from koikoi.tournament.analysis.hints import Hint, hint
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.runs import resume, run_duel, run_tournament, tune
@@ -33,6 +34,7 @@ __all__ = [
     "Cards",
     "Deals",
     "Event",
+    "Hint",
     "IllegalActionError",
     "InputError",
     "Kind",
@@ -59,6 +61,7 @@ __all__ = [
     "encode",
     "export",
     "find_leaks",
+    "hint",
     "iter_matches",
     "load_match",
     "load_rules",

@@ -28,6 +28,7 @@ _COMMANDS = {
     "verify": "replay runs or record files and compare every result",
     "replay": "show one match of a run or a record file",
     "analyze": "a player's leaks over many matches, or the value of each move of one",
+    "hint": "what a player does in a position, and the chance of each action",
     "bench": "throughput on this machine",
     "train": "learn weights by self-play, or a counter-strategy to a player",
     "score": "the yaku of a pile",

@@ -22,8 +22,9 @@ ROWS = {
 }
 
 
-def test_the_python_examples():
-    run_examples("python.md")
+@pytest.mark.parametrize("page", ["python.md", "positions.md"])
+def test_the_python_examples(page):
+    run_examples(page)
 
 
 def test_the_rules_files():
