@@ -1,75 +1,79 @@
 """`koikoi play`."""
 
 import argparse
-import io
 import sys
-from contextlib import closing, suppress
-from importlib import import_module
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from koikoi.cli.output import notice
 from koikoi.engine.errors import InputError
-from koikoi.engine.text import command_line
+
+if TYPE_CHECKING:
+    from koikoi.interactive.session import Session
 
 _STRONGEST = "champion"
+_MOVE_SECONDS, _MOST_SECONDS = 30, 86_400
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("player", nargs="?", metavar="PLAYER", help=f"default: {_STRONGEST}, or the saved opponent")
-    parser.add_argument("--rules", metavar="PRESET_OR_FILE", help="default: classic")
-    parser.add_argument("--months", type=int, metavar="N", help="rounds in the match; default: as the rules say")
-    parser.add_argument("--seed", type=int, metavar="N", help="fixes the deals; default: a fresh one")
-    parser.add_argument("--hints", metavar="PLAYER", help=f"who advises; default: {_STRONGEST}")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="the record; default: a new file under results/")
-    parser.add_argument("--resume", type=Path, metavar="FILE", help="go on with the match saved in FILE")
+    add = parser.add_argument
+    add("player", nargs="?", metavar="PLAYER", help=f"default: {_STRONGEST}, or a saved built-in")
+    add("--rules", metavar="PRESET_OR_FILE", help="default: classic")
+    add("--months", type=int, metavar="N", help="rounds in the match; default: as the rules say")
+    add("--seed", type=int, metavar="N", help="fixes the deals; default: a fresh one")
+    add("--hints", metavar="PLAYER", help=f"who advises; default: {_STRONGEST}")
+    add(
+        "--tutor", action=argparse.BooleanOptionalAction, help="query a costly move; default: unless moves are piped in"
+    )
+    add(
+        "--move-time", type=float, default=_MOVE_SECONDS, metavar="SECONDS", help="wait for a bot; default: %(default)s"
+    )
+    add("--out", type=Path, metavar="FILE", help="the record; default: a new file under results/")
+    add("--resume", type=Path, metavar="FILE", help="go on with the match saved in FILE")
+    add = parser.add_argument_group("in a browser").add_argument
+    add("--web", action="store_true", help="serve the table to this machine, and print its address")
+    add("--port", type=int, metavar="N", help="default: any that is free")
+    add("--no-browser", action="store_true", help="do not open the address")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.engine.match import Match
-    from koikoi.interactive.bot import Bot
-    from koikoi.interactive.game_loop import GameLoop
-    from koikoi.interactive.saving import claim, parse_opponent, reopen, save
-    from koikoi.strategies.network.coverage import untrained_rules
-    from koikoi.strategies.players.parsing import parse_players
+    if arguments.web:
+        from koikoi.interactive.server import Server
 
-    (helper,) = parse_players([arguments.hints or _STRONGEST])
-    if arguments.resume:
-        _refuse_new_settings(arguments)
-        match, rival = reopen(arguments.resume, arguments.player)
-    else:
-        rival = parse_opponent(arguments.player or _STRONGEST)
-        match = Match(arguments.rules or "classic", seed=arguments.seed, months=arguments.months)
-    if not arguments.hints and (untrained := untrained_rules(match.rounds[0].rules)):
-        notice(f"The hints can mislead: their network was not trained with {', '.join(untrained)} as here.")
-    first_round = len(match.rounds) - 1 if arguments.resume else 0
-    with closing(Bot(rival, match.seed, "opponent")) as opponent, closing(Bot(helper, match.seed, "hints")) as adviser:
-        path = arguments.resume or claim(arguments.out)
-        save(match, rival, path)
-        _prepare_input()
+        with closing(Server(arguments.port or 0)) as server:
+            server.serve(_session(arguments), notice, open_browser=not arguments.no_browser)
+        return 0
+    if arguments.port is not None or arguments.no_browser:
+        raise InputError("--port and --no-browser need --web")
+    from koikoi.interactive.terminal import Terminal
+
+    with closing(_session(arguments)) as session:
         try:
-            GameLoop(match, opponent, adviser, path, first_round).play()
+            Terminal(session).play()
         finally:
-            notice(_farewell(arguments, rival.argument, path, finished=match.is_over))
+            notice(session.farewell())
     return 0
 
 
-def _refuse_new_settings(arguments: argparse.Namespace) -> None:
-    for name in ("rules", "months", "seed", "out"):
-        if getattr(arguments, name) is not None:
-            raise InputError(f"a resumed match keeps its own settings: leave out --{name}")
+def _session(arguments: argparse.Namespace) -> "Session":
+    from koikoi.engine.match import Match
+    from koikoi.interactive.saving import parse_opponent, reopen
+    from koikoi.interactive.session import Session, Settings
 
-
-def _prepare_input() -> None:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
-    if sys.stdin.isatty():
-        with suppress(ImportError):  # Windows has none, and its console edits lines itself
-            import_module("readline")
-
-
-def _farewell(arguments: argparse.Namespace, opponent: str, path: Path, *, finished: bool) -> str:
-    if finished:
-        again, mistakes = command_line("replay", path), command_line("analyze", path, "--view")
-        return f"Saved. To see it again: {again}\nTo see the mistakes: {mistakes}"
-    hints = ["--hints", arguments.hints] if arguments.hints else []
-    return f"Saved. To go on: {command_line('play', opponent, *hints, '--resume', path)}"
+    if not 0 < arguments.move_time <= _MOST_SECONDS:
+        raise InputError(f"--move-time must be above 0 and at most {_MOST_SECONDS:,} seconds")
+    tutor = arguments.web or sys.stdin.isatty() if arguments.tutor is None else arguments.tutor
+    settings = Settings(parse_opponent(arguments.hints) if arguments.hints else None, tutor, arguments.move_time)
+    if arguments.resume:
+        for name in ("rules", "months", "seed", "out"):
+            if getattr(arguments, name) is not None:
+                raise InputError(f"a resumed match keeps its own settings: leave out --{name}")
+        session = Session(*reopen(arguments.resume, arguments.player), settings, arguments.resume, resumed=True)
+    else:
+        opponent = parse_opponent(arguments.player or _STRONGEST)
+        match = Match(arguments.rules or "classic", seed=arguments.seed, months=arguments.months)
+        session = Session(match, opponent, settings, arguments.out)
+    if session.tutor.warning:
+        notice(session.tutor.warning)
+    return session

@@ -1,1 +1,1 @@
-"""A match between a person at a terminal and a strategy."""
+"""A match between a person and a strategy. One `Session` serves both the terminal and the browser."""

@@ -1,49 +1,139 @@
-"""A strategy as an opponent or an adviser. Its faults become short messages."""
+"""A strategy as an opponent or an adviser. Its faults become short messages, and never cost the match."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import islice
+from multiprocessing.process import BaseProcess
 
 import numpy as np
 
 from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
 from koikoi.engine.observation import Observation, require_legal
+from koikoi.engine.round import Round
 from koikoi.engine.seeds import derive_key
-from koikoi.strategies.champion import Champion
 from koikoi.strategies.loading.faults import describe_fault
 from koikoi.strategies.loading.loader import load_player
-from koikoi.strategies.players.spec import PlayerSpec
+from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.tournament.hosting import processes
+from koikoi.tournament.hosting.config import START_SECONDS
+
+
+class BotError(InputError):
+    """A bot raised, crashed, hung or broke the rules. It starts afresh when it is next asked."""
 
 
 class Bot:
-    def __init__(self, spec: PlayerSpec, seed: int, role: str) -> None:
-        self.spec, self.name, self._files = spec, spec.name, {file.path for file in spec.files}
-        self._player = load_player(spec)
-        with self._blame():
-            self._strategy = self._player.create(np.random.default_rng(derive_key(seed, "play", role)))
+    """The player in one seat. Each method takes the match's rounds so far, and first runs the hooks that are due."""
 
-    def act(self, obs: Observation) -> Action:
-        with self._blame():
-            return require_legal(self._strategy.act(obs), obs.legal_actions)
+    def __init__(self, spec: PlayerSpec, seat: int, seed: int, move_time: float) -> None:
+        self.spec, self._seat, self._move_time = spec, seat, move_time
+        self._key = derive_key(seed, "play", "opponent" if seat else "hints")
+        self._player: _Local | _Remote | None = self._load()
+        self._first_round: int | None = None
+        self._hooks_run = 0
 
-    def advise(self, obs: Observation) -> tuple[Action, dict[Action, float]]:
-        """Its choice, and each action's chance to win the match, best first. Only `champion` knows the chances."""
-        if type(self._strategy) is not Champion:
-            return self.act(obs), {}
-        with self._blame():
-            ranked = sorted(self._strategy.winning_chances(obs).items(), key=lambda item: -item[1])
-        return ranked[0][0], dict(ranked)
+    def act(self, rounds: Sequence[Round]) -> Action:
+        self.catch_up(rounds)
+        action = self._call("act", rounds[-1])
+        assert action
+        return action
 
-    def tell(self, hook: str, obs: Observation) -> None:
-        with self._blame():
-            getattr(self._strategy, hook)(obs)
+    def catch_up(self, rounds: Sequence[Round]) -> None:
+        if self._first_round is None:
+            self._first_round = len(rounds) - 1
+        for hook, position in islice(_hooks(rounds[self._first_round :]), self._hooks_run, None):
+            self._call(hook, position)
+            self._hooks_run += 1
 
     def close(self) -> None:
-        self._player.close()
+        if self._player:
+            self._player.close()
+        self._player, self._first_round, self._hooks_run = None, None, 0
 
-    @contextmanager
-    def _blame(self) -> Iterator[None]:
+    def _load(self) -> "_Local | _Remote":
+        is_built_in = self.spec.form == Form.BUILTIN
+        return _Local(self.spec, self._key) if is_built_in else _Remote(self.spec, self._key, self._move_time)
+
+    def _call(self, method: str, position: Round) -> Action | None:
         try:
-            yield
+            self._player = self._player or self._load()
+            return self._player.call(method, position.observe(self._seat))
+        except InputError as error:
+            self.close()
+            raise BotError(str(error)) from None
+
+
+def _hooks(rounds: Sequence[Round]) -> Iterator[tuple[str, Round]]:
+    yield "start_match", rounds[0].rewound()
+    for played in rounds:
+        yield "start_round", played.rewound()
+        if outcome := played.outcome:
+            yield "end_round", played
+            if outcome.ends_match:
+                yield "end_match", played
+
+
+class _Local:
+    """A strategy in this process."""
+
+    def __init__(self, spec: PlayerSpec, key: int) -> None:
+        self._spec, self._loaded = spec, load_player(spec)
+        self._strategy = self._loaded.create(np.random.default_rng(key))
+
+    def call(self, method: str, obs: Observation) -> Action | None:
+        try:
+            answer = getattr(self._strategy, method)(obs)
+            return require_legal(answer, obs.legal_actions) if method == "act" else None
         except (Exception, SystemExit) as error:
-            raise InputError(f"{self.name} failed: {describe_fault(error, self._files)}") from None
+            fault = describe_fault(error, {file.path for file in self._spec.files})
+            raise InputError(f"{self._spec.name} failed: {fault}") from None
+
+    def close(self) -> None:
+        self._loaded.close()
+
+
+class _Remote:
+    """A strategy in a process of its own, which can be ended if it hangs."""
+
+    def __init__(self, spec: PlayerSpec, key: int, move_time: float) -> None:
+        self._name, self._move_time = spec.name, move_time
+        self._process: BaseProcess
+        self._process, self._pipe = processes.start(processes.choose_start_method(), _serve, spec, key)
+        self._answer(START_SECONDS)
+
+    def call(self, method: str, obs: Observation) -> Action | None:
+        with suppress(OSError):  # if it has died, the missing answer says how
+            self._pipe.send((method, obs))
+        return self._answer(self._move_time)
+
+    def close(self) -> None:
+        self._pipe.close()
+        self._process.join(0.5)  # time to write out what it has printed or learned
+        processes.kill(self._process)
+
+    def _answer(self, seconds: float) -> Action | None:
+        try:
+            if not self._pipe.poll(seconds):
+                self.close()
+                raise InputError(f"{self._name} gave no answer in {seconds:g} s; --move-time allows it longer")
+            answer: Action | InputError | None = self._pipe.recv()
+        except (EOFError, OSError):
+            self.close()
+            raise InputError(f"{self._name} {processes.describe_exit(self._process.exitcode)}") from None
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
+
+
+def _serve(pipe: processes.Pipe, spec: PlayerSpec, key: int) -> None:
+    os.dup2(2, 1)  # standard output is the board's, or the address's
+    with suppress(EOFError, OSError):
+        try:
+            with closing(_Local(spec, key)) as player:
+                pipe.send(None)
+                while True:
+                    pipe.send(player.call(*pipe.recv()))
+        except InputError as error:
+            pipe.send(InputError(str(error)))

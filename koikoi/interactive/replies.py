@@ -15,6 +15,8 @@ from koikoi.tournament.reports.terminal.cards import draw_cards
 class Request(Enum):
     HINT = auto()
     YAKU = auto()
+    RULES = auto()
+    TUTOR = auto()
     HELP = auto()
     QUIT = auto()
 
@@ -22,6 +24,8 @@ class Request(Enum):
 _REQUESTS = {
     Request.HINT: ("h", "hint"),
     Request.YAKU: ("y", "yaku"),
+    Request.RULES: ("r", "rules"),
+    Request.TUTOR: ("t", "tutor"),
     Request.HELP: ("?", "help"),
     Request.QUIT: ("q", "quit", "exit"),
 }

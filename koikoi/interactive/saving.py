@@ -1,6 +1,7 @@
 """The record of a match in progress, from which it can be taken up again."""
 
 import time
+from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
 
@@ -19,8 +20,28 @@ from koikoi.tournament.store.records.files import written_matches
 HUMAN_NAME = "human"
 
 
-def claim(path: Path | None) -> Path:
-    """Create the file for a new match: `path`, or a fresh one under results/. No file is ever overwritten."""
+class MatchFile:
+    """Where a match is saved. A new file never takes an old one's place."""
+
+    def __init__(self, path: Path | None, opponent: PlayerSpec, *, is_new: bool) -> None:
+        self.path, self._opponent = path if path and not is_new else _claim(path), opponent
+        self._saved = self._read()
+
+    def save(self, match: Match) -> None:
+        if self._read() not in (self._saved, None):
+            raise InputError(f"{self.path} has changed, as when its match goes on elsewhere: resume it to play here")
+        entered = {"player": self._opponent.argument, "directory": self._opponent.directory}
+        write_record(record_of(match, self._opponent.name), self.path, opponent=entered)
+        self._saved = self._read()
+
+    def _read(self) -> bytes | None:
+        with suppress(OSError):
+            return self.path.read_bytes()
+        return None
+
+
+def _claim(path: Path | None) -> Path:
+    """Create the file for a new match: `path`, or a fresh one under results/."""
     stamp = time.strftime("%Y%m%d-%H%M%S")
     for attempt in count(1):
         chosen = path or Path("results", f"play-{stamp}{f'-{attempt}' if attempt > 1 else ''}.jsonl")
@@ -37,17 +58,12 @@ def claim(path: Path | None) -> Path:
     return chosen
 
 
-def save(match: Match, opponent: PlayerSpec, path: Path) -> None:
-    entered = {"player": opponent.argument, "directory": opponent.directory}
-    write_record(_record(match, opponent.name), path, opponent=entered)
-
-
 def parse_opponent(player: str) -> PlayerSpec:
     return parse_players([player], taken=[HUMAN_NAME])[0]
 
 
 def reopen(path: Path, player: str | None) -> tuple[Match, PlayerSpec]:
-    """The match that `save` left in a file, and its opponent: `player`, or else the one that the file names."""
+    """The match that `MatchFile` left in a file, and its opponent: `player`, or else the one that the file names."""
     with open_source(path) as source:
         records = list(islice(source, 2))
     match = _replayed(records[0]) if path.is_file() and len(records) == 1 else None
@@ -93,10 +109,10 @@ def _replayed(record: MatchRecord) -> Match | None:
                 match.apply(action)
     except IllegalActionError:
         return None
-    return match if to_line(_record(match, record.names[1])) == to_line(record) else None
+    return match if to_line(record_of(match, record.names[1])) == to_line(record) else None
 
 
-def _record(match: Match, opponent: str) -> MatchRecord:
+def record_of(match: Match, opponent: str) -> MatchRecord:
     rounds = match.rounds
     points = tuple(outcome.points for played in rounds if (outcome := played.outcome))
     return MatchRecord(

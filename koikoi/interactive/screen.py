@@ -9,18 +9,19 @@ from rich.text import Text
 
 from koikoi.engine.actions import Phase
 from koikoi.engine.observation import Observation
-from koikoi.engine.public_facts import Event, Outcome
+from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
 from koikoi.engine.text import printable_lines
 from koikoi.engine.yaku import Progress
-from koikoi.tournament.reports.replay.words import card_words, event_words, outcome_words, points_words
+from koikoi.interactive.session import HUMAN, OPPONENT, Hint
+from koikoi.tournament.analysis.reasons import Prospect, english, piles_of
+from koikoi.tournament.reports.replay.words import card_words, event_words, outcome_words, payout_words, points_words
 from koikoi.tournament.reports.terminal.board import draw_board, name_text
 
-HUMAN, OPPONENT = 0, 1
 HELP = """\
 Name a card as 8a, by its month (8) or by a word on it (moon, susuki).
 Marked cards can capture. Enter alone makes a forced move, or redraws the board.
-h hint    y every yaku    q quit (the match is saved after each move)"""
+h hint   y every yaku   r rules   t tutor on or off   q quit (all is saved)"""
 
 _WIDEST = 100
 _SHORT_NAME = 12
@@ -38,21 +39,36 @@ class Screen:
         obs = position.observe(HUMAN)
         capturing = [action.card for action in obs.legal_actions if action.card and obs.captures(action)]
         self._begin(draw_board(position, self._names, hidden=OPPONENT, marked=capturing, width=self._width))
-        for seat, progress in enumerate((obs.progress, obs.opponent_progress)):
-            self._console.print(self._nearest_yaku(seat, progress))
-        self._show_last_turns(position.history)
+        for seat, pile in enumerate(piles_of(obs)):
+            self._console.print(self._nearest_yaku(seat, pile.prospects()))
+        self._show_last_turns(position.history, 1 if obs.phase == Phase.STOP_OR_CALL else 2)
+        if obs.phase == Phase.STOP_OR_CALL:
+            named = {english(name, obs.rules): points for name, points in obs.yaku.items()}
+            self.say(f"A stop pays {payout_words(named, obs.calls, obs.opponent_calls, obs.multiplier, obs.rules)}.")
 
-    def show_ending(self, position: Round, outcome: Outcome) -> None:
+    def show_hint(self, hint: Hint) -> None:
+        action = hint.advice[0].action
+        choice = f"{action.kind} {card_words(action.card)}" if action.card else action.kind
+        self.say(f"{hint.adviser} would {choice.replace('koikoi', 'call koi-koi')}. Your chance to win the match:")
+        table = Table(box=None, show_header=False, pad_edge=False)
+        for each in hint.advice:
+            table.add_row(str(each.action.card or each.action), f"{each.chance:.1%}", Text(each.reason))
+        self._console.print(table)
+
+    def show_ending(self, position: Round) -> None:
+        outcome = position.outcome
+        assert outcome
         self._begin(draw_board(position, self._names, width=self._width))
         self._show_last_turns(position.history, 1)
         subject = "" if outcome.winner is None else self._name(outcome.winner) + " "
         self._console.print(Text.assemble(subject, (f"{outcome_words(position)}.", "bold")))
 
     def show_yaku(self, obs: Observation) -> None:
-        table = Table("yaku", "points", *(Column(self._name(seat) + " needs") for seat in (HUMAN, OPPONENT)), box=None)
-        theirs = obs.opponent_progress
+        needs = (Column(self._name(seat) + " needs") for seat in (HUMAN, OPPONENT))
+        table, theirs = Table("yaku", "", "points", *needs, box=None, pad_edge=False), obs.opponent_progress
         for name, mine in obs.progress.items():
-            table.add_row(name, str(obs.rules.yaku[name]), _need(mine), _need(theirs[name]))
+            cells = name, english(name, obs.rules), str(obs.rules.yaku[name]), _need(mine), _need(theirs[name])
+            table.add_row(*map(Text, cells))
         self._console.print(table)
 
     @property
@@ -69,18 +85,17 @@ class Screen:
             self._console.print()
         self._console.print(board)
 
-    def _nearest_yaku(self, seat: int, progress: dict[str, Progress]) -> Text:
+    def _nearest_yaku(self, seat: int, prospects: Sequence[Prospect]) -> Text:
         line, separator = self._name(seat) + " needs", " "
-        for name, toward in sorted(progress.items(), key=lambda item: item[1].missing):
-            if toward.possible and toward.missing:
-                phrase = f"{separator}{_need(toward)} for {name}"
-                if line.cell_len + len(phrase) > self._width:
-                    break
-                line.append(phrase, "dim")
-                separator = ", "
+        for each in prospects:
+            phrase = f"{separator}{_wanted(each)} {'to add to' if each.is_held else 'for'} {each.yaku}"
+            if line.cell_len + len(phrase) > self._width:
+                break
+            line.append(phrase, "dim")
+            separator = ", "
         return line
 
-    def _show_last_turns(self, history: Sequence[Event], count: int = 2) -> None:
+    def _show_last_turns(self, history: Sequence[Event], count: int) -> None:
         turns = [(seat, ", ".join(map(event_words, events))) for seat, events in groupby(history, lambda e: e.seat)]
         for seat, words in turns[-count:]:
             self._console.print(self._name(seat) + f" {words}.")
@@ -100,8 +115,10 @@ def question(obs: Observation) -> str:
 def _need(toward: Progress) -> str:
     if not toward.possible:
         return "blocked"
-    if not toward.missing:
-        return "held"
+    return _wanted(toward) if toward.missing else "held"
+
+
+def _wanted(toward: Progress | Prospect) -> str:
     if len(toward.wanted) > _MOST_CARDS_NAMED:
         return f"{toward.missing} more"
     return str(toward.wanted) if toward.missing == len(toward.wanted) else f"{toward.missing} of {toward.wanted}"

@@ -103,7 +103,7 @@ def test_the_yaku_stay_until_enter_is_pressed_in_a_terminal(run, monkeypatch):
 def test_champions_hint_gives_every_cards_chance_and_does_not_waver(run):
     shown = run(["play", "greedy", "--seed", "1", "--out", "game.jsonl"], ["h", "h", "q"]).out
     first, second = re.findall(r"champion would play (\w+).*win the match:\n([^R]*)", shown)
-    chances = {card: float(chance) for card, chance in re.findall(r"(\d+[a-d])\s([\d.]+)%", first[1])}
+    chances = {card: float(chance) for card, chance in re.findall(r"(\d+[a-d])\s+([\d.]+)%", first[1])}
     assert set(chances) == {card.name for card in load_match("game.jsonl").rounds[0].hands[0]}
     assert list(chances.values()) == sorted(chances.values(), reverse=True)
     assert first[0] == next(iter(chances))
@@ -179,7 +179,7 @@ def test_a_bot_gets_its_hooks_and_its_fault_is_named(run, tmp_path):
         "    def start_match(self, obs): self.seat = obs.seat\n"
         "    def start_round(self, obs): raise KeyError(self.seat)\n"
     )
-    error = run(["play", "bot.py", *NEW[2:]], status=2).err
+    error = run(["play", "bot.py", *NEW[2:]], script()[1], status=2).err
     assert "bot.py, line 5: KeyError: 1" in error
     assert "--resume game.jsonl" in error
 

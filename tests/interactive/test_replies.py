@@ -63,4 +63,4 @@ def test_a_doubtful_reply_is_never_guessed(moves, reply, message):
 
 
 def test_requests():
-    assert list(map(request_in, [" Hint", "y", "?", "QUIT", "8a"])) == [*Request, None]
+    assert list(map(request_in, [" Hint", "y", "r", "Tutor", "?", "QUIT", "8a"])) == [*Request, None]

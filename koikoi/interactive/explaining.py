@@ -1,0 +1,50 @@
+"""A rule set in a few sentences, for someone who has never played."""
+
+from koikoi.engine.rules import Rules
+from koikoi.tournament.reports.replay.words import points_words
+
+_CUP = {
+    "both": "an animal and as a plain",
+    "either": "an animal or as a plain, whichever pays more",
+    "animal": "an animal",
+}
+_MULTIPLYING_CALLS = {"own": "your calls", "opponent": "their calls", "both": "both players' calls"}
+
+
+def explain(rules: Rules) -> dict[str, str]:
+    """By topic. It leaves out who deals, and which deals are made afresh, since a player need not know."""
+    limit, rounds = rules.koikoi_limit, "one round" if rules.months == 1 else f"{rules.months} rounds"
+    callers = "The players together" if rules.koikoi_shared else "Each player"
+    most = f", up to {rules.max_call_multiplier}" * bool(rules.max_call_multiplier)
+    topics = {
+        "The aim": [
+            "Capture cards that make a yaku, a scoring set, before your opponent does.",
+            f"The higher score after {rounds} wins the match.",
+        ],
+        "A turn": [
+            "Play a card from your hand. It captures a field card of the same month, or else stays on the field.",
+            "Of two matches you pick one, and three are all taken. Then you draw a card, which does the same.",
+            rules.forced_match and "If you can capture, you must.",
+            rules.blind_match and "You may keep a drawn card that captures nothing.",
+        ],
+        "Stop or koi-koi": [
+            "When you make a yaku or add to one, end the round and score, or call koi-koi and play for more.",
+            "Only the player who stops scores, so a call risks all that you have.",
+            limit != "unlimited" and f"{callers} may call {'once' if limit == 1 else f'{limit} times'} in a round.",
+            "With no call or no turn left, you stop without being asked.",
+        ],
+        "Points": [
+            "A stop pays the sum of your yaku.",
+            rules.koikoi_bonus and "Each of your first three calls adds 1, and further ones multiply.",
+            rules.double_from and f"From {points_words(rules.double_from)} it is doubled.",
+            (calls := _MULTIPLYING_CALLS.get(rules.call_multiplier))
+            and f"It is multiplied by 1 more than {calls}{most}.",
+            rules.double_after_koikoi and "It is doubled if the other player has called koi-koi.",
+            rules.field_multiplier and "It is multiplied by 1 more than the brights dealt to the field.",
+            rules.loser_pays and "The other player loses as much.",
+            rules.loser_pays and rules.start_points and "The match ends when a player has no points left.",
+            f"If the cards run out, {f'the dealer gets {rules.oya_ken}' if rules.oya_ken else 'nobody scores'}.",
+            f"The sake cup counts as {_CUP[rules.sake_cup]}.",
+        ],
+    }
+    return {topic: " ".join(each for each in lines if isinstance(each, str)) for topic, lines in topics.items()}
