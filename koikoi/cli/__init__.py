@@ -4,6 +4,7 @@ import argparse
 import atexit
 import errno
 import gc
+import glob
 import io
 import logging
 import sys
@@ -59,6 +60,15 @@ def _run(words: Sequence[str]) -> int:
     return int(command.run(commands.choices[name].parse_intermixed_args(rest)))
 
 
+def expand_wildcards(words: Sequence[str]) -> list[str]:
+    """Each word with * or ? as the paths that it matches, if any. Windows' shells leave that to the program."""
+    expanded = []
+    for word in words:
+        paths = glob.glob(word.replace("[", "[[]")) if "*" in word or "?" in word else []  # noqa: PTH207
+        expanded += sorted(paths) or [word]
+    return expanded
+
+
 class _CompilerNotices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         notice(record.getMessage())
@@ -73,8 +83,10 @@ def main(words: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a character is no reason to fail
+    if words is None:
+        words = expand_wildcards(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     try:
-        status = _run(sys.argv[1:] if words is None else words)
+        status = _run(words)
         sys.stdout.flush()
     except InputError as error:
         notice(f"koikoi: {error}")

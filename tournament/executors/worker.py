@@ -1,6 +1,7 @@
 """A worker: a process with a `Supervisor` in it, which runs one task at a time and is replaced if it dies."""
 
 import dataclasses
+import errno
 import logging
 import os
 import threading
@@ -27,6 +28,7 @@ from koikoi.tournament.hosting.supervisor import Supervisor
 
 _DEATHS_IN_ONE_TASK = 10
 _SECONDS_TO_CLOSE = 1.0
+_SHORTAGES = errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class Worker:
@@ -155,7 +157,7 @@ def _answer(task: Task[Any], supervisor: Callable[[], Supervisor]) -> object:
         return task(supervisor())
     except InputError as error:
         return InputError(str(error))
-    except OSError as error:
-        return InputError(f"a worker cannot go on: {error}. Free some memory or disk, or use fewer workers")
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _SHORTAGES:
+            return InputError(f"a worker cannot go on: {error}. Free some memory or disk, or use fewer workers")
         return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")

@@ -14,7 +14,7 @@ from koikoi.engine.text import clipped
 from koikoi.strategies import loading
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.strategies.protocol.client import ProtocolError
-from koikoi.tournament.hosting.processes import describe_exit, may_be_from_outside
+from koikoi.tournament.hosting.processes import describe_exit, is_own_exit, may_be_from_outside
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
 OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many threads", "cannot load"
@@ -74,7 +74,7 @@ def _may_have_been_killed(error: BaseException | None) -> bool:
 
 
 def from_death(player: int, status: int | None) -> Failure:
-    reason = "exit" if status is not None and status >= 0 else CRASH
+    reason = "exit" if is_own_exit(status) else CRASH
     hint = ", perhaps for want of memory" if status == -getattr(signal, "SIGKILL", 9) else ""
     return Failure(player, reason, f"its process {describe_exit(status)}{hint}", may_be_from_outside(status))
 

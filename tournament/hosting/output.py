@@ -93,8 +93,12 @@ class OutputLog:
     def last_words(self) -> str:
         """The end of what was printed since the last call."""
         words, self._tail = self._tail, b""
-        return words.decode(errors="replace").strip()
+        return _text(words).strip()
 
     def _log(self, lines: bytes) -> None:
         if lines:
-            LOG.info("%s: %s", self.name, lines.decode(errors="replace").replace("\r\n", "\n"))
+            LOG.info("%s: %s", self.name, _text(lines))
+
+
+def _text(printed: bytes) -> str:
+    return b"\n".join(printed.splitlines()).decode(errors="replace")

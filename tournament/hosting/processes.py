@@ -27,6 +27,7 @@ from koikoi.engine.errors import unknown
 Pipe: TypeAlias = "Connection[Any, Any]"
 
 _PR_SET_PDEATHSIG = 1
+_WINDOWS_FAULTS = 0xC000_0000  # exit statuses from here on are Windows' kind of fatal signal
 _START_METHODS = ("spawn",) if sys.platform == "win32" else ("fork", "spawn")
 _starting = threading.Lock()  # a start changes the whole process for a moment
 
@@ -191,9 +192,16 @@ def may_be_from_outside(status: int | None) -> bool:
     return -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 
 
+def is_own_exit(status: int | None) -> bool:
+    """Whether a process chose to end, and was not ended by a signal or a fault."""
+    return status is not None and 0 <= status < _WINDOWS_FAULTS
+
+
 def describe_exit(status: int | None) -> str:
     if status is None:
         return "stopped answering"
+    if status >= _WINDOWS_FAULTS:
+        return f"was ended by the fault 0x{status:X}"
     if status >= 0:
         return f"exited with status {status}"
     with suppress(ValueError):

@@ -104,7 +104,7 @@ def _sizes(process: psutil.Process, exact: bool = False) -> tuple[int, int, int]
     """Resident, proportional and unique bytes. The last two take a walk over its pages, and only Linux has both."""
     with suppress(psutil.Error):
         if exact:
-            with suppress(psutil.AccessDenied):
+            with suppress(psutil.AccessDenied, OSError):  # not every system can tell
                 full = process.memory_full_info()
                 return full.rss, getattr(full, "pss", full.uss), full.uss
         return (process.memory_info().rss,) * 3
