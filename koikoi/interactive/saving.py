@@ -14,7 +14,6 @@ from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.strategies.players.syntax import split_name, split_parameters
 from koikoi.tournament.store.records import MatchRecord, moves_of, open_source, to_line, write_record
-from koikoi.tournament.store.records.fields import Fields
 from koikoi.tournament.store.records.files import written_matches
 
 HUMAN_NAME = "human"
@@ -80,8 +79,7 @@ def reopen(path: Path, player: str | None) -> tuple[Match, PlayerSpec]:
 
 def _saved_opponent(path: Path, name: str) -> PlayerSpec:
     """The opponent that a file names, which anyone may have written. An older file has only the name."""
-    entered = Fields("opponent", next(written_matches(path)).document.optional("opponent", dict) or {})
-    player = entered.optional("player", str) or name
+    player = next(written_matches(path)).opponent or name
     if not _is_self_contained(player):
         raise InputError(
             f"{path} names its opponent as {quoted(player)}, and a saved match starts only a built-in that reads no "

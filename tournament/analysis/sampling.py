@@ -57,5 +57,5 @@ def _in_run(store: Store) -> Iterator[_Candidate]:
 
 def _in_files(source: Path) -> Iterator[_Candidate]:
     for written in FileRecords(source).numbered():
-        if not written.is_forfeited():
-            yield written.names(), partial(rebuilt, written)
+        if not written.is_forfeited:
+            yield written.document.players, partial(rebuilt, written)

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, derive_key
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players.spec import PlayerSpec
-from koikoi.tournament.config.lineup import Lineup, Retirement, Stage
+from koikoi.tournament.config.lineup import Lineup
 from koikoi.tournament.config.options import Settings
 from koikoi.tournament.ratings import Sprt
 from koikoi.tournament.tuning import TuningPlan
@@ -60,21 +62,14 @@ class RunConfig(Lineup, Settings):
         return derive_key(self.secret or self.seed, "player", names[chair], names[1 - chair])
 
     def to_dict(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in dataclasses.fields(self)} | {
-            "rules": self.rules.to_dict(),
-            "players": [player.to_dict() for player in self.players],
-            "sprt": dataclasses.asdict(self.sprt) if self.sprt else None,
-            "tuning": dataclasses.asdict(self.tuning) if self.tuning else None,
-        }
+        fields = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
+        fields |= {"rules": self.rules.to_dict(), "players": [player.to_dict() for player in self.players]}
+        return dict(msgspec.to_builtins(fields))
 
     @staticmethod
-    def from_dict(fields: Mapping[str, Any]) -> "RunConfig":
-        parsed: dict[str, Any] = {
-            "rules": Rules.from_dict(fields["rules"]),
-            "players": tuple(map(PlayerSpec.from_dict, fields["players"])),
-            "sprt": fields["sprt"] and Sprt(*(fields["sprt"][each.name] for each in dataclasses.fields(Sprt))),
-            "tuning": TuningPlan.from_dict(fields["tuning"]) if fields.get("tuning") else None,
-            "earlier_stages": tuple(Stage(*stage) for stage in fields["earlier_stages"]),
-            "retirements": tuple(Retirement(*each) for each in fields.get("retirements", ())),
-        }
-        return RunConfig(**{**fields, **parsed})
+    def from_dict(stored: Mapping[str, Any]) -> "RunConfig":
+        """Raises ValueError for a setting that this release does not know, and so could not obey."""
+        if further := stored.keys() - {each.name for each in dataclasses.fields(RunConfig)}:
+            raise ValueError(f"it has the setting {min(further)!r}")
+        players, rules = list(map(PlayerSpec.from_dict, stored["players"])), Rules.from_dict(stored["rules"])
+        return msgspec.convert({**stored, "players": players, "rules": rules}, RunConfig)

@@ -3,9 +3,9 @@
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
 from koikoi.tournament.store.public import PublicStore
-from koikoi.tournament.store.rows import Matches
+from koikoi.tournament.store.reader import kept_pairs
+from koikoi.tournament.store.rows import Matches, Withdrawal
 from koikoi.tournament.store.store import Store
-from koikoi.tournament.store.withdrawals import Withdrawal, kept_pairs
 
 __all__ = [
     "STORE_FILE",

@@ -17,7 +17,6 @@ from koikoi.tournament.store import schema
 STORE_FILE = "run.sqlite"
 _APPLICATION_ID = int.from_bytes(b"KoiK", "big")
 _SQLITE_MAGIC = b"SQLite format 3\0"
-_HEADER_BYTES = 100
 _UNLOCKED_VFS = "win32-none" if sys.platform == "win32" else "unix-none"
 # What SQLite says when it cannot make the two files that go with a write-ahead log.
 _NO_ROOM_FOR_LOG = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL")
@@ -117,7 +116,7 @@ def _connect(path: Path, options: str, setup: str, *, exclusive: bool = False) -
 def _check_format(path: Path, connection: sqlite3.Connection) -> None:
     application, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
     if application != _APPLICATION_ID:
-        raise _diagnosis(path, "it has lost its mark")
+        raise _foreign(path)
     if version > schema.VERSION:
         raise StoreError(
             f"{path} is from a newer koikoi: its format is version {version}, and this one reads up to "
@@ -126,7 +125,7 @@ def _check_format(path: Path, connection: sqlite3.Connection) -> None:
     # SQLite pads a last page that was cut short. That is right only if the log still has the page.
     is_cut = path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0] and not _has_log(path)
     if version < 1 or is_cut:
-        raise _diagnosis(path, "its header or its length is wrong")
+        raise damaged(path, "it is cut short" if is_cut else "it has no version")
 
 
 def _has_log(path: Path) -> bool:
@@ -137,7 +136,13 @@ def _has_log(path: Path) -> bool:
 
 
 def is_sqlite(path: Path) -> bool:
-    return path.suffix == Path(STORE_FILE).suffix or _header(path).startswith(_SQLITE_MAGIC)
+    if path.suffix == Path(STORE_FILE).suffix:  # closing a file would drop the process's SQLite locks on it
+        return True
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+    except OSError as error:
+        raise StoreError(f"cannot read {path}: {error.strerror}") from None
 
 
 def refuse_overwriting(path: Path) -> None:
@@ -146,30 +151,12 @@ def refuse_overwriting(path: Path) -> None:
         raise StoreError(f"{path} is a run's store or another database, and is never overwritten: choose another file")
 
 
-def _header(path: Path) -> bytes:
-    # Closing a file drops the process's SQLite locks on it, so this is not for a store in good order.
-    try:
-        with path.open("rb") as file:
-            return file.read(_HEADER_BYTES)
-    except OSError as error:
-        raise StoreError(f"cannot read {path}: {error.strerror}") from None
-
-
 def damaged(path: Path, how: object) -> StoreError:
     return StoreError(f"{path} is damaged ({how}): restore it from a copy, or play the run again")
 
 
-def _diagnosis(path: Path, symptom: object) -> StoreError:
-    """Whether a file that failed to read is truncated, foreign or damaged."""
-    header, size = _header(path), path.stat().st_size
-    if not _SQLITE_MAGIC.startswith(header[: len(_SQLITE_MAGIC)]):
-        return StoreError(f"{path} is not a koikoi store: it is not an SQLite file. Name the folder of a run")
-    page_size, pages, application = (int.from_bytes(header[a:b], "big") for a, b in ((16, 18), (28, 32), (68, 72)))
-    if size >= _HEADER_BYTES and application != _APPLICATION_ID:
-        return StoreError(f"{path} is not a koikoi store: it is another program's database. Name the folder of a run")
-    if size < max(page_size * pages, _HEADER_BYTES):
-        return StoreError(f"{path} is truncated: it ends after {size:,} bytes. Copy it again, or play the run again")
-    return damaged(path, symptom)
+def _foreign(path: Path) -> StoreError:
+    return StoreError(f"{path} is not a koikoi store, or has lost its beginning: name the folder of a run")
 
 
 @contextmanager
@@ -180,9 +167,11 @@ def reading(path: Path) -> Iterator[None]:
     except StoreError:
         raise
     except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR")):
+        if (name := getattr(error, "sqlite_errorname", "")) == "SQLITE_NOTADB":
+            raise _foreign(path) from None
+        if name.startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR")):
             raise StoreError(f"cannot read {path}: {error}") from None
-        raise _diagnosis(path, error) from None
+        raise damaged(path, error) from None
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, zlib.error) as error:
         raise damaged(path, error) from None
 
@@ -199,4 +188,4 @@ def writing(path: Path) -> Iterator[None]:
             "the folder is writable, then " + ("continue with `koikoi resume`" if path.exists() else "start again")
         ) from None
     except sqlite3.DatabaseError as error:
-        raise _diagnosis(path, error) from None
+        raise damaged(path, error) from None

@@ -1,17 +1,17 @@
 """Reading a run. Nothing that is read depends on how the pairs were cut into batches, or on their order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from koikoi.engine.errors import InputError
 from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.ratings.sprt import SprtState
 from koikoi.tournament.store import encoding
 from koikoi.tournament.store.batch import Forfeit
-from koikoi.tournament.store.rows import Matches, Rows
+from koikoi.tournament.store.rows import Matches, Rows, Withdrawal
 from koikoi.tournament.store.styles import replayed_styles
-from koikoi.tournament.store.withdrawals import kept_pairs
 
 
 class Reader(Rows):
@@ -79,3 +79,11 @@ class Reader(Rows):
 
     def _kept_pairs(self, pairing: int) -> int:
         return kept_pairs(self.config, self.withdrawals, pairing)
+
+
+def kept_pairs(config: RunConfig, withdrawals: Mapping[int, Withdrawal], pairing: int) -> int:
+    """How many of a pairing's first pairs the withdrawals of its players leave."""
+    if not withdrawals:  # a run asks this a dozen times for each pairing
+        return config.pairs
+    own = filter(None, map(withdrawals.get, config.pairings[pairing]))
+    return min([config.pairs, *(each.kept.get(pairing, 0) for each in own)])

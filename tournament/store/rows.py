@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
+import msgspec
 import numpy as np
 
 from koikoi.engine.machine.records import Array
@@ -18,12 +20,24 @@ from koikoi.tournament.store import database, encoding, schema
 from koikoi.tournament.store.batch import Forfeit
 from koikoi.tournament.store.luck import decode_luck
 from koikoi.tournament.store.styles import decode_styles, no_styles
-from koikoi.tournament.store.withdrawals import decode_withdrawals
 from koikoi.tournament.tuning import Trial
 
 _BLOCK_BYTES = 1 << 16
 _LEAD_COLUMNS = "first_pair, pairs, leads_crc, leads"
 _PLAY_COLUMNS = "first_pair, pairs, leads, play, leads_crc, play_crc"
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+_WithdrawalRow = tuple[_Count, str, list[tuple[_Count, _Count]]]
+_ForfeitRow = tuple[_Count, Literal[0, 1], Literal[0, 1], str, str, str]
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """A player, by its place in the configuration, that plays no more."""
+
+    player: int
+    reason: str
+    kept: Mapping[int, int]
+    """By pairing, how many of its first pairs count; 0 if not named."""
 
 
 class Matches(NamedTuple):
@@ -43,8 +57,11 @@ class Rows:
             schema.check(connection)
             if (row := connection.execute("SELECT * FROM run").fetchone()) is None:
                 raise ValueError("its description is missing")
-            self.config = self._parse(self._with_chosen_luck(json.loads(row[0])))
-            self.withdrawals = decode_withdrawals(row[1], self.config)
+            self.config = self._parse(self._migrated(json.loads(row[0])))
+            withdrawn = msgspec.json.decode(row[1], type=list[_WithdrawalRow])
+            self.withdrawals = {player: Withdrawal(player, reason, dict(kept)) for player, reason, kept in withdrawn}
+            if max(self.withdrawals, default=0) >= len(self.config.players):
+                raise ValueError("a withdrawal is of no player")
             self._check_batches()
         self.uses_luck = self.config.luck == "on"
         """Whether every batch has its luck."""
@@ -69,13 +86,15 @@ class Rows:
         for pairing in range(len(self.config.pairings)):
             self._stored_styles(pairing)
 
-    def _with_chosen_luck(self, config: Any) -> Any:
-        """Release 0.1 stored the setting "auto", and its choice in a table. Until it had chosen, it measured none."""
-        if config.get("luck") != "auto":
-            return config
-        if not self._connection.execute("SELECT 1 FROM luck_choice WHERE is_on").fetchone():
-            return config | {"luck": "off"}
-        return config | {"luck": "on", "command": config["command"] and f"{config['command']} --luck on"}
+    def _migrated(self, config: Any) -> Any:
+        """The description of a run of release 0.1, as this one would write it."""
+        for parameter in (config.get("tuning") or {}).get("parameters", ()):
+            parameter.setdefault("type", "choice" if "options" in parameter else "number")
+        if config.get("luck") == "auto":  # its choice is in a table; until it had chosen, it measured none
+            is_on = self._connection.execute("SELECT 1 FROM luck_choice WHERE is_on").fetchone()
+            config["luck"] = "on" if is_on else "off"
+            config["command"] += " --luck on" if is_on and config["command"] else ""
+        return config
 
     def _parse(self, config: Any) -> RunConfig:
         try:
@@ -149,6 +168,4 @@ class Rows:
             WHERE pairing = ? AND pair >= ? AND pair < ? ORDER BY pair, side"""
         with database.reading(self.path):
             for row in self._connection.execute(query, [span.pairing, span.first_pair, span.stop]):
-                if list(map(type, row)) != [int] * 3 + [str] * 3 or not {*row[1:3]} <= {0, 1}:
-                    raise ValueError("a forfeit is malformed")
-                yield Forfeit(*row)
+                yield Forfeit(*msgspec.convert(row, _ForfeitRow))

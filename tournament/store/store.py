@@ -17,8 +17,8 @@ from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Batch, Forfeit
 from koikoi.tournament.store.database import STORE_FILE, StoreError
 from koikoi.tournament.store.reader import Reader
+from koikoi.tournament.store.rows import Withdrawal
 from koikoi.tournament.store.styles import encode_styles
-from koikoi.tournament.store.withdrawals import Withdrawal, encode_withdrawals
 from koikoi.tournament.tuning import Trial
 
 MAX_REASON = 200
@@ -107,7 +107,8 @@ class Store(Reader):
         self.close()
 
     def _update(self, config: RunConfig, withdrawals: dict[int, Withdrawal]) -> None:
-        row = json.dumps(config.to_dict()), encode_withdrawals(withdrawals)
+        withdrawn = [(player, each.reason, sorted(each.kept.items())) for player, each in sorted(withdrawals.items())]
+        row = json.dumps(config.to_dict()), json.dumps(withdrawn)
         with self._transaction():
             self._connection.execute("UPDATE run SET description = ?, withdrawals = ?", row)
         self.config, self.withdrawals = config, withdrawals

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 Values: TypeAlias = dict[str, str]
 """By parameter, as they are typed."""
@@ -22,8 +23,7 @@ class Probe(NamedTuple):
     direction: list[int]
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True, tag="number"):
     name: str
     low: float
     high: float
@@ -62,8 +62,7 @@ class Number:
         return f"{self.name}={self.low:.15g}{point}..{self.high:.15g}{point}@{self.start}"
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Struct, frozen=True, tag="choice"):
     """It has a coordinate for each option. The highest is chosen, and the higher ones are tried more often."""
 
     name: str

@@ -2,9 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.players.syntax import split_command
@@ -49,15 +47,6 @@ class TuningPlan:
         words = zip(split_command(self.template.partition(":")[2]), spec.command, strict=True)
         command = tuple(word if (filled := _fill(typed, values)) == typed else filled for typed, word in words)
         return dataclasses.replace(spec, text=self.text(values), command=command)
-
-    @staticmethod
-    def from_dict(stored: Mapping[str, Any]) -> "TuningPlan":
-        parameters = [
-            Choice(**each | {"options": tuple(each["options"])}) if "options" in each else Number(**each)
-            for each in stored["parameters"]
-        ]
-        tuples = {"parameters": parameters, "widths": stored["widths"], "rates": stored["rates"]}
-        return TuningPlan(**{**stored, **{name: tuple(items) for name, items in tuples.items()}})
 
 
 def plain_name(name: str) -> str:

@@ -1,6 +1,4 @@
-import json
-from dataclasses import asdict
-
+import msgspec
 import pytest
 
 from koikoi import InputError
@@ -22,7 +20,7 @@ def test_types_and_starts_come_from_the_player():
     assert applied.text == "ismcts:exploration=2,sims=70,playout=greedy"
     assert applied.parameters == parse_players([applied.text])[0].parameters
     assert not planned("heuristic", "caution=0..5")[0].parameters[0].whole
-    assert TuningPlan.from_dict(json.loads(json.dumps(asdict(plan)))) == plan
+    assert msgspec.json.decode(msgspec.json.encode(plan), type=TuningPlan) == plan
 
 
 def test_a_command_has_placeholders_and_its_types_come_from_the_ranges():

@@ -1,19 +1,37 @@
 """Writing a run out, as CSV, as JSON lines or as arrays."""
 
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO, TextIO
+from zipfile import ZipFile
 
+import numpy as np
+
+from koikoi.engine.core.encoding import FEATURES
+from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.errors import InputError, unknown
 from koikoi.engine.files import replacing
+from koikoi.engine.tracing import encode_steps
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.database import refuse_overwriting
-from koikoi.tournament.store.records.arrays import write_npz
+from koikoi.tournament.store.records.decisions import decisions_of
 from koikoi.tournament.store.records.jsonl import to_line
 from koikoi.tournament.store.records.stored import StoredRecords
 from koikoi.tournament.store.records.tables import TABLES, write_csv
 
 _FORMATS = ("csv", "jsonl", "npz")
+_OBSERVATION = np.dtype(("<f4", FEATURES))
+_SMALL_ARRAYS = {
+    "action_mask": np.dtype(("?", ACTION_COUNT)),
+    "action": np.dtype("<i8"),
+    "seat": np.dtype("i1"),
+    "match": np.dtype("<i4"),
+    "result": np.dtype("<f4"),
+}
 
 
 def export(
@@ -50,7 +68,7 @@ def _write_file(records: StoredRecords, format: str, table: str | None, path: Pa
     with replacing(path) as draft:
         if format == "npz":
             with draft.open("wb") as binary:
-                write_npz(records, binary)
+                _write_npz(records, binary)
             return
         # Excel reads UTF-8 only after a byte-order mark, which some other readers trip on.
         marked = format == "csv" and not "".join([*records.config.names, *records.config.rules.yaku]).isascii()
@@ -63,3 +81,31 @@ def _write_text(records: StoredRecords, format: str, table: str | None, file: Te
         write_csv(records, table or "matches", file)
     else:
         file.writelines(map(to_line, records))
+
+
+def _write_npz(run: StoredRecords, file: BinaryIO) -> None:
+    """An archive holds one array after another, so the small ones wait in temporary files, and memory stays flat."""
+    rows = sum(len(block.steps) for block in decisions_of(run))
+    with ExitStack() as stack:
+        archive = stack.enter_context(ZipFile(file, "w"))  # deflating would take most of the time
+        waiting = {name: stack.enter_context(TemporaryFile()) for name in _SMALL_ARRAYS}
+        with _array(archive, "observation", _OBSERVATION, rows) as member:
+            for steps, match, _, result in decisions_of(run):
+                observations, masks = encode_steps(steps, run.config.rules)
+                member.write(observations.ravel().data)
+                columns = masks, steps["action"], steps["seen"]["player"], match, result
+                for (name, dtype), values in zip(_SMALL_ARRAYS.items(), columns, strict=True):
+                    waiting[name].write(values.astype(dtype.base).tobytes())
+        for name, dtype in _SMALL_ARRAYS.items():
+            with _array(archive, name, dtype, rows) as member:
+                waiting[name].seek(0)
+                shutil.copyfileobj(waiting[name], member)
+
+
+@contextmanager
+def _array(archive: ZipFile, name: str, row: np.dtype[np.generic], rows: int) -> Iterator[IO[bytes]]:
+    """A new member, ready for the rows' bytes."""
+    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+        header = {"descr": row.base.str, "fortran_order": False, "shape": (rows, *row.shape)}
+        np.lib.format.write_array_header_1_0(member, header)
+        yield member

@@ -1,20 +1,26 @@
-"""Record files: which format one is, and what is wrong with one that is neither."""
+"""Record files: the JSON values in one, which format each has, and what is wrong with one that has neither."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
+from typing import Any
 
-from koikoi.engine.errors import InputError, check_range
-from koikoi.tournament.config.lineup import MAX_MATCHES
-from koikoi.tournament.store.records import jsonl, koikoi_ai
-from koikoi.tournament.store.records.fields import Fields
-from koikoi.tournament.store.records.json_stream import at_line, json_values, not_a_record
+import msgspec
+
+from koikoi.engine.errors import InputError
+from koikoi.engine.text import open_text
+from koikoi.tournament.store.records.jsonl import FORMAT, FORMAT_VERSION, Line
+from koikoi.tournament.store.records.koikoi_ai import KoiKoiAiFile
 from koikoi.tournament.store.records.record import MatchRecord
 
+MAX_RECORD_LENGTH = 1_000_000  # characters
+
 _SUFFIXES = (".json", ".jsonl")
+_GAP = re.compile(r"[\s\ufeff]+")  # files that were joined have byte-order marks inside
+_NOT_A_RECORD = "is not a match record: name a run's folder, the JSON lines of `koikoi export`, or a KoiKoi-AI file"
 
 
 @dataclass(frozen=True)
@@ -24,28 +30,26 @@ class WrittenMatch:
     path: Path
     line: int
     number: int
-    document: Fields
-    format: ModuleType
+    document: Line | KoiKoiAiFile
+
+    @property
+    def is_forfeited(self) -> bool:
+        return isinstance(self.document, Line) and self.document.forfeit is not None
+
+    @property
+    def opponent(self) -> str | None:
+        """The player as it was typed, in a match that `play` saved."""
+        return self.document.opponent.player if isinstance(self.document, Line) and self.document.opponent else None
 
     def rebuild(self) -> MatchRecord:
-        """Raises `MismatchError` where the engine disagrees."""
+        """Play it through. Raises `MismatchError` where the engine disagrees."""
         with _damage(self.path, self.line):
-            record: MatchRecord = self.format.read(self.document, self.number)
-            return record
-
-    def names(self) -> tuple[str, str]:
-        with _damage(self.path, self.line):
-            names: tuple[str, str] = self.format.read_names(self.document)
-            return names
-
-    def is_forfeited(self) -> bool:
-        with _damage(self.path, self.line):
-            return self.document.optional("forfeit", dict) is not None
+            return self.document.rebuild(self.number)
 
     def count_rounds(self) -> int:
-        """Those that are recorded as over."""
+        """The number of rounds that are recorded as over."""
         with _damage(self.path, self.line):
-            return int(self.format.count_rounds(self.document))
+            return self.document.count_rounds()
 
 
 def record_files(folder: Path) -> list[Path]:
@@ -60,37 +64,67 @@ def record_files(folder: Path) -> list[Path]:
 
 def written_matches(path: Path) -> Iterator[WrittenMatch]:
     position = 0
-    for position, (line, values) in enumerate(json_values(path), 1):
-        yield _written(path, line, position, values)
+    for position, (line, value) in enumerate(_json_objects(path), 1):
+        if value.get("format") == FORMAT:
+            if isinstance(version := value.get("version"), int) and version > FORMAT_VERSION:
+                newer = f"its format is version {version}, and this one reads up to {FORMAT_VERSION}"
+                raise _error(path, line, f"is from a newer koikoi: {newer}. Upgrade koikoi")
+        elif not {"info", "record"} <= value.keys():
+            raise _error(path, line, _NOT_A_RECORD)
+        with _damage(path, line):
+            document = msgspec.convert(value, Line if value.get("format") == FORMAT else KoiKoiAiFile)
+        yield WrittenMatch(path, line, getattr(document, "match", None) or position, document)
     if not position:
         raise InputError(f"{path} is empty: it holds no match record")
 
 
-def _written(path: Path, line: int, position: int, values: object) -> WrittenMatch:
-    if isinstance(values, list) and values and isinstance(values[0], dict):
-        raise InputError(f"{at_line(path, line)} is a JSON array, not a record: `jq -c '.[]'` converts it")
-    if not isinstance(values, dict) or not (values.get("format") == jsonl.FORMAT or {"info", "record"} <= set(values)):
-        raise not_a_record(at_line(path, line))
-    document = Fields("a record", values)
-    if values.get("format") != jsonl.FORMAT:
-        return WrittenMatch(path, line, position, document, koikoi_ai)
-    with _damage(path, line):
-        if (version := document.get("version", int)) < 1:
-            raise InputError(f"there is no version {version} of the format")
-    if version > jsonl.FORMAT_VERSION:
-        raise InputError(
-            f"{at_line(path, line)} is from a newer koikoi: its format is version {version}, and this one reads up "
-            f"to {jsonl.FORMAT_VERSION}. Upgrade koikoi"
-        )
-    with _damage(path, line):
-        number = document.optional("match", int)
-        number = position if number is None else check_range("match", number, 1, MAX_MATCHES)
-    return WrittenMatch(path, line, number, document, jsonl)
+def _json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each with the line on which it starts. msgspec's decoder would need them one to a line."""
+    text, start, line = "", 0, 1
+    with open_text(path, "record file") as file:
+        while True:
+            if len(text) - start <= MAX_RECORD_LENGTH and (more := file.read(2 * MAX_RECORD_LENGTH)):
+                text, start = text[start:] + more, 0
+            if start == len(text):
+                return
+            if gap := _GAP.match(text, start):
+                end = gap.end()
+            else:
+                value, end = _decode(text, start, path, line)
+                yield line, value
+            line, start = line + text.count("\n", start, end), end
+
+
+def _decode(text: str, start: int, path: Path, line: int) -> tuple[dict[str, Any], int]:
+    if text[start] != "{":
+        is_array = re.compile(r"\[\s*\{").match(text, start)
+        raise _error(path, line, "is a JSON array: `jq -c '.[]'` converts it" if is_array else _NOT_A_RECORD)
+    try:
+        value, end = json.JSONDecoder(parse_float=_number).raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        value, end = None, error.pos
+        if end - start <= MAX_RECORD_LENGTH:
+            line += text.count("\n", start, end)
+            raise _error(path, line, f"is damaged or cut short: it is not valid JSON ({error.msg})") from None
+    except (ValueError, RecursionError):  # a number of thousands of digits, or brackets as deep
+        raise _error(path, line, _NOT_A_RECORD) from None
+    if end - start > MAX_RECORD_LENGTH:
+        raise _error(path, line, f"is too large: a match record has at most {MAX_RECORD_LENGTH:,} characters")
+    return value, end
+
+
+def _number(text: str) -> float:
+    """A JSON number with a point, as an int if it is whole: pandas and spreadsheets write 12 as 12.0."""
+    return int(value) if (value := float(text)).is_integer() else value
+
+
+def _error(path: Path, line: int, what: str) -> InputError:
+    return InputError(f"{path}, line {line}, {what}")
 
 
 @contextmanager
 def _damage(path: Path, line: int) -> Iterator[None]:
     try:
         yield
-    except InputError as error:
-        raise InputError(f"{at_line(path, line)} is damaged: {error}") from None
+    except (InputError, msgspec.ValidationError) as error:
+        raise _error(path, line, f"is damaged: {error}") from None

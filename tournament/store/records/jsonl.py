@@ -5,6 +5,9 @@ import os
 from functools import cache, lru_cache
 from itertools import starmap, zip_longest
 from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
 
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import CARDS, Card, selector
@@ -13,20 +16,76 @@ from koikoi.engine.files import write_text
 from koikoi.engine.public_facts import event_of
 from koikoi.engine.round import Round, parts_of
 from koikoi.engine.rules import Rules
-from koikoi.tournament.store.records.fields import Fields
+from koikoi.tournament.config.lineup import MAX_MATCHES
 from koikoi.tournament.store.records.rebuilding import Rebuilder
 from koikoi.tournament.store.records.record import Forfeited, MatchRecord
 
 FORMAT = "koikoi-match"
 FORMAT_VERSION = 1
 
+_Seat = Annotated[int, Meta(ge=0, le=1)]
 _NAMES = [card.name for card in CARDS]
 _names_of = selector(_NAMES)
 _options_of = lru_cache(maxsize=16)(Rules.to_dict)
 
 
+class _Forfeit(Struct):
+    seat: _Seat
+    reason: str
+    detail: str | None = None
+
+
+class _Opponent(Struct):
+    player: str | None = None
+
+
+class _Round(Struct):
+    dealer: _Seat
+    hands: tuple[str, str]
+    field: str
+    stock: str
+    moves: list[str]
+    points: tuple[int, int] | None = None
+
+
+class Line(Struct, kw_only=True):
+    """A match as docs/formats.md describes it."""
+
+    version: Annotated[int, Meta(ge=1)]
+    match: Annotated[int, Meta(ge=1, le=MAX_MATCHES)] | None = None
+    players: tuple[str, str]
+    finished: bool
+    score: tuple[int, int]
+    winner: int | None = None
+    forfeit: _Forfeit | None = None
+    seed: int | None = None
+    pair: int | None = None
+    rules: dict[str, Any]
+    rounds: list[_Round]
+    opponent: _Opponent | None = None
+
+    def count_rounds(self) -> int:
+        return sum(each.points is not None for each in self.rounds)
+
+    def rebuild(self, number: int) -> MatchRecord:
+        rebuilder = Rebuilder(_rules_of(json.dumps(self.rules)))
+        for each in self.rounds:
+            rebuilder.deal(each.dealer, list(map(_cards, each.hands)), _cards(each.field), _cards(each.stock))
+            for move in each.moves:
+                rebuilder.apply(Action(move))
+            rebuilder.close_round(each.points)
+        forfeit = Forfeited(self.forfeit.seat, self.forfeit.reason, self.forfeit.detail or "") if self.forfeit else None
+        record = rebuilder.close_match(
+            names=self.players, forfeit=forfeit, number=number, seed=self.seed, pair=self.pair
+        )
+        rebuilder.expect("whether the match is finished", self.finished, record.finished)
+        rebuilder.expect("the score", self.score, record.score)
+        rebuilder.expect("the winner's seat", self.winner, record.winner)
+        return record
+
+
 def to_line(record: MatchRecord, **further_keys: object) -> str:
-    """With its line end."""
+    """A match as a line of JSON, with its line end."""
     document = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -41,6 +100,7 @@ def to_line(record: MatchRecord, **further_keys: object) -> str:
         "rules": _options_of(record.rules),
         "rounds": list(starmap(_written_round, zip_longest(record.rounds, record.points))),
     }
+    # msgspec's encoder cannot keep to ASCII, which any locale takes and with which no name can steer a terminal.
     return json.dumps(document | further_keys, separators=(",", ":"), check_circular=False) + "\n"
 
 
@@ -71,51 +131,9 @@ def _move_of(entry: int) -> str | None:
     return str(action) if action else None
 
 
-def count_rounds(document: Fields) -> int:
-    return sum(each.get("points") is not None for each in document.each("rounds", dict))
-
-
-def read_names(document: Fields) -> tuple[str, str]:
-    return document.pair("players", str)
-
-
-def read(document: Fields, number: int) -> MatchRecord:
-    rules = _rules_of(json.dumps(document.get("rules", dict)))
-    rebuilder = Rebuilder(rules)
-    for each in document.each("rounds", dict):
-        _rebuild_round(rebuilder, Fields("rounds", each))
-    rebuilder.close_match()
-    record = MatchRecord(
-        names=read_names(document),
-        rules=rules,
-        rounds=tuple(rebuilder.rounds),
-        points=tuple(rebuilder.points),
-        forfeit=_forfeit(document.part("forfeit")) if document.optional("forfeit", dict) else None,
-        number=number,
-        seed=document.optional("seed", int),
-        pair=document.optional("pair", int),
-    )
-    rebuilder.expect("whether the match is finished", document.get("finished", bool), record.finished)
-    rebuilder.expect("the score", document.pair("score", int), record.score)
-    rebuilder.expect("the winner's seat", document.optional("winner", int), record.winner)
-    return record
-
-
 @lru_cache(maxsize=16)
 def _rules_of(options: str) -> Rules:
     return Rules.from_dict(json.loads(options))
-
-
-def _forfeit(written: Fields) -> Forfeited:
-    return Forfeited(written.seat("seat"), written.get("reason", str), written.optional("detail", str) or "")
-
-
-def _rebuild_round(rebuilder: Rebuilder, written: Fields) -> None:
-    hands = [_cards(hand) for hand in written.pair("hands", str)]
-    rebuilder.deal(written.seat("dealer"), hands, _cards(written.get("field", str)), _cards(written.get("stock", str)))
-    for move in written.each("moves", str):
-        rebuilder.apply(Action(move))
-    rebuilder.close_round(written.pair("points", int) if written.optional("points", list) else None)
 
 
 def _cards(names: str) -> list[Card]:

@@ -1,87 +1,126 @@
 """The records of KoiKoi-AI (github.com/guansanghai/KoiKoi-AI): a match to a file, under `koikoi-japan`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Annotated, Any, Literal, TypeVar
+
+from msgspec import Meta, Struct, convert, field
 
 from koikoi.engine.actions import Action, Phase
 from koikoi.engine.cards import Card, Cards
 from koikoi.engine.errors import InputError
 from koikoi.engine.public_facts import Event
 from koikoi.engine.rules import Rules
-from koikoi.tournament.store.records.fields import Fields
 from koikoi.tournament.store.records.rebuilding import Rebuilder
 from koikoi.tournament.store.records.record import MatchRecord
 
 _CHOICES = {True: "koikoi", False: "stop", None: None}
 
-
-def count_rounds(document: Fields) -> int:
-    rounds = _numbered(document.part("record"), "round")
-    return sum(each.part("basic").optional("roundWinner", int) is not None for each in rounds)
+_Card = tuple[Annotated[int, Meta(ge=1, le=12)], Literal[1, 2, 3, 4]]  # its month, and its place in the month
+_Part = TypeVar("_Part")
 
 
-def read_names(document: Fields) -> tuple[str, str]:
-    info = document.part("info")
-    return info.get("player1Name", str), info.get("player2Name", str)
+class _Info(Struct, rename="camel"):
+    player1_name: str
+    player2_name: str
+    player1_init_pts: int
+    player2_init_pts: int
+    num_round: int
 
 
-def read(document: Fields, number: int) -> MatchRecord:
-    info, result = document.part("info"), document.part("result")
-    start = info.get("player1InitPts", int), info.get("player2InitPts", int)
-    rules = Rules.preset("koikoi-japan").replace(months=info.get("numRound", int), start_points=start[0])
-    rebuilder = Rebuilder(rules, start)
-    for written in _numbered(document.part("record"), "round"):
-        _rebuild_round(rebuilder, written)
-    rebuilder.close_match()
-    rounds, points = tuple(rebuilder.rounds), tuple(rebuilder.points)
-    record = MatchRecord(names=read_names(document), rules=rules, rounds=rounds, points=points, number=number)
-    rebuilder.expect("whether the match is finished", result.get("isOver", bool), record.finished)
-    if record.finished:
-        score = result.get("player1EndPts", int), result.get("player2EndPts", int)
-        rebuilder.expect("the score", score, record.score)
-        rebuilder.expect("the winner", result.get("gameWinner", int), _player(record.winner))
-    return record
+class _Result(Struct, rename="camel"):
+    is_over: bool
+    game_winner: int | None = None
+    player1_end_pts: int | None = None
+    player2_end_pts: int | None = None
 
 
-def _numbered(written: Fields, prefix: str) -> list[Fields]:
+class _Basic(Struct, rename="camel", kw_only=True):
+    dealer: Literal[1, 2] = field(name="Dealer")
+    init_hand1: list[_Card]
+    init_hand2: list[_Card]
+    init_board: list[_Card]
+    init_pile: list[_Card]
+    round_winner: int | None = None
+    player1_round_pts: int | None = None
+    player2_round_pts: int | None = None
+
+
+class _Turn(Struct, rename="camel"):
+    player_in_turn: Literal[1, 2]
+    discard_card: _Card
+    collect_card: list[_Card]
+    draw_card: _Card
+    collect_card2: list[_Card]
+    is_koi_koi: bool | None = None
+
+
+class KoiKoiAiFile(Struct):
+    info: _Info
+    result: _Result
+    record: dict[str, Any]
+
+    @property
+    def players(self) -> tuple[str, str]:
+        return self.info.player1_name, self.info.player2_name
+
+    def count_rounds(self) -> int:
+        return sum(basic.round_winner is not None for basic, _ in self._rounds())
+
+    def rebuild(self, number: int) -> MatchRecord:
+        info, result = self.info, self.result
+        rules = Rules.preset("koikoi-japan").replace(months=info.num_round, start_points=info.player1_init_pts)
+        rebuilder = Rebuilder(rules, (info.player1_init_pts, info.player2_init_pts))
+        for basic, parts in self._rounds():
+            _rebuild_round(rebuilder, basic, _numbered(parts, "turn", _Turn))
+        record = rebuilder.close_match(names=self.players, number=number)
+        rebuilder.expect("whether the match is finished", result.is_over, record.finished)
+        if record.finished:
+            rebuilder.expect("the score", (result.player1_end_pts, result.player2_end_pts), record.score)
+            rebuilder.expect("the winner", result.game_winner, _player(record.winner))
+        return record
+
+    def _rounds(self) -> list[tuple[_Basic, dict[str, Any]]]:
+        return [(convert(each.get("basic"), _Basic), each) for each in _numbered(self.record, "round", dict)]
+
+
+def _numbered(parts: dict[str, Any], prefix: str, kind: type[_Part]) -> list[_Part]:
     """The parts `round1`, `round2` ..., in that order whatever the file's."""
-    count = sum(key.startswith(prefix) for key in written.values)
-    return [written.part(f"{prefix}{number}") for number in range(1, count + 1)]
+    names = [f"{prefix}{number + 1}" for number in range(sum(key.startswith(prefix) for key in parts))]
+    if missing := [name for name in names if name not in parts]:
+        raise InputError(f"{missing[0]!r} is missing")
+    return [convert(parts[name], kind) for name in names]
 
 
-def _rebuild_round(rebuilder: Rebuilder, written: Fields) -> None:
-    basic = written.part("basic")
-    hands = _cards(basic, "initHand1"), _cards(basic, "initHand2")
-    rebuilder.deal(basic.seat("Dealer", 1), hands, _cards(basic, "initBoard"), _cards(basic, "initPile")[::-1])
-    for number, turn in enumerate(_numbered(written, "turn"), 1):
+def _rebuild_round(rebuilder: Rebuilder, basic: _Basic, turns: Iterable[_Turn]) -> None:
+    hands = _cards(basic.init_hand1), _cards(basic.init_hand2)
+    rebuilder.deal(basic.dealer - 1, hands, _cards(basic.init_board), _cards(basic.init_pile)[::-1])
+    for number, turn in enumerate(turns, 1):
         rebuilder.turn = number
         _rebuild_turn(rebuilder, turn)
-    if (winner := basic.optional("roundWinner", int)) is None:
-        rebuilder.close_round(None)
-        return
     # The file has what passed between the players, and we have what each won.
-    first, second = basic.get("player1RoundPts", int), basic.get("player2RoundPts", int)
-    rebuilder.close_round((max(first, 0), max(second, 0)))
+    first, second = points = basic.player1_round_pts, basic.player2_round_pts
+    rebuilder.close_round(None if basic.round_winner is None else (max(first or 0, 0), max(second or 0, 0)))
     if outcome := rebuilder.round.outcome:
         lead = outcome.points[0] - outcome.points[1]
-        rebuilder.expect("the points", (first, second), (lead, -lead))
-        rebuilder.expect("the winner", winner, _player(outcome.winner))
+        rebuilder.expect("the points", points, (lead, -lead))
+        rebuilder.expect("the winner", basic.round_winner, _player(outcome.winner))
 
 
-def _rebuild_turn(rebuilder: Rebuilder, turn: Fields) -> None:
+def _rebuild_turn(rebuilder: Rebuilder, turn: _Turn) -> None:
     played = rebuilder.round
     if played.is_over:
         raise rebuilder.mismatch("the round is over before this turn")
-    rebuilder.expect("the player in turn", turn.seat("playerInTurn", 1) + 1, played.player + 1)
-    taken, drawn_taken = (Cards(set(_cards(turn, key))) for key in ("collectCard", "collectCard2"))
-    rebuilder.apply(Action(f"play {_card(turn.get('discardCard', list))}"))
+    rebuilder.expect("the player in turn", turn.player_in_turn, played.player + 1)
+    taken, drawn_taken = (Cards(set(_cards(each))) for each in (turn.collect_card, turn.collect_card2))
+    discarded, drawn = _cards([turn.discard_card, turn.draw_card])
+    rebuilder.apply(Action(f"play {discarded}"))
     _pick(rebuilder, Phase.PICK_FOR_PLAYED, taken)
     _pick(rebuilder, Phase.PICK_FOR_DRAWN, drawn_taken)
     from_hand, from_stock = _last_turn(played.history)
     rebuilder.expect("the played card's capture", taken, _captured(from_hand))
-    rebuilder.expect("the card drawn", _card(turn.get("drawCard", list)), from_stock[0].card)
+    rebuilder.expect("the card drawn", drawn, from_stock[0].card)
     rebuilder.expect("the drawn card's capture", drawn_taken, _captured(from_stock))
-    _stop_or_call(rebuilder, _CHOICES[turn.optional("isKoiKoi", bool)])
+    _stop_or_call(rebuilder, _CHOICES[turn.is_koi_koi])
 
 
 def _pick(rebuilder: Rebuilder, phase: Phase, taken: Cards) -> None:
@@ -116,12 +155,5 @@ def _player(seat: int | None) -> int:
     return 0 if seat is None else seat + 1
 
 
-def _cards(written: Fields, key: str) -> list[Card]:
-    return [_card(each) for each in written.each(key, list)]
-
-
-def _card(written: list[Any]) -> Card:
-    match written:
-        case [month, rank] if month in range(1, 13) and rank in range(1, 5):
-            return Card(f"{int(month)}{'abcd'[int(rank) - 1]}")
-    raise InputError(f"{written!r:.40} is not a card, which is [month, 1 to 4]")
+def _cards(written: Iterable[_Card]) -> list[Card]:
+    return [Card(f"{month}{'abcd'[place - 1]}") for month, place in written]

@@ -1,13 +1,14 @@
 """Playing a written match through the engine, and comparing at each step."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import Card
 from koikoi.engine.errors import InputError
 from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
-from koikoi.tournament.store.records.record import Difference
+from koikoi.tournament.store.records.record import Difference, MatchRecord
 
 _DEALT_SIZES = [8, 8, 8, 24]
 
@@ -76,8 +77,10 @@ class Rebuilder:
         self.expect("the points", points, outcome.points if outcome else None)
         self.points += [points] if points else []
 
-    def close_match(self) -> None:
+    def close_match(self, **fields: Any) -> MatchRecord:
+        """The record of what has been played, with these further `fields`."""
         self._number = self.turn = None
+        return MatchRecord(rules=self._rules, rounds=tuple(self.rounds), points=tuple(self.points), **fields)
 
 
 def contrast(what: str, recorded: object, played: object) -> str:

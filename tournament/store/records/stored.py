@@ -9,7 +9,7 @@ from koikoi.engine.seeds import match_seed
 from koikoi.engine.table import Replayer
 from koikoi.tournament.store import Matches, Store
 from koikoi.tournament.store.database import damaged
-from koikoi.tournament.store.records.locating import locate
+from koikoi.tournament.store.records.rebuilding import contrast
 from koikoi.tournament.store.records.record import Difference, Forfeited, MatchRecord, moves_of
 
 
@@ -50,7 +50,7 @@ class StoredRecords:
         return {
             index: difference
             for index in suspects
-            if (difference := locate(self.record(matches, index), tuple(matches.results[index]["score"].tolist())))
+            if (difference := _locate(self.record(matches, index), tuple(matches.results[index]["score"].tolist())))
         }
 
     def check(self, matches: Matches) -> None:
@@ -91,3 +91,23 @@ def _at_forfeit(replayed: Round, seat: int) -> list[Round]:
             last_forced = position.copy()
         position.apply(action)
     return [last_forced] if last_forced else [] if replayed.is_over else [replayed]
+
+
+def _locate(record: MatchRecord, score: tuple[int, ...]) -> Difference | None:
+    """Where a stored match that does not replay to its end goes wrong. A forfeited one may just break off."""
+    for number, played in enumerate(record.rounds, 1):
+        recorded = record.points[number - 1] if number <= len(record.points) else None
+        if record.forfeit and recorded is None:
+            return None
+        if not (outcome := played.outcome):
+            return Difference(number, played.turn + 1, "the stored move is illegal or missing")
+        if recorded != outcome.points:
+            turns = sum(event.action is None for event in played.history)  # each has one draw
+            return Difference(number, turns, contrast("the points", recorded, outcome.points))
+    if len(record.points) > len(record.rounds):
+        return Difference(len(record.rounds) + 1, None, "the match is over before this round")
+    if record.forfeit:
+        return None
+    if score != record.score:
+        return Difference(None, None, contrast("the score", score, record.score))
+    return Difference(None, None, "moves are left over")

@@ -7,7 +7,7 @@ import pytest
 from koikoi import InputError, Match, Rules, iter_matches, load_match
 from koikoi.tournament.store import Forfeit
 from koikoi.tournament.store.records import to_line, write_record
-from koikoi.tournament.store.records.json_stream import MAX_RECORD_LENGTH
+from koikoi.tournament.store.records.files import MAX_RECORD_LENGTH
 from tests.tournament.runs import describe, stored_run
 
 VARIANTS = Rules(blind_match=True, field_multiplier=True, koikoi_limit=2, oya_ken=6, months=6)
@@ -87,7 +87,7 @@ def test_matches_laid_out_over_lines_and_files_that_were_joined(tmp_path, lines)
 
 
 def test_a_file_is_read_across_its_parts(tmp_path, lines, monkeypatch):
-    monkeypatch.setattr("koikoi.tournament.store.records.json_stream.MAX_RECORD_LENGTH", 2000)
+    monkeypatch.setattr("koikoi.tournament.store.records.files.MAX_RECORD_LENGTH", 2000)
     (path := tmp_path / "long.jsonl").write_text(lines * 5 + "\n" * 9000 + lines[:-1] + "\n?")
     matches = iter_matches(path, player="grün")
     assert "".join(map(to_line, islice(matches, 24))) == lines * 6
@@ -99,20 +99,20 @@ def test_a_file_is_read_across_its_parts(tmp_path, lines, monkeypatch):
     ("spoil", "message"),
     [
         (lambda text: " \n", "is empty"),
-        (lambda text: text[:-100], "line 4, is truncated"),
-        (lambda text: text[:10], "is truncated"),
+        (lambda text: text[:-100], "line 4, is damaged or cut short"),
+        (lambda text: text[:10], "cut short"),
         (lambda text: "match,pair\n1,0\n", "not a match record"),
         (lambda text: '{"name": "koikoi"}', "not a match record"),
         (lambda text: json.dumps(list(map(json.loads, text.splitlines())), indent=2), "is a JSON array"),
         (lambda text: text.replace('"months":3', '"months":2.5'), "months must be"),
         (lambda text: text + "[1]", "line 5, is not a match record"),
         (lambda text: '{"a":' + "[" * 100_000 + "}", "not a match record"),
-        (lambda text: '{"a": "' + " " * (3 * MAX_RECORD_LENGTH) + '"}', "too large"),
+        (lambda text: '{"a": "' + " " * MAX_RECORD_LENGTH + '"}', "too large"),
         (lambda text: "{\n" + '"a": 1,\n' * (MAX_RECORD_LENGTH // 6), "too large"),
         (lambda text: text.replace('"version":1', '"version":2'), "newer koikoi"),
-        (lambda text: text.replace('"dealer":', '"dealer";'), "line 1, is damaged: it is not valid JSON"),
-        (lambda text: text.replace('"dealer":', '"dealt":'), "line 1, is damaged: 'dealer' is missing"),
-        (lambda text: text.replace('"finished":true', '"finished":1'), "must be true or false"),
+        (lambda text: text.replace('"dealer":', '"dealer";'), "line 1, is damaged or cut short: it is not valid JSON"),
+        (lambda text: text.replace('"dealer":', '"dealt":'), "line 1, is damaged: .*missing .*`dealer`.*rounds"),
+        (lambda text: text.replace('"finished":true', '"finished":1'), "Expected `bool`, got `int` .*finished"),
         (lambda text: text.replace("play 1", "play 4"), "is not an action|does not follow the rules: match 1, round"),
         (lambda text: text.replace('"months":3', '"months":13'), "months must be"),
     ],
