@@ -1,7 +1,6 @@
 """Finds the class that a spec names. This runs the bot's code."""
 
 import inspect
-import os
 import pickle
 import sys
 from collections.abc import Iterable, Mapping
@@ -14,16 +13,7 @@ from koikoi.engine.errors import InputError
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.loading.importing import import_file
-from koikoi.strategies.players.spec import Form, PlayerSpec
-
-_held: dict[str, type[Strategy] | bytes] = {}
-
-
-def hold(strategy: type[Strategy]) -> str:
-    """Keep a class that was passed as an object, and return its `PlayerSpec.handle`."""
-    handle = f"{os.getpid()}-{id(strategy)}"
-    _held[handle] = strategy
-    return handle
+from koikoi.strategies.players.spec import Form, PlayerSpec, held_classes
 
 
 def pickle_held(specs: Iterable[PlayerSpec]) -> dict[str, bytes]:
@@ -32,7 +22,7 @@ def pickle_held(specs: Iterable[PlayerSpec]) -> dict[str, bytes]:
 
     pickled = {}
     for spec in specs:
-        if spec.handle in _held and _is_only_here(strategy := class_of(spec)):
+        if spec.handle in held_classes and _is_only_here(strategy := class_of(spec)):
             try:
                 pickled[spec.handle] = cloudpickle.dumps(strategy)
             except Exception as error:
@@ -45,7 +35,7 @@ def pickle_held(specs: Iterable[PlayerSpec]) -> dict[str, bytes]:
 
 def hold_pickled(pickled: Mapping[str, bytes]) -> None:
     """Keep another process's classes. Unpickling runs a bot's imports, so it waits until the bot is loaded."""
-    _held.update(pickled)
+    held_classes.update(pickled)
 
 
 def _is_only_here(strategy: type[Strategy]) -> bool:
@@ -56,8 +46,8 @@ def _is_only_here(strategy: type[Strategy]) -> bool:
 def class_of(spec: PlayerSpec) -> type[Strategy]:
     if spec.form == Form.BUILTIN:
         return builtin_class(spec.target)
-    if spec.handle in _held:
-        held = _held[spec.handle]
+    if spec.handle in held_classes:
+        held = held_classes[spec.handle]
         strategy: type[Strategy] = pickle.loads(held) if isinstance(held, bytes) else held
     elif "<locals>" in spec.class_name or spec.target == "__main__":
         raise InputError("another process cannot find this class: define it at the top level of a .py file")
@@ -72,13 +62,15 @@ def class_of(spec: PlayerSpec) -> type[Strategy]:
 
 def _module_of(spec: PlayerSpec) -> ModuleType:
     if spec.form == Form.FILE:
-        return import_file(Path(spec.target), [file.digest for file in spec.files if file.path.endswith(".py")])
-    if spec.import_root and spec.import_root not in sys.path:
-        sys.path.insert(0, spec.import_root)
-    module = import_module(spec.target)
-    if spec.import_root and not Path(module.__file__ or "").resolve().is_relative_to(Path(spec.import_root).resolve()):
-        raise InputError(f"{spec.target} is already imported from {module.__file__}: enter this one by its file's path")
-    return module
+        return import_file(Path(spec.target), spec.import_root)
+    if spec.import_root:
+        package = sys.modules.get(spec.target.partition(".")[0])
+        origin = package and (getattr(package, "__file__", None) or next(iter(package.__path__), ""))
+        if origin and not Path(origin).is_relative_to(spec.import_root):  # the original, or another copy
+            return import_file(Path(spec.files[0].path), spec.import_root)
+        if spec.import_root not in sys.path:
+            sys.path.insert(0, spec.import_root)
+    return import_module(spec.target)
 
 
 def _strategies_in(module: ModuleType) -> dict[str, type[Strategy]]:

@@ -1,173 +1,161 @@
-"""A player over time and distance: whether it has changed, and copies of it for a run folder or a cluster."""
+"""A player's copy, in a run's folder or on a cluster, and whether its own files have changed since."""
 
 import dataclasses
-import hashlib
+import glob
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from os.path import isdir
+import shutil
+from collections.abc import Iterator, Mapping
+from os.path import isdir, isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.files import replacing
 from koikoi.strategies.builtin import builtin_class
-from koikoi.strategies.loading.journal import as_observed, files_matching
-from koikoi.strategies.players.files import digest_of, named_path
-from koikoi.strategies.players.folders import contents_of
-from koikoi.strategies.players.spares import SCRIPTS
+from koikoi.strategies.players.files import ELSEWHERE, digest_of, entries_under, named_path
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
-EDITED = "was edited"
+Bundle = Mapping[str, tuple[bytes, int]]
+"""The content and the mode of each of a player's files, by its place."""
 
 
-def check_unchanged(spec: PlayerSpec) -> None:
-    """Raise an `InputError` with the reason if the player is no longer the one that `spec` describes."""
-    if spec.form == Form.BUILTIN and spec.version != str(version := builtin_class(spec.target).version):
-        raise InputError(
-            f"{spec.name} has changed: the run has version {spec.version} of the built-in, and this koikoi has "
-            f"{version}. Use the koikoi that began the run, enter this version with --replace, or start a new run"
-        )
-    for file in spec.files:
-        if file.checked and (how := change_to(file)):
-            raise changed(spec, file, how)
-
-
-def change_to(file: PlayerFile) -> str | None:
-    """What has become of a file, in words; None if it is as it was."""
-    try:
-        return None if digest_of(Path(file.path)) == file.digest else EDITED
-    except OSError as error:
-        return f"cannot be read ({error.strerror})"
-
-
-def is_edited(file: PlayerFile) -> bool:
-    return change_to(file) == EDITED
-
-
-def choose_source(spec: PlayerSpec, home: Path, notify: Callable[[str], object]) -> PlayerSpec:
-    """What a run goes on with: the player itself or, if files are gone, its copy in `home`. An edit is refused."""
-    changes = {file: how for file in spec.files if (how := change_to(file))}
-    check_unchanged(dataclasses.replace(spec, files=tuple(file for file in changes if changes[file] == EDITED)))
-    reasons = [f"{file.path} {how}" for file, how in changes.items()] or _additions(spec)
-    if not reasons:
-        return spec
-    if not _is_intact(copy := moved_to(spec, home)):
-        check_unchanged(spec)
-        return spec
-    notify(f"{spec.name} plays from the run's copy, since {reasons[0]}.")
-    return copy
-
-
-def _additions(spec: PlayerSpec) -> list[str]:
-    known = {file.path for file in spec.files}
-    found = [*map(str, contents_of(Path(spec.directory)))] if spec.is_folder else []
-    found += [path for pattern in spec.patterns for path in files_matching(pattern)]
-    return [f"{path} is new" for path in found if path not in known]
-
-
-def _is_intact(spec: PlayerSpec) -> bool:
-    return not any(change_to(file) for file in spec.files if file.checked)
-
-
-def original_or_copy(spec: PlayerSpec, copy: PlayerSpec | None) -> PlayerSpec:
-    """What to load in the middle of a run. If neither is the run's player any more, an `InputError`."""
-    known = as_observed(spec)
-    code_and_input = [file for file in known.files if file.checked or Path(file.path).suffix.lower() in SCRIPTS]
-    if copy and any(map(change_to, code_and_input)) and _is_intact(copy):
-        return copy
-    check_unchanged(known)
-    return spec
-
-
-def snapshot(spec: PlayerSpec, folder: Path) -> PlayerSpec:
-    """Copy the files that a player's own folder lacks into it, and return the spec of the copy."""
-    copy = moved_to(spec, folder.absolute())
-    for file, target in zip(spec.files, copy.files, strict=True):
-        if not change_to(target):
+def make_copy(spec: PlayerSpec, home: Path) -> None:
+    """Copy into `home` the files that it lacks. The copy is then of the recorded version, or this raises."""
+    copy = moved_to(spec, home)
+    for original, file in zip(spec.files, copy.files, strict=True):
+        # What the bot writes to stays as it left it. In a folder, that can be anything but its code.
+        may_differ = not file.checked or (spec.is_folder and not file.path.endswith(".py"))
+        if _is_intact(file) or (may_differ and isfile(file.path) and not _is_intact(original)):
             continue
-        if (how := change_to(file)) and file.checked:
-            raise changed(spec, file, how)
-        if not how or (how == EDITED and not Path(target.path).exists()):
-            _write(Path(target.path), Path(file.path).read_bytes(), os.access(file.path, os.X_OK))
-    return copy
-
-
-def _write(path: Path, content: bytes, executable: bool) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(content)
-        draft.chmod(0o755 if executable else 0o644)
-
-
-@dataclass(frozen=True)
-class Bundle:
-    """A player with the contents of its files, for a machine that lacks them."""
-
-    spec: PlayerSpec
-    contents: tuple[bytes, ...]
-    executable: tuple[bool, ...]
+        if isfile(original.path):
+            with replacing(Path(file.path)) as draft:
+                shutil.copyfile(original.path, draft)
+                draft.chmod(0o755 if os.access(original.path, os.X_OK) else 0o644)
+        if file.checked and not _is_intact(file):
+            raise InputError(
+                f"the run has no true copy of {spec.name}: {original.path} has changed or is gone, and so has "
+                f"{file.path}. Restore either, enter another version with --replace, or start a new run"
+            )
+    Path(copy.directory).mkdir(parents=True, exist_ok=True)
 
 
 def bundle(spec: PlayerSpec) -> Bundle:
-    check_unchanged(spec)
-    spec = dataclasses.replace(spec, files=tuple(file for file in spec.files if Path(file.path).exists()))
-    paths = [Path(file.path) for file in spec.files]
-    return Bundle(spec, tuple(path.read_bytes() for path in paths), tuple(os.access(path, os.X_OK) for path in paths))
+    """A player's files, for a machine that lacks them."""
+    paths = {file.place: Path(file.path) for file in spec.files if isfile(file.path)}
+    return {place: (path.read_bytes(), path.stat().st_mode) for place, path in paths.items()}
 
 
-def unbundle(packed: Bundle, folder: Path) -> Path:
-    """Write a bundle out under `folder`, which players and processes may share, and return the copy's own folder."""
-    home = folder.absolute() / packed.spec.fingerprint
-    home.mkdir(parents=True, exist_ok=True)
-    for file, content, executable in zip(packed.spec.files, packed.contents, packed.executable, strict=True):
-        if file.checked and hashlib.sha256(content).hexdigest() != file.digest:
-            raise changed(packed.spec, file, EDITED)
-        if not (copy := home / file.place).exists():
-            _write(copy, content, executable)
+def unbundle(spec: PlayerSpec, files: Bundle, home: Path) -> Path:
+    """Write a bundle out as the copy in `home`, and return that."""
+    Path(moved_to(spec, home).directory).mkdir(parents=True, exist_ok=True)
+    for place, (content, mode) in files.items():
+        with replacing(home / place) as draft:
+            draft.write_bytes(content)
+            draft.chmod(mode)
     return home
-
-
-def changed(spec: PlayerSpec, file: PlayerFile, how: str) -> InputError:
-    return InputError(
-        f"{spec.name} has changed since the run began: {file.path} {how}. "
-        "Restore it from the copy in the run's folder, enter this version with --replace, or start a new run"
-    )
 
 
 def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
     """The same player, with every path that leads to one of its files leading into `home`."""
     if not spec.files:
         return spec
+    root, old = spec.root, Path(spec.directory)
+    if spec.uses_directory and old.is_relative_to(root):
+        new = home / old.relative_to(root)
+    else:
+        new = old if isdir(old) else home
     places: dict[Path, Path] = {}
     for file in spec.files:
         original, place = Path(file.path), Path(file.place)
-        for old, new in zip([original, *original.parents], [place, *place.parents], strict=False):
-            places.setdefault(old, home / new)
-            if old.name != new.name:
+        # With the folders that it lies in, since a parameter may name one.
+        for source, target in zip([original, *original.parents], [place, *place.parents], strict=False):
+            places.setdefault(source, home / target)
+            if source.name != target.name:
                 break
-    directory = Path(spec.directory)
+    # A copy has only a part of the folders round the bot's source, and output is looked for where it was sent.
+    staying = set() if spec.form == Form.COMMAND else {*Path(spec.files[0].path).parents}
+    staying |= {Path(file.path) for file in spec.files if not (file.checked or file.place.startswith(f"{ELSEWHERE}/"))}
 
     def follow(text: str) -> str:
-        return str(places.get(named_path(text, directory), text)) if text.strip("./") else text
-
-    def follow_value(text: str) -> str:
-        is_coincidence = text.isidentifier() and named_path(text, directory) in Path(spec.files[0].path).parents
-        return text if is_coincidence else follow(text)
+        path = named_path(text, old)
+        return text if path in staying or places.get(path) in (None, named_path(text, new)) else str(places[path])
 
     def follow_word(word: str) -> str:
         option, equals, value = word.partition("=")
-        if word.startswith("-") and equals:
-            return f"{option}={follow_value(value)}"
-        return follow(word) if any(str(named_path(word, directory)) == file.path for file in spec.files) else word
+        return f"{option}={follow(value)}" if word.startswith("-") and equals else follow(word)
 
+    command = list(map(follow_word, spec.command))
+    is_path = command and Path(command[0]).name != command[0]
+    if is_path and (program := named_path(spec.command[0], old)) not in places:
+        command[0] = str(program)  # a virtual environment's interpreter
     return dataclasses.replace(
         spec,
-        target=follow(spec.target) if spec.form == Form.FILE else spec.target,
-        import_root=follow(spec.import_root),
-        parameters=tuple((key, follow_value(value)) for key, value in spec.parameters),
-        command=spec.command if spec.is_folder else tuple(map(follow_word, spec.command)),
-        directory=str(places.get(directory, directory if isdir(directory) else home)),
+        target=str(places[Path(spec.target)]) if spec.form == Form.FILE else spec.target,
+        import_root=spec.import_root and str(places.get(Path(spec.import_root), spec.import_root)),
+        parameters=tuple((key, follow(value)) for key, value in spec.parameters),
+        command=tuple(command),
+        directory=str(new),
         files=tuple(file._replace(path=str(home / file.place)) for file in spec.files),
         patterns=(),
-        handle="",
-        journal="",
     )
+
+
+def check_version(spec: PlayerSpec) -> None:
+    """Raise an `InputError` for a built-in that this release plays otherwise."""
+    if spec.form == Form.BUILTIN and spec.version != (version := str(builtin_class(spec.target).version)):
+        raise InputError(
+            f"{spec.name} has changed: the run has version {spec.version} of the built-in, and this koikoi has "
+            f"{version}. Use the koikoi that began the run, enter this version with --replace, or start a new run"
+        )
+
+
+def check_unedited(spec: PlayerSpec) -> None:
+    """Raise an `InputError` if results of `spec` could be taken for those of the player as it now is."""
+    for file in spec.files:
+        if file.checked and isfile(file.path) and not _is_intact(file):
+            raise InputError(
+                f"{spec.name} has changed since the run began: {file.path} was edited. "
+                "Restore it from the copy in the run's folder, enter this version with --replace, or start a new run"
+            )
+
+
+def changes_to(spec: PlayerSpec) -> list[str]:
+    """What has become of a player's own files since they were copied, in words. None of its code runs."""
+    changed = (file.path for file in spec.files if not _is_intact(file))
+    said = [f"{path} was edited" if isfile(path) else f"{path} is gone" for path in changed]
+    return said + [f"{path} is new" for path in _additions(spec)]
+
+
+def is_same(spec: PlayerSpec, stored: PlayerSpec) -> bool:
+    """Whether a player that has only been named is one that a run has already, wherever it now lies."""
+    if spec.recipe != stored.recipe or bool(spec.files) > bool(stored.files):
+        return False
+    if spec.is_folder:
+        return {file[1:3] for file in spec.files} == {file[1:3] for file in stored.files}
+    known, outputs = {file.digest for file in stored.files}, {file.path for file in stored.files if not file.checked}
+    if any(file.digest not in known and file.path not in outputs for file in spec.files):
+        return False
+    # Only the stored one has been tried, so look for its further files in the same places beside the new one.
+    old, new = (Path(each.files[0].path).parent if each.files else Path() for each in (stored, spec))
+    for file in stored.files[1:]:
+        beside = named_path(os.path.relpath(file.path, old), new)
+        if file.checked and not _is_intact(file._replace(path=str(beside)) if isfile(beside) else file):
+            return False
+    return not _additions(stored)
+
+
+def files_matching(pattern: str) -> Iterator[str]:
+    found = glob.iglob(pattern, recursive=True)  # noqa: PTH207 - an absolute pattern
+    return (path for path in found if isfile(path) and "__pycache__" not in Path(path).parts)
+
+
+def _additions(spec: PlayerSpec) -> list[str]:
+    found = [*map(str, entries_under(Path(spec.directory), hidden=True))] if spec.is_folder else []
+    found += [path for pattern in spec.patterns for path in files_matching(pattern)]
+    return sorted({*found} - {file.path for file in spec.files})
+
+
+def _is_intact(file: PlayerFile) -> bool:
+    try:
+        return digest_of(Path(file.path)) == file.digest
+    except OSError:
+        return False

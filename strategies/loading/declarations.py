@@ -2,14 +2,13 @@
 
 import glob
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.rules import PRESETS, Rules
 from koikoi.engine.rules_file import load_rules
-from koikoi.strategies.loading import journal
-from koikoi.strategies.players.files import MAX_FILES, files_under, named_path
+from koikoi.strategies.loading.journal import Entry, pattern_in, read_journal, write_entry
+from koikoi.strategies.players.files import files_at, named_path, within_limits
 from koikoi.strategies.players.spec import PlayerSpec
 
 OTHER_RULES = "is not written for"
@@ -21,10 +20,10 @@ def declare_files(spec: PlayerSpec, patterns: object, folder: Path) -> None:
             raise InputError(f"extra_files must list paths, not {quoted(pattern)}")
         if not (found := sorted(glob.glob(str(pattern), root_dir=folder, recursive=True))):  # noqa: PTH207 - any path
             raise InputError(f"extra_files names {quoted(str(pattern))}, and {folder} has no such file")
-        for file in islice((each for path in found for each in files_under(named_path(path, folder))), MAX_FILES + 1):
-            journal.write_entry(spec, journal.DECLARED, str(file))
+        for file in within_limits(each for path in found for each in files_at(named_path(path, folder))):
+            write_entry(spec, Entry.DECLARED, str(file))
         for listed in (pattern, Path(pattern, "**")):  # the second is for a folder
-            journal.write_entry(spec, journal.LISTED, journal.pattern_in(folder, listed))
+            write_entry(spec, Entry.LISTED, pattern_in(folder, listed))
 
 
 def declare_rules(spec: PlayerSpec, sources: object) -> list[Rules]:
@@ -35,13 +34,13 @@ def declare_rules(spec: PlayerSpec, sources: object) -> list[Rules]:
             raise InputError(f"supported_rules must list presets, as in {list(PRESETS)[:1]}, not {quoted(source)}")
         rules = Rules.preset(source) if isinstance(source, str) else source
         declared.append(Rules.from_dict(rules) if isinstance(rules, dict) else load_rules(rules))
-        journal.write_entry(spec, journal.RULES, declared[-1].to_dict())
+        write_entry(spec, Entry.RULES, declared[-1].to_dict())
     return declared
 
 
 def declared_rules(spec: PlayerSpec) -> list[Rules]:
     """Those of a player that has been loaded, in any process."""
-    return list(dict.fromkeys(map(Rules.from_dict, journal.entries(spec, journal.RULES))))
+    return list(dict.fromkeys(map(Rules.from_dict, read_journal(spec.journal)[Entry.RULES])))
 
 
 def plays(declared: Sequence[Rules], rules: Rules) -> bool:

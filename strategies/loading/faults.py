@@ -11,9 +11,12 @@ _MAX_MESSAGE_LENGTH = 2000
 
 
 def describe_fault(error: BaseException, own_files: Collection[str]) -> str:
-    """`FILE, line N: TypeError: ...`, for the innermost line that lies in one of `own_files`."""
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    places = [place for place in places if place[0] in own_files]
+    """`FILE, line N: TypeError: ...`, for the innermost line in one of `own_files` or their neighbours."""
+    places: list[tuple[str, int | None]] = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename in own_files or str(frame.f_globals.get("__name__")).startswith(PRIVATE_PREFIX)
+    ]
     message = str(error)
     if isinstance(error, SyntaxError) and error.filename:
         places, message = [(error.filename, error.lineno)], error.msg

@@ -5,10 +5,9 @@ a package with a private name, and its modules get an `__import__` that looks th
 """
 
 import builtins
-import hashlib
 import importlib
 import importlib.util
-import os
+import itertools
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -19,16 +18,22 @@ from typing import Any
 import numba
 
 from koikoi.engine.machine.cache import cache_folder
-from koikoi.strategies.players.modules import neighbour_folder, read_source, search_path
+from koikoi.engine.text import read_text
+from koikoi.strategies.players.files import digest_of
+from koikoi.strategies.players.modules import neighbour_folder, search_path
 
 PRIVATE_PREFIX = "_koikoi_bot_"
+
+_MAX_SOURCE_LENGTH = 16 * 2**20
 
 
 class _Namespace:
     """The private package of one bot file, and the finder of its modules."""
 
-    def __init__(self, name: str, file: Path, edition: object) -> None:
-        self.name, self.edition, self._folders = name, edition, search_path(file)
+    def __init__(self, name: str, file: Path, root: str) -> None:
+        self.name, self._folders = name, search_path(file) + [Path(root)] * bool(root)
+        self.digests: dict[Path, str] = {}
+        """Of the sources that have been run."""
         self.builtins = vars(builtins) | {"__import__": self._import}
         self._is_neighbour: dict[str, bool] = {}
         package = ModuleSpec(name, None, is_package=True)
@@ -38,6 +43,10 @@ class _Namespace:
         # `importlib.import_module` goes round `__import__`. Last on the path, the folder hides nothing.
         if str(file.parent) not in sys.path:
             sys.path.append(str(file.parent))
+
+    @property
+    def is_stale(self) -> bool:
+        return not all(path.is_file() and digest_of(path) == digest for path, digest in self.digests.items())
 
     def discard(self) -> None:
         sys.meta_path.remove(self)
@@ -75,8 +84,10 @@ class _Loader(SourceFileLoader):
         self._namespace = namespace
 
     def get_code(self, fullname: str) -> CodeType:
-        # Never cached bytecode: it can outlive a quick edit, and then what plays is not what was fingerprinted.
-        source = read_source(Path(self.path))
+        # Never cached bytecode: it can outlive a quick edit, and then what plays is not what was copied.
+        path, errors = Path(self.path), "surrogateescape"  # Python knows coding declarations, but not UTF-16
+        source = read_text(path, "source file", _MAX_SOURCE_LENGTH, errors).encode(errors=errors)
+        self._namespace.digests[path] = digest_of(path)
         if b"\0" in source:  # Python's own error names no file
             line = source.count(b"\n", 0, source.index(b"\0")) + 1
             raise SyntaxError("a NUL character; save the file as UTF-8", (self.path, line, None, None))
@@ -96,15 +107,15 @@ class _Loader(SourceFileLoader):
 _namespaces: dict[Path, _Namespace] = {}
 
 
-def import_file(file: Path, edition: object) -> ModuleType:
-    """A bot file as a module. It runs again, with its neighbours, only if `edition` differs from the last time."""
-    if file in _namespaces and _namespaces[file].edition != edition:
+def import_file(file: Path, root: str = "") -> ModuleType:
+    """A bot file as a module, with neighbours in `root` too. It runs again only if it or one of them was edited."""
+    if file in _namespaces and _namespaces[file].is_stale:
         _namespaces.pop(file).discard()
     if file not in _namespaces:
         importlib.invalidate_caches()
-        # The same name in every process, because numba's cache refers to modules by name.
-        package = PRIVATE_PREFIX + hashlib.sha256(os.fsencode(file)).hexdigest()[:12]
-        _namespaces[file] = _Namespace(package, file, edition)
+        # The same name in every process and for every copy, because numba's cache refers to modules by name.
+        names = (f"{PRIVATE_PREFIX}{digest_of(file)[:12]}_{number}" for number in itertools.count())
+        _namespaces[file] = _Namespace(next(name for name in names if name not in sys.modules), file, root)
     name = f"{_namespaces[file].name}.{file.stem.replace('.', '_')}"
     if name not in sys.modules:
         loader = _Loader(name, str(file), _namespaces[file])

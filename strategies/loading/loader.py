@@ -21,7 +21,7 @@ from koikoi.strategies.loading.classes import class_of
 from koikoi.strategies.loading.commands import command_of
 from koikoi.strategies.loading.declarations import OTHER_RULES, declare_files, declare_rules, plays
 from koikoi.strategies.loading.faults import describe_fault
-from koikoi.strategies.loading.journal import Recorder
+from koikoi.strategies.loading.journal import recording
 from koikoi.strategies.loading.seeding import Reseeding, Wrapper
 from koikoi.strategies.players.parameters import Parameter, convert_parameters, parameters_of
 from koikoi.strategies.players.spec import Form, PlayerSpec
@@ -172,10 +172,10 @@ def _start(spec: PlayerSpec, held: ExitStack, sandboxed: Connection | None) -> L
 
 
 def _import(spec: PlayerSpec, held: ExitStack) -> LoadedPlayer:
-    with held.enter_context(closing(Recorder(spec))).loading():
-        with _inside(_own_directory(spec)):
-            kind, arguments = _prepare(spec)
-        loaded = LoadedPlayer(spec, kind, arguments)
+    held.enter_context(recording(spec))
+    with _inside(_own_directory(spec)):
+        kind, arguments = _prepare(spec)
+    loaded = LoadedPlayer(spec, kind, arguments)
     declare_files(spec, kind.extra_files, Path(spec.files[0].path).parent if spec.files else Path(spec.directory))
     loaded.supported_rules = declare_rules(spec, kind.supported_rules)
     return loaded

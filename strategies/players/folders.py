@@ -1,22 +1,19 @@
 """A folder as a player: `bot.py`, or whatever its `bot.toml` says. Nothing in it may lead outside it."""
 
-import os
 from collections.abc import Iterator
+from itertools import chain
 from os.path import isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError, quoted, unknown
 from koikoi.engine.text import read_toml
 from koikoi.strategies.players import syntax
-from koikoi.strategies.players.files import digest_of, named_path, within_limits
-from koikoi.strategies.players.spares import SCRIPTS
-from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
+from koikoi.strategies.players.files import entries_under, named_path, with_files
+from koikoi.strategies.players.spec import Form, PlayerSpec
 
 MANIFEST = "bot.toml"
 
 _KEYS = ("name", "strategy", "command", "requirements")
-_LEFT_OUT = (".git", "__pycache__", ".DS_Store")
-_MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "run.sqlite")  # a virtual environment, a run
 
 
 def folder_player(text: str, folder: Path, parameters: str) -> PlayerSpec:
@@ -34,19 +31,9 @@ def folder_player(text: str, folder: Path, parameters: str) -> PlayerSpec:
         form, main, (class_name, own) = Form.FILE, _inside(folder, file[0]), syntax.split_class(file[1])
     else:
         raise InputError(f'the strategy in {MANIFEST} must be a file of the folder, as in "main.py:Sly:depth=2"')
-    # Only a Python bot in a worker can be seen to write to one of its files, as to a log.
-    sees_writes = form == Form.FILE and not requirements
-    files = [
-        PlayerFile(
-            str(file),
-            file.relative_to(folder).as_posix(),
-            digest_of(file),
-            sees_writes or file in (folder / MANIFEST, requirements) or file.suffix.lower() in SCRIPTS,
-        )
-        for file in dict.fromkeys([main, *contents_of(folder)])
-    ]
-    return PlayerSpec(
+    spec = PlayerSpec(
         name=f"{name}:{parameters}" if parameters else name,
+        name_is_typed=bool(parameters),
         text=text,
         form=form,
         target=str(main) if form == Form.FILE else "",
@@ -54,27 +41,17 @@ def folder_player(text: str, folder: Path, parameters: str) -> PlayerSpec:
         parameters=tuple(dict(syntax.split_parameters(own) + syntax.split_parameters(parameters)).items()),
         command=syntax.split_command(manifest["command"]) if form == Form.COMMAND else (),
         directory=str(folder),
-        files=tuple(files),
         is_folder=True,
         requirements=requirements.relative_to(folder).as_posix() if requirements else "",
     )
+    return with_files(spec, chain([main], _contents(folder)), [folder])
 
 
-def contents_of(folder: Path) -> list[Path]:
-    return list(within_limits(_walk(folder)))
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        for link in filter(Path.is_symlink, (Path(parent, name) for name in (*folders, *names))):
-            if not (isfile(link) and link.resolve().is_relative_to(folder.resolve())):
-                raise InputError(f"{link} is a link to a folder, or leads outside this one: put a copy in its place")
-        folders[:] = sorted(
-            name
-            for name in folders
-            if name not in _LEFT_OUT and not any(isfile(Path(parent, name, mark)) for mark in _MARKS_OF_OTHER_FOLDERS)
-        )
-        yield from filter(isfile, (Path(parent, name) for name in sorted(names) if name not in _LEFT_OUT))
+def _contents(folder: Path) -> Iterator[Path]:
+    for path in entries_under(folder, hidden=True):
+        if path.is_symlink() and not (isfile(path) and path.resolve().is_relative_to(folder.resolve())):
+            raise InputError(f"{path} is a link to a folder, or leads outside this one: put a copy in its place")
+        yield path
 
 
 def _manifest(path: Path) -> dict[str, str]:

@@ -1,30 +1,22 @@
 """Where Python modules lie, found without running any of them."""
 
-import ast
 import importlib.util
 import sys
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.metadata import EntryPoint, entry_points
 from os.path import isdir, isfile
 from pathlib import Path
 
-from koikoi.engine.text import read_text
+from koikoi.strategies.players.spec import PlayerSpec
 
 ENTRY_POINT_GROUP = "koikoi.strategies"
-MAX_SOURCE_BYTES = 16 * 2**20
 
 _NEVER_NEIGHBOURS = sys.stdlib_module_names | {"koikoi", "numba", "numpy"}
 
 
 def installed_strategies() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)}
-
-
-def read_source(path: Path) -> bytes:
-    """A source file for Python to compile, which knows coding declarations but not UTF-16."""
-    return read_text(path, "source file", MAX_SOURCE_BYTES, "surrogateescape").encode(errors="surrogateescape")
 
 
 def module_file(folder: Path, name: str) -> Path | None:
@@ -61,34 +53,10 @@ def neighbour_folder(name: str, folders: Sequence[Path]) -> Path | None:
     return holder if holder and not _installed_file(name) else None
 
 
-def imported_files(source: Path, folders: Sequence[Path], package: str | None) -> Iterator[Path]:
-    """The neighbours that a source imports, even in a branch that has never run; only those of `package` if given."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(read_source(source))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # loading it will say what is wrong
-        return
-    for level, name in (each for node in ast.walk(tree) for each in _imports(node)):
-        parts = name.strip(".").split(".")
-        if level:
-            yield from module_files(source.parents[min(level, len(source.parents)) - 1], parts)
-        elif package in (None, parts[0]) and (folder := neighbour_folder(parts[0], folders)):
-            yield from module_files(folder, parts)
-
-
-def _imports(node: ast.AST) -> list[tuple[int, str]]:
-    """Each with its number of leading dots."""
-    match node:
-        case ast.Import(names):
-            return [(0, alias.name) for alias in names]
-        case ast.ImportFrom(module, names, level):
-            return [(level, f"{module or ''}.{alias.name}") for alias in names]
-        case ast.Call(
-            ast.Name("import_module" | "__import__") | ast.Attribute(attr="import_module"),
-            [ast.Constant(str(name)), *_],
-        ) if name.replace(".", "_").isidentifier():
-            return [(len(name) - len(name.lstrip(".")), name)]
-    return []
+def installed_package(spec: PlayerSpec) -> Path | None:
+    """The top package's folder, if the player is a module among Python's libraries."""
+    root = Path(spec.import_root)
+    return root / spec.target.partition(".")[0] if root.name in ("site-packages", "dist-packages") else None
 
 
 def import_root(module: str, directory: Path) -> Path | None:

@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import os
 import shutil
+import sys
 from collections.abc import Iterable
 from os.path import isdir, isfile
 from pathlib import Path
@@ -11,14 +12,12 @@ from pathlib import Path
 from koikoi.engine.errors import InputError, unknown
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
-from koikoi.strategies.loading.classes import hold
-from koikoi.strategies.loading.environments import require_own_wheels
 from koikoi.strategies.players import syntax
-from koikoi.strategies.players.files import files_of, named_path
+from koikoi.strategies.players.files import named_path, with_files, with_named_files
 from koikoi.strategies.players.folders import folder_player
 from koikoi.strategies.players.modules import import_root, installed_strategies
 from koikoi.strategies.players.parameters import convert_parameters
-from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.strategies.players.spec import Form, PlayerSpec, held_classes
 
 PlayerLike = str | os.PathLike[str] | type[Strategy] | PlayerSpec
 
@@ -65,7 +64,7 @@ def _parse(player: PlayerLike, confined: bool) -> PlayerSpec:
     if isinstance(player, PlayerSpec):
         return player
     if isinstance(player, type) and issubclass(player, Strategy):
-        return _with_files(_class(player), confined)
+        return _class(player, confined)
     if isinstance(player, Strategy):
         raise InputError(f"pass the class {type(player).__name__}, not an instance: each match makes its own")
     if not isinstance(player, str | os.PathLike):
@@ -74,11 +73,9 @@ def _parse(player: PlayerLike, confined: bool) -> PlayerSpec:
     spec = _form(text)
     try:
         spec = spec if spec.is_folder else _with_files(spec, confined)
-        if confined and spec.requirements:
-            require_own_wheels(spec)
     except InputError as error:
         raise InputError(f"{text}: {error}") from None
-    return dataclasses.replace(spec, name=name or spec.name)
+    return dataclasses.replace(spec, name=name, name_is_typed=False) if name else spec
 
 
 def _form(text: str) -> PlayerSpec:
@@ -119,11 +116,16 @@ def _builtin(text: str, name: str, rest: str) -> PlayerSpec:
 
 def _file(text: str, path: str, rest: str) -> PlayerSpec:
     file = named_path(path, Path.cwd())
-    if not isfile(file):
-        raise InputError(f"there is no file {path}; `koikoi new PATH` writes a bot to start from")
+    try:
+        Path(path).expanduser().open("rb").close()  # as typed, so that a bot's journal shows how it names a held one
+    except FileNotFoundError:
+        raise InputError(f"there is no file {path}; `koikoi new PATH` writes a bot to start from") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
     class_name, parameters = syntax.split_class(rest)
     return PlayerSpec(
         name=f"{file.stem}:{rest}" if rest else file.stem,
+        name_is_typed=bool(rest),
         text=text,
         form=Form.FILE,
         target=str(file.resolve()),
@@ -168,7 +170,7 @@ def _command(text: str, line: str) -> PlayerSpec:
     return PlayerSpec(name=text, text=text, form=Form.COMMAND, command=words)
 
 
-def _class(strategy: type[Strategy]) -> PlayerSpec:
+def _class(strategy: type[Strategy], confined: bool) -> PlayerSpec:
     module, class_name = strategy.__module__, strategy.__qualname__
     file = getattr(inspect.getmodule(strategy), "__file__", None)
     if module != "__main__" and (module.startswith("koikoi.") or import_root(module, Path.cwd())):
@@ -177,9 +179,19 @@ def _class(strategy: type[Strategy]) -> PlayerSpec:
         spec = _file(f"{file}:{class_name}", file, class_name)
     else:  # typed at a prompt or in a notebook
         spec = PlayerSpec(name="", text=class_name, form=Form.MODULE, target=module, class_name=class_name)
-    return dataclasses.replace(spec, name=strategy.__name__, handle=hold(strategy))
+    held_classes[handle := f"{os.getpid()}-{id(strategy)}"] = strategy
+    spec = _with_files(dataclasses.replace(spec, name=strategy.__name__, name_is_typed=False, handle=handle), confined)
+    if spec.form != Form.FILE or confined:
+        return spec
+    # A script is not run again to be tried, so what it has imported from its own folder is looked up.
+    folder, imported = Path(spec.target).parent, [getattr(each, "__file__", None) for each in [*sys.modules.values()]]
+    sources = [Path(each) for each in imported if isinstance(each, str) and each.startswith(f"{folder}{os.sep}")]
+    neighbours = [path for path in sources if isfile(path) and "site-packages" not in path.parts]
+    return with_files(spec, [*(Path(file.path) for file in spec.files), *sorted(neighbours)])
 
 
 def _with_files(spec: PlayerSpec, confined: bool) -> PlayerSpec:
-    spec = dataclasses.replace(spec, directory=str(Path.cwd()))
-    return dataclasses.replace(spec, files=files_of(spec, confined=confined))
+    try:
+        return with_named_files(dataclasses.replace(spec, directory=str(Path.cwd())), confined=confined)
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None

@@ -1,12 +1,17 @@
 """A player as a run records it."""
 
 import dataclasses
-import hashlib
-import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from koikoi.strategies.base import Strategy
+
+held_classes: dict[str, type[Strategy] | bytes] = {}
+"""Classes that were passed as objects, which a spec cannot carry to another process. There they arrive pickled."""
 
 
 class Form(StrEnum):
@@ -25,7 +30,7 @@ class PlayerFile(NamedTuple):
     """Its relative path in a copy of the player, with forward slashes."""
     digest: str
     checked: bool = True
-    """False for a spare, which may be the bot's output or nothing to it: a change to one refuses nothing."""
+    """False if it may be the bot's output, or nothing to it: then a change to it refuses nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +38,8 @@ class PlayerSpec:
     """All that it takes to load a player in another process, whatever its working directory."""
 
     name: str
+    name_is_typed: bool = True
+    """Whether the name is the text as typed, which may hold a private path."""
     text: str
     """As typed, without `NAME=`."""
     form: Form
@@ -45,6 +52,8 @@ class PlayerSpec:
     command: tuple[str, ...] = ()
     directory: str = ""
     """The working directory in which it was typed."""
+    uses_directory: bool = True
+    """Whether it may open files by relative paths. Its copy then stands in for `directory` too."""
     import_root: str = ""
     """The folder from which a module is imported."""
     version: str = ""
@@ -58,28 +67,21 @@ class PlayerSpec:
     requirements: str = ""
     """The place of a folder's requirements file, if it has an environment of its own."""
     handle: str = dataclasses.field(default="", compare=False)
-    """Finds a class that was passed as an object, in the process that passed it and in its forks. Never stored."""
+    """The key in `held_classes` of a class that was passed as an object. Never stored."""
     journal: str = dataclasses.field(default="", compare=False)
     """The file in which its process notes what it declares and uses. Never stored."""
 
     @property
-    def fingerprint(self) -> str:
-        """Equal for players that are made of the same things, whatever their names."""
-        files = [(file.place, file.digest) for file in self.files]
-        return hashlib.sha256(json.dumps([*self._recipe, files]).encode()).hexdigest()[:16]
-
-    def is_entry_of(self, stored: "PlayerSpec") -> bool:
-        """Whether this, which has yet to run, enters the same player as one whose further files a run has seen."""
-        digests = {file.digest for file in stored.files}
-        is_in_place = [file.path for file in self.files[:1]] == [file.path for file in stored.files[:1]]
-        return self._recipe == stored._recipe and all(
-            file.digest in digests for file in self.files if file.checked or not is_in_place
-        )
-
-    @property
-    def _recipe(self) -> list[object]:
+    def recipe(self) -> list[object]:
+        """All that makes it this player, but for its files."""
         source = self.target if self.form != Form.FILE else ""
         return [source, self.class_name, sorted(self.parameters), self.command, self.version]
+
+    @property
+    def root(self) -> Path:
+        """The folder that a copy mirrors."""
+        path, place, *_ = self.files[0]
+        return Path(os.path.normpath(Path(path, *[os.pardir for _ in place.split("/")])))
 
     @property
     def argument(self) -> str:
@@ -93,7 +95,7 @@ class PlayerSpec:
             "parameters": dict(self.parameters),
             "command": list(self.command),
             "patterns": list(self.patterns),
-            "files": [_without_defaults(file) for file in self.files],
+            "files": [file._asdict() for file in self.files],
         }
 
     @staticmethod
@@ -106,7 +108,3 @@ class PlayerSpec:
             "files": tuple(PlayerFile(**file) for file in stored["files"]),
         }
         return PlayerSpec(**{**stored, **restored})
-
-
-def _without_defaults(file: PlayerFile) -> dict[str, Any]:
-    return {key: value for key, value in file._asdict().items() if value is not True}

@@ -11,7 +11,6 @@ from pathlib import Path
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import PRESETS, Rules
 from koikoi.strategies.loading.declarations import declared_rules, plays
-from koikoi.strategies.loading.environments import build_environments
 from koikoi.strategies.loading.loader import BAD_PARAMETER
 from koikoi.strategies.players.parsing import PlayerLike
 from koikoi.tournament.checking.findings import Findings, Problem
@@ -21,6 +20,7 @@ from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.hosting.failures import CANNOT_LOAD, PRINTED, TIMEOUT
 from koikoi.tournament.hosting.processes import choose_start_method
+from koikoi.tournament.running.jobs import build_environments, host_config
 
 MATCHES = 20
 SECONDS = 5.0
@@ -46,7 +46,7 @@ def check_player(
     matches = MATCHES if options.matches is None else options.matches
     base = new_run(dataclasses.replace(options, players=[player, _OPPONENT], matches=matches))
     findings = Findings(base.names[0], None if debug else base.move_time)
-    build_environments(base.players, notify)
+    build_environments(host_config(base), notify)
     with tempfile.TemporaryDirectory(prefix="koikoi-") as folder:
         spec = dataclasses.replace(base.players[0], journal=str(Path(folder, "journal")))
         _check_under_all_rules(

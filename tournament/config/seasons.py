@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
 from koikoi.engine.errors import InputError, quoted, unknown
-from koikoi.strategies.loading.copies import is_edited
+from koikoi.strategies.loading.copies import is_same
 from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.lineup import Retirement
@@ -20,7 +20,7 @@ def newcomers(run: RunConfig, players: Sequence[PlayerLike], notify: Callable[[s
     for spec in parse_players(players, confined=run.isolate):
         # One that came in as NAME#2 is known as NAME too.
         namesakes = [each for each in run.players if spec.name in (each.name, each.name.rsplit("#", 1)[0])]
-        if any(map(spec.is_entry_of, namesakes)):
+        if any(is_same(spec, each) for each in namesakes):
             notify(f"{spec.name} is in the run already.")
         elif namesakes and (spec.is_folder or any(each.text == spec.text and each.version for each in namesakes)):
             raise InputError(
@@ -43,11 +43,14 @@ def with_changes(
     for name, player in _by_name(run, replace):
         old = _place(run, name)
         (spec,) = parse_players([player], confined=run.isolate)
-        if old not in run.retired and old not in withdrawn and _is_same(spec, run.players[old]):
+        if old not in run.retired and old not in withdrawn and is_same(spec, run.players[old]):
             notify(f"{name} is this version already.")
             continue
         retirements = (*(each for each in run.retirements if each.player != old), Retirement(old, len(run.players)))
-        run = run.extended([dataclasses.replace(spec, name=run.players[old].name)], retirements=retirements)
+        run = run.extended(
+            [dataclasses.replace(spec, name=run.players[old].name, name_is_typed=run.players[old].name_is_typed)],
+            retirements=retirements,
+        )
     for name in [retire] if isinstance(retire, str) else retire:
         if (old := _place(run, name)) in run.retired:
             notify(f"{name} is retired already.")
@@ -74,9 +77,3 @@ def _place(run: RunConfig, name: str) -> int:
     if (player := run.names.index(name)) in run.successors:
         raise InputError(f"{name} has been replaced already: name its latest version, {run.players[player].name}")
     return player
-
-
-def _is_same(spec: PlayerSpec, stored: PlayerSpec) -> bool:
-    if spec.is_folder:
-        return spec.fingerprint == stored.fingerprint
-    return spec.is_entry_of(stored) and not any(map(is_edited, stored.files))

@@ -46,7 +46,7 @@ def _remote_call() -> Callable[..., Any]:
 class DaskExecutor(Executor):
     def __init__(self, config: HostConfig, address: str, sink: Sink, notify: Callable[[str], object]) -> None:
         config = dataclasses.replace(config, classes=pickle_held(config.players))
-        parcel = pickle.dumps((config, [bundle(spec) for spec in config.players]))
+        parcel = pickle.dumps((config, [bundle(config.locate(spec)) for spec in config.players]))
         self._address, self._sink, self._notify = address, sink, notify
         self._run, self._call, self._client = uuid.uuid4().hex, _remote_call(), _connect(address)
         self._futures: dict[Any, tuple[Task[Any], int]] = {}  # with the number of tries

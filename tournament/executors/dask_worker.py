@@ -25,9 +25,11 @@ class _Run:
     def __init__(self, parcel: bytes) -> None:
         config, bundles = pickle.loads(parcel)
         self._folder = tempfile.TemporaryDirectory(prefix="koikoi-", ignore_cleanup_errors=True)
+        folder, players = Path(self._folder.name), enumerate(zip(config.players, bundles, strict=True))
         self._config = dataclasses.replace(
             config,
-            copies={bundle.spec.name: unbundle(bundle, Path(self._folder.name)) for bundle in bundles},
+            copies={spec.name: unbundle(spec, files, folder / "players" / str(n)) for n, (spec, files) in players},
+            journals=folder,
             start_method="spawn",  # Dask has threads
             hosts=cpu_count(),
             is_remote=True,

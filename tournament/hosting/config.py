@@ -1,12 +1,13 @@
 """What a host is told once, when it starts."""
 
 import dataclasses
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from koikoi.engine.rules import Rules
-from koikoi.strategies.loading.copies import moved_to, original_or_copy
+from koikoi.strategies.loading.copies import check_version, moved_to
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.options import Limits
 from koikoi.tournament.hosting.processes import choose_start_method
@@ -24,7 +25,9 @@ class HostConfig(Limits):
     isolate: bool = False
     """Whether each bot plays in a sandbox."""
     copies: Mapping[str, Path] = field(default_factory=dict)
-    """By a player's name, the folder of a copy to load if its own files change."""
+    """By a player's name, the folder of the copy that it plays from. Any other plays where it lies."""
+    journals: Path | None = None
+    """The folder in which bots note the files that they use."""
     classes: Mapping[str, bytes] = field(default_factory=dict)
     """The players' classes that a new interpreter could not import, from `pickle_held`."""
     start_method: str = field(default_factory=choose_start_method)
@@ -39,10 +42,12 @@ class HostConfig(Limits):
         return spec.form == Form.COMMAND or bool(spec.requirements) or (self.isolate and spec.form != Form.BUILTIN)
 
     def locate(self, spec: PlayerSpec) -> PlayerSpec:
-        """What to load for a player. If its files have changed and there is no true copy, an `InputError`."""
-        if (home := self.copies.get(spec.name)) is None:
-            return original_or_copy(spec, None)
-        copy = moved_to(spec, home)
-        if not self.is_remote:
-            return original_or_copy(spec, copy)
-        return copy if Path(copy.directory).is_dir() else dataclasses.replace(copy, directory=str(home))
+        """What to load for a player."""
+        check_version(spec)
+        spec = dataclasses.replace(spec, journal=self.journal_of(spec))
+        return moved_to(spec, self.copies[spec.name]) if spec.name in self.copies else spec
+
+    def journal_of(self, spec: PlayerSpec) -> str:
+        if not self.journals or spec.form == Form.BUILTIN:
+            return spec.journal
+        return str(self.journals / hashlib.sha256(ascii(spec.name).encode()).hexdigest()[:16])

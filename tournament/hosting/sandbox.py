@@ -77,9 +77,10 @@ def load_isolated(spec: PlayerSpec, megabytes: int | None) -> LoadedPlayer:
     inside = moved_to(spec, HOME)
     directory = inside.directory if Path(inside.directory).is_relative_to(HOME) else str(HOME)
     try:
+        environment = sandbox_view.bind(environment_of(spec, run_sandboxed)) if spec.requirements else []
         command = command_of(dataclasses.replace(inside, directory=spec.directory, files=spec.files)).command
         view = sandbox_view.own_files(spec)
-        view += sandbox_view.bind(environment_of(spec)) if spec.requirements else []
+        view += environment
         view += sandbox_view.kernel_cache() if spec.form != Form.COMMAND else []
     except InputError as error:
         raise InputError(f"cannot load {spec.name}: {error}") from None

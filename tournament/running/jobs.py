@@ -2,13 +2,15 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import methodcaller
 from pathlib import Path
 from typing import NamedTuple
 
 from koikoi.engine.errors import InputError
+from koikoi.strategies.loading.environments import environment_of
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.declaring import values_of
 from koikoi.tournament.config.lineup import Span
@@ -18,6 +20,7 @@ from koikoi.tournament.executors import Executor
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.host import Host
 from koikoi.tournament.hosting.matches import MatchRange
+from koikoi.tournament.hosting.sandbox import run_sandboxed
 from koikoi.tournament.hosting.sandbox_view import require_hidden
 from koikoi.tournament.running.folders import homes_in
 from koikoi.tournament.store import Batch, Forfeit
@@ -36,6 +39,13 @@ def host_config(config: RunConfig, folder: Path | None = None, players: Iterable
         copies={spec.name: homes[player] for player, spec in specs.items() if homes and spec.files},
         **values_of(config, Limits),
     )
+
+
+def build_environments(hosting: HostConfig, notify: Callable[[str], object]) -> None:
+    """Ahead of loading, which has a limit on time. Loading then reports those that cannot be built."""
+    for spec in (hosting.locate(each) for each in hosting.players if each.requirements):
+        with suppress(InputError):
+            environment_of(spec, run_sandboxed if hosting.isolate else None, notify)
 
 
 def check_loading(executor: Executor, players: Iterable[PlayerSpec]) -> None:

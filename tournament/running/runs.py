@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import tempfile
 import traceback
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -10,9 +11,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.text import command_line
-from koikoi.strategies.loading.copies import choose_source
-from koikoi.strategies.loading.environments import build_environments
-from koikoi.strategies.players.spec import Form
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.declaring import takes, values_of
 from koikoi.tournament.config.describing import extended_run, new_run
 from koikoi.tournament.config.options import (
@@ -25,13 +24,13 @@ from koikoi.tournament.config.options import (
 )
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor, ExecutorConfig
-from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
 from koikoi.tournament.running.commands import with_command
-from koikoi.tournament.running.copies import PlayerCopies
+from koikoi.tournament.running.copies import copying, is_tried, review
 from koikoi.tournament.running.folders import path_of
-from koikoi.tournament.running.jobs import check_loading, host_config
+from koikoi.tournament.running.guard import GuardedExecutor
+from koikoi.tournament.running.jobs import build_environments, host_config
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
 from koikoi.tournament.running.progress import Progress, ProgressListener
 from koikoi.tournament.running.session import Session
@@ -82,14 +81,19 @@ class Runner:
             return self._begin(new_run(options, self._listener.notice), options.out)
         if options.out is not None and path_of(options.out).resolve() != path_of(options.extend).resolve():
             raise InputError("an extension stays in the run's own folder: leave out --out")
-        return self._extend(options, options.extend)
-
-    def _extend(self, options: TournamentOptions | DuelOptions, folder: Folder) -> Standings:
-        with closing(self._log), Store.open(path_of(folder), write=True) as store:
+        with Store.open(path_of(options.extend), write=True) as store:
             run = extended_run(store.config, options, self._listener.notice, store.withdrawals)
-            run = with_command(run, store.folder)
-            with self._prepared(run, store.folder, run.retired | store.withdrawals.keys()) as prepared:
-                self._play(store, *prepared)
+            review(_staying(store, run), self._listener.notice)
+            return self.extend(store, with_command(run, store.folder))
+
+    def extend(self, store: Store, run: RunConfig) -> Standings:
+        """Make a stored run into `run`, and play what it then lacks."""
+        with closing(self._log):
+            gone = run.retired | store.withdrawals.keys()
+            with self._prepared(run, store.folder, len(store.config.players), gone) as (executor, run):
+                if run != store.config:
+                    store.extend(run)
+                self._play(store, executor)
             return self._conclude(store)
 
     def _begin(self, run: RunConfig, out: Folder | None) -> Standings:
@@ -100,48 +104,46 @@ class Runner:
             kept.enter_context(closing(self._log))
             if out is None:
                 kept.callback(_remove_if_empty, folder)
-            with self._prepared(run, folder) as (executor, copies):
+            with self._prepared(run, folder) as (executor, run):
                 store = kept.enter_context(Store.create(folder, run))
                 folders.keep_rules(folder, run.rules)
-                self._play(store, executor, copies)
+                self._play(store, executor)
             return self._conclude(store)
 
     def _resume(self, folder: Folder) -> Standings:
         with closing(self._log), Store.open(path_of(folder), write=True) as store:
+            # Even with nothing to play, lest a finished run's results be taken for those of a bot as it now is.
+            review(_staying(store, store.config), self._listener.notice)
             if store.missing():
-                with self._prepared(store.config, store.folder, store.withdrawals) as prepared:
-                    self._play(store, *prepared)
-            else:
-                _refuse_edited_bots(store)
-                self._session(store, store.config)  # it stores a withdrawal that a kill came before
+                return self.extend(store, store.config)
+            self._session(store)  # it stores a withdrawal that a kill came before
             return self._conclude(store)
 
     @contextmanager
     def _prepared(
-        self, run: RunConfig, folder: Path, withdrawn: Container[int] = ()
-    ) -> Iterator[tuple[Executor, PlayerCopies]]:
-        """An executor on which every player that is still in the run has been seen to load."""
-        config = self._executor_config
-        with closing(PlayerCopies(run, folder, withdrawn, self._listener.notice)) as copies:
-            active = [player for player in range(len(run.players)) if player not in withdrawn]
-            if config.scheduler and not run.isolate:
-                _load_here(host_config(copies.to_play, folder, active))
-            hosting = host_config(copies.to_play, folder, active)
-            if not config.scheduler:
-                build_environments(hosting.players, self._listener.notice)
-            with config.open(hosting, run.matches // 2, self._log.take, self._notify) as executor:
-                check_loading(executor, hosting.players)
+        self, run: RunConfig, folder: Path, stored: int = 0, gone: Container[int] = ()
+    ) -> Iterator[tuple[Executor, RunConfig]]:
+        """An executor on which all but those `gone` have loaded from their copies, and the run with their files."""
+        config, active = self._executor_config, [player for player in range(len(run.players)) if player not in gone]
+        with ExitStack() as kept:
+            journals = Path(kept.enter_context(tempfile.TemporaryDirectory(prefix="koikoi-")))
+            with copying(run, folder, active, stored, config) as run:
+                hosting = dataclasses.replace(host_config(run, folder, active), journals=journals)
+                if not config.scheduler:
+                    build_environments(hosting, self._listener.notice)
+                opened = kept.enter_context(config.open(hosting, run.matches // 2, self._log.take, self._notify))
+                lone = [spec.name for spec in hosting.players if is_tried(run, spec, config)]
+                (executor := GuardedExecutor(opened, hosting, lone)).check_loading()
                 if run.tuning and 0 in active:
                     check_extremes(executor, run.tuning, hosting.players[0])
-                yield executor, copies
+            yield executor, run
 
-    def _session(self, store: Store, run: RunConfig) -> Session:
+    def _session(self, store: Store) -> Session:
         self._log.open(store.folder)
-        return Session(store, run, self._log, self._notify)
+        return Session(store, store.config, self._log, self._notify)
 
-    def _play(self, store: Store, executor: Executor, copies: PlayerCopies) -> None:
-        copies.save(store)
-        if not (session := self._session(store, copies.to_play)).pairs_left:
+    def _play(self, store: Store, executor: Executor) -> None:
+        if not (session := self._session(store)).pairs_left:
             self._listener.notice("There is nothing to play: name a new player, or ask for more --matches.")
             return
         self._log.write(
@@ -149,7 +151,6 @@ class Runner:
         )
 
         def update(progress: Progress, before: int = 0) -> None:
-            copies.save(store)
             matches, total = before + progress.matches, before + progress.total
             self._listener.update(dataclasses.replace(progress, matches=matches, total=total))
 
@@ -158,12 +159,11 @@ class Runner:
                 shown.callback(self._listener.stop)
                 self._listener.start(store.folder, store.config)
                 if plan := store.config.tuning:
-                    values = Trials(store, copies.to_play, plan, self._log).play(executor, update)
-                    copies.change(0, partial(plan.apply, values))
-                    copies.save(store)
-                    session = self._session(store, copies.to_play)
+                    values = Trials(store, store.config, plan, self._log).play(executor, update)
+                    first, *others = store.config.players
+                    store.extend(dataclasses.replace(store.config, players=(plan.apply(values, first), *others)))
+                    session = self._session(store)
                 session.play(executor, partial(update, before=plan.matches if plan else 0))
-            copies.tidy()
         except KeyboardInterrupt:
             self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")
             raise
@@ -185,23 +185,10 @@ class Runner:
         self._listener.notice(text)
 
 
-def _load_here(hosting: HostConfig) -> None:
-    """Learn which files to send to a cluster. A bot may fail here, if only the cluster has its libraries."""
-    if bots := tuple(spec for spec in hosting.players if spec.journal and spec.form != Form.BUILTIN):
-        with (
-            ExecutorConfig(workers=1).open(dataclasses.replace(hosting, players=bots)) as executor,
-            suppress(InputError),
-        ):
-            check_loading(executor, bots)
-
-
-def _refuse_edited_bots(store: Store) -> None:
-    """Even with nothing to play, lest a finished run's results be taken for those of the bot as it now is."""
-    for player, (spec, home) in enumerate(
-        zip(store.config.players, folders.homes_in(store.folder, store.config), strict=True)
-    ):
-        if spec.form != Form.BUILTIN and player not in store.withdrawals:
-            choose_source(spec, home, lambda _: None)
+def _staying(store: Store, run: RunConfig) -> list[PlayerSpec]:
+    """The stored players that play on in `run`."""
+    gone = run.retired | store.withdrawals.keys()
+    return [spec for player, spec in enumerate(store.config.players) if player not in gone]
 
 
 def _remove_if_empty(folder: Path) -> None:

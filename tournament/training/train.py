@@ -14,7 +14,7 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed
 from koikoi.strategies.greedy import Greedy
-from koikoi.strategies.loading.copies import check_unchanged
+from koikoi.strategies.loading.copies import check_unedited, check_version
 from koikoi.strategies.loading.faults import describe_fault
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.network.weights import shipped_weights
@@ -112,7 +112,8 @@ def _stored_opponent(plan: Plan, files: TrainingFiles) -> PlayerSpec | None:
         return None
     spec = PlayerSpec.from_dict(plan.against)
     try:
-        check_unchanged(spec)
+        check_version(spec)
+        check_unedited(spec)
     except InputError:
         start = f" and --start {files.weights}" if files.weights.exists() else ""
         raise InputError(f"{spec.name} has changed since this training began: give a new --out{start}") from None

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from koikoi import Round
+from koikoi.strategies.loading.copies import make_copy, moved_to
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players.parsing import parse_players
 
@@ -32,15 +33,15 @@ def install(module, **entry_points):
     return Path("site-packages").absolute()
 
 
-def wheel(folder, version, requires="", files=None):
-    path, info = write(f"{folder}/toy-{version}-py3-none-any.whl"), f"toy-{version}.dist-info"
+def wheel(folder, version, requires="", files=None, name="toy"):
+    path, info = write(f"{folder}/{name}-{version}-py3-none-any.whl"), f"{name}-{version}.dist-info"
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("toy.py", f"VERSION = {version}")
-        archive.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: toy\nVersion: {version}\n{requires}")
+        archive.writestr(f"{name}.py", f"VERSION = {version}")
+        archive.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{requires}")
         archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         archive.writestr(f"{info}/RECORD", "")
-        for name, text in (files or {}).items():
-            archive.writestr(name, text)
+        for path_in_wheel, text in (files or {}).items():
+            archive.writestr(path_in_wheel, text)
     return path
 
 
@@ -54,6 +55,16 @@ def create(player):
 
 def opening():
     return Round.deal(seed=1).observe()
+
+
+def kept(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix() for path in files}
+
+
+def copied(spec, home="copy"):
+    make_copy(spec, Path(home).absolute())
+    return moved_to(spec, Path(home).absolute())
 
 
 def places(player):

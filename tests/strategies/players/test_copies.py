@@ -1,5 +1,8 @@
+"""A bot plays from its copy, whatever becomes of its own files."""
+
 import dataclasses
 import pickle
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -7,151 +10,210 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from koikoi import InputError
-from koikoi.strategies.loading.copies import bundle, check_unchanged, snapshot, unbundle
+from koikoi import InputError, iter_matches, resume, run_tournament, tune
+from koikoi.strategies.loading.copies import bundle, check_version, make_copy, moved_to, unbundle
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players import files
-from koikoi.tournament.hosting.config import HostConfig
-from tests.strategies.players.bots import create, places, spec_of, write, write_bot
+from tests.strategies.players.bots import copied, kept, places, spec_of, write, write_bot
 
-PLAYER = "bots/mine.py:weights=models/w.txt"
-SOURCES = ("bots/mine.py", "bots/helper.py", "bots/deep/late.py")
-
-
-@pytest.fixture
-def spec():
-    write_bot(
-        "bots/mine.py",
-        "from pathlib import Path\nimport helper",
-        "def __init__(self, weights: Path): self.weights = weights.read_text()",
-        "return self.weights + helper.read()",
-    )
-    write("bots/helper.py", "def read():\n    from deep.late import BOOK\n    return BOOK.read_text()")
-    write("bots/deep/late.py", "import pathlib\nBOOK = pathlib.Path(__file__).parent / '../data/book.json'")
-    write("bots/data/book.json", "book")
-    write("models/w.txt", "old ")
-    return spec_of(PLAYER)
+SMALL = {"matches": 40, "months": 1, "seed": 1, "workers": 1}
+TOP = "import itertools, os\nfrom pathlib import Path\nHERE, MATCH = Path(__file__).parent, itertools.count()"
+COMMAND = """
+import json, pathlib, sys
+HERE, matches = pathlib.Path(__file__).parent, 0
+for message in map(json.loads, sys.stdin):
+    legal = message.get("observation", {}).get("legal_actions") if message["type"] == "act" else None
+    print(json.dumps({"action": legal[%s]} if legal else {"protocol": 1}), flush=True)
+"""
 
 
-@pytest.mark.parametrize("file", SOURCES)
-def test_a_change_is_refused_with_the_reason(spec, file):
-    write(file, Path(file).read_text() + "\n")
-    assert spec_of(PLAYER).fingerprint != spec.fingerprint
-    with pytest.raises(InputError, match=f"{file} was edited"):
-        check_unchanged(spec)
-    Path(file).unlink()
-    with pytest.raises(InputError, match=f"{file} cannot be read"):
-        check_unchanged(spec)
+def scores(player, out, **options):
+    run = run_tournament([player, "greedy"], out=out, **SMALL | options).run
+    return [record.score for record in iter_matches(run)]
 
 
-def test_unrelated_files_do_not_count(spec):
-    for file in ("bots/other.py", "bots/results/run/x.json", "bots/mine.log", "bots/data/notes.txt", "models/new.txt"):
-        write(file, "x")
-    check_unchanged(spec)
-    assert spec_of(f"renamed={PLAYER}").fingerprint == spec.fingerprint
-
-
-def test_a_builtins_version_counts():
-    check_unchanged(spec_of("greedy"))
-    with pytest.raises(InputError, match="version 0 of the built-in"):
-        check_unchanged(dataclasses.replace(spec_of("greedy"), version="0"))
+def write_reader(path, sign):
+    """Reads its choice for each match. With the file `armed` in place, another process edits it at the 20th."""
+    data, armed = write("bots/w.json", "0").absolute(), Path("armed").absolute()
+    members = f"""
+        def __init__(self):
+            if next(MATCH) == 20 and os.path.exists("{armed}"):
+                os.system("echo -1 > {data}")
+            self.sign = int({sign}.read_text())
+        """
+    write_bot(path, TOP, members, "return obs.legal_actions[self.sign]")
 
 
 @pytest.mark.parametrize(
-    ("line", "found"),
+    ("player", "sign", "debug"),
     [
-        ("HERE / 'w.npy'", {"w.npy"}),
-        ("HERE / 'data' / 'a.bin'", {"data/a.bin"}),
-        ("(HERE / 'data').glob('*.bin')", {"data/a.bin", "data/b.bin"}),
-        ("HERE / f'layer{n}.txt'", {"layer1.txt"}),
-        ("Path(__file__).with_suffix('.json')", {"bot.json"}),
-        ("importlib.import_module('other')", {"other.py"}),
-        ("f'{name}.npy', '*', '.', '/', '..', 'data', 'other.py'", set()),
-        ("if False: from . import other", {"other.py"}),
+        ("bots/bot.py", "(HERE / 'w.json')", False),
+        ("bots/bot.py", "(HERE / 'w.json')", True),
+        ("bots/bot.py", "Path('bots/w.json')", False),
+        ("bots.bot:Bot", "(HERE / 'w.json')", False),
+        ("bots", "Path('w.json')", False),
     ],
 )
-def test_what_a_source_spells_out_is_copied_though_it_never_runs(line, found):
-    for name in ("w.npy", "data/a.bin", "data/b.bin", "layer1.txt", "bot.json", "other.py"):
-        write(f"bots/{name}")
-    write("bots/bot.py", line)
-    assert places("bots/bot.py") == {"bot.py", *found}
+def test_an_edit_during_a_run_changes_nothing_and_is_noticed_afterwards(player, sign, debug):
+    write_reader("bots/bot.py", sign)
+    undisturbed = scores(player, "first")
+    write("armed")
+    assert scores(player, "second", debug=debug) == undisturbed
+    with pytest.raises(InputError, match=r"w\.json was edited"):
+        resume("second")
+    assert scores(player, "third") != undisturbed
+
+
+@pytest.mark.parametrize("player", ["bots/bot.py", "bots"])
+def test_a_file_that_is_read_by_its_absolute_path_stops_the_run_if_it_changes(player):
+    write_reader("bots/bot.py", f"Path('{Path('bots/w.json').absolute()}')")
+    undisturbed = scores(player, "first")
+    write("armed")
+    with pytest.raises(InputError, match=r"w\.json has changed"):
+        scores(player, "second")
+    with pytest.raises(InputError, match=r"w\.json was edited"):
+        resume("second")
+    write("bots/w.json", "0"), Path("armed").unlink()
+    assert [record.score for record in iter_matches(resume("second", workers=1).run)] == undisturbed
+
+
+@pytest.mark.parametrize(
+    ("late", "file"),
+    [
+        ("(HERE / 'late.json').read_text()", "late.json"),
+        ("with contextlib.suppress(OSError): (HERE / 'late.json').read_text()", "late.json"),
+        ("open('bots/late.json').close()", "late.json"),
+        ("import late", "late.py"),
+    ],
+)
+def test_a_file_that_is_wanted_only_later_stops_the_run_until_it_is_declared(late, file):
+    members = f"""
+        def start_match(self, obs):
+            if self.rng.bit_generator.seed_seq.entropy[1] == 9:  # the number of the pair
+                {late}
+        """
+    write_bot("bots/bot.py", f"import contextlib\n{TOP}", members), write(f"bots/{file}")
+    with pytest.raises(InputError, match=rf"bot wants \S+{file}, .* Declare it in extra_files"):
+        scores("bots/bot.py", "first")
+    assert not any(record.forfeit for record in iter_matches("first"))
+    write_bot("bots/bot.py", f"import contextlib\n{TOP}", f"{members}extra_files = [{file!r}]")
+    assert len(scores("bots/bot.py", "second")) == 40
+
+
+def test_a_file_that_is_missing_from_the_original_too_costs_a_forfeit():
+    write_bot("bot.py", TOP, act="(HERE / 'absent').read_text()")
+    run = run_tournament(["bot.py", "greedy"], **SMALL | {"matches": 2}).run
+    assert any(record.forfeit for record in iter_matches(run))
+
+
+def test_a_command_that_falls_back_in_silence_is_given_its_folder():
+    write("bots/talker.py", COMMAND % "-(HERE / 'last').exists()")
+    player = f"c=cmd:{sys.executable} -S bots/talker.py"
+    first = scores(player, "first")
+    write("bots/last")
+    assert scores(player, "second") != first
+    assert (kept("first/players/c"), kept("second/players/c")) == ({"bots/talker.py"}, {"bots/talker.py", "bots/last"})
+
+
+def test_a_command_that_needs_a_file_from_elsewhere_is_told_to_declare_it():
+    write("bots/talker.py", COMMAND % "int(open('choice').read())"), write("choice", "0")
+    with pytest.raises(InputError, match="Declare it in extra_files"):
+        scores(f"c=cmd:{sys.executable} -S bots/talker.py", "run")
+    assert not Path("run").exists()
+
+
+def test_a_tuning_keeps_the_file_of_each_choice():
+    members = "def __init__(self, book='a'): self.n = int((HERE / f'{book}.txt').read_text())"
+    write_bot("bot.py", TOP, members, "return obs.legal_actions[self.n]")
+    write("a.txt", "0"), write("b.txt", "-1"), write("c.txt")
+    tune("bot.py", {"book": ["a", "b"]}, out="run", **SMALL)
+    assert kept("run/players/tuned") == {"bot.py", "a.txt", "b.txt"}
+
+
+def test_a_class_from_an_imported_module_goes_on_without_its_files(monkeypatch):
+    write_bot(
+        "lib/mine.py",
+        f"{TOP}\nfrom aid import N\nM = int((HERE / 'm').read_text())",
+        act="return obs.legal_actions[N + M]",
+    )
+    write("lib/aid.py", "N = 1"), write("lib/m", "-2")
+    monkeypatch.syspath_prepend("lib")
+    bot = __import__("mine").Bot
+    whole = scores(bot, "whole")
+    scores(bot, "short", matches=2)
+    shutil.rmtree("lib")
+    run_tournament(extend="short", **SMALL)
+    assert [record.score for record in iter_matches("short")] == whole
+
+
+def test_a_script_keeps_the_neighbours_that_it_has_imported(monkeypatch):
+    source = write_bot("script.py", "import koikoi\nfrom aid import N").read_text()
+    write("script.py", f"{source}koikoi.run_tournament([Bot, 'greedy'], matches=2, workers=1, out='run')")
+    write("aid.py", "N = 1"), write("other.py")
+    monkeypatch.syspath_prepend(".")
+    runpy.run_path(str(Path("script.py").absolute()), run_name="__main__")
+    assert kept("run/players/Bot") == {"script.py", "aid.py"}
+
+
+def test_the_same_source_beside_another_helper_is_another_version():
+    for version in "12":
+        write_bot(f"v{version}/bot.py", "import helper"), write(f"v{version}/helper.py", f"N = {version}")
+    shutil.copytree("v1", "moved")
+    scores("v1/bot.py", "run", matches=2)
+    assert len(run_tournament(extend="run", replace={"bot": "moved/bot.py"}, workers=1).players) == 2
+    assert len(run_tournament(extend="run", replace={"bot": "v2/bot.py"}, workers=1).players) == 3
+
+
+def test_a_builtins_version_counts():
+    check_version(spec_of("greedy"))
+    with pytest.raises(InputError, match="version 0 of the built-in"):
+        check_version(dataclasses.replace(spec_of("greedy"), version="0"))
 
 
 def test_a_parameter_may_name_a_folder_but_not_the_bots_own():
     for name in ("bots/bot.py", "bots/other.py", "model/a", "model/inner/b", "model/.git/c"):
         write(name)
-    assert places("bots/bot.py:m=model,here=.,own=bots") == {"bot.py", "elsewhere/0/a", "elsewhere/0/inner/b"}
+    assert places("bots/bot.py:m=./model,here=.,own=./bots") == {"bots/bot.py", "model/a", "model/inner/b"}
 
 
 def test_parameters_that_only_happen_to_name_files():
-    write("bots/bot.py", "STYLES = 'bold', 'bots'")
-    for name in ("bold/x", "3", "greedy/x"):
+    for name in ("bots/bot.py", "bold/x", "3", "greedy/x"):
         write(name)
     player = "bots/bot.py:style=bold,other=bots,depth=3"
     assert places(player) == {"bot.py"}
-    assert snapshot(spec_of(player), Path("copy")).parameters == spec_of(player).parameters
+    assert copied(spec_of(player)).parameters == spec_of(player).parameters
     assert places("ismcts:playout=greedy") == set()
 
 
 def test_a_commands_files():
-    write("js/bot.js", "const aid = require('./aid');")
-    write("js/aid.js", 'read("book.json")')
-    write("js/run.sh", '#!/bin/sh\nexec node "$(dirname "$0")/bot.js"').chmod(0o755)
-    for name in ("js/book.json", "js/other.js", "w.bin", "pack/__main__.py"):
+    write("js/run.sh").chmod(0o755)
+    for name in ("js/other.js", "w.bin", "pack/__main__.py"):
         write(name)
-    assert places("cmd:js/run.sh --weights=w.bin") == {"run.sh", "bot.js", "aid.js", "book.json", "elsewhere/0/w.bin"}
+    assert places("cmd:js/run.sh --weights=w.bin") == {"js/run.sh", "w.bin"}
     assert places(f"cmd:{sys.executable} -m pack") == {"pack/__main__.py"}
 
 
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_BYTES"])
-def test_too_large_a_player_is_refused(spec, monkeypatch, limit):
-    monkeypatch.setattr(files, limit, 3)
+def test_too_large_a_player_is_refused(monkeypatch, limit):
+    write_bot("ann/bot.py"), write("ann/data")
+    monkeypatch.setattr(files, limit, 1)
     with pytest.raises(InputError, match="too large"):
-        spec_of(PLAYER)
+        spec_of("ann")
 
 
-def test_a_quoted_file_that_is_too_large_is_only_left_out(monkeypatch):
-    write("bot.py", "'huge.log', 'book.json'"), write("huge.log", "x" * 1000), write("book.json", "{}")
-    monkeypatch.setattr(files, "MAX_BYTES", 999)
-    assert places("bot.py") == {"bot.py", "book.json"}
+def test_a_copy_is_of_the_recorded_version_or_fails():
+    write_bot("bot.py")
+    spec = spec_of("bot.py")
+    write("bot.py")
+    with pytest.raises(InputError, match="no true copy"):
+        make_copy(spec, Path("copy").absolute())
 
 
-def test_todays_version_plays_beside_yesterdays(spec):
-    snapshot(spec, Path("run/mine"))
-    write("bots/helper.py", "def read(): return 'new'")
-    write("models/w.txt", "new ")
-    today, yesterday = create(PLAYER), create("run/mine/mine.py:weights=run/mine/elsewhere/0/w.txt")
-    assert (today.act(None), yesterday.act(None)) == ("new new", "old book")
-
-
-def test_a_snapshot_is_of_the_fingerprinted_version_or_fails(spec):
-    write("bots/helper.py")
-    with pytest.raises(InputError, match=r"helper\.py was edited"):
-        snapshot(spec, Path("run/mine"))
-
-
-def arrived(packed):
-    """The player that a cluster's worker loads."""
-    return HostConfig(copies={packed.spec.name: unbundle(packed, Path("worker"))}, is_remote=True).locate(packed.spec)
-
-
-def test_a_bundle_needs_none_of_the_originals(spec):
+def test_a_bundle_needs_none_of_the_originals():
+    members = "def __init__(self, weights: Path): self.weights = weights.read_text()"
+    write_bot("bots/mine.py", TOP, members, "return self.weights")
+    spec = spec_of(f"bots/mine.py:weights={write('models/w.txt', 'old').absolute()}")
     shipped = pickle.dumps(bundle(spec))
-    shutil.rmtree("bots")
-    shutil.rmtree("models")
-    moved = arrived(pickle.loads(shipped))
-    assert arrived(pickle.loads(shipped)) == moved
-    assert load_player(moved).create(np.random.default_rng(0)).act(None) == "old book"
-
-
-def test_a_bundled_module_and_command(monkeypatch):
-    write_bot("home/pack/bot.py", "from pack.aid import X", act="return X")
-    write("home/pack/aid.py", "X = 5")
-    write("home/bin/bot", "#!/bin/sh\nread line; cat bin/hello.json").chmod(0o755)
-    write("home/bin/hello.json", '{"protocol": 1}\n')
-    with monkeypatch.context() as patch:
-        patch.chdir("home")
-        module, command = bundle(spec_of("pack.bot:Bot")), bundle(spec_of("cmd:bin/bot"))
-    shutil.rmtree("home")
-    assert load_player(arrived(module)).create(np.random.default_rng(0)).act(None) == 5
-    load_player(arrived(command)).close()
+    shutil.rmtree("bots"), shutil.rmtree("models")
+    home = unbundle(spec, pickle.loads(shipped), Path("worker").absolute())
+    assert load_player(moved_to(spec, home)).create(np.random.default_rng(0)).act(None) == "old"

@@ -1,5 +1,6 @@
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,14 @@ import pytest
 
 from koikoi import InputError
 from koikoi.strategies.loading import environments
-from koikoi.strategies.loading.copies import choose_source, snapshot
+from koikoi.strategies.loading.copies import changes_to
 from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.players.files import digest_of
 from koikoi.strategies.players.parsing import parse_players
-from tests.strategies.players.bots import create, opening, places, spec_of, wheel, write, write_bot
+from koikoi.tournament.hosting.sandbox import run_sandboxed
+from tests.strategies.players.bots import copied, create, opening, places, spec_of, wheel, write, write_bot
+
+needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 
 
 def test_a_folder_is_named_after_itself_and_kept_whole():
@@ -19,7 +24,7 @@ def test_a_folder_is_named_after_itself_and_kept_whole():
         write(f"entries/ann/{name}", "book")
     assert {spec_of(text).name for text in ("entries/ann/", "entries/ann", Path("entries/ann"))} == {"ann"}
     assert places("entries/ann") == {"bot.py", "notes/.book", "unused.bin"}
-    copy = snapshot(spec_of("entries/ann"), Path("copy"))
+    copy = copied(spec_of("entries/ann"))
     shutil.rmtree("entries")
     assert load_player(copy).create(np.random.default_rng(0)).act(None) == "book"
 
@@ -52,7 +57,7 @@ def test_a_command_starts_in_its_folder():
     write("ann/bot.toml", 'command = "./run.sh"')
     write("ann/run.sh", "#!/bin/sh\nread line; cat hello").chmod(0o755)
     write("ann/hello", '{"protocol": 1}\n')
-    load_player(snapshot(spec_of("ann"), Path("copy"))).close()
+    load_player(copied(spec_of("ann"))).close()
 
 
 @pytest.mark.parametrize(
@@ -88,12 +93,11 @@ def test_a_confined_source_brings_in_nothing_that_it_names():
     assert {file.place for file in spec.files} == {"bot.py", "w.npy"}
 
 
-def test_a_folder_with_a_new_file_plays_from_the_copy():
+def test_a_folders_new_file_is_a_change():
     write_bot("ann/bot.py")
-    copy, notices = snapshot(spec := spec_of("ann"), Path("copy")), []
-    write("ann/book.json")
-    assert choose_source(spec, Path("copy").absolute(), notices.append) == copy
-    assert "book.json is new" in notices[0]
+    spec = spec_of("ann")
+    assert changes_to(spec) == []
+    assert [f"{write('ann/book.json').absolute()} is new"] == changes_to(spec)
 
 
 def entrant(folder, requirements):
@@ -119,8 +123,8 @@ def test_conflicting_requirements_get_an_environment_each_which_is_built_once(mo
     assert "toy" not in sys.modules
     for player in players:
         player.close()
-    monkeypatch.delattr(environments, "_install")
-    assert environments.environment_of(snapshot(specs[0], Path("copy"))) == environments.environment_of(specs[0])
+    monkeypatch.delattr(environments, "_build")
+    assert environments.environment_of(copied(specs[0])) == environments.environment_of(specs[0])
 
 
 @pytest.mark.usefixtures("_own_environments")
@@ -139,11 +143,38 @@ def test_a_wheel_cannot_have_something_built_either():
         load_player(entrant("ann", "toy"))
 
 
+@needs_sandbox
 @pytest.mark.usefixtures("_own_environments")
-def test_a_wheel_cannot_place_a_script_outside_the_environment(tmp_path):
+def test_a_strangers_wheel_is_unpacked_in_the_sandbox(tmp_path):
     wheel("ann", 1, files={"toy-1.dist-info/entry_points.txt": f"[console_scripts]\n{tmp_path}/mark = toy:main"})
-    with pytest.raises(InputError, match="cannot be a path"):
-        load_player(entrant("ann", "toy"))
+    with suppress(InputError):
+        environments.environment_of(entrant("ann", "toy"), run_sandboxed)
+    assert not (tmp_path / "mark").exists()
+    wheel("bob", 2)
+    assert list(environments.environment_of(entrant("bob", "toy"), run_sandboxed).rglob("toy.py"))
+
+
+@pytest.mark.usefixtures("_own_environments")
+def test_hashes_are_honoured():
+    digest = digest_of(wheel("ann", 1))
+    assert list(environments.environment_of(entrant("ann", f"toy==1 \\\n  --hash=sha256:{digest}")).rglob("toy.py"))
+    with pytest.raises(InputError, match="DO NOT MATCH THE HASHES"):
+        environments.environment_of(entrant("ann", f"toy==1 --hash=sha256:{digest[::-1]}"))
+
+
+@pytest.mark.usefixtures("_own_environments")
+def test_the_hosts_numpy_serves_and_one_that_its_numba_refuses_is_never_installed():
+    wheel("ann", 1, "Requires-Dist: numpy\n"), wheel("ann", 99, name="numpy")
+    environment = environments.environment_of(entrant("ann", "toy\nkoikoi==0.0"))
+    assert {path.name for path in environment.rglob("*.dist-info")} == {"toy-1.dist-info"}
+    with pytest.raises(InputError, match="beside numba"):
+        environments.environment_of(entrant("ann", "toy\nnumpy==99"))
+
+
+def test_without_pip_the_extra_is_named(monkeypatch):
+    monkeypatch.setattr(environments, "find_spec", lambda _: None)
+    with pytest.raises(InputError, match=r"koikoi\[requirements\]"):
+        environments.environment_of(entrant("ann", "absent"))
 
 
 @pytest.mark.usefixtures("_own_environments")
@@ -157,4 +188,4 @@ def test_a_wheels_name_cannot_give_pip_an_option():
 def test_a_stranger_cannot_install_a_rivals_wheel():
     wheel("bob", 1), entrant("ann", "--find-links ../bob\ntoy")
     with pytest.raises(InputError, match="leads outside the folder"):
-        parse_players(["ann"], confined=True)
+        environments.environment_of(spec_of("ann"), run_sandboxed)

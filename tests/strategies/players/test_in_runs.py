@@ -12,7 +12,7 @@ import pytest
 
 from koikoi import load_match
 from koikoi.cli import main
-from tests.strategies.players.bots import install, write, write_bot
+from tests.strategies.players.bots import install, kept, write, write_bot
 
 COMMAND_BOT = """
 import json, sys
@@ -60,10 +60,6 @@ def test_an_edited_neighbour_blocks_an_extension_until_it_is_restored(capsys):
     assert run(capsys, "--extend", "run", "--matches", "4")[0]["matches"] == 4
 
 
-def kept(folder):
-    return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()}
-
-
 @pytest.fixture
 def hidden_files(monkeypatch):
     """A bot none of whose further files can be told from its text."""
@@ -90,10 +86,10 @@ def hidden_files(monkeypatch):
     return "b=bot.py:output_layer=layer,log=moves", "greedy", "--months", "1", "--seed", "1"
 
 
-def test_what_a_bot_uses_is_kept_and_checked_and_its_output_is_not(capsys, hidden_files):
+def test_what_a_bot_uses_is_kept_and_checked_and_its_output_is_not_checked(capsys, hidden_files):
     run(capsys, *hidden_files, "--matches", "2", "--out", "../../run")
     used = ["bots/bot.py", "far_helper.py", "bots/a.tab", "bots/late", "bots/layer", "bots/spare-1/x"]
-    assert kept("../../run/players/b") == set(used)
+    assert kept("../../run/players/b") == {*used, "bots/moves"}
     for path in (Path("..", name) for name in used):
         text = path.read_text()
         path.write_text(text + " ")
@@ -138,10 +134,10 @@ def test_a_command_whose_unchecked_file_has_changed_plays_from_the_copy(capsys):
 
 
 def test_a_command_declares_files_and_rules(capsys):
-    hello = '{"protocol": 1, "extra_files": ["tables"], "supported_rules": ["classic"]}'
+    hello = '{"protocol": 1, "extra_files": ["tables", "choice.txt"], "supported_rules": ["classic"]}'
     write("talker.py", COMMAND_BOT.replace('{"protocol": 1}', hello))
     write("choice.txt", "0")
-    write("tables/1")
+    write("tables/1"), write("unrelated")
     options = f"c=cmd:{shlex.quote(sys.executable)} talker.py", "greedy", "--matches", "2", "--months", "1"
     run(capsys, *options, "--out", "run")
     assert kept("run/players/c") == {"talker.py", "choice.txt", "tables/1"}

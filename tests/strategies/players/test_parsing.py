@@ -79,7 +79,7 @@ class Instance(Strategy):
         ("a\x1b[2J=greedy", "printable"),
         ("", "is not a player"),
         ("a\0.py", "NUL"),
-        pytest.param("x" * 300 + ".py", "no file", id="long path"),
+        pytest.param("x" * 300 + ".py", "too long", id="long path"),
         pytest.param("x" * 5000, "at most 4,096", id="long text"),
         (3, "is not a player"),
         (Instance(), "pass the class Instance"),

@@ -1,0 +1,129 @@
+"""Stops a run before it stores a match in which a bot wanted more than its copy holds."""
+
+import dataclasses
+import os
+import tempfile
+from collections.abc import Container, Iterable
+from contextlib import suppress
+from functools import partial
+from os.path import isfile
+from pathlib import Path
+from typing import Any
+
+from koikoi.engine.errors import InputError
+from koikoi.strategies.loading.copies import changes_to
+from koikoi.strategies.loading.journal import Entry, read_journal
+from koikoi.strategies.players.spec import PlayerSpec
+from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Task
+from koikoi.tournament.hosting.config import HostConfig
+from koikoi.tournament.hosting.failures import OUT_OF_MEMORY, TIMEOUT
+from koikoi.tournament.hosting.host import Host
+from koikoi.tournament.hosting.matches import MatchRange
+from koikoi.tournament.running.copies import DECLARE, needs_more
+from koikoi.tournament.running.jobs import Job, check_loading
+from koikoi.tournament.store import Forfeit
+
+
+class GuardedExecutor(Executor):
+    """Passes tasks on, and checks each answer. `lone` names the players whose files were found by trying them."""
+
+    def __init__(self, executor: Executor, hosting: HostConfig, lone: Container[str]) -> None:
+        self._executor, self._hosting, self._lone = executor, hosting, lone
+        self._players = {spec.name: spec for spec in hosting.players}
+        files = [file for spec in hosting.players for file in spec.files]
+        self._stamps = {file.path: _stamp(file.path) for file in files}
+        self._outputs = {file.path for file in files if not file.checked}
+        self._examined: set[tuple[str, str]] = set()
+
+    @property
+    def workers(self) -> int:
+        return self._executor.workers
+
+    def submit(self, task: Task[Any]) -> None:
+        self._executor.submit(partial(_with_files_read, task))
+
+    def collect(self, seconds: float = POLL_SECONDS) -> list[Done]:
+        done = []
+        for submitted, (answer, files_read) in self._executor.collect(seconds):
+            assert isinstance(submitted, partial)
+            for name, path in files_read:
+                self._check_read(self._players[name], path)
+            if isinstance(task := submitted.args[0], Job):
+                for matches, timed in zip(task.ranges.values(), answer, strict=False):
+                    for forfeit in timed.batch.forfeits:
+                        self._check_forfeit(matches, forfeit)
+            done.append((task, answer))
+        return done
+
+    def close(self) -> None:
+        self._executor.close()
+
+    def check_loading(self) -> None:
+        """Load each player. The error names a bot's own files, since its author will mend those."""
+        try:
+            check_loading(self, self._players.values())
+        except InputError as error:
+            message, copies = str(error), self._hosting.copies
+            advice = any(f"{home}{os.sep}" in message for name, home in copies.items() if name in self._lone)
+            for name, home in copies.items():
+                message = message.replace(f"{home}{os.sep}", os.path.join(self._players[name].root, ""))  # noqa: PTH118
+            raise InputError(message + advice * f"\nIf the run's copy lacks a file: {DECLARE}") from None
+
+    def _check_read(self, spec: PlayerSpec, path: str) -> None:
+        """`path` is a place that the copy lacks, or else an absolute path outside the copy."""
+        if not Path(path).is_absolute():
+            if spec.name in self._lone and isfile(spec.root / path):
+                raise _lacks(spec, [str(spec.root / path)])
+        elif path in self._stamps or spec.name not in self._lone:
+            if self._stamps.setdefault(path, _stamp(path)) != _stamp(path) and path not in self._outputs:
+                raise InputError(
+                    f"{path} has changed, and {spec.name} reads it there, not in the run's copy. No match was stored "
+                    "since: restore the file, and resume. A bot that finds its files from __file__ needs no such care"
+                )
+        elif isfile(path) and not path.endswith(".py"):  # which would be a library that was imported before the trial
+            raise _lacks(spec, [path])
+
+    def _check_forfeit(self, matches: MatchRange, forfeit: Forfeit) -> None:
+        """Play a lone bot's first forfeit of each kind again from its own files, to see if the copy is to blame."""
+        spec = matches.players[forfeit.player]
+        if (kind := (spec.name, forfeit.reason)) in self._examined or forfeit.reason in (TIMEOUT, OUT_OF_MEMORY):
+            return
+        self._examined.add(kind)
+        if spec.name not in self._lone or spec.handle or not spec.files or changes_to(spec):
+            return
+        match = dataclasses.replace(matches, first_pair=forfeit.pair, pairs=1, side=forfeit.side)
+        with tempfile.TemporaryDirectory(prefix="koikoi-") as journals:
+            hosting = dataclasses.replace(self._hosting, players=match.players, journals=Path(journals))
+            if needs_more(spec, match, hosting):
+                read = {*read_journal(hosting.journal_of(spec))[Entry.READ]} - self._stamps.keys()
+                raise _lacks(spec, sorted(filter(isfile, read)), f"\nFrom the copy, it fails with: {forfeit.detail}")
+
+
+def _with_files_read(task: Task[Any], host: Host) -> tuple[Any, list[tuple[str, str]]]:
+    """A task's answer, and by player the files that have been read on this machine and are in no copy."""
+    answer, config, files_read = task(host), host.config, []
+    for spec in config.players:
+        journal, home = read_journal(config.journal_of(spec)), config.copies.get(spec.name)
+        for path in map(Path, {*journal[Entry.READ]} - {*journal[Entry.WRITTEN]}):
+            if home and path.is_relative_to(home):
+                files_read += [] if path.exists() else [(spec.name, str(path.relative_to(home)))]
+            elif not any(_is_the_runs(path, each) for each in config.copies.values()):
+                files_read.append((spec.name, str(path)))
+    return answer, files_read
+
+
+def _is_the_runs(path: Path, home: Path) -> bool:
+    """Whether the runner or a rival read it, in a process that they share with the bot."""
+    return path.is_relative_to(home.parent) or (path.parent == home.parent.parent and path.name.startswith("run."))
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    """Differs once a file has been written to, replaced or deleted."""
+    with suppress(OSError):
+        return (found := Path(path).stat()).st_mtime_ns, found.st_ctime_ns, found.st_size
+    return ()
+
+
+def _lacks(spec: PlayerSpec, paths: Iterable[str], more: str = "") -> InputError:
+    wanted = ", ".join(paths) or "a file"
+    return InputError(f"{spec.name} wants {wanted}, which the run's copy of it lacks. {DECLARE}{more}")
