@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,13 +10,13 @@ from pathlib import Path
 from koikoi.cli.output import notice, print_json
 from koikoi.engine.errors import InputError
 
-_MATCH_SIMS = 4000
+_LINE_SECONDS = 2.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("sources", nargs="+", metavar="SOURCE", help="a run's folder, a record file, or a folder of record files")
-    add("--sims", type=int, metavar="N", help=f"simulations a decision; default: {_MATCH_SIMS}, or 400 with --player")
+    add("--sims", type=int, metavar="N", help="simulations a decision; default: 4000, or 400 with --player")
     add("--weights", type=Path, metavar="FILE", help="default: the shipped ones for the match's rules")
     add("--html", type=Path, metavar="FILE", help="also write the analysis as a page")
     add("--json", action="store_true", help="print one JSON document")
@@ -49,7 +50,7 @@ def _show_leaks(arguments: argparse.Namespace) -> None:
 
     flags = ("matches", "sims", "weights", "workers", "html")
     given = {name: value for name in flags if (value := getattr(arguments, name)) is not None}
-    with _progress_bar() as progress:
+    with _progress() as progress:
         leaks = find_leaks(arguments.sources, arguments.player, progress=progress, **given)
     if arguments.json:
         for warning in leaks.warnings:
@@ -64,21 +65,18 @@ def _show_leaks(arguments: argparse.Namespace) -> None:
 def _show_match(arguments: argparse.Namespace) -> None:
     from koikoi.strategies.champion import Champion
     from koikoi.strategies.network.coverage import untrained_warning
-    from koikoi.tournament.analysis.annotating import analysis_json, annotate
+    from koikoi.tournament.analysis.annotating import MATCH_SIMS, analysis_json, annotate_match
     from koikoi.tournament.reports.replay.frames import Replay
     from koikoi.tournament.reports.terminal.transcript import analysis_lines
     from koikoi.tournament.reports.terminal.viewer import show_replay
     from koikoi.tournament.store.records import load_match
 
-    analyser = Champion(_MATCH_SIMS if arguments.sims is None else arguments.sims, arguments.weights)
+    analyser = Champion(MATCH_SIMS if arguments.sims is None else arguments.sims, arguments.weights)
     record = load_match(arguments.sources[0], arguments.match)
     if warning := untrained_warning(record.rules, arguments.weights):
         notice(warning)
-    decisions, annotations = list(record.decisions()), []
-    with _progress_bar() as progress:
-        for decision in decisions:
-            annotations.append(annotate(decision, analyser))
-            progress(len(annotations), len(decisions))
+    with _progress() as progress:
+        annotations = annotate_match(record, analyser, progress)
     if arguments.html:
         from koikoi.tournament.reports.pages import write_replay
 
@@ -93,13 +91,22 @@ def _show_match(arguments: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and elsewhere a line at the start and now and then."""
     from rich.console import Console
     from rich.progress import Progress
 
+    due = 0.0
+
+    def show(done: int, total: int) -> None:
+        nonlocal due
+        bar.update(task, completed=done, total=total, refresh=True)
+        if bar.disable and time.monotonic() >= due:
+            due = time.monotonic() + _LINE_SECONDS
+            notice(f"Analysing: {done:,}/{total:,}")
+
     # It has no thread to refresh it, since workers are forked while it shows.
-    with Progress(
-        console=Console(stderr=True), auto_refresh=False, transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
+    bar = Progress(console=Console(stderr=True), auto_refresh=False, transient=True, disable=not sys.stderr.isatty())
+    with bar:
         task = bar.add_task("Analysing", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+        yield show

@@ -23,6 +23,7 @@ def test_every_legal_action_gets_a_chance_and_the_weak_player_errs_most(run, cap
     document, decisions = json.loads(analyze(capsys, run, "--json")), list(load_match(run).decisions())
     for verdict, decision in zip(document["decisions"], decisions, strict=True):
         assert list(verdict["chances"]) == list(map(str, decision.observation.legal_actions))
+        assert verdict["position"] == decision.observation.to_text()
         assert all(0 <= chance <= 1 for chance in verdict["chances"].values())
     losses = [mistake["loss"] for mistake in document["mistakes"]]
     assert losses == sorted(losses, reverse=True)

@@ -1,18 +1,31 @@
 """What `champion` makes of each decision of a match, from what the deciding player could see."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from koikoi.strategies.champion import Champion
 from koikoi.tournament.reports.replay.frames import Annotation, Candidate, Frame, Replay
-from koikoi.tournament.store.records.record import Decision
+from koikoi.tournament.store.records.record import Decision, MatchRecord
+
+MATCH_SIMS = 4000
 
 
 def annotate(decision: Decision, analyser: Champion) -> Annotation:
     event = len(decision.observation.history)
     analyser.rng = np.random.default_rng([decision.round, event])  # the same position always gets the same figures
     return Annotation(decision.round - 1, event, analyser.winning_chances(decision.observation))
+
+
+def annotate_match(
+    record: MatchRecord, analyser: Champion, progress: Callable[[int, int], object] = lambda done, total: None
+) -> list[Annotation]:
+    decisions, annotations = list(record.decisions()), []
+    for decision in decisions:
+        annotations.append(annotate(decision, analyser))
+        progress(len(annotations), len(decisions))
+    return annotations
 
 
 def analysis_json(replay: Replay) -> dict[str, Any]:
@@ -27,6 +40,7 @@ def _decision_json(frame: Frame, made: Candidate) -> dict[str, Any]:
         "round": frame.round + 1,
         "turn": frame.turn,
         "seat": frame.seat,
+        "position": frame.observation and frame.observation.to_text(),
         "action": str(made.action),
         "best": str(frame.candidates[0].action),
         "loss": round(frame.loss, 4),

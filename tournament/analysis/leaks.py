@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from koikoi.engine.actions import Action
 from koikoi.engine.errors import check_range
 from koikoi.strategies.champion import Champion
 from koikoi.strategies.network.coverage import untrained_warning
@@ -23,6 +22,7 @@ from koikoi.tournament.executors.config import ExecutorConfig
 from koikoi.tournament.ratings.scale import Z95
 from koikoi.tournament.reports.summary.leaks import Example, Leak, LeakSummary, Loss
 from koikoi.tournament.store.records import MatchRecord
+from koikoi.tournament.store.records.sources import is_run
 
 Location = str | os.PathLike[str]
 
@@ -39,7 +39,6 @@ class _Disagreement(NamedTuple):
     number: int
     """Among the match's decisions, from 0."""
     loss: float
-    better: Action
     kind: str
     stage: str
     score: str
@@ -109,11 +108,11 @@ def _disagreements(record: MatchRecord, player: str, analyser: Champion, _host: 
         obs = decision.observation
         if decision.seat == seat and len(obs.legal_actions) > 1:
             # Seeded by the position, so that no figure depends on the workers, the sample or the kind of source.
-            analyser.rng = np.random.default_rng(zlib.crc32(str(obs).encode()))
+            analyser.rng = np.random.default_rng(zlib.crc32(obs.to_text().encode()))
             if improvement := analyser.improve_on(obs, decision.action):
                 better, loss = improvement
                 kind = kinds.kind_of(obs, decision.action, better)
-                found.append(_Disagreement(number, loss, better, kind, kinds.stage_of(obs), kinds.score_of(obs)))
+                found.append(_Disagreement(number, loss, kind, kinds.stage_of(obs), kinds.score_of(obs)))
     return found
 
 
@@ -140,7 +139,13 @@ def _leak(
     places = {each: place for place, match in zip(sample, found, strict=True) for each in match}
     costliest = heapq.nlargest(_EXAMPLES, places, key=attrgetter("loss"))
     examples = sorted((_example(*places[each], each, analyser) for each in costliest), key=lambda each: -each.loss)
-    return Leak(**vars(_loss(found)), kind=kind, examples=tuple(each for each in examples if each.loss > 0))
+    return Leak(**vars(_loss(found)), kind=kind, examples=tuple(each for each in examples if _shows(each, kind)))
+
+
+def _shows(example: Example, kind: str) -> bool:
+    """Whether the deeper search still finds this kind of fault there."""
+    decision = example.decision
+    return example.loss > 0 and kinds.kind_of(decision.observation, decision.action, example.best) == kind
 
 
 def _example(source: Path, record: MatchRecord, found: _Disagreement, analyser: Champion) -> Example:
@@ -148,9 +153,9 @@ def _example(source: Path, record: MatchRecord, found: _Disagreement, analyser: 
     *earlier, decision = islice(record.decisions(), found.number + 1)
     return Example(
         source=str(source),
+        in_run=is_run(source),
         record=record,
         decision=decision,
         step=1 + sum((each.round, each.turn) == (decision.round, decision.turn) for each in earlier),
-        better=found.better,
         annotation=annotate(decision, analyser),
     )

@@ -12,6 +12,7 @@ from koikoi.cli import main
 from koikoi.strategies.champion import Champion
 from koikoi.strategies.learned import Learned
 from koikoi.tournament.analysis.kinds import kind_of
+from koikoi.tournament.reports.replay.frames import Replay
 from koikoi.tournament.store import Forfeit
 from koikoi.tournament.store.records import to_line
 from tests.tournament.runs import describe, stored_run
@@ -103,7 +104,7 @@ def test_each_breakdown_sums_to_the_whole(leaks):
         assert sum(part.decisions for part in parts) == leaks.decisions
 
 
-def test_an_examples_test_fails_for_the_move_made_and_passes_for_the_better_one(leaks):
+def test_an_examples_test_fails_for_the_move_made_and_passes_for_any_about_as_good(leaks):
     class Bot:
         def act(self, obs):
             assert self.action in obs.legal_actions
@@ -111,13 +112,30 @@ def test_an_examples_test_fails_for_the_move_made_and_passes_for_the_better_one(
 
     examples, bot = [example for leak in leaks.leaks for example in leak.examples], Bot()
     assert any(example.step > 1 for example in examples)
+    assert any(len(example.acceptable) > 1 for example in examples)
     for example in examples:
-        bot.action, names = example.better, {"koikoi": koikoi, "bot": bot}
-        exec(example.test, names)
-        assert str(names["obs"]) == str(example.decision.observation)
+        for bot.action in example.acceptable:
+            exec(example.test, names := {"koikoi": koikoi, "bot": bot})
+        assert names["obs"] == example.decision.observation
+        assert example.source not in example.test
         bot.action = example.decision.action
         with pytest.raises(AssertionError):
             exec(example.test, names)
+
+
+def test_the_list_the_test_and_the_replay_name_one_best_move(leaks):
+    for example in (example for leak in leaks.leaks for example in leak.examples):
+        (frame,) = (frame for frame in Replay(example.record, [example.annotation]).frames if frame.candidates)
+        assert frame.candidates[0].action == example.best == example.acceptable[0]
+        assert frame.loss == example.loss
+
+
+def test_an_examples_test_carries_house_rules(tmp_path):
+    rules = koikoi.Rules(months=2, oya_ken=3, yaku={"tsukifuda": 0, "pines": {"points": 2, "cards": "1a 1b"}})
+    leaks = find_leaks(stored_run(tmp_path, describe(pairs=2, rules=rules)), "random", sims=SIMS, workers=1)
+    example = leaks.leaks[0].examples[0]
+    exec(example.test.splitlines()[0], names := {"koikoi": koikoi})
+    assert names["obs"] == example.decision.observation
 
 
 def test_a_larger_run_is_sampled_and_says_so(run, leaks):
@@ -135,7 +153,9 @@ def test_the_command_gives_the_same_for_exported_files_and_any_workers(run, leak
         file.write_text("".join(lines[half::2]), encoding="utf-8")
     flags = ["--player", "[red]", "--sims", str(SIMS), "--workers", "1", "--json", "--html", str(tmp_path / "a.html")]
     assert main(["analyze", *map(str, files), *flags]) == 0
-    document = json.loads(capsys.readouterr().out)
+    printed = capsys.readouterr()
+    document = json.loads(printed.out)
+    assert "Analysing: 0/15" in printed.err
     assert (document["matches"], document["loss_per_match"]) == (15, pytest.approx(leaks.loss_per_match))
     assert [(leak["kind"], leak["decisions"]) for leak in document["leaks"]] == [
         (leak.kind, leak.decisions) for leak in leaks.leaks

@@ -9,16 +9,19 @@ from typing import Any
 
 from koikoi.engine.public_facts import Outcome
 from koikoi.tournament.reports.pages.rendering import write_page
-from koikoi.tournament.reports.replay.frames import Annotation, Frame, Replay
-from koikoi.tournament.reports.replay.words import yaku_words
+from koikoi.tournament.reports.replay.frames import Annotation, Frame, MatchNote, Replay
+from koikoi.tournament.reports.replay.words import note_lines, value_words, yaku_words
 from koikoi.tournament.store.records.record import MatchRecord
 
 
 def write_replay(
-    record: MatchRecord, path: str | os.PathLike[str], annotations: Iterable[Annotation] | None = None
+    record: MatchRecord,
+    path: str | os.PathLike[str],
+    annotations: Iterable[Annotation] | None = None,
+    notes: Iterable[MatchNote] = (),
 ) -> None:
     """Write one match as a page that needs no other file."""
-    replay = Replay(record, annotations, luck=True)
+    replay = Replay(record, annotations, notes, luck=True)
     write_page(
         "replay.html", path, names=replay.names, matches={f"match-{replay.number}": packed(replay)}, has_report=False
     )
@@ -30,7 +33,7 @@ def packed(replay: Replay) -> str:
         "title": f"Match {replay.number}",
         "names": replay.names,
         "rules": str(replay.rules),
-        "frames": [frame_json(frame) for frame in replay.frames],
+        "frames": [frame_json(frame) | _decision_json(frame) for frame in replay.frames],
         "rounds": [round_json(start, outcome) for start, outcome in zip(replay.starts, replay.outcomes, strict=True)],
         "mistakes": replay.mistakes,
     }
@@ -69,6 +72,19 @@ def frame_json(frame: Frame) -> dict[str, Any]:
         "luck": [f"{share:+z.0%}" for share in frame.luck],
         "mistake": frame.is_mistake,
     }
+
+
+def _decision_json(frame: Frame) -> dict[str, Any]:
+    """The position, and what the players said. The mover's values of actions go beside the analysis's chances."""
+    beside = {str(candidate.action) for candidate in frame.candidates}
+    values, lines = {}, []
+    for note in frame.notes:
+        own = {key: value for key, value in note.values.items() if key in beside and note.seat == frame.seat}
+        values |= {key: value_words(value) for key, value in own.items()}
+        others = {key: value for key, value in note.values.items() if key not in own}
+        if text := "\n".join(note_lines(note.text, others)):
+            lines.append({"seat": note.seat, "text": text, "printed": note.printed})
+    return {"position": frame.observation and frame.observation.to_text(), "values": values, "notes": lines}
 
 
 def round_json(start: int, outcome: Outcome | None) -> dict[str, Any]:

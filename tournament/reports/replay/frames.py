@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import Cards, cards_of
 from koikoi.engine.errors import InputError
+from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event, Outcome
 from koikoi.engine.round import Round
 from koikoi.engine.text import printable
@@ -16,6 +18,7 @@ from koikoi.tournament.store.records.record import MatchRecord
 
 _LEAST_MISTAKE = 0.005  # of the chance to win
 _MOST_MISTAKES = 9  # the terminal viewer has a digit for each
+_MOST_NOTES = 300  # of a frame, which both players' hooks may share with a decision
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,21 @@ class Annotation:
     """The index in `Round.history` of the action that was taken."""
     chances: Mapping[Action, float]
     """The deciding player's chance to win the match after each legal action, from 0 to 1."""
+
+
+class MatchNote(NamedTuple):
+    """A player's note, or a line that it printed, with its place in the match. `round` and `turn` count from 1."""
+
+    seat: int
+    round: int | None
+    """None while the player was being loaded."""
+    turn: int | None
+    """None outside a decision."""
+    event: int
+    """The length of the round's history at the time."""
+    text: str
+    values: Mapping[str, float | None]
+    printed: bool
 
 
 class Candidate(NamedTuple):
@@ -48,10 +66,13 @@ class Frame(NamedTuple):
     event: Event | None = None
     turn: int | None = None
     """From 1."""
+    observation: Observation | None = None
+    """What the player to move knew, at a decision."""
     candidates: tuple[Candidate, ...] = ()
     """Best first. Empty without an annotation."""
     luck: tuple[float, ...] = ()
     """By seat, at the end of a round or of the match: what its hands and draws added to its chance to win."""
+    notes: tuple[MatchNote, ...] = ()
 
     @property
     def marked(self) -> Cards:
@@ -78,7 +99,12 @@ class Replay:
     """The last of the `frames` tells the match's result. `starts` and `mistakes` are indices into them."""
 
     def __init__(
-        self, record: MatchRecord, annotations: Iterable[Annotation] | None = None, *, luck: bool = False
+        self,
+        record: MatchRecord,
+        annotations: Iterable[Annotation] | None = None,
+        notes: Iterable[MatchNote] = (),
+        *,
+        luck: bool = False,
     ) -> None:
         self.names, self.rules = (printable(record.names[0]), printable(record.names[1])), record.rules
         self.number, self.score = record.number, record.score
@@ -92,6 +118,9 @@ class Replay:
         self.frames.append(_result_frame(record))
         if luck and record.rounds:
             self._add_luck(record)
+        # A match that ended in a crash or a timeout may have kept no moves. Its last frame then gets the last notes.
+        for index, own in groupby(notes, self._index_of):
+            self.frames[index] = self.frames[index]._replace(notes=(*self.frames[index].notes, *own)[-_MOST_NOTES:])
         mistakes = (index for index, frame in enumerate(self.frames) if frame.is_mistake)
         self.mistakes = sorted(mistakes, key=lambda index: -self.frames[index].loss)[:_MOST_MISTAKES]
 
@@ -104,6 +133,12 @@ class Replay:
             frame if frame.event else frame._replace(luck=tuple(by_round[frame.round].tolist())) for frame in rounds
         ]
         self.frames.append(result._replace(luck=tuple(by_round.sum(axis=0).tolist())))
+
+    def _index_of(self, note: MatchNote) -> int:
+        last = len(self.frames) - 1
+        if note.round is None:
+            return 0
+        return min(self.starts[note.round - 1] + note.event, last) if note.round <= len(self.starts) else last
 
     def next_round(self, index: int) -> int:
         return next((start for start in self.starts if start > index), len(self.frames) - 1)
@@ -133,6 +168,7 @@ def round_frames(played: Round, index: int, chances: _Chances) -> Iterator[Frame
     position, history = played.rewound(), played.history
     title = f"Round {index + 1} of {played.rules.months}"
     for number, event in enumerate(history):
+        obs = position.observe() if event.action else None
         if event.action:
             snapshot, turn = Snapshot.of(position), position.turn + 1
             position.apply(event.action)
@@ -142,7 +178,7 @@ def round_frames(played: Round, index: int, chances: _Chances) -> Iterator[Frame
         text = event_words(event)
         if event.action and event.action.kind in ("stop", "koikoi"):
             text += f" on {yaku_words(snapshot.yaku[event.seat])}"
-        yield Frame(index, f"{title}, turn {turn}", snapshot, event.seat, text, event, turn, ranked)
+        yield Frame(index, f"{title}, turn {turn}", snapshot, event.seat, text, event, turn, obs, ranked)
     if outcome := played.outcome:
         yield Frame(index, f"{title}, result", Snapshot.of(played), outcome.winner, outcome_words(played))
 
@@ -155,6 +191,8 @@ def _ranked(chances: Mapping[Action, float], made: Action | None) -> tuple[Candi
 def _result_frame(record: MatchRecord) -> Frame:
     snapshot = Snapshot.of(record.rounds[-1]) if record.rounds else Snapshot.before_the_deal(record.score)
     frame = Frame(max(len(record.rounds) - 1, 0), "End of the match", snapshot, None, "")
+    if snapshot.player is not None:  # it broke off at a decision
+        frame = frame._replace(observation=record.observation())
     high, low = sorted(record.score, reverse=True)
     if record.forfeit:
         reason = printable(record.forfeit.reason).rstrip(".")

@@ -7,6 +7,7 @@ from koikoi.engine.cards import Card, Cards
 from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
+from koikoi.engine.text import printable
 from koikoi.engine.yaku import payout_steps
 
 _CHOICES = {
@@ -62,6 +63,16 @@ def outcome_words(played: Round) -> str:
         return "Both hands are lucky, and both score"
     paid = max(outcome.points)
     return "The round is exhausted: " + (f"the dealer gets {points_words(paid)}" if paid else "nobody scores")
+
+
+def value_words(value: float | None) -> str:
+    return "none" if value is None else f"{value:z,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:z.4g}"
+
+
+def note_lines(text: str, values: Mapping[str, float | None]) -> list[str]:
+    """A bot's note as lines that are safe to show: its text, and then its values."""
+    figures = ", ".join(f"{key}: {value_words(value)}" for key, value in values.items())
+    return [printable(line) for line in (*text.expandtabs(4).splitlines(), figures) if line]
 
 
 def listed(words: Iterable[str]) -> str:

@@ -1,11 +1,17 @@
 """The figures of a player's leaks. A loss is of the chance to win the match, from 0 to 1. Intervals are 95 %."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from koikoi.engine.actions import Action
+from koikoi.engine.rules import Rules
+from koikoi.engine.rules_file import load_rules
+from koikoi.engine.text import command_line
 from koikoi.tournament.reports.replay.frames import Annotation
 from koikoi.tournament.store.records import Decision, MatchRecord
+
+_ABOUT_AS_GOOD = 0.02  # of the chance to win; the analyser's own errors are of this size
 
 
 @dataclass(frozen=True)
@@ -35,25 +41,44 @@ class Example:
     """A costly decision. `step` counts the decisions within its turn, from 1."""
 
     source: str
+    in_run: bool
     record: MatchRecord
     decision: Decision
     step: int
-    better: Action
     annotation: Annotation
 
     @property
+    def best(self) -> Action:
+        return max(self.annotation.chances, key=self.annotation.chances.__getitem__)
+
+    @property
     def loss(self) -> float:
-        return self.annotation.chances[self.better] - self.annotation.chances[self.decision.action]
+        return self.annotation.chances[self.best] - self.annotation.chances[self.decision.action]
+
+    @property
+    def acceptable(self) -> list[Action]:
+        """The actions that are about as good as the best, from that one down."""
+        chances = self.annotation.chances
+        least = chances[self.best] - min(_ABOUT_AS_GOOD, self.loss / 2)
+        return sorted((action for action in chances if chances[action] >= least), key=lambda action: -chances[action])
 
     @property
     def test(self) -> str:
-        """Python to paste into a test that has `koikoi` and a `bot`."""
-        place = f"round={self.decision.round}, turn={self.decision.turn}" + f", step={self.step}" * (self.step > 1)
+        """Python to paste into a test that has `koikoi` and a `bot`. It needs no file."""
+        rules, arguments = self.record.rules, f'"{self.decision.observation.to_text()}"'
+        if rules != load_rules(rules.nearest_preset(), months=rules.months):  # a position names only a preset
+            arguments += f", koikoi.Rules(**{rules.changes_from(Rules())!r})"
+        moves = json.dumps([str(action) for action in self.acceptable])
         return (
-            f"record = koikoi.load_match({self.source!r}, {self.record.number})\n"
-            f"obs = record.observation({place})\n"
-            f"assert bot.act(obs) == koikoi.Action({str(self.better)!r})  # not {self.decision.action}"
+            f"obs = koikoi.Observation.from_text({arguments})\n"
+            f"assert str(bot.act(obs)) in {moves}  # not {self.decision.action}"
         )
+
+    @property
+    def command(self) -> str | None:
+        """The command that shows the bot's reasons there. None for a record file, which holds no bot."""
+        place = "--match", self.record.number, "--round", self.decision.round, "--turn", self.decision.turn
+        return command_line("rematch", self.source, *place) if self.in_run else None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -63,7 +88,8 @@ class Example:
             "turn": self.decision.turn,
             "step": self.step,
             "action": str(self.decision.action),
-            "best": str(self.better),
+            "best": str(self.best),
+            "position": self.decision.observation.to_text(),
             "loss": self.loss,
             "test": self.test,
         }

@@ -44,6 +44,8 @@ def _example_lines(leak: Leak) -> Iterator[str]:
     for each in leak.examples:
         place = f"match {each.record.number}, round {each.decision.round}, turn {each.decision.turn}"
         place += f" of {each.source}" * (len({other.source for other in leak.examples}) > 1)
-        yield f"  {-each.loss:6.1%}  {place}: {each.decision.action}; best {each.better}"
+        yield f"  {-each.loss:6.1%}  {place}: {each.decision.action}; best {each.best}"
+    if command := leak.examples[0].command:
+        yield from ("  Its reasons for the first:", f"    {command}")
     yield "  The first as a test:"
     yield from (f"    {line}" for line in leak.examples[0].test.splitlines())

@@ -39,16 +39,23 @@ def show_replay(record: MatchRecord, annotations: Iterable[Annotation] | None = 
 class Viewer:
     def __init__(self, replay: Replay) -> None:
         self.replay, self.index, self.lists_mistakes = replay, 0, False
+        self.shows_position = False
         self._console = Console(force_terminal=True, color_system="256", legacy_windows=False)
 
     def run(self) -> None:
         from prompt_toolkit import Application  # slow to import, and a pipe has no use for it
+        from prompt_toolkit.filters import Condition
         from prompt_toolkit.key_binding import KeyBindings
         from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 
         def window(draw: Callable[[int], Text], fixed: bool) -> Window:
             control = FormattedTextControl(lambda: self._as_ansi(draw, application.output.get_size().columns))
-            return Window(control, always_hide_cursor=True, height=_CAPTION_LINES + 1 if fixed else None)
+            return Window(
+                control,
+                wrap_lines=Condition(lambda: self.shows_position),
+                always_hide_cursor=True,
+                height=_CAPTION_LINES + 1 if fixed else None,
+            )
 
         bindings = KeyBindings()
         for key, action in self._actions().items():
@@ -65,6 +72,8 @@ class Viewer:
         if self.lists_mistakes:
             title = Text(f"{MISTAKES_TITLE}\n", "bold")
             return Text("\n").join([title, *mistake_lines(replay)])
+        if self.shows_position:
+            return Text(frame.observation.to_text() if frame.observation else "No decision here.")
         title = Text.assemble((frame.where, "bold"), (f"  match {replay.number}, {replay.rules}", "dim"))
         title.truncate(width, overflow="ellipsis")
         return Text("\n").join([title, draw_board(frame.snapshot, replay.names, marked=frame.marked, width=width)])
@@ -76,7 +85,9 @@ class Viewer:
         else:
             parts = sentence(self.replay, frame), *chances_lines(frame), *luck_lines(self.replay, frame)
             caption = [line for part in parts for line in part.wrap(self._console, width)]
-            keys = f"←/→ step   ↑/↓ round   Home/End   {'m mistakes   ' * bool(self.replay.mistakes)}q quit"
+            keys = (
+                f"←/→ step   ↑/↓ round   Home/End   p position   {'m mistakes   ' * bool(self.replay.mistakes)}q quit"
+            )
         return Text("\n").join([*(caption + [Text()] * _CAPTION_LINES)[:_CAPTION_LINES], Text(keys, "dim")])
 
     def _actions(self) -> dict[str, Callable[[], None]]:
@@ -89,6 +100,7 @@ class Viewer:
             ("home", "g"): partial(self._go, 0),
             ("end", "G"): partial(self._go, len(replay.frames)),
             ("m",): self._toggle_mistakes,
+            ("p",): lambda: setattr(self, "shows_position", not self.shows_position),
         }
         jumps = {str(number): partial(self._go, index) for number, index in enumerate(replay.mistakes, 1)}
         return {**{key: move for keys, move in moves.items() for key in keys}, **jumps}

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from koikoi import Rules, find_leaks
+from koikoi import Observation, Rules, find_leaks
 from koikoi.engine.cards import CARDS
 from koikoi.engine.text import printable
 from koikoi.tournament.reports.pages import write_replay
-from koikoi.tournament.reports.replay.frames import Replay
+from koikoi.tournament.reports.replay.frames import MatchNote, Replay
 from koikoi.tournament.store.records import Forfeited, load_match
 from tests.tournament.reports.pages.examples import ERROR, RUNS
 from tests.tournament.reports.replay.examples import HOSTILE_NAMES, annotated_record, random_record
@@ -126,6 +126,36 @@ def test_annotations_show_chances_and_lead_to_mistakes(open_replay):
     assert "Best: play" in page.text_content("#caption")
     page.keyboard.press("m")
     assert_at(page, replay.starts[1])
+
+
+def test_a_decisions_position_can_be_copied(open_replay):
+    page, _ = open_replay(record := random_record())
+    page.evaluate("navigator.clipboard.writeText = text => { window.copied = text }; 0")
+    page.click("#position button")
+    assert Observation.from_text(page.evaluate("copied")) == record.observation(1, 1)
+    assert page.text_content("#position button") == "Copied"
+
+
+def test_a_decision_without_chances_is_told_from_a_draw(open_replay):
+    page, replay = open_replay(*annotated_record())
+    for frame in replay.frames[1:6]:
+        page.keyboard.press("ArrowRight")
+        said = page.get_attribute("#chances ol", "data-empty")
+        assert said == ("This decision was not analysed." if frame.event.action else "No decision here.")
+
+
+def test_notes_stay_text_and_values_stand_beside_the_chances(visit, tmp_path):
+    record, annotations = annotated_record()
+    action = str(record.observation(1, 1).legal_actions[0])
+    note = MatchNote(record.rounds[0].dealer, 1, 1, 0, "\n".join(HOSTILE_NAMES), {action: 0.125, "<i>": 2}, False)
+    write_replay(
+        record, tmp_path / "notes.html", annotations, [note, note._replace(text="out", values={}, printed=True)]
+    )
+    page = visit(tmp_path / "notes.html", device="phone")
+    assert page.text_content("#notes li div").splitlines() == [*map(printable, HOSTILE_NAMES), "<i>: 2"]
+    assert page.text_content("#notes samp") == "out"
+    assert page.locator("#chances li", has_text=action).locator("span").last.text_content() == "0.125"
+    assert not overflows(page)
 
 
 def test_a_long_name_does_not_hide_the_better_move(open_replay):

@@ -50,6 +50,10 @@ def test_a_digit_jumps_to_a_listed_mistake(replay):
     assert all(f"{action.card} {chance:.1%}" in viewer.footer(80).plain for action, chance in others)
 
 
+def test_the_position_is_shown_as_text(replay):
+    assert after(replay, "p").body(80).plain == replay.frames[0].observation.to_text()
+
+
 def test_control_c_interrupts(replay):
     with pytest.raises(KeyboardInterrupt):
         after(replay, "\x03")

@@ -28,11 +28,39 @@ function mistakeButton(index) {
   return jumpButton(index, nameOf(frame.seat), element("span", {}, words), element("b", {}, `−${percent(frame.loss)}`));
 }
 
-function chanceRow({ action, chance, made }) {
+function chanceRow({ action, chance, made }, { values }) {
   const cells = [element("span", {}, made ? `▸ ${action}` : action), element("span", {}, percent(chance))];
+  if (match.hasValues) cells.push(element("span", {}, values[action] ?? ""));
   const row = element("li", { className: made ? "made" : "" }, ...cells);
   row.style.setProperty("--chance", percent(chance));
   return row;
+}
+
+// A note is under its player's name, unless the one above has said whose they are.
+function noteRow({ seat, text, printed }, index, notes) {
+  const name = seat === notes[index - 1]?.seat ? [] : [nameOf(seat)];
+  return element("li", {}, ...name, element(printed ? "samp" : "div", {}, text));
+}
+
+function showDecision(frame) {
+  find("#chances ol").replaceChildren(...frame.chances.map(candidate => chanceRow(candidate, frame)));
+  find("#chances ol").dataset.empty = frame.position ? "This decision was not analysed." : "No decision here.";
+  find("#chances small").hidden = !Object.keys(frame.values).length;
+  if (frame.seat !== null) find("#chances small").replaceChildren(nameOf(frame.seat), "’s values");
+  find("#notes ol").replaceChildren(...frame.notes.map(noteRow));
+  find("#position code").textContent = frame.position ?? "No decision here.";
+  Object.assign(find("#position button"), { textContent: "Copy", hidden: !frame.position });
+}
+
+// A page that is served without HTTPS has no clipboard, so the text is also selected.
+async function copyPosition({ target }) {
+  getSelection().selectAllChildren(find("#position code"));
+  try {
+    await navigator.clipboard.writeText(match.frames[at].position);
+    target.textContent = "Copied";
+  } catch {
+    target.textContent = "Selected";
+  }
 }
 
 function verdict(frame) {
@@ -54,7 +82,7 @@ function show(index) {
   find("#where").textContent = frame.where;
   find("#caption").replaceChildren(...sentence(frame), ...verdict(frame), ...luckOf(frame));
   find("#scrub").value = at;
-  find("#chances ol").replaceChildren(...frame.chances.map(chanceRow));
+  showDecision(frame);
   markCurrent("#sheet", frame.round);
   markCurrent("#mistakes", match.mistakes.indexOf(at));
   viewer.querySelectorAll("[data-move]").forEach((button, n) => button.setAttribute("aria-disabled", n < 2 ? !at : last));
@@ -92,6 +120,9 @@ async function open(key, frame) {
   find("#mistakes ol").replaceChildren(...match.mistakes.map(mistakeButton));
   find("#mistakes").hidden = find("#mistake-key").hidden = !match.mistakes.length;
   find("#chances").hidden = !match.frames.some(frame => frame.chances.length);
+  match.hasValues = match.frames.some(frame => Object.keys(frame.values).length);
+  find("#chances").classList.toggle("with-values", match.hasValues);
+  find("#notes").hidden = !match.frames.some(frame => frame.notes.length);
   find("#scrub").max = match.frames.length - 1;
   at = 0;
   show(frame);
@@ -132,6 +163,7 @@ addEventListener("keydown", event => {
   show(moves[keys[event.key]]());
 });
 for (const button of viewer.querySelectorAll("[data-move]")) button.onclick = () => show(moves[button.dataset.move]());
+find("#position button").onclick = copyPosition;
 find("#scrub").oninput = event => show(event.target.valueAsNumber);
 
 let swipeStart = null;
