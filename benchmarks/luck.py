@@ -16,8 +16,8 @@ from koikoi import Rules, load_strategy
 from koikoi.engine.seeds import SecretDeals, choose_secret
 from koikoi.engine.table import Table
 from koikoi.tournament.ratings import Correction, Sprt, luck_shifts, pentanomial, rate_pairing
+from koikoi.tournament.store.batch import pair_luck
 from koikoi.tournament.store.encoding import half_points, leads_of
-from koikoi.tournament.store.luck import pair_luck
 from tests.strategies.network.weights import random_weights
 
 RUN_PAIRS, RUNS, DUELS, DUEL_PAIRS = 300, 2000, 400, 5000

@@ -12,7 +12,7 @@ from koikoi.cli.output import UnfailingStderr, notice
 from koikoi.engine.text import printable
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings import Sprt, SprtState, pairs_left
-from koikoi.tournament.running.progress import Progress, ProgressListener
+from koikoi.tournament.running.progress import ProgressListener, RunProgress
 
 _FIRST_LINE_SECONDS, _MOST_LINE_SECONDS = 2.0, 60.0
 _REDRAW_SECONDS = 0.1
@@ -40,7 +40,7 @@ class _Lines(ProgressListener):
         seed = "secret deals" if config.known_seed is None else f"seed {config.seed}"
         self.notice(f"{folder}: {len(config.players) - len(config.retired)} players, {size}, {seed}")
 
-    def update(self, progress: Progress) -> None:
+    def update(self, progress: RunProgress) -> None:
         if self._matches_before is None:
             self._matches_before = progress.matches
         seconds = time.monotonic() - self._began
@@ -48,12 +48,12 @@ class _Lines(ProgressListener):
             rate = max(progress.matches - self._matches_before, 0) / max(seconds, 1e-3)
             self._due = seconds + self._show(progress, self._words(progress, rate), seconds)
 
-    def _show(self, progress: Progress, words: str, seconds: float) -> float:
+    def _show(self, progress: RunProgress, words: str, seconds: float) -> float:
         """Returns the seconds until the next showing: ever more, so that a night's run fills no log."""
         notice(words)
         return min(max(seconds / 4, _FIRST_LINE_SECONDS), _MOST_LINE_SECONDS)
 
-    def _words(self, progress: Progress, rate: float) -> str:
+    def _words(self, progress: RunProgress, rate: float) -> str:
         speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2f}/s"
         test, total, seconds_left = "", f"/{progress.total:,}", progress.seconds_left
         if self._sprt and progress.duel:
@@ -67,7 +67,7 @@ class _Lines(ProgressListener):
         return f"{words}, {timedelta(seconds=round(seconds_left))} left"
 
 
-def _matches_left(sprt: Sprt, state: SprtState, progress: Progress) -> int:
+def _matches_left(sprt: Sprt, state: SprtState, progress: RunProgress) -> int:
     """The forecast, up to the cap."""
     return max(min(2 * (state.pairs + pairs_left(sprt, state)), progress.total) - progress.matches, 0)
 
@@ -110,7 +110,7 @@ class _Bar(_Lines):
     def stop(self) -> None:
         self._bar.stop()
 
-    def _show(self, progress: Progress, words: str, seconds: float) -> float:
+    def _show(self, progress: RunProgress, words: str, seconds: float) -> float:
         share = progress.matches / max(progress.total, 1)
         if self._sprt and progress.duel:
             share = (progress.duel.llr - self._sprt.lower) / (self._sprt.upper - self._sprt.lower)

@@ -8,8 +8,8 @@ from itertools import pairwise, starmap
 import numpy as np
 
 from koikoi.engine.errors import unknown
-from koikoi.tournament.ratings.luck import NO_CORRECTION, Correction
-from koikoi.tournament.ratings.model import Model
+from koikoi.tournament.ratings.bradley_terry import BradleyTerry
+from koikoi.tournament.ratings.control_variates import NO_CORRECTION, Correction
 from koikoi.tournament.ratings.pairing import PairingRating, rate_pairing
 from koikoi.tournament.ratings.results import Pairings, PairResults
 from koikoi.tournament.ratings.scale import ELO_PER_LOGIT, UNKNOWN_MARGIN, Z95, Floats, Ints, doubt
@@ -185,12 +185,12 @@ class _Ranking:
         return 2 * float(pairings.pairs[theirs & (pairings.pairs > 0)].mean())
 
 
-def _fit(pairings: Pairings, left_out: Collection[str]) -> Model:
+def _fit(pairings: Pairings, left_out: Collection[str]) -> BradleyTerry:
     kept = np.ones(len(pairings.players), bool)
     kept[[_number(name, pairings.players) for name in left_out]] = False
     if not pairings.pairs[kept[pairings.first] & kept[pairings.second]].any():
         kept[:] = True
-    return Model(pairings, kept)
+    return BradleyTerry(pairings, kept)
 
 
 def _number(name: str, players: Sequence[str]) -> int:

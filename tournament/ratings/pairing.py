@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from koikoi.engine.errors import InputError
-from koikoi.tournament.ratings.luck import NO_CORRECTION, Correction
+from koikoi.tournament.ratings.control_variates import NO_CORRECTION, Correction
 from koikoi.tournament.ratings.scale import NORMALIZED_ELO_PER_SIGMA, UNKNOWN_MARGIN, Z95, Floats, Ints, doubt, elo_of
 
 # An interval ends no nearer to a clean sweep than this many points: the 2.5 % bound for one draw seen.

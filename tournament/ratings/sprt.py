@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from koikoi.engine.errors import InputError
-from koikoi.tournament.ratings.luck import NO_CORRECTION, Correction, PairLuck, luck_shifts
+from koikoi.tournament.ratings.control_variates import NO_CORRECTION, Correction, PairLuck, luck_shifts
 from koikoi.tournament.ratings.pairing import cautious_moments, checked_counts
 from koikoi.tournament.ratings.results import PairResults, pentanomial
 from koikoi.tournament.ratings.scale import doubt, score_of
@@ -23,6 +23,10 @@ _BISECTIONS = 52
 FIRST_CHECKPOINT = 20
 LEAST_STEP = 10
 STEP_DIVISOR = 50  # later steps are 2 % of the pairs so far, so a long test is checked a few hundred times
+
+# True leads, on a scale with H0 at -1 and H1 at 1, as quantiles of a Cauchy prior: a change is usually of about the
+# size that its test looks for, but may be far larger.
+_LEADS = 2 * np.tan(np.pi * ((np.arange(1000) + 0.5) / 1000 - 0.5))
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,32 @@ class Sprt:
         mean, variance, size = map(float, cautious_moments(np.array(counts), correction))
         low, high = score_of(self.elo0), score_of(self.elo1)
         return size / 2 * math.log((variance + (mean - low) ** 2) / (variance + (mean - high) ** 2))
+
+
+def pairs_left(sprt: Sprt, state: SprtState) -> int:
+    """The expected number of pairs from this checkpoint to a verdict.
+
+    The log-likelihood ratio moves much as Brownian motion does, so Wald's formula gives the time to a bound for any
+    true lead. That is averaged over the leads that the results so far allow.
+    """
+    if state.verdict:
+        return 0
+    variance = _variance_per_pair(sprt, state)
+    drifts = _LEADS * variance / 2
+    log_weights = _LEADS * (state.llr - state.pairs * drifts / 2) / 2
+    above, below = sprt.upper - state.llr, state.llr - sprt.lower
+    ahead, behind = np.where(_LEADS > 0, above, below), np.where(_LEADS > 0, below, above)
+    ends_ahead = np.expm1(-abs(_LEADS) * behind) / np.expm1(-abs(_LEADS) * (ahead + behind))
+    pairs = (ends_ahead * ahead - (1 - ends_ahead) * behind) / abs(drifts)
+    expected = np.average(pairs, weights=np.exp(log_weights - log_weights.max()))
+    return max(math.ceil(expected), state.next_checkpoint - state.pairs)
+
+
+def _variance_per_pair(sprt: Sprt, state: SprtState) -> float:
+    """Of the ratio: the squared distance between the hypotheses, in standard deviations of a pair's score."""
+    low, high = score_of(sprt.elo0), score_of(sprt.elo1)
+    mean, variance, _ = cautious_moments(np.array(state.counts), state.correction)
+    return (high - low) ** 2 / float(variance + (mean - (low + high) / 2) ** 2)
 
 
 def _log_likelihood(counts: Sequence[float], elo: float) -> float:

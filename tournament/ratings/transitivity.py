@@ -5,10 +5,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from koikoi.tournament.ratings.graph import components, shortest_cycle
-from koikoi.tournament.ratings.model import Model
+from koikoi.tournament.ratings.bradley_terry import BradleyTerry, components
 from koikoi.tournament.ratings.pairing import cautious_moments, finite_score
-from koikoi.tournament.ratings.scale import ELO_PER_LOGIT, Floats, elo_of
+from koikoi.tournament.ratings.scale import ELO_PER_LOGIT, Bools, Floats, elo_of
 
 FALSE_ALARM_RATE = 0.05  # over all the pairings of a field together
 LEAST_MISFIT_ELO = 10  # no real field fits exactly, so a long enough run would flag every pairing
@@ -24,7 +23,7 @@ class Misfit:
     predicted_elo: float
 
 
-def find_cycles(model: Model) -> tuple[tuple[str, ...], ...]:
+def find_cycles(model: BradleyTerry) -> tuple[tuple[str, ...], ...]:
     """Rings in which each player significantly beats the next, and the last the first. Shortest first."""
     pairings = model.pairings
     tested = model.counted[0] & model.counted[1]
@@ -37,12 +36,12 @@ def find_cycles(model: Model) -> tuple[tuple[str, ...], ...]:
     tiers = components(beats)
     cycles: dict[frozenset[int], tuple[str, ...]] = {}
     for player in np.flatnonzero(np.bincount(tiers)[tiers] > 1).tolist():
-        cycle = shortest_cycle(beats, player)
+        cycle = _shortest_cycle(beats, player)
         cycles.setdefault(frozenset(cycle), tuple(pairings.players[member] for member in cycle))
     return tuple(sorted(cycles.values(), key=len))
 
 
-def find_misfits(model: Model) -> tuple[Misfit, ...]:
+def find_misfits(model: BradleyTerry) -> tuple[Misfit, ...]:
     """The pairings whose results differ significantly from the joint fit, the largest difference first."""
     tested = model.counted[0] & model.counted[1]
     if tested.sum() < 3:  # without a loop of pairings the fit is exact
@@ -59,7 +58,7 @@ def _threshold(tests: int) -> float:
     return NormalDist().inv_cdf(1 - FALSE_ALARM_RATE / 2 / max(tests, 1))
 
 
-def _residual_variance(model: Model) -> Floats:
+def _residual_variance(model: BradleyTerry) -> Floats:
     """The variance of each pairing's score less its prediction. The same deals move both."""
     pairings = model.pairings
     pairs = np.maximum(pairings.pairs, 1)
@@ -74,7 +73,7 @@ def _residual_variance(model: Model) -> Floats:
     return variance
 
 
-def _misfit(model: Model, pairing: int) -> Misfit:
+def _misfit(model: BradleyTerry, pairing: int) -> Misfit:
     pairings = model.pairings
     first, second = pairings.first[pairing], pairings.second[pairing]
     elo = elo_of(finite_score(float(pairings.scores[pairing]), 2 * int(pairings.pairs[pairing])))
@@ -82,3 +81,16 @@ def _misfit(model: Model, pairing: int) -> Misfit:
     if pairings.scores[pairing] > model.expected[pairing]:
         return Misfit(pairings.players[first], pairings.players[second], elo, predicted)
     return Misfit(pairings.players[second], pairings.players[first], -elo, -predicted)
+
+
+def _shortest_cycle(edges: Bools, start: int) -> tuple[int, ...]:
+    """A shortest way from `start` back to itself, without its last step; empty if there is none."""
+    paths: list[tuple[int, ...]] = [(start,)]
+    unseen = np.arange(len(edges)) != start
+    for path in paths:  # grows as it is read: a breadth-first search
+        if edges[path[-1], start]:
+            return path
+        onward = np.flatnonzero(edges[path[-1]] & unseen)
+        unseen[onward] = False
+        paths.extend((*path, node) for node in onward.tolist())
+    return ()

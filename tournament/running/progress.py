@@ -9,7 +9,7 @@ from koikoi.tournament.ratings import SprtState
 
 
 @dataclass(frozen=True)
-class Progress:
+class RunProgress:
     matches: int
     total: int
     seconds_left: float | None
@@ -28,7 +28,7 @@ class ProgressListener:
     def start(self, folder: Path, config: RunConfig) -> None:
         """The run is stored, and play begins."""
 
-    def update(self, progress: Progress) -> None:
+    def update(self, progress: RunProgress) -> None:
         pass
 
     def stop(self) -> None:

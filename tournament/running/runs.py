@@ -32,7 +32,7 @@ from koikoi.tournament.running.folders import path_of
 from koikoi.tournament.running.guard import GuardedExecutor
 from koikoi.tournament.running.jobs import build_environments, host_config
 from koikoi.tournament.running.logs import LOG_FILE, RunLog
-from koikoi.tournament.running.progress import Progress, ProgressListener
+from koikoi.tournament.running.progress import ProgressListener, RunProgress
 from koikoi.tournament.running.session import Session
 from koikoi.tournament.running.tuning import Trials, check_extremes, new_tuning
 from koikoi.tournament.store import Store
@@ -150,7 +150,7 @@ class Runner:
             f"{2 * session.pairs_left:,} matches to play of: {store.config.command or 'a season'}", echo=False
         )
 
-        def update(progress: Progress, before: int = 0) -> None:
+        def update(progress: RunProgress, before: int = 0) -> None:
             matches, total = before + progress.matches, before + progress.total
             self._listener.update(dataclasses.replace(progress, matches=matches, total=total))
 

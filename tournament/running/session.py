@@ -15,11 +15,11 @@ from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor
 from koikoi.tournament.ratings import NOT_PLAYED, SprtState
 from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.logs import RunLog
-from koikoi.tournament.running.progress import Progress
+from koikoi.tournament.running.progress import RunProgress
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy
 from koikoi.tournament.store import Batch, Store
-from koikoi.tournament.store.luck import pair_luck
+from koikoi.tournament.store.batch import pair_luck
 
 
 class Session:
@@ -41,14 +41,14 @@ class Session:
     def pairs_left(self) -> int:
         return self._schedule.pairs_left
 
-    def play(self, executor: Executor, report: Callable[[Progress], object]) -> None:
+    def play(self, executor: Executor, report: Callable[[RunProgress], object]) -> None:
         """Until nothing is missing. Jobs past a verdict or a withdrawal may still be out, and are not waited for."""
         schedule = self._schedule
         if self._store.uses_luck:
             pair_luck(self._config.rules, 0, 0, new_array(Result, 2))  # compiles once what every worker would wait for
         while True:
             left, workers = schedule.pairs_left, executor.workers
-            report(Progress(2 * (self._total - left), 2 * self._total, schedule.seconds_left(workers), self._duel))
+            report(RunProgress(2 * (self._total - left), 2 * self._total, schedule.seconds_left(workers), self._duel))
             if not left:
                 return
             while schedule.jobs_out < TASKS_PER_WORKER * workers and (job := schedule.next_job(workers)):

@@ -27,7 +27,7 @@ from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.shared_results import MAX_PAIRS
 from koikoi.tournament.running.jobs import Job, check_loading
 from koikoi.tournament.running.logs import RunLog
-from koikoi.tournament.running.progress import Progress
+from koikoi.tournament.running.progress import RunProgress
 from koikoi.tournament.store import Batch, Store
 from koikoi.tournament.store.encoding import decode_leads
 from koikoi.tournament.tuning import Spsa, Trial, TuningPlan, Values
@@ -82,12 +82,12 @@ class Trials:
     def _matches(self) -> int:
         return len(self._optimiser.trials) * self._plan.matches_per_trial
 
-    def play(self, executor: Executor, report: Callable[[Progress], object]) -> Values:
+    def play(self, executor: Executor, report: Callable[[RunProgress], object]) -> Values:
         """Returns the tuned values."""
         began, before, total = time.monotonic(), self._matches, self._plan.matches + self._config.matches
         while playable := self._optimiser.playable():
             pace = (time.monotonic() - began) / (self._matches - before) if self._matches > before else None
-            report(Progress(self._matches, total, pace and pace * (total - self._matches), None))
+            report(RunProgress(self._matches, total, pace and pace * (total - self._matches), None))
             wanted = TASKS_PER_WORKER * executor.workers
             for number in playable:
                 if number not in self._jobs_out.values() and len(self._jobs_out) < wanted:

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
 
 from koikoi.engine.machine.records import Array
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import Seed
+from koikoi.engine.table import Replayer
 from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.ratings.control_variates import LUCK_TERMS, PairLuck
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.store import encoding
-from koikoi.tournament.store.luck import pair_luck
 from koikoi.tournament.store.styles import as_rows, clocks_of, replayed_styles
+
+LUCK_TYPE = "<f4"
 
 
 @dataclass(frozen=True, order=True)
@@ -89,3 +95,17 @@ class Batch:
     def pair_results(self) -> PairResults:
         """The first player's half-points from each pair."""
         return encoding.half_points(encoding.decode_leads(self.leads))
+
+
+def pair_luck(rules: Rules, seed: Seed, first_pair: int, results: Array, weights: Path | None = None) -> PairLuck:
+    """The luck of whole pairs, from their moves. A forfeited match has that of as much as was played."""
+    from koikoi.strategies.network.luck_meter import LuckMeter  # most runs need no network
+
+    meter, replayer = LuckMeter(rules, weights), Replayer(rules, seed)
+    luck = np.zeros((len(results) // 2, LUCK_TERMS))
+    for index, result in enumerate(results):
+        pair, side = divmod(index, 2)
+        rounds = meter.measure(replayer.states(first_pair + pair, result, side))
+        for_seat_0 = rounds["by_seat"][:, 0] - rounds["by_seat"][:, 1]
+        luck[pair] += (1 - 2 * side) * for_seat_0.sum(), (for_seat_0 * rounds["advantage"]).sum()
+    return (luck / 2).astype(LUCK_TYPE)

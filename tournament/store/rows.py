@@ -13,12 +13,11 @@ import numpy as np
 from koikoi.engine.machine.records import Array
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.ratings.luck import LUCK_TERMS, PairLuck
+from koikoi.tournament.ratings.control_variates import LUCK_TERMS, PairLuck
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.store import database, encoding, schema
-from koikoi.tournament.store.batch import Forfeit
-from koikoi.tournament.store.luck import decode_luck
+from koikoi.tournament.store.batch import LUCK_TYPE, Forfeit
 from koikoi.tournament.store.styles import decode_styles, no_styles
 from koikoi.tournament.tuning import Trial
 
@@ -72,7 +71,7 @@ class Rows:
         query = "SELECT first_pair, terms FROM luck WHERE pairing = ? AND first_pair < ?"
         with database.reading(self.path):
             for first_pair, data in self._connection.execute(query, [pairing, pairs]):
-                part = decode_luck(data)[: pairs - first_pair]
+                part = np.frombuffer(data, LUCK_TYPE).reshape(-1, LUCK_TERMS)[: pairs - first_pair]
                 luck[first_pair : first_pair + len(part)] = part
         return luck
 

@@ -8,7 +8,7 @@ from koikoi.engine.seeds import SecretDeals, choose_secret
 from koikoi.engine.table import Table
 from koikoi.strategies.greedy import Greedy
 from koikoi.tournament.ratings import Correction, luck_shifts, pentanomial, rate_field, rate_pairing
-from koikoi.tournament.store.luck import pair_luck
+from koikoi.tournament.store.batch import pair_luck
 from tests.tournament.ratings.simulate import round_robin
 
 RULES, DEALS = Rules(months=1), SecretDeals(choose_secret(1), 0)

@@ -11,8 +11,8 @@ from koikoi.cli import main
 from koikoi.engine.seeds import SecretDeals, choose_secret
 from koikoi.engine.table import Table
 from koikoi.tournament.store import Store
+from koikoi.tournament.store.batch import pair_luck
 from koikoi.tournament.store.encoding import half_points, leads_of
-from koikoi.tournament.store.luck import pair_luck
 
 FIELD = ["learned", "heuristic", "greedy"]
 SHORT = {"months": 2, "seed": 1, "debug": True}

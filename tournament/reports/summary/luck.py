@@ -19,12 +19,12 @@ from koikoi.tournament.ratings import (
     rate_field,
     rate_pairing,
 )
-from koikoi.tournament.ratings.luck import LUCK_TERMS
+from koikoi.tournament.ratings.control_variates import LUCK_TERMS
 from koikoi.tournament.ratings.scale import Floats
 from koikoi.tournament.reports.summary.anchor import Anchor
 from koikoi.tournament.reports.summary.figures import Adjusted, PairingStanding, PlayerStanding
 from koikoi.tournament.store import Store
-from koikoi.tournament.store.luck import pair_luck
+from koikoi.tournament.store.batch import pair_luck
 
 _PAIRS_AT_A_TIME = 16
 

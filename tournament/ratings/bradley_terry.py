@@ -10,7 +10,6 @@ from functools import cached_property
 
 import numpy as np
 
-from koikoi.tournament.ratings.graph import components
 from koikoi.tournament.ratings.results import Pairings
 from koikoi.tournament.ratings.scale import Bools, Floats, Ints, doubt
 
@@ -20,7 +19,7 @@ DOUBTFUL_PAIRS = 4  # pairs of the greatest possible variance that a pairing in 
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class BradleyTerry:
     """The fit to `pairings`. Strengths have a mean of 0 over the `kept` players of each group."""
 
     pairings: Pairings
@@ -140,3 +139,12 @@ class Model:
 
     def _square_counted(self, of_first: Floats | Bools, of_second: Floats | Bools) -> Floats:
         return self._square(of_first * self.counted[0], of_second * self.counted[1])
+
+
+def components(edges: Bools) -> Ints:
+    """For each node of a directed graph, the lowest node that it both reaches and is reached by."""
+    reach = edges | np.eye(len(edges), dtype=bool)
+    for _ in range(len(edges).bit_length()):
+        steps = reach.astype(np.float32)
+        reach = steps @ steps > 0
+    return np.asarray((reach & reach.T).argmax(axis=1))
