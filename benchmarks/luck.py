@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.release import show
+from benchmarks.measuring import show
 from koikoi import Rules, load_strategy
 from koikoi.engine.seeds import SecretDeals, choose_secret
 from koikoi.engine.table import Table

@@ -4,16 +4,14 @@ import numpy as np
 import pytest
 
 from koikoi import Round
-from koikoi.bench import workloads
+from koikoi.bench.suite import CALLS
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 
-WORKLOADS = ("deals", "move_generations", "yaku_scorings", "rounds", "simulations", "matches")
 
-
-@pytest.mark.parametrize("name", WORKLOADS)
-@pytest.mark.benchmark(group="engine")
-def test_workload(benchmark, name):
-    workload = getattr(workloads, name)
+@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.benchmark(group="the suite's calls")
+def test_call(benchmark, name):
+    _, workload = CALLS[name]
     work = workload()
     assert benchmark(workload) == work > 0
     if benchmark.stats:

@@ -5,13 +5,12 @@ import math
 import platform
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numba
 
-from koikoi.bench import everyday, timing, vector_steps, workloads
+from koikoi.bench import suite, workloads
 from koikoi.engine.errors import InputError
 from koikoi.engine.lanes.piles import why_not_in_lanes
 from koikoi.engine.machine import processor
@@ -21,26 +20,8 @@ from koikoi.engine.text import printable, read_text
 from koikoi.engine.version import VERSION
 
 FORMAT_VERSION = 1
-_MAX_FILE_BYTES = 65_536
+_MAX_FILE_LENGTH = 65_536
 _MATCH_RATES = "matches_per_s"
-_ON_ONE_CORE: dict[str, tuple[str, Callable[[], float]]] = {
-    "deals_per_s": ("deals", lambda: timing.rate(workloads.deals)),
-    "move_generations_per_s": ("move generations", lambda: timing.rate(workloads.move_generations)),
-    "yaku_scorings_per_s": ("yaku scorings", lambda: timing.rate(workloads.yaku_scorings)),
-    "random_rounds_per_s": ("random rounds", lambda: timing.rate(workloads.rounds)),
-    "ismcts_sims_per_s": ("ismcts simulations", lambda: timing.rate(workloads.simulations)),
-    "plugin_decisions_per_s": ("trivial bot decisions", timing.plugin_decisions_per_second),
-}
-# Results that the first release saved have none of these, and one needs an optional package.
-_EVERYDAY: dict[str, tuple[str, Callable[[], float]]] = {
-    "grabber_matches_per_s": ("README bot matches", everyday.grabber_matches),
-    "planner_matches_per_s": ("planning bot matches", everyday.planner_matches),
-    "two_bot_matches_per_s": ("matches of two Python bots", everyday.two_bot_matches),
-    "copies_and_moves_per_s": ("Round.copy() and apply()", everyday.copies_and_moves),
-    "encodings_per_s": ("encoded observations", everyday.encodings),
-    "pettingzoo_steps_per_s": ("PettingZoo steps", everyday.pettingzoo_steps),
-    "vector_steps_per_s": ("VectorEnv steps", vector_steps.steps_per_second),
-}
 
 
 def describe_machine() -> dict[str, Any]:
@@ -64,25 +45,25 @@ def _processor_name() -> str:
 def _describe_playouts(name: str) -> dict[str, Any]:
     """Whether playouts under a rule set run in byte lanes, and how fast they are."""
     rules = load_rules(name)
-    reason, rate = why_not_in_lanes(rules), timing.rate(partial(workloads.rounds_under, rules))
+    reason, rate = why_not_in_lanes(rules), suite.call_rate(partial(workloads.rounds_under, rules))
     return {"rules": name, "games_at_once": 1 if reason else WIDTH, "reason": reason, "rounds_per_s": round(rate)}
 
 
 def measure(most_workers: int, announce: Callable[[str], None], rules: str = "classic") -> dict[str, Any]:
     result = {"format": "koikoi bench", "version": FORMAT_VERSION, "koikoi": VERSION, **describe_machine()}
     result["playouts"] = _describe_playouts(rules)
-    for key, (label, take) in (_ON_ONE_CORE | _EVERYDAY).items():
-        if take is not everyday.pettingzoo_steps or find_spec("pettingzoo"):
-            announce(f"Timing {label}")
-            result[key] = round(take())
+    for name, (label, rate) in suite.benchmarks().items():
+        announce(f"Timing {label}")
+        result[f"{name}_per_s"] = round(rate())
     announce("Timing tournaments")
     # Doubling keeps the whole within a minute on a large machine.
     counts = sorted({min(2**power, most_workers) for power in range(most_workers.bit_length() + 1)})
-    return result | {_MATCH_RATES: {str(workers): round(timing.matches_per_second(workers)) for workers in counts}}
+    rates = {str(workers): round(suite.match_rate(["greedy", "random"], workers=workers)) for workers in counts}
+    return result | {_MATCH_RATES: rates}
 
 
 def read_result(path: Path) -> dict[str, Any]:
-    text = read_text(path, "saved benchmark", _MAX_FILE_BYTES)
+    text = read_text(path, "saved benchmark", _MAX_FILE_LENGTH)
     try:
         saved = json.loads(text)
         known = saved["format"] == "koikoi bench" and saved["version"] <= FORMAT_VERSION
@@ -94,8 +75,8 @@ def read_result(path: Path) -> dict[str, Any]:
 
 
 def _rates(result: Mapping[str, Any]) -> dict[str, float]:
-    rates = {label: result[key] for key, (label, _) in _ON_ONE_CORE.items()}
-    rates |= {label: result[key] for key, (label, _) in _EVERYDAY.items() if key in result}
+    labels = {f"{name}_per_s": label for name, (label, _) in suite.benchmarks().items()}
+    rates = {label: result[key] for key, label in labels.items() if key in result}
     for workers, rate in result[_MATCH_RATES].items():
         rates[f"matches on {workers} worker{'s' * (workers != '1')}"] = rate
     return rates
@@ -120,4 +101,4 @@ def result_lines(result: Mapping[str, Any], saved: Mapping[str, Any] | None) -> 
     for label, rate in _rates(result).items():
         compared = f"{before[label]:>14,.0f} {changes[label]:>6.2f}×" if label in before else ""
         yield f"{label:<28}{rate:>14,}{compared}"
-    yield "\nUnder classic, on one core or worker. A bot plays greedy; the last rows are greedy against random."
+    yield "\nUnder classic, on one core or worker. One player meets greedy; the last rows are greedy against random."

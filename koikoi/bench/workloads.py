@@ -1,6 +1,7 @@
-"""The work that is timed on one core. Each workload checks its own result, and returns how much it did."""
+"""The calls that are timed on one core. Each workload checks its own result, and returns how much it did."""
 
 import math
+import random
 from collections.abc import Callable
 from functools import cache
 
@@ -8,20 +9,22 @@ import numpy as np
 
 from koikoi.engine.batch import Deals, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.cards import Cards
+from koikoi.engine.encoding import encode
+from koikoi.engine.machine.records import Array
+from koikoi.engine.match import Match
 from koikoi.engine.observation import Observation
 from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
-from koikoi.engine.table import Table
 from koikoi.engine.yaku import score_pile
-from koikoi.strategies.greedy import Greedy
-from koikoi.strategies.random_play import Random
-from koikoi.strategies.search.toolkit import tree_search
+from koikoi.pettingzoo import env as pettingzoo_env
+from koikoi.strategies.search.toolkit import playout_values, tree_search
+from koikoi.vector_env import VectorEnv
 
 Workload = Callable[[], int]
 
 _BATCH = 1 << 17
-_SIMULATIONS, _FIRST_DECISIONS = 10_000, 12
-_PAIRS = 4_000
+_SIMULATIONS, _PLAYOUTS = 10_000, 1024
+_GAMES, _STEPS = 1024, 500
 
 
 class WrongResultError(RuntimeError):
@@ -33,7 +36,7 @@ def require(condition: object, what: str) -> None:
         raise WrongResultError(f"the benchmark's {what} came out wrong")
 
 
-def _require_near(mean: float, expected: float, deviation: float, samples: int, what: str) -> None:
+def require_near(mean: float, expected: float, deviation: float, samples: int, what: str) -> None:
     require(abs(mean - expected) < 4 * deviation / math.sqrt(samples), what)
 
 
@@ -44,8 +47,31 @@ def _some_deals() -> Deals:
 
 @cache
 def _first_decisions() -> list[Observation]:
-    rounds = (Round.deal(seed=month, month=month) for month in range(1, _FIRST_DECISIONS + 1))
+    rounds = (Round.deal(seed=month, month=month) for month in range(1, 13))
     return [each.observe() for each in rounds if not each.is_over]
+
+
+@cache
+def decisions(matches: int) -> list[Observation]:
+    """Every decision of some random matches."""
+    rng, seen = random.Random(1), []
+    for seed in range(matches):
+        match = Match(seed=seed)
+        while not match.is_over:
+            seen.append(match.observe())
+            match.apply(rng.choice(match.legal_actions))
+    return seen
+
+
+@cache
+def _random_actions() -> list[Array]:
+    """Chosen beforehand, since choosing takes longer than stepping."""
+    env, rng, actions = VectorEnv(_GAMES, seed=1), np.random.default_rng(1), []
+    mask = env.reset().action_mask
+    for _ in range(_STEPS):
+        actions.append((rng.random(mask.shape, np.float32) * mask + mask).argmax(axis=1))
+        mask = env.step(actions[-1]).action_mask
+    return actions
 
 
 def deals() -> int:
@@ -79,9 +105,9 @@ def rounds() -> int:
     others = _BATCH - int(np.count_nonzero(played.lucky))
     won = np.abs(played.lead, out=played.lead)  # a further array would cost a tenth as much as the rounds
     points = int(won.sum(dtype=np.int32)) - int(won[played.lucky].sum())
-    _require_near(1 - others / _BATCH, 0.0119, 0.11, _BATCH, "share of lucky hands")
-    _require_near(np.count_nonzero(played.exhausted) / others, 0.0396, 0.2, others, "share of exhausted rounds")
-    _require_near(points / others, 7.437, 9, others, "mean points")
+    require_near(1 - others / _BATCH, 0.0119, 0.11, _BATCH, "share of lucky hands")
+    require_near(np.count_nonzero(played.exhausted) / others, 0.0396, 0.2, others, "share of exhausted rounds")
+    require_near(points / others, 7.437, 9, others, "mean points")
     return _BATCH
 
 
@@ -100,10 +126,64 @@ def simulations() -> int:
     return visits
 
 
-def matches() -> int:
-    """`greedy` against `random` in the bare match kernel, with nothing stored."""
-    rules = Rules()
-    scores = Table(rules, 1, [Greedy().policy(rules), Random().policy(rules)], [1, 2]).play_pairs(0, _PAIRS)["score"]
-    wins = np.sign(scores[:, 0] - scores[:, 1]).reshape(-1, 2) * [1, -1]
-    _require_near((1 + wins.mean()) / 2, 0.939, 0.25, 2 * _PAIRS, "score of greedy")
-    return 2 * _PAIRS
+def playouts() -> int:
+    """`greedy` playouts as `montecarlo` makes them, from every decision of a match."""
+    rng = np.random.default_rng(1)
+    values = [value for obs in decisions(1) for value in playout_values(obs, rng, playouts=_PLAYOUTS).values()]
+    require(min(values) < 0 < max(values), "playouts")
+    return _PLAYOUTS * len(values)
+
+
+def copies_and_moves() -> int:
+    """Every position three decisions deep, as a search in Python visits them."""
+
+    def visit(position: Round, depth: int) -> int:
+        visited = 0
+        for action in position.legal_actions:
+            child = position.copy()
+            child.apply(action)
+            visited += 1 + (visit(child, depth - 1) if depth > 1 else 0)
+        return visited
+
+    visited = visit(root := Round.deal(seed=1), 3)
+    require(visited > 200 and not root.history, "search")
+    return visited
+
+
+def yaku_readings() -> int:
+    """`yaku` and `progress`, in more positions than their caches hold."""
+    seen = decisions(50)
+    held = [obs.yaku.keys() <= obs.progress.keys() for obs in seen]
+    require(all(held), "progress")
+    return len(seen)
+
+
+def encodings() -> int:
+    encoded = [encode(obs) for obs in decisions(1)]
+    require(encoded[0]["observation"][:96].sum() == 16, "encoding")
+    return len(encoded)
+
+
+def pettingzoo_steps() -> int:
+    """PettingZoo's usual loop, with random legal actions."""
+    game, rng, steps = pettingzoo_env(), random.Random(1), 0
+    for seed in range(10):
+        game.reset(seed=seed)
+        for _ in game.agent_iter():
+            observation, _, terminated, _, _ = game.last()
+            game.step(None if terminated else rng.choice(observation["action_mask"].nonzero()[0].tolist()))
+            steps += 1
+    require(len(game.unwrapped.match.rounds) == 12, "episode")
+    return steps
+
+
+def vector_steps() -> int:
+    """Self-play with random legal actions, observations included."""
+    env, matches = VectorEnv(_GAMES, seed=1), 0
+    step = env.reset()
+    for actions in _random_actions():
+        step = env.step(actions)
+        matches += np.count_nonzero(step.terminated)
+    cards = step.observation[:, : 7 * 48].sum(axis=1)  # the first seven planes share out the deck
+    require(matches >= _GAMES and (cards == 48).all(), "steps")
+    return _GAMES * _STEPS

@@ -3,17 +3,13 @@ import json
 
 import pytest
 
-from koikoi.bench import everyday, results, timing, vector_steps, workloads
+from koikoi.bench import results, suite, workloads
 from koikoi.cli import main
 
 
 @pytest.fixture(autouse=True)
 def briefly(monkeypatch):
-    monkeypatch.setattr(timing.rate, "__defaults__", (0,))
-    monkeypatch.setattr(timing.matches_per_second, "__defaults__", (20,))
-    monkeypatch.setattr(timing.plugin_decisions_per_second, "__defaults__", (20,))
-    monkeypatch.setattr(everyday.matches_between, "__kwdefaults__", {"seconds": 0})
-    monkeypatch.setattr(vector_steps.steps_per_second, "__defaults__", (8, 250))
+    monkeypatch.setattr(suite, "SECONDS", 0)
 
 
 def test_a_result_can_be_saved_and_compared(tmp_path, capsys, monkeypatch):
@@ -24,7 +20,7 @@ def test_a_result_can_be_saved_and_compared(tmp_path, capsys, monkeypatch):
     assert min(result[f"{key}_per_s"] for key in keys) > 0
     assert list(result["matches_per_s"]) == ["1", "2", "3"]
 
-    older = {key: value for key, value in result.items() if key not in results._EVERYDAY}
+    older = {key: value for key, value in result.items() if key != "vector_steps_per_s"}
     (tmp_path / "saved.json").write_text(json.dumps(older | {"deals_per_s": 1234}), encoding="utf-16")
     monkeypatch.setattr(results, "measure", lambda *_: result)
     assert main(["bench", "--compare", str(tmp_path / "saved.json")]) == 0
