@@ -1,10 +1,9 @@
 """A run as entrants may see it. Every view reads the store, so what is withheld here reaches none of them."""
 
 import dataclasses
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
@@ -36,7 +35,10 @@ def _without_paths(config: RunConfig) -> RunConfig:
     """A player that is named as it was typed, with a path, is known by its first word and its number."""
     entered = [spec.name for spec in config.players]
     names = [
-        f"{name.split(':')[0]} #{entered.index(name) + 1}" if re.search(r":.*[/\\]", name) else name for name in entered
+        f"{PureWindowsPath(spec.name.split(':')[0]).name} #{entered.index(spec.name) + 1}"
+        if spec.name_is_typed and {"/", "\\"} & set(spec.name)
+        else spec.name
+        for spec in config.players
     ]
     players = tuple(dataclasses.replace(spec, name=name) for spec, name in zip(config.players, names, strict=True))
     return dataclasses.replace(config, players=players, command="", tuning=None)

@@ -34,7 +34,7 @@ def everything_shown(capsys, folder, page, *flags):
 @pytest.mark.parametrize("secret", ["", choose_secret(SEED)])
 def test_a_public_report_gives_nothing_away(capsys, tmp_path, secret):
     config = describe("random", "greedy", "heuristic", pairs=3, seed=SEED, secret=secret, command="koikoi /home/org/x")
-    typed = dataclasses.replace(config.players[0], name="cmd:node /home/org/bot.js")
+    typed = dataclasses.replace(config.players[0], name="cmd:node /home/org/bot.js", name_is_typed=True)
     config = dataclasses.replace(config, players=(typed, *config.players[1:]))
     with Store.open(stored_run(tmp_path / "season-folder", config, forfeits=[FORFEIT]), write=True) as store:
         store.withdraw(Withdrawal(0, "too many (the last: exception: ChosenWords)", {0: 3, 1: 3}))
@@ -74,3 +74,11 @@ def test_an_unfinished_public_report_names_no_command(capsys, tmp_path):
     Store.create(tmp_path, describe()).close()
     assert "koikoi resume" in everything_shown(capsys, tmp_path, tmp_path / "page.html")
     assert "koikoi resume" not in everything_shown(capsys, tmp_path, tmp_path / "page.html", "--public")
+
+
+def test_only_a_name_that_was_typed_with_a_path_is_withheld(tmp_path):
+    (entry := tmp_path / "entry").mkdir()
+    (entry / "bot.toml").write_text('name = "AC/DC: live/loud"\ncommand = "node bot.js"\n', encoding="utf-8")
+    Store.create(tmp_path / "run", describe(entry, "cmd:node /home/org/bot.js", "ismcts:sims=10")).close()
+    public = Standings.load(tmp_path / "run", public=True)
+    assert public.config.names == ("AC/DC: live/loud", "cmd #2", "ismcts:sims=10")
