@@ -27,22 +27,19 @@ def listener_for(arguments: argparse.Namespace) -> ProgressListener:
 class _Lines(ProgressListener):
     def __init__(self) -> None:
         self._sprt: Sprt | None = None
-        self._began, self._due = time.monotonic(), _FIRST_LINE_SECONDS
-        self._matches_before: int | None = None
+        self._unannounced: tuple[Path, RunConfig] | None = None
+        self._began, self._due, self._matches_before = time.monotonic(), _FIRST_LINE_SECONDS, 0
 
     def notice(self, text: str) -> None:
         notice(text)
 
     def start(self, folder: Path, config: RunConfig) -> None:
-        self._sprt, self._began = config.sprt, time.monotonic()
-        size = f"{'at most ' if self._sprt else ''}{config.matches:,} matches"
-        size += f" after {config.tuning.matches:,} of tuning" if config.tuning else ""
-        seed = "secret deals" if config.known_seed is None else f"seed {config.seed}"
-        self.notice(f"{folder}: {len(config.players) - len(config.retired)} players, {size}, {seed}")
+        self._sprt, self._began, self._unannounced = config.sprt, time.monotonic(), (folder, config)
 
     def update(self, progress: RunProgress) -> None:
-        if self._matches_before is None:
-            self._matches_before = progress.matches
+        if self._unannounced:  # only now is it known what is left to play
+            self.notice(_announcement(*self._unannounced, progress))
+            self._unannounced, self._matches_before = None, progress.matches
         seconds = time.monotonic() - self._began
         if seconds >= self._due or progress.matches == progress.total:
             rate = max(progress.matches - self._matches_before, 0) / max(seconds, 1e-3)
@@ -55,16 +52,24 @@ class _Lines(ProgressListener):
 
     def _words(self, progress: RunProgress, rate: float) -> str:
         speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2f}/s"
-        test, total, seconds_left = "", f"/{progress.total:,}", progress.seconds_left
+        count = f"{progress.matches - self._matches_before:,}/{progress.total - self._matches_before:,}"
+        seconds_left = progress.seconds_left
         if self._sprt and progress.duel:
-            test = f"LLR {progress.duel.llr:+.2f} ({self._sprt.lower:.2f}, {self._sprt.upper:+.2f}), "
             left = _matches_left(self._sprt, progress.duel, progress)
-            total = f"/~{float(f'{progress.matches + left:.2g}'):,.0f}" if left else ""
+            test = f"LLR {progress.duel.llr:+.2f} ({self._sprt.lower:.2f}, {self._sprt.upper:+.2f})"
+            count = f"{test}, {progress.matches:,}"
+            count += f"/~{float(f'{progress.matches + left:.2g}'):,.0f}" if left else ""
             seconds_left = left / rate if left and rate else None
-        words = f"{test}{progress.matches:,}{total} matches, {speed}"
+        words = f"{count} matches, {speed}"
         if seconds_left is None or progress.matches == progress.total:
             return words
         return f"{words}, {timedelta(seconds=round(seconds_left))} left"
+
+
+def _announcement(folder: Path, config: RunConfig, progress: RunProgress) -> str:
+    left = f"{'at most ' if config.sprt else ''}{progress.total - progress.matches:,}"
+    size = f"{len(config.players) - len(config.retired)} players, {left}{' more' if progress.matches else ''} matches"
+    return f"{folder}: {size}, {'secret deals' if config.known_seed is None else f'seed {config.seed}'}"
 
 
 def _matches_left(sprt: Sprt, state: SprtState, progress: RunProgress) -> int:
@@ -111,7 +116,7 @@ class _Bar(_Lines):
         self._bar.stop()
 
     def _show(self, progress: RunProgress, words: str, seconds: float) -> float:
-        share = progress.matches / max(progress.total, 1)
+        share = (progress.matches - self._matches_before) / max(progress.total - self._matches_before, 1)
         if self._sprt and progress.duel:
             share = (progress.duel.llr - self._sprt.lower) / (self._sprt.upper - self._sprt.lower)
         self._bar.update(self._task, completed=min(max(share, 0), 1), total=1, description=words, refresh=True)

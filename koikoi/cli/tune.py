@@ -16,7 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         required=True,
         metavar="NAME=LOW..HIGH",
-        help="a parameter and its range, or NAME=A,B,C for a choice; @VALUE after either sets its untuned value",
+        help="a parameter and its range, with :log or :STEP after it if need be, or NAME=A,B,C for a choice; "
+        "@VALUE at the end sets its untuned value",
     )
     add_options(parser, TuneOptions)
 

@@ -119,6 +119,15 @@ def test_a_duel_says_early_how_long_it_may_take(capsys, monkeypatch):
     assert int(minutes) == pytest.approx(int(total.replace(",", "")) / 600, abs=1.3)
 
 
+def test_an_extension_announces_and_counts_what_it_plays(capsys):
+    assert main(["tournament", "a=greedy", "b=greedy", "random", "--matches", "4", "--out", "run", "--debug"]) == 0
+    assert ", 12 matches, seed" in capsys.readouterr().err
+    assert main(["tournament", "--extend", "run", "--replace", "a=random", "--retire", "b", "--debug", "--json"]) == 0
+    printed, said = capsys.readouterr()
+    assert json.loads(printed)["matches"] == 12 + 4
+    assert re.search(r"2 players, 4 more matches, seed \d+\n4/4 matches", said)
+
+
 def test_the_default_field_plays_as_many_matches_as_the_manual_says():
     run = new_run(TournamentOptions(), print)
     assert len(run.players) > 2

@@ -26,6 +26,20 @@ class Planted(Strategy):
         assert not self.fuse, "blown"
         return obs.legal_actions[-1] if self.rng.random() < self.slip else self.greedy.act(obs)
 """
+PICKY = """
+from math import log10
+from koikoi import InputError, Strategy, load_strategy
+
+class Picky(Strategy):
+    "It is best with a `rate` of 0.01, and with `low` as far above `high` as it would never allow."
+    def __init__(self, rate: float = 1.0, low: float = 2.0, high: float = 8.0):
+        if low >= high:
+            raise InputError("low must be below high")
+        self.slip, self.greedy = abs(log10(rate) + 2) / 4 + (10 + high - low) / 40, load_strategy("greedy")
+
+    def act(self, obs):
+        return obs.legal_actions[-1] if self.rng.random() < self.slip else self.greedy.act(obs)
+"""
 PROGRAM = """
 import json, sys
 for message in map(json.loads, sys.stdin):
@@ -56,6 +70,25 @@ def test_a_planted_optimum_is_found_and_measured_on_fresh_deals(capsys, tmp_path
     assert all(words in page for words in ("The path of aim", "The path of mood", "Use them: aim=", result["player"]))
     with Store.open("run") as store:
         assert [each.text for each in store.config.players] == [result["player"], "bot.py:aim=0.1,mood=wild"]
+
+
+def test_a_log_scale_finds_a_small_value():
+    Path("picky.py").write_text(PICKY)
+    standings = koikoi.tune("picky.py", {"rate": "0.0001..10:log"}, matches=3000, **SMALL)
+    assert 0.003 < float(standings.tuning.values["rate"]) < 0.03
+    assert "wider" not in str(standings)
+    assert ">0.001<" in (standings.run / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("where", [{}, {"debug": False, "workers": 2}])
+def test_values_that_the_bot_refuses_are_neither_played_nor_the_result(where, caplog):
+    Path("picky.py").write_text(PICKY)
+    standings = koikoi.tune("picky.py:rate=0.01", {"low": (0, 10), "high": (0, 10)}, matches=600, **SMALL | where)
+    low, high = map(float, standings.tuning.values.values())
+    assert 0 < high - low < 6
+    assert (standings.complete, standings.tuning.forfeits, standings.forfeits) == (True, 0, ())
+    assert standings.config.players[0].text == standings.tuning.player
+    assert "are skipped, such as low=10: " in caplog.text
 
 
 def test_a_parameter_that_does_nothing_gains_nothing():

@@ -36,6 +36,8 @@ class Failure(NamedTuple):
     """Whether someone else may have caused it, so that it counts only if it happens again."""
     played: bytes = b""
     """The match's `Result` so far, where a second run would give the same."""
+    refused: bool = False
+    """Whether the player itself declined to load, with an `InputError`."""
 
 
 class FailedError(Exception):
@@ -66,7 +68,8 @@ def bots_traceback(error: BaseException, frames: TracebackType | None) -> str:
 
 
 def from_load_error(error: InputError) -> Failure:
-    return Failure(0, CANNOT_LOAD, str(error), _may_have_been_killed(error.__cause__))
+    refused = isinstance(error.__cause__, InputError) and not isinstance(error.__cause__, ProtocolError)
+    return Failure(0, CANNOT_LOAD, str(error), _may_have_been_killed(error.__cause__), refused=refused)
 
 
 def _may_have_been_killed(error: BaseException | None) -> bool:

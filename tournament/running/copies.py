@@ -123,9 +123,8 @@ def _variants(run: RunConfig, player: int) -> list[PlayerSpec]:
     if spec.handle and spec.import_root:  # by a resume, which imports it anew
         variants.append(dataclasses.replace(spec, form=Form.FILE, target=spec.files[0].path, handle=""))
     if (plan := run.tuning) and player < 2:
-        starts = {each.name: each.start for each in plan.parameters}
         choices = [{each.name: value} for each in plan.parameters if isinstance(each, Choice) for value in each.options]
-        variants += [plan.apply(starts | choice, spec) for choice in choices]
+        variants += [plan.apply(plan.starts | choice, spec) for choice in choices]
     return variants
 
 

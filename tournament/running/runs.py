@@ -135,7 +135,7 @@ class Runner:
                 lone = [spec.name for spec in hosting.players if is_tried(run, spec, config)]
                 (executor := GuardedExecutor(opened, hosting, lone)).check_loading()
                 if run.tuning and 0 in active:
-                    check_extremes(executor, run.tuning, hosting.players[0])
+                    check_extremes(executor, run.tuning, hosting.players[0], self._listener.notice)
             yield executor, run
 
     def _session(self, store: Store) -> Session:
@@ -158,10 +158,8 @@ class Runner:
             with ExitStack() as shown:
                 shown.callback(self._listener.stop)
                 self._listener.start(store.folder, store.config)
-                if plan := store.config.tuning:
-                    values = Trials(store, store.config, plan, self._log).play(executor, update)
-                    first, *others = store.config.players
-                    store.extend(dataclasses.replace(store.config, players=(plan.apply(values, first), *others)))
+                if (plan := store.config.tuning) and not plan.result:
+                    Trials(store, plan, self._log).play(executor, update)
                     session = self._session(store)
                 session.play(executor, partial(update, before=plan.matches if plan else 0))
         except KeyboardInterrupt:

@@ -5,8 +5,9 @@ import logging
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,9 @@ from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor, Task
 from koikoi.tournament.hosting.config import HostConfig
+from koikoi.tournament.hosting.host import Host
 from koikoi.tournament.hosting.shared_results import MAX_PAIRS
-from koikoi.tournament.running.jobs import Job, check_loading
+from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.logs import RunLog
 from koikoi.tournament.running.progress import RunProgress
 from koikoi.tournament.store import Batch, Store
@@ -47,7 +49,7 @@ def new_tuning(options: TuneOptions) -> RunConfig:
         HostConfig(players=(spec,))
     ) as executor:
         (plan,) = executor.map([partial(_plan, spec, ranges, budget, bool(opponents))])
-    untuned = plan.apply({each.name: each.start for each in plan.parameters}, spec)
+    untuned = plan.apply(plan.starts, spec)
     players = [*(dataclasses.replace(untuned, name=name) for name in _NAMES), *opponents]
     run = new_run(TournamentOptions(players, matches=2, **values_of(options, RunOptions)))
     return dataclasses.replace(run, pairs=(budget - plan.matches) // run.matches, tuning=plan, shared_random=True)
@@ -57,53 +59,79 @@ def _plan(spec: PlayerSpec, ranges: Sequence[str], budget: int, has_opponent: bo
     return make_plan(spec, declared_parameters(spec), ranges, budget, has_opponent)
 
 
-def check_extremes(executor: Executor, plan: TuningPlan, spec: PlayerSpec) -> None:
-    """Raise an `InputError` if the player refuses an end of a range, or a choice."""
-    starts = {each.name: each.start for each in plan.parameters}
-    for each in plan.parameters:
-        for value in each.extremes:
-            try:
-                check_loading(executor, [plan.apply(starts | {each.name: value}, spec)])
-            except InputError as error:
-                raise InputError(f"{each.name}={value} cannot be tried, so change its --param: {error}") from None
+def check_extremes(executor: Executor, plan: TuningPlan, spec: PlayerSpec, notify: Callable[[str], object]) -> None:
+    """Raise an `InputError` if the player fails to load with an end of a range, or with a choice."""
+    for name, value in [(each.name, value) for each in plan.parameters for value in each.extremes]:
+        (failure,) = executor.map([methodcaller("check", plan.apply(plan.starts | {name: value}, spec))])
+        if failure and failure.refused:
+            notify(f"Values that the player refuses are skipped, such as {name}={value}: {failure.detail}")
+        elif failure:
+            raise InputError(f"{name}={value} cannot be tried, so change its --param: {failure.detail}")
+
+
+def _accepted(plan: TuningPlan, specs: Sequence[PlayerSpec], asked: Sequence[Values], host: Host) -> list[Values]:
+    """Each set of values, or else the first of its fallbacks that the player does not refuse."""
+
+    def nearest(values: Values, spec: PlayerSpec) -> Values:
+        for each in plan.fallbacks(values):
+            if spec.form == Form.COMMAND or not ((failure := host.check(plan.apply(each, spec))) and failure.refused):
+                return each
+        return plan.starts
+
+    return list(map(nearest, asked, specs))
 
 
 class Trials:
-    """`config` is the store's, with its players as they are to be loaded. The first two take the values on trial."""
+    """Plays a tuning's trials. The run's first two players take the values on trial."""
 
-    def __init__(self, store: Store, config: RunConfig, plan: TuningPlan, log: RunLog) -> None:
-        self._store, self._plan, self._log = store, plan, log
-        self._config = dataclasses.replace(config, seed=derive_key(config.seed, "tuning"))  # not the final deals
-        self._optimiser = Spsa(plan, config.seed, store.trials())
-        self._jobs_out: dict[Task[Any], int] = {}  # each with its trial's number
+    def __init__(self, store: Store, plan: TuningPlan, log: RunLog) -> None:
+        self._store, self._plan, self._log, seed = store, plan, log, store.config.seed
+        self._config = dataclasses.replace(store.config, seed=derive_key(seed, "tuning"))  # not the final deals
+        self._optimiser = Spsa(plan, seed, store.trials())
+        self._tasks_out: dict[Task[Any], int] = {}  # each with its trial's number
+        self._values: dict[int, list[Values]] = {}
         self._batches: defaultdict[int, list[Batch]] = defaultdict(list)
 
     @property
     def _matches(self) -> int:
         return len(self._optimiser.trials) * self._plan.matches_per_trial
 
-    def play(self, executor: Executor, report: Callable[[RunProgress], object]) -> Values:
-        """Returns the tuned values."""
+    def play(self, executor: Executor, report: Callable[[RunProgress], object]) -> None:
+        """Play those that are missing, and store the tuned values as the first player's."""
         began, before, total = time.monotonic(), self._matches, self._plan.matches + self._config.matches
         while playable := self._optimiser.playable():
             pace = (time.monotonic() - began) / (self._matches - before) if self._matches > before else None
             report(RunProgress(self._matches, total, pace and pace * (total - self._matches), None))
             wanted = TASKS_PER_WORKER * executor.workers
             for number in playable:
-                if number not in self._jobs_out.values() and len(self._jobs_out) < wanted:
-                    for part in self._jobs(number, math.ceil(wanted / self._optimiser.lag)):
-                        self._jobs_out[part] = number
-                        executor.submit(part)
-            for job, answer in executor.collect():
-                self._batches[number := self._jobs_out.pop(job)] += [timed.batch for timed in answer]
-                if number not in self._jobs_out.values():
-                    self._finish(number, self._batches.pop(number))
-        return self._optimiser.best()
+                if number not in self._tasks_out.values() and len(self._tasks_out) < wanted:
+                    self._submit(executor, number, [self._accepting(self._optimiser.ask(number))])
+            for task, answer in executor.collect():
+                number = self._tasks_out.pop(task)
+                if isinstance(task, Job):
+                    self._batches[number] += [timed.batch for timed in answer]
+                else:
+                    self._values[number] = answer
+                    self._submit(executor, number, self._jobs(number, math.ceil(wanted / self._optimiser.lag)))
+                if number not in self._tasks_out.values():
+                    self._finish(number, self._values.pop(number), self._batches.pop(number))
+        ((values,),) = executor.map([self._accepting([self._optimiser.best()])])
+        (first, *others), plan = self._config.players, dataclasses.replace(self._plan, result=tuple(values.items()))
+        players = plan.apply(values, first), *others
+        self._store.extend(dataclasses.replace(self._store.config, players=players, tuning=plan))
+
+    def _accepting(self, asked: Sequence[Values]) -> Task[list[Values]]:
+        return partial(_accepted, self._plan, self._config.players[:2], asked)
+
+    def _submit(self, executor: Executor, number: int, tasks: Iterable[Task[Any]]) -> None:
+        for task in tasks:
+            self._tasks_out[task] = number
+            executor.submit(task)
 
     def _jobs(self, number: int, parts: int) -> Iterator[Job]:
         """A trial is cut into parts only if there are more workers than trials that can be played at a time."""
         plan, players = self._plan, self._config.players
-        on_trial = map(plan.apply, self._optimiser.ask(number), players)
+        on_trial = map(plan.apply, self._values[number], players)
         config = dataclasses.replace(self._config, players=(*on_trial, *players[2:]))
         size, stop = min(math.ceil(plan.pairs / parts), MAX_PAIRS), (number + 1) * plan.pairs
         for first in range(number * plan.pairs, stop, size):
@@ -115,7 +143,7 @@ class Trials:
         """The pairings of a trial, and whether a win in each speaks for the first values or against them."""
         return {1: 1, 2: -1} if self._plan.has_opponent else {0: 1}
 
-    def _finish(self, number: int, batches: list[Batch]) -> None:
+    def _finish(self, number: int, values: list[Values], batches: list[Batch]) -> None:
         lead = sum(self._signs[each.pairing] * int(np.sign(decode_leads(each.leads)).sum()) for each in batches)
         forfeits = [(batch.pairing, forfeit) for batch in batches for forfeit in batch.forfeits]
         self._store.add_trial(trial := Trial(number, lead, len(forfeits)))
@@ -123,7 +151,7 @@ class Trials:
         if not forfeits:
             return
         pairing, first = forfeits[0]
-        texts = [*map(self._plan.text, self._optimiser.ask(number)), self._config.names[-1]]
+        texts = [*map(self._plan.text, values), self._config.names[-1]]
         what = f"{texts[self._config.pairings[pairing][first.player]]} forfeits: {first.reason}\n{first.detail}"
         self._log.write(f"In trial {number + 1}, {what}", logging.WARNING)
         if sum(each.forfeits for each in self._optimiser.trials.values()) > _FORFEITS_BORNE + self._matches / 2:

@@ -2,11 +2,14 @@
 
 import dataclasses
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.players.syntax import split_command
 from koikoi.tournament.tuning.parameters import Choice, Number, Values
+
+_FALLBACK_SHARES = 1, 0.9, 0.75, 0.6, 0.4, 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +29,13 @@ class TuningPlan:
     """How far a value that is tried lies from the centre, as a share of the range."""
     rates: tuple[float, float] = (0.04, 0.005)
     """How far a typical result moves the centre."""
+    result: tuple[tuple[str, str], ...] = ()
+    """The tuned values, once the trials are over."""
+
+    @property
+    def starts(self) -> Values:
+        """The untuned values."""
+        return {each.name: each.start for each in self.parameters}
 
     @property
     def matches_per_trial(self) -> int:
@@ -34,6 +44,15 @@ class TuningPlan:
     @property
     def matches(self) -> int:
         return self.trials * self.matches_per_trial
+
+    def fallbacks(self, values: Values) -> Iterator[Values]:
+        """`values`, and what to try in turn if the player refuses them: others, ever nearer to the untuned ones."""
+        numbers = [each for each in self.parameters if isinstance(each, Number)]
+        for share in _FALLBACK_SHARES:
+            nearer = {each.name: each.nearer_start(values[each.name], share) for each in numbers}
+            yield values if share == 1 else values | nearer
+            if len(numbers) < len(values):  # it may be a choice that is refused
+                yield self.starts | nearer
 
     def text(self, values: Values) -> str:
         """The player with these values, as it is typed."""

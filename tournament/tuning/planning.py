@@ -21,7 +21,7 @@ MAX_CHOICES = 20
 _SHARE_FOR_TRIALS = 0.75
 _MOST_TRIALS, _LEAST_PAIRS = 200, 4
 _LARGEST, _LEAST_SPAN = 1e12, 1e-12
-_SYNTAX = "NAME=LOW..HIGH, or NAME=A,B,C for a choice"
+_SYNTAX = "NAME=LOW..HIGH, with :log or :STEP after it if need be, or NAME=A,B,C for a choice"
 _RANGE = re.compile(r"(?P<name>[\w-]+)\s*=\s*(?P<values>[^@]+?)\s*(@\s*(?P<start>[^@]+))?")
 _PLAIN = re.compile(r"""[^\s'"\\={}]+""")  # it must paste into a player's text as it is
 
@@ -101,22 +101,31 @@ def _declared(spec: PlayerSpec, declared: Mapping[str, Parameter], name: str) ->
 
 
 def _number(name: str, text: str, start: str | None, parameter: Parameter | None) -> Number:
-    """A parameter with no type of its own is whole if both ends are written so."""
-    ends = text.split("..", 1)
+    """A parameter with no type of its own is whole if both ends are written so, and any step is."""
+    bounds, has_scale, scale = text.partition(":")
+    ends, is_log = bounds.split("..", 1), scale.strip().lower() == "log"
     low, high = map(_finite, ends)
     if low is None or high is None or high - low < _LEAST_SPAN:
         raise InputError(f"{name}={text} is no range: write LOW..HIGH, the lower first, each within ±{_LARGEST:g}")
+    step = _finite(scale) if has_scale and not is_log else 0.0
+    if step is None or (has_scale and not is_log and not _LEAST_SPAN <= step <= (high - low) * (1 + _LEAST_SPAN)):
+        raise InputError(f"{name}={text}: after the colon, write log, or a step above 0 that fits in the range")
+    if is_log and low < _LEAST_SPAN:
+        raise InputError(f"{name}={text}: a log scale cannot reach 0, so give it a small lower end, such as 0.001")
     kinds = [kind for kind in (int, float) if parameter is None or kind in parameter.kinds]
     if parameter and not kinds:
         raise InputError(f"{name} is {parameter.expected}, which has no range: write {name}=A,B,C")
-    whole = kinds == [int] or (int in kinds and all(re.fullmatch(r"\s*[+-]?\d+\s*", end) for end in ends))
-    if whole and (low % 1 or high % 1):
-        raise InputError(f"{name} is a whole number, so its range needs whole ends; or declare it as a float")
+    whole = kinds == [int] or (
+        int in kinds and all(re.fullmatch(r"\s*[+-]?\d+\s*", end) for end in ends) and not step % 1
+    )
+    if whole and (low % 1 or high % 1 or step % 1):
+        raise InputError(f"{name} is a whole number, so its range needs whole ends and steps; or declare it as a float")
     if start is None:
-        start = f"{(low + high) // 2 if whole else (low + high) / 2:.15g}"
+        middle = f"{(low + high) // 2 if whole else (low + high) / 2:.15g}"
+        start = Number(name, low, high, whole, middle, is_log, step).value([0.5]) if has_scale else middle
     if _finite(start) is None:
         raise InputError(f"{name} starts as {start}, which is no number: give one, as in {name}={text}@{ends[0]}")
-    return Number(name, low, high, whole, start)
+    return Number(name, low, high, whole, start, is_log, step)
 
 
 def _finite(text: str) -> float | None:

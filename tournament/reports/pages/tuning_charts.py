@@ -40,8 +40,12 @@ def path_charts(tuning: Tuning) -> list[PathChart]:
 
 def _value_ticks(number: Number) -> Ticks:
     """At round values, placed from 0 to 1."""
-    span = number.high - number.low
-    unit = 1 if number.whole else 10 ** (math.floor(math.log10(span)) - 1)
-    step = round_step(span / 5 / unit) * unit
-    values = [step * n for n in range(math.ceil(number.low / step - 1e-9), math.floor(number.high / step + 1e-9) + 1)]
-    return [((value - number.low) / span, f"{value:z.6g}".replace("-", "−")) for value in values]
+    low, high = number.low, number.high
+    if number.log and high >= 100 * low:
+        powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
+        values = [10.0**power for power in powers[:: math.ceil(len(powers) / 6)]]
+    else:
+        unit = 1 if number.whole else 10 ** (math.floor(math.log10(high - low)) - 1)
+        step = round_step((high - low) / 5 / unit) * unit
+        values = [step * n for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    return [(number.coordinate(value), f"{value:z.6g}".replace("-", "−")) for value in values]

@@ -42,7 +42,7 @@ class Tuning:
     ) -> "Tuning":
         """`shifts` take the luck out of the gain."""
         optimiser, names = Spsa(plan, store.config.seed, store.trials()), store.config.names
-        values, done = optimiser.best(), len(optimiser.trials)
+        values, done = dict(plan.result) or optimiser.best(), len(optimiser.trials)
         against = names[2] if plan.has_opponent else None
         meetings = [(name, against) for name in names[:2]] if against else [(names[0], names[1])]
         gain = _gain(names, {each: results[each] for each in meetings}, shifts)
@@ -63,11 +63,8 @@ class Tuning:
 
     @property
     def remarks(self) -> list[str]:
-        remarks = [
-            f"{each.name} ended at an end of its range: a wider one may gain more."
-            for each in self.plan.parameters
-            if isinstance(each, Number) and not self.matches_left and each.ran_to_an_end(self.values[each.name])
-        ]
+        numbers = [each for each in self.plan.parameters if isinstance(each, Number) and not self.matches_left]
+        remarks = [advice for each in numbers if (advice := each.advice(self.values[each.name]))]
         if self.forfeits:
             remarks.append(
                 f"{self.forfeits:,} of the trials' matches were forfeited, as losses; the run's log says why."
@@ -100,7 +97,7 @@ def _conclusion(gain: Rating | Adjusted | None, against: str | None, plan: Tunin
     measured = f"On fresh deals, the tuned values {change} {interval_words(gain)}."
     if gain.elo_low > 0:
         return f"{measured} Use them: {_listed(values)}."
-    untuned = _listed({each.name: each.start for each in plan.parameters})
+    untuned = _listed(plan.starts)
     return f"{measured} {'No gain was shown, so keep' if gain.elo_high >= 0 else 'Keep'} the untuned ones: {untuned}."
 
 
