@@ -5,13 +5,14 @@ month 3 of 12, dealer, hand 2c 4c, field 5d 6c, pile 3a 3c 9a 9c, stop-or-call, 
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypedDict, cast
 
 from koikoi.engine.actions import Action, Phase
 from koikoi.engine.cards import CARDS, Card, Cards, CardsLike
-from koikoi.engine.core.state import DRAW, KEEP, KEEP_OR_LEAVE, PLAY, STOP, STOP_OR_CALL
+from koikoi.engine.core.state import DRAW, KEEP, KEEP_OR_LEAVE, PLAY, STOP, STOP_OR_CALL, logged_action, logged_phase
 from koikoi.engine.errors import InputError, quoted, unknown
+from koikoi.engine.public_facts import ENDINGS, event_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.text import folded
@@ -61,8 +62,7 @@ class Move(NamedTuple):
 
 
 CARD_SETS = "hand", "shown", "field", "pile", "opponent_pile", "opponent_shown"
-ENDINGS = "stopped", "exhausted", "lucky"
-PHASE_NAMES = *(str(phase) for phase in Phase if phase != Phase.OVER), *ENDINGS
+PHASE_NAMES = *(str(phase) for phase in Phase if phase != Phase.OVER), *ENDINGS.values()
 
 _MOVE_WORDS = "stop", "koikoi", "keep", "leave"
 # These words stand alone, and set a part.
@@ -72,6 +72,7 @@ _FLAGS: dict[str, tuple[str, object]] = {
     "waiting": ("is_waiting", True),
     **{name.replace("-", "_"): ("phase", name) for name in PHASE_NAMES},
 }
+_FLAG_FOR = {meaning: flag.replace("_", "-") for flag, meaning in _FLAGS.items()}
 _NAMES = sorted({*Position.__annotations__, *_FLAGS, "of", "rules"} - {"is_dealer", "is_waiting"}, reverse=True)
 # A name comes before those that begin it, so the longest is found. Spaces are optional.
 _NAME = re.compile(f"(rules|history|(?:{'|'.join(_NAMES).replace('_', '[-_ ]*')})(?![a-z]))")
@@ -96,8 +97,8 @@ def write_position(position: Position, rules: Rules) -> str:
     for name, value in parts.items():
         if name == "pending" and value:
             words[-1] += f" {value}"
-        elif name in ("is_dealer", "is_waiting", "phase"):
-            words += [flag.replace("_", "-") for flag, meaning in _FLAGS.items() if meaning == (name, value)]
+        elif name in ("is_dealer", "phase") or (name == "is_waiting" and value):
+            words.append(_FLAG_FOR[name, value])
         elif value or name in ("score", "opponent_score", "opponent_hand_size"):
             words.append(f"{name.replace('_', '-')} {value}")
     return ", ".join(words)
@@ -156,8 +157,18 @@ def _check_words(text: str) -> None:
         raise unknown("part of a position", word[0], sorted(name.replace("_", "-") for name in _NAMES))
 
 
-def write_history(moves: Iterable[Move]) -> str:
-    return " ".join(f"/ {move}" if move.phase == PLAY else str(move) for move in moves).removeprefix("/ ")
+def write_history(log: Iterable[int]) -> str:
+    """The text of a state's log."""
+    return "".join(map(_written, log)).lstrip(" /")
+
+
+@cache
+def _written(entry: int) -> str:
+    event = event_of(entry)
+    if event.action and event.action.kind == "pick":
+        return f"x{event.card}"
+    move = Move(logged_phase(entry), logged_action(entry), event.captured - {event.card})
+    return f" / {move}" if move.phase == PLAY else f" {move}"
 
 
 def read_history(text: str) -> list[Move]:

@@ -54,7 +54,7 @@ class Observation(PublicFacts):
 
     def to_text(self, *, history: bool = True) -> str:
         """The position in one line, for `from_text` and `koikoi hint`. A finished round always has its history."""
-        position = position_of(fields.unpacked(self._state), self._seat)
+        position = position_of(self._state, self._seat)
         if not history and self.phase != Phase.OVER:
             del position["history"]
         return write_position(position, self._rules)

@@ -11,16 +11,27 @@ from typing import Any
 
 from koikoi.engine.actions import PHASES
 from koikoi.engine.cards import CARDS, Card, Cards, cards_of
-from koikoi.engine.core import state as codes
+from koikoi.engine.core import fields
 from koikoi.engine.core.dealing import prevents_play
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options, options_of, plain_options
-from koikoi.engine.core.state import DRAW, KEEP, KOIKOI, PICK_FOR_DRAWN, PICK_FOR_PLAYED, PLAY, STOP_OR_CALL, State
+from koikoi.engine.core.state import (
+    DRAW,
+    KEEP,
+    KEEP_OR_LEAVE,
+    KOIKOI,
+    PICK_FOR_DRAWN,
+    PICK_FOR_PLAYED,
+    PLAY,
+    STOP_OR_CALL,
+    State,
+)
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
 from koikoi.engine.core.views import hidden_count, may_hold
 from koikoi.engine.errors import InputError, check_flag, check_range, quoted, unknown
 from koikoi.engine.machine.jit import entry
-from koikoi.engine.notation import CARD_SETS, ENDINGS, PHASE_NAMES, Move, Position, read_history, write_history
+from koikoi.engine.notation import CARD_SETS, PHASE_NAMES, Move, Position, read_history, write_history
+from koikoi.engine.public_facts import ENDINGS
 from koikoi.engine.rules import Rules
 from koikoi.engine.setups import MAX_SCORE, MAX_TOTAL, Setup, build_state, require, require_distinct
 from koikoi.engine.yaku import MAX_CALLS
@@ -35,50 +46,39 @@ _RANGES = {
     **dict.fromkeys(("calls", "opponent_calls"), (0, MAX_CALLS)),
     **dict.fromkeys(("called_on", "opponent_called_on"), (0, MAX_TOTAL)),
 }
-_PICKS = PICK_FOR_PLAYED, PICK_FOR_DRAWN
 _WITH_A_PENDING_CARD = {"pick-for-played": PLAY, "pick-for-drawn": DRAW, "keep-or-leave": DRAW}
 _BETWEEN_TURNS = "play", "exhausted", "lucky"
 
 
-def position_of(view: State, seat: int) -> Position:
-    """Every part of a seat's view."""
-    other, pending = 1 - seat, int(view.pending)
-    hand, pile, shown = ([cards_of(bits) for bits in each.tolist()] for each in (view.hand, view.pile, view.shown))
+def position_of(view: bytes, seat: int) -> Position:
+    """Every part of a seat's packed view."""
+    other, (pending,), (ending,), (phase,) = 1 - seat, fields.pending(view), fields.ending(view), fields.phase(view)
+    score, shown, pile = fields.score(view), fields.shown(view), fields.pile(view)
+    calls, banked = fields.calls(view), fields.banked(view)
     return Position(
-        month=int(view.month),
+        month=fields.month(view)[0],
         seat=seat,
-        is_dealer=bool(view.dealer == seat),
-        score=int(view.score[seat]),
-        opponent_score=int(view.score[other]),
-        multiplier=int(view.multiplier),
-        hand=hand[seat],
-        shown=shown[seat],
-        field=cards_of(int(view.field)),
-        pile=pile[seat],
-        calls=int(view.calls[seat]),
-        called_on=int(view.banked[seat]),
-        opponent_pile=pile[other],
-        opponent_calls=int(view.calls[other]),
-        opponent_called_on=int(view.banked[other]),
-        opponent_shown=shown[other],
-        opponent_hand_size=int(view.hand_size[other]),
-        turn=int(view.turn),
-        is_waiting=bool(view.player != seat),
-        phase=ENDINGS[view.ending - codes.STOPPED] if view.ending else str(PHASES.get(view.phase, "draw")),
+        is_dealer=fields.dealer(view)[0] == seat,
+        score=score[seat],
+        opponent_score=score[other],
+        multiplier=fields.multiplier(view)[0],
+        hand=cards_of(fields.hand(view)[seat]),
+        shown=cards_of(shown[seat]),
+        field=cards_of(fields.field(view)[0]),
+        pile=cards_of(pile[seat]),
+        calls=calls[seat],
+        called_on=banked[seat],
+        opponent_pile=cards_of(pile[other]),
+        opponent_calls=calls[other],
+        opponent_called_on=banked[other],
+        opponent_shown=cards_of(shown[other]),
+        opponent_hand_size=fields.hand_size(view)[other],
+        turn=fields.turn(view)[0],
+        is_waiting=fields.player(view)[0] != seat,
+        phase=ENDINGS[ending] if ending else str(PHASES.get(phase, "draw")),
         pending=CARDS[pending.bit_length() - 1] if pending else None,
-        history=write_history(_moves_in(view.log[: view.log_length].tolist())),
+        history=write_history(fields.log(view)),
     )
-
-
-def _moves_in(log: Sequence[int]) -> list[Move]:
-    moves: list[Move] = []
-    for logged in log:
-        code, phase = codes.logged_action(logged), codes.logged_phase(logged)
-        captured = logged >> codes.LOG_CAPTURED << (code & ~3)
-        if phase in _PICKS:
-            phase, code, _ = moves.pop()
-        moves.append(Move(phase, code, cards_of(captured & ~(1 << code))))
-    return moves
 
 
 def build_view(position: Position, rules: Rules) -> tuple[State, int, int]:
@@ -88,14 +88,14 @@ def build_view(position: Position, rules: Rules) -> tuple[State, int, int]:
     _check_cards(given, rules)
     if given["pending"] and not moves:
         moves = [Move(_WITH_A_PENDING_CARD[phase], given["pending"].index)]
-    if moves and moves[0].phase == codes.KEEP_OR_LEAVE:
+    if moves and moves[0].phase == KEEP_OR_LEAVE:
         raise InputError(f"a history cannot begin with {moves[0]}: put the card that was drawn before it")
     require(moves or phase not in ("stopped", "exhausted"), f"a round that is {phase} needs its history")
     view = build_state(_taken_back(_setup_of(given, rules), moves, phase), rules)
     if rules.field_multiplier and (view.turn or view.phase != PLAY):  # the field as it was dealt is not known
         view.multiplier = given.get("multiplier", view.multiplier)
     legal = _replay(view, moves, options_of(rules))
-    _check_result(given, position_of(view, seat), moves)
+    _check_result(given, position_of(fields.packed(view), seat), moves)
     _check_hidden_cards(view, 1 - seat, plain_options(rules))
     return view, seat, 0 if given["is_waiting"] else legal
 
@@ -209,7 +209,7 @@ def _replay(view: State, moves: Sequence[Move], rules: Options) -> int:
     for move in moves:
         require(view.phase == move.phase and legal >> move.code & 1, f"the rules do not allow {move} at that point")
         legal = _apply(view, move.code, rules)
-        if view.phase in _PICKS and legal & move.captures.bits:
+        if view.phase in (PICK_FOR_PLAYED, PICK_FOR_DRAWN) and legal & move.captures.bits:
             legal = _apply(view, (legal & move.captures.bits).bit_length() - 1, rules)
     return legal
 
