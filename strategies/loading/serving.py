@@ -18,9 +18,11 @@ from koikoi.engine.rebuilding import observation_from
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.loader import HOOKS, LoadedPlayer
-from koikoi.strategies.notes import notes_wanted
-from koikoi.strategies.protocol.client import PROTOCOL_VERSION
+from koikoi.strategies.notes import Note, listening, notes_wanted
+from koikoi.strategies.protocol.client import MAX_LINE_BYTES, PROTOCOL_VERSION
 from koikoi.strategies.protocol.messages import observation_json
+
+_ROOM_FOR_THE_ACTION = 100
 
 
 class AsRefereed(Strategy):
@@ -65,14 +67,28 @@ def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[dict[str, 
         if kind == "hello":
             declared = [each.to_dict() for each in player.supported_rules]
             yield {"protocol": PROTOCOL_VERSION, "entropy": True, "supported_rules": declared}
-        elif obs and kind == "act":
-            if type(action := strategy.act(obs)) is not Action:
-                raise IllegalActionError(f"act returned {quoted(action)}, and must return one of obs.legal_actions")
-            yield {"action": str(action)}
+        elif obs and message.get("notes") is True:
+            notes: list[Note] = []
+            with listening(notes.append):
+                answer = _answer(strategy, kind, obs)
+            yield answer | {"notes": _fitting(notes)}
         else:
-            if obs:
-                getattr(strategy, kind)(obs)
-            yield {}
+            yield _answer(strategy, kind, obs) if obs else {}
+
+
+def _answer(strategy: Strategy, kind: str, obs: Observation) -> dict[str, Any]:
+    action = getattr(strategy, kind)(obs)
+    if kind == "act" and type(action) is not Action:
+        raise IllegalActionError(f"act returned {quoted(action)}, and must return one of obs.legal_actions")
+    return {"action": str(action)} if kind == "act" else {}
+
+
+def _fitting(notes: list[Note]) -> list[dict[str, Any]]:
+    """The first notes, as many as an answer has room for."""
+    kept = [{"note": text, "values": values} for text, values in notes]
+    while len(json.dumps(kept)) > MAX_LINE_BYTES - _ROOM_FOR_THE_ACTION:
+        kept[-2:] = [{"note": "(cut: there is no room for more notes)"}]
+    return kept
 
 
 def _warm_up(player: LoadedPlayer, rules: Rules) -> None:

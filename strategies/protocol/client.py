@@ -12,6 +12,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.strategies.base import Strategy
+from koikoi.strategies.notes import notes_wanted
 from koikoi.strategies.protocol.json_writer import to_json
 from koikoi.strategies.protocol.messages import deck_json, observation_json
 
@@ -156,7 +157,14 @@ class CommandBot(Strategy):
 
     def _ask(self, kind: str, obs: Observation, **content: str) -> dict[str, Any]:
         brief = self._connection.greeting.get("brief") is True
-        return self._connection.ask(kind, **content, observation=observation_json(obs, brief=brief))
+        if not notes_wanted():
+            return self._connection.ask(kind, **content, observation=observation_json(obs, brief=brief))
+        reply = self._connection.ask(kind, **content, notes="true", observation=observation_json(obs, brief=brief))
+        several = reply.get("notes")
+        for each in [*(several if isinstance(several, list) else ()), reply]:
+            if isinstance(each, dict) and each.keys() & {"note", "values"}:
+                self.note(each.get("note", ""), each.get("values"))
+        return reply
 
     def _tell(self, kind: str, obs: Observation, **content: str) -> None:
         reply = self._ask(kind, obs, **content)

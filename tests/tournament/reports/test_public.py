@@ -18,7 +18,7 @@ from tests.tournament.runs import describe, finish, stored_run
 
 SEED = 918_273_645_546
 FORFEIT = Forfeit(
-    1, 0, 0, "exception: ChosenWords", 'File "/home/org/bot.py"\n  source_line()\nprinted', "rematch /home/org"
+    1, 0, 0, "exception: ChosenWords", 'File "/home/org/bot.py"\n  source_line()\nlast words', "rematch /home/org"
 )
 
 
@@ -39,7 +39,7 @@ def test_a_public_report_gives_nothing_away(capsys, tmp_path, secret):
     with Store.open(stored_run(tmp_path / "season-folder", config, forfeits=[FORFEIT]), write=True) as store:
         store.withdraw(Withdrawal(0, "too many (the last: exception: ChosenWords)", {0: 3, 1: 3}))
         match_seeds = {str(record.seed) for record in StoredRecords(store)}
-    private = [str(SEED), "season-folder", "/home/org", "source_line", "printed", "ChosenWords"]
+    private = [str(SEED), "season-folder", "/home/org", "source_line", "last words", "ChosenWords"]
     shown = everything_shown(capsys, store.folder, tmp_path / "private.html")
     assert [each for each in private if each not in shown] == []
     shown = everything_shown(capsys, store.folder, tmp_path / "public.html", "--public")
