@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from koikoi import Network, Round
+from koikoi import Network, Round, Standings
 from koikoi.cli import main
 from koikoi.strategies.training.trainer import Training
 from tests.released.compare import assert_holds, lines, read, rows
@@ -16,8 +16,8 @@ from tests.released.compare import assert_holds, lines, read, rows
 pytestmark = pytest.mark.usefixtures("files")
 
 RELEASE = "94dc598"
-UNFINISHED = ["unfinished", "unfinished-duel", "unfinished-network"]
-RUNS = ["forfeits", "duel", "searches", *UNFINISHED]
+UNFINISHED = ["unfinished", "unfinished-duel"]
+RUNS = ["forfeits", "duel", "searches", "unfinished-network", *UNFINISHED]
 
 
 def corrected(report):
@@ -61,12 +61,13 @@ def test_a_run_resumes_as_it_began(koikoi, expected, run):
     assert_holds(rows(koikoi("export", run, "--format", "csv")), rows(expected(f"{run}.resumed.csv")))
 
 
-def test_a_run_keeps_its_version_of_the_network_until_it_is_replaced(koikoi, capsys):
-    extend = "tournament", "--extend", "unfinished-network", "--debug"
-    assert main([*extend, "learned"]) == 2
-    assert "--replace learned=learned" in capsys.readouterr().err
-    koikoi(*extend, "random")
-    assert "learned=learned:version=1" in read("unfinished-network/report.html")
+def test_a_run_with_the_older_network_replays_and_goes_on_once_it_is_replaced(koikoi, capsys):
+    assert "learned" in koikoi("replay", "unfinished-network", "--match", "1")
+    assert main(["resume", "unfinished-network", "--debug"]) == 2
+    assert "--replace" in capsys.readouterr().err
+    newer = [f"--replace={name}={name}" for name in Standings.load("unfinished-network").config.names if name != "greedy"]
+    assert json.loads(koikoi("tournament", "--extend", "unfinished-network", *newer, "--debug", "--json"))["complete"]
+    assert json.loads(koikoi("verify", "unfinished-network", "--json"))["mismatches"] == 0
 
 
 def test_a_run_with_an_older_search_is_refused_unmigrated_and_goes_on_with_the_newer(koikoi, capsys):

@@ -105,3 +105,14 @@ def test_a_duel_stops_at_the_same_place_however_its_results_arrive():
     assert state == sprt.advance(results, luck=luck)
     assert state.verdict
     assert state.correction != Correction()
+
+
+@pytest.mark.parametrize("earlier", ["skewed", "upside down"])
+def test_intervals_cover_the_truth_when_a_run_goes_on_with_another_meter(earlier):
+    """As when a later release's network measures the rest of a stored run."""
+    rng, covered = np.random.default_rng(4), []
+    for _ in range(1000):
+        parts = simulate(rng, 100, 150, earlier), simulate(rng, 100, 150)
+        rating = adjusted(*map(np.concatenate, zip(*parts, strict=True)))
+        covered.append(rating.elo_low < 100 < rating.elo_high)
+    assert 0.93 <= np.mean(covered) <= 0.97
