@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from secrets import token_hex
 from koikoi.engine.errors import InputError
 
 _NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+_NAME_KEPT = 48  # in a draft's name, which must fit wherever the file's does
 
 
 @contextmanager
@@ -26,7 +28,7 @@ def replacing(path: Path) -> Iterator[Path]:
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".koikoi-{token_hex(4)}.part")
+        draft = target.with_name(f"{target.name[:_NAME_KEPT]}.{token_hex(4)}{_draft_suffix(target)}")
         try:
             yield draft
             with draft.open("rb+") as file:
@@ -38,6 +40,17 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _draft_suffix(target: Path) -> str:
+    return f"-{zlib.crc32(os.fsencode(target.name)):08x}.part"
+
+
+def remove_drafts(path: Path) -> None:
+    """Delete what a process that was killed while `replacing` this file left. Nobody else may be writing it."""
+    target = Path(os.path.realpath(path))
+    for draft in target.parent.glob(f"*{_draft_suffix(target)}"):
+        draft.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -10,7 +10,7 @@ from koikoi.engine.core.deck import DECK, has, month_cards, months_of
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, SANKO
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
 from koikoi.engine.core.options import Options
-from koikoi.engine.core.scoring import call_factor
+from koikoi.engine.core.scoring import call_factor, yaku_total
 from koikoi.engine.core.state import KOIKOI, PICK_FOR_PLAYED, STOP, STOP_OR_CALL, State
 from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.machine.bits import count, first_index, lowest
@@ -28,6 +28,7 @@ _OWN_CHANCES = (0.7, 0.45, 0.5, 0.2, 0.22)
 _OPPONENT_CHANCES = (0.0, 0.2, 0.05, 0.9, 0.27)
 _FULL_CHANCE_CARDS, _LAST_DRAW = 6.6, 1.4  # chances shrink with the hand, but a draw can still capture
 _OTHER_YAKU_CHANCE = 0.4  # a guess, for a yaku that needs another
+_MOST_RISK = 0.2  # of the opponent's next turn, for a call among yaku of other shapes
 
 _PLACES = 6
 _LANES = 8  # the rest stand for the cards that are in none of the places
@@ -152,8 +153,24 @@ def _position_value(view: State, seat: int, rules: Options, weights: Weights) ->
     return in_hand + mine - weights.caution * theirs
 
 
+@routine
+def _chance_of_losing_next_turn(view: State, seat: int, rules: Options) -> float:
+    """The chance that a card in the opponent's hand, or its draw, takes a card that gives it a stop."""
+    other, outs = 1 - seat, 0
+    hidden = view.stock | view.shown[other]
+    for card in range(48):
+        matches = view.field & months_of(hidden & 1 << card)
+        if matches:
+            pile = view.pile[other] | 1 << card | matches
+            outs += yaku_total(pile, month_cards(view.month), view.calls[other], rules) > view.banked[other]
+    return 1 - (1 - outs / count(hidden)) ** (view.hand_size[other] + 1)
+
+
 @kernel
 def _should_call(view: State, seat: int, rules: Options, weights: Weights) -> bool:
+    # The weights were tuned for the built-in shapes. Other yaku may be so easy that a call is lost at once.
+    if not rules.standard_yaku and _chance_of_losing_next_turn(view, seat, rules) > _MOST_RISK:
+        return False
     (gain, chance), (loss, risk) = _both_prospects(view, seat, rules, weights)
     now = stop_points(view, seat, total_of(view, seat, rules), rules) / view.multiplier
     calls, theirs = view.calls[seat], view.calls[1 - seat]

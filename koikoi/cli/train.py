@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from koikoi.cli.output import notice
+from koikoi.cli.run_flags import interrupting_on_sigterm
 from koikoi.engine.text import printable
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     from koikoi.tournament.training import train
 
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    with interrupting_on_sigterm(), bar:
         display = _Display(bar)
         try:
             result = train(**vars(arguments), progress=display.show)

@@ -1,4 +1,7 @@
 import csv
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +63,36 @@ def test_neither_a_resume_nor_the_workers_change_the_weights(tmp_path, monkeypat
     assert (tmp_path / "whole.curve.csv").read_text() == (tmp_path / "broken.curve.csv").read_text()
 
 
+def test_a_second_training_with_the_same_files_is_refused(tmp_path):
+    def start_others(_):
+        for options in ({"rounds": 5000}, {"resume": True}):
+            with pytest.raises(koikoi.InputError, match="another process holds the training"):
+                koikoi.train(tmp_path / "w.npz", **options)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        koikoi.train(tmp_path / "w.npz", rounds=5000, progress=start_others)
+    assert [path.name for path in tmp_path.iterdir()] == ["w.checkpoint.npz"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_signal_while_saving_leaves_no_draft_for_good(tmp_path, name):
+    program = f"""
+import os, signal, sys
+from koikoi.cli import main
+os.fsync = lambda _: signal.raise_signal(signal.{name})
+sys.exit(main(["train", "--out", "w.npz"]))
+"""
+    ended = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert ended.returncode in (130, -getattr(signal, name))
+    if name == "SIGKILL":  # nothing can tidy up then, so the draft is in plain sight, and the next training deletes it
+        assert len(list(tmp_path.glob("w.checkpoint.npz.*.part"))) == 1
+        with training.TrainingFiles(tmp_path / "w.npz").locked():
+            pass
+    assert not list(tmp_path.iterdir())
+
+
 STEADY = """
 from koikoi import compiled as k
 
@@ -104,7 +137,7 @@ def test_a_counter_strategy_to_a_bot_with_a_memory(tmp_path):
         ("--against nobody", "unknown player"),
         (f"--against {EXAMPLES / 'ten_lines.py'}", "a built-in or a bot in numba"),
         ("--resume --against greedy", "leave out --against"),
-        ("--resume", "cannot read"),
+        ("--resume", "no training to resume"),
         ("--resume --seed 1", "leave out --seed"),
     ],
 )

@@ -65,7 +65,9 @@ def test_a_run_with_the_older_network_replays_and_goes_on_once_it_is_replaced(ko
     assert "learned" in koikoi("replay", "unfinished-network", "--match", "1")
     assert main(["resume", "unfinished-network", "--debug"]) == 2
     assert "--replace" in capsys.readouterr().err
-    newer = [f"--replace={name}={name}" for name in Standings.load("unfinished-network").config.names if name != "greedy"]
+    newer = [
+        f"--replace={name}={name}" for name in Standings.load("unfinished-network").config.names if name != "greedy"
+    ]
     assert json.loads(koikoi("tournament", "--extend", "unfinished-network", *newer, "--debug", "--json"))["complete"]
     assert json.loads(koikoi("verify", "unfinished-network", "--json"))["mismatches"] == 0
 

@@ -2,16 +2,16 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
-from koikoi.engine.files import replacing
+from koikoi.engine.files import lock, remove_drafts, replacing
 from koikoi.engine.policy import Policy
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.learned import network_policy
 from koikoi.strategies.network.model import load_model
-from koikoi.strategies.training.plan import Plan
 from koikoi.strategies.training.trainer import Training
 from koikoi.tournament.training.quick_rating import rate_policies
 
@@ -33,19 +33,31 @@ class TrainingFiles:
     def curve(self) -> Path:
         return self.weights.with_name(f"{self.weights.stem}.curve.csv")
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other trainings away from these files, and clear up after one that was killed."""
+        try:
+            self.weights.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the folder {self.weights.parent}: {error.strerror}") from None
+        held = self.weights.with_name(f"{self.weights.stem}.lock")
+        with lock(held, f"the training {self.weights}", timeout=0):
+            try:
+                for path in (self.checkpoint, self.weights, self.curve):
+                    remove_drafts(path)
+                yield
+            finally:
+                with suppress(OSError):  # Windows keeps a file that is open
+                    held.unlink()
 
-def begin(files: TrainingFiles, plan: Plan, start_from: Path | None) -> Training:
+
+def begin(training: Training, files: TrainingFiles) -> None:
+    """Write the first checkpoint, where no other training's files are."""
     for path in (files.checkpoint, files.weights, files.curve):
         if path.exists():
             fix = "go on with --resume, or choose" if path == files.checkpoint else "choose"
             raise InputError(f"{path} exists: {fix} another --out")
-    training = Training.begin(plan, start_from)
-    try:
-        files.weights.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {files.weights.parent}: {error.strerror}") from None
     training.save_checkpoint(files.checkpoint)
-    return training
 
 
 def run(training: Training, files: TrainingFiles, steps: Iterator[int], yardstick: Policy) -> Iterator[int]:

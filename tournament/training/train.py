@@ -13,7 +13,7 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed
-from koikoi.strategies.greedy import Greedy
+from koikoi.strategies.greedy import GREEDY
 from koikoi.strategies.loading.copies import check_unedited, check_version
 from koikoi.strategies.loading.faults import describe_fault
 from koikoi.strategies.loading.loader import load_player
@@ -73,9 +73,8 @@ def train(
         options |= {"seed": seed, "start": start, "against": against}  # type: ignore[dict-item]
         if given := [f"--{name}" for name, value in options.items() if value is not None]:
             raise InputError(f"--resume follows the stored plan, so leave out {', '.join(given)}")
-        training = Training.from_checkpoint(files.checkpoint)
-        opponent = _stored_opponent(training.plan, files)
-        rivals = _policies(opponent, training.plan)
+        if not files.checkpoint.exists():
+            raise InputError(f"there is no training to resume: {files.checkpoint} is missing")
     else:
         seed, start = choose_seed(seed), _SHIPPED if start is None and against is not None else start
         opponent = None if against is None else parse_players([against])[0]
@@ -86,14 +85,21 @@ def train(
             (_DEFAULT_RATE if start is None else _DEFAULT_RATE_FROM_WEIGHTS) if rate is None else rate,
             opponent.to_dict() if opponent else None,
         )
-        rivals = _policies(opponent, plan)  # a bad opponent must fail before anything is written
+        _policies(opponent, plan)  # a bad opponent must fail before anything is written
         start = shipped_weights(plan.rule_sets[0]) if start == _SHIPPED else start
-        training = begin(files, plan, None if start is None else Path(start))
-    progress(_result(training, files))
-    yardstick = rivals[0] if rivals else Greedy().policy(training.plan.rule_sets[0])
-    with closing(training.steps(workers, partial(_policies, opponent, training.plan))) as steps:
-        for _ in _blaming(opponent, run(training, files, steps, yardstick)):
-            progress(_result(training, files))
+        training = Training.begin(plan, None if start is None else Path(start))
+    with files.locked():
+        if resume:
+            training = Training.from_checkpoint(files.checkpoint)
+            opponent = _stored_opponent(training.plan, files)
+        else:
+            begin(training, files)
+        progress(_result(training, files))
+        rivals = partial(_policies, opponent, training.plan)
+        yardstick = rivals()[0] if opponent else GREEDY
+        with closing(training.steps(workers, rivals)) as steps:
+            for _ in _blaming(opponent, run(training, files, steps, yardstick)):
+                progress(_result(training, files))
     return _result(training, files)
 
 
@@ -112,7 +118,8 @@ def _stored_opponent(plan: Plan, files: TrainingFiles) -> PlayerSpec | None:
         return None
     spec = PlayerSpec.from_dict(plan.against)
     try:
-        check_version(spec)
+        for rules in plan.rule_sets:
+            check_version(spec, rules)
         check_unedited(spec)
     except InputError:
         start = f" and --start {files.weights}" if files.weights.exists() else ""
