@@ -9,7 +9,7 @@ from koikoi.engine.core.counting import shortfall
 from koikoi.engine.core.deck import DECK, has, month_cards, months_of
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, SANKO
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
-from koikoi.engine.core.options import Options
+from koikoi.engine.core.options import Options, plain_options
 from koikoi.engine.core.scoring import call_factor, yaku_total
 from koikoi.engine.core.state import KOIKOI, PICK_FOR_PLAYED, STOP, STOP_OR_CALL, State
 from koikoi.engine.errors import InputError, quoted
@@ -28,8 +28,6 @@ _OWN_CHANCES = (0.7, 0.45, 0.5, 0.2, 0.22)
 _OPPONENT_CHANCES = (0.0, 0.2, 0.05, 0.9, 0.27)
 _FULL_CHANCE_CARDS, _LAST_DRAW = 6.6, 1.4  # chances shrink with the hand, but a draw can still capture
 _OTHER_YAKU_CHANCE = 0.4  # a guess, for a yaku that needs another
-_MOST_RISK = 0.2  # of the opponent's next turn, for a call among yaku of other shapes
-
 _PLACES = 6
 _LANES = 8  # the rest stand for the cards that are in none of the places
 _HEAVIEST = 100
@@ -44,6 +42,7 @@ class Weights(Record):
     call_gain: float  # after a call, points are doubled both ways
     call_loss: float
     call_race: float  # and the opponent moves first
+    max_risk: float  # of the opponent's next turn, for a call among yaku that are not the built-in ones
 
 
 class Outlook(Record):
@@ -169,7 +168,7 @@ def _chance_of_losing_next_turn(view: State, seat: int, rules: Options) -> float
 @kernel
 def _should_call(view: State, seat: int, rules: Options, weights: Weights) -> bool:
     # The weights were tuned for the built-in shapes. Other yaku may be so easy that a call is lost at once.
-    if not rules.standard_yaku and _chance_of_losing_next_turn(view, seat, rules) > _MOST_RISK:
+    if not rules.standard_yaku and _chance_of_losing_next_turn(view, seat, rules) > weights.max_risk:
         return False
     (gain, chance), (loss, risk) = _both_prospects(view, seat, rules, weights)
     now = stop_points(view, seat, total_of(view, seat, rules), rules) / view.multiplier
@@ -210,6 +209,12 @@ def choose_by_prospects(view: State, legal: int, rules: Options, stream: Stream,
 class Heuristic(CompiledStrategy):
     """Weighs its own and the opponent's chances of each yaku, the unseen cards, and the risk of a call."""
 
+    version = 2
+
+    @classmethod
+    def plays_as(cls, version: str, rules: Rules) -> bool:
+        return super().plays_as(version, rules) or (version == "1" and plain_options(rules).standard_yaku)
+
     def __init__(
         self,
         caution: float = 3.0,
@@ -220,9 +225,10 @@ class Heuristic(CompiledStrategy):
         call_gain: float = 1.7,
         call_loss: float = 1.45,
         call_race: float = 0.4,
+        max_risk: float = 0.2,
     ) -> None:
         values = caution, shortfall, brights_bonus, winning_bonus, stopping_bonus, call_gain, call_loss, call_race
-        self._weights = dict(zip(Weights.__annotations__, values, strict=True))
+        self._weights = dict(zip(Weights.__annotations__, (*values, max_risk), strict=True))
         for name, value in self._weights.items():
             if not (isinstance(value, Real) and 0 <= float(value) <= _HEAVIEST):
                 raise InputError(f"{name} must be a number from 0 to {_HEAVIEST}, not {quoted(value)}")
@@ -234,4 +240,5 @@ class Heuristic(CompiledStrategy):
         return Policy(choose_by_prospects, weights)
 
 
-HEURISTIC = Heuristic().policy(Rules())
+HEURISTIC_PLAYOUTS = Heuristic(max_risk=1).policy(Rules())
+"""As the searches play worlds out. Their versions depend on it."""

@@ -18,7 +18,7 @@ LIGHT = {"montecarlo": {"sims": 100}, "ismcts": {"sims": 300}, "champion": {"sim
 SIGNATURES = {
     ("random", 1): "143f77f8c7cbe47c",
     ("greedy", 1): "95dde752aad9be0e",
-    ("heuristic", 1): "fbf6f21d5821a930",
+    ("heuristic", 2): "fbf6f21d5821a930",
     ("montecarlo", 2): "4c69ccdea146099f",
     ("ismcts", 2): "c52a2f90a4e728f4",
     ("learned", 2): "ad015042c5de286a",

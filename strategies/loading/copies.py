@@ -10,6 +10,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.files import replacing
+from koikoi.engine.rules import Rules
 from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.players.files import ELSEWHERE, digest_of, entries_under, named_path
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
@@ -99,12 +100,12 @@ def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
     )
 
 
-def check_version(spec: PlayerSpec) -> None:
+def check_version(spec: PlayerSpec, rules: Rules) -> None:
     """Raise an `InputError` for a built-in that this release plays otherwise."""
-    if spec.form == Form.BUILTIN and spec.version != (version := str(builtin_class(spec.target).version)):
+    if spec.form == Form.BUILTIN and not (builtin := builtin_class(spec.target)).plays_as(spec.version, rules):
         raise InputError(
             f"{spec.name} has changed: the run has version {spec.version} of the built-in, and this koikoi has "
-            f"{version}. Use the koikoi that began the run, enter this version with --replace, or start a new run"
+            f"{builtin.version}. Enter this one with --replace, use the koikoi that began the run, or start a new run"
         )
 
 

@@ -13,12 +13,12 @@ from koikoi.engine.machine.records import new
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.greedy import GREEDY
-from koikoi.strategies.heuristic import HEURISTIC
+from koikoi.strategies.heuristic import HEURISTIC_PLAYOUTS
 from koikoi.strategies.random_play import RANDOM
 from koikoi.strategies.search.playouts import Evaluator, Worlds, greedy_playouts, policy_playouts, random_playouts
 
 PlayoutName = Literal["random", "greedy", "heuristic"]
-_POLICIES = {"random": RANDOM, "greedy": GREEDY, "heuristic": HEURISTIC}
+_POLICIES = {"random": RANDOM, "greedy": GREEDY, "heuristic": HEURISTIC_PLAYOUTS}
 _IN_LANES = {RANDOM.function: random_playouts, GREEDY.function: greedy_playouts}
 _PATIENCE, _RANDOM_PATIENCE = 8, 2
 

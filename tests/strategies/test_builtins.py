@@ -1,7 +1,12 @@
+import dataclasses
+
 import pytest
 
 from koikoi import Action, InputError, Round, Rules
+from koikoi.engine.rules import PRESETS
 from koikoi.strategies.builtin import builtin_class
+from koikoi.strategies.loading.copies import check_version
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.training.quick_rating import rate_policies
 from tests.strategies.positions import RULE_SETS
 
@@ -52,3 +57,17 @@ def test_the_networks_play_for_the_match(name, score, choice):
 def test_parameters_out_of_range(name, parameters):
     with pytest.raises(InputError, match=next(iter(parameters))):
         builtin_class(name)(**parameters)
+
+
+def test_heuristic_does_not_call_into_a_yaku_that_is_there_for_the_taking():
+    rules = Rules(koikoi_limit="unlimited", call_multiplier="own", yaku={"kasu": {"needs": 2}})
+    heuristic, greedy = (builtin_class(name)().policy(rules) for name in ("heuristic", "greedy"))
+    assert rate_policies(heuristic, greedy, rules, 1, 300).elo_low > 0
+
+
+def test_a_run_with_the_older_heuristic_goes_on_only_where_it_plays_the_same():
+    older = dataclasses.replace(parse_players(["heuristic"])[0], version="1")
+    for rules in PRESETS.values():
+        check_version(older, rules)
+    with pytest.raises(InputError, match="--replace"):
+        check_version(older, Rules(yaku={"kasu": {"needs": 2}}))

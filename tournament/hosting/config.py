@@ -43,7 +43,7 @@ class HostConfig(Limits):
 
     def locate(self, spec: PlayerSpec) -> PlayerSpec:
         """What to load for a player."""
-        check_version(spec)
+        check_version(spec, self.rules)
         spec = dataclasses.replace(spec, journal=self.journal_of(spec))
         return moved_to(spec, self.copies[spec.name]) if spec.name in self.copies else spec
 

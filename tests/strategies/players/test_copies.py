@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from koikoi import InputError, iter_matches, resume, run_tournament, tune
+from koikoi import InputError, Rules, iter_matches, resume, run_tournament, tune
 from koikoi.strategies.loading.copies import bundle, check_version, make_copy, moved_to, unbundle
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players import files
@@ -165,9 +165,9 @@ def test_the_same_source_beside_another_helper_is_another_version():
 
 
 def test_a_builtins_version_counts():
-    check_version(spec_of("greedy"))
+    check_version(spec_of("greedy"), Rules())
     with pytest.raises(InputError, match="version 0 of the built-in"):
-        check_version(dataclasses.replace(spec_of("greedy"), version="0"))
+        check_version(dataclasses.replace(spec_of("greedy"), version="0"), Rules())
 
 
 def test_a_parameter_may_name_a_folder_but_not_the_bots_own():
