@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from koikoi.tournament.executors.config import ExecutorConfig
+    from koikoi.tournament.executors import ExecutorConfig
     from koikoi.tournament.running.rematch import rematch
 
     played = rematch(arguments.run, arguments.match, ExecutorConfig(debug=arguments.debug), notice)

@@ -18,7 +18,7 @@ from koikoi.strategies.network.coverage import untrained_warning
 from koikoi.tournament.analysis import kinds
 from koikoi.tournament.analysis.annotating import annotate
 from koikoi.tournament.analysis.sampling import sample_matches
-from koikoi.tournament.executors.config import ExecutorConfig
+from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.ratings.scale import Z95
 from koikoi.tournament.reports.summary.leaks import Example, Leak, LeakSummary, Loss
 from koikoi.tournament.store.records import MatchRecord

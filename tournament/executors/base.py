@@ -9,8 +9,8 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 from koikoi.tournament.hosting.host import Host
 
-Answer = TypeVar("Answer")
-Task: TypeAlias = Callable[[Host], Answer]
+T = TypeVar("T")
+Task: TypeAlias = Callable[[Host], T]
 """Any callable that can be pickled. It is given its worker's host, and may be run again if that worker dies."""
 Done: TypeAlias = tuple[Task[Any], Any]
 """A task, as it was submitted, with its answer."""
@@ -22,7 +22,7 @@ POLL_SECONDS = 0.2
 
 
 class Executor(ABC):
-    """Use it in a `with`, from one thread."""
+    """Runs tasks and hands back their answers. Use it in a `with`, from one thread."""
 
     @property
     @abstractmethod
@@ -40,11 +40,11 @@ class Executor(ABC):
     def close(self) -> None:
         """Abandon what is not done, at once."""
 
-    def map(self, tasks: Iterable[Task[Answer]]) -> Iterator[Answer]:
+    def map(self, tasks: Iterable[Task[T]]) -> Iterator[T]:
         """The answers in order, from an executor that has no other tasks. Tasks are taken as workers need them."""
         waiting = enumerate(tasks)
-        numbers: dict[Task[Answer], int] = {}
-        answers: dict[int, Answer] = {}
+        numbers: dict[Task[T], int] = {}
+        answers: dict[int, T] = {}
         for due in count():
             while due not in answers:
                 for number, task in islice(waiting, max(TASKS_PER_WORKER * self.workers - len(numbers), 0)):

@@ -26,12 +26,11 @@ _DASK_LOGS = logging.getLogger("distributed.client"), logging.getLogger("distrib
 
 
 def _has_no_traceback(record: logging.LogRecord) -> bool:
-    """Dask's tracebacks about a lost scheduler would bury our own message."""
-    return not record.exc_info
+    return not record.exc_info  # Dask's tracebacks about a lost scheduler would bury our own message
 
 
 def _remote_call() -> Callable[..., Any]:
-    """A local function travels by value, and takes and gives bytes, so that the scheduler needs no koikoi."""
+    """A function that calls one of dask_worker.py. Being local, it travels by value: the scheduler needs no koikoi."""
 
     def koikoi(version: str, function: str, *arguments: object) -> Any:
         from importlib import import_module
@@ -46,7 +45,7 @@ def _remote_call() -> Callable[..., Any]:
 class DaskExecutor(Executor):
     def __init__(self, config: HostConfig, address: str, sink: Sink, notify: Callable[[str], object]) -> None:
         config = dataclasses.replace(config, classes=pickle_held(config.players))
-        parcel = pickle.dumps((config, [bundle(config.locate(spec)) for spec in config.players]))
+        setup = pickle.dumps((config, [bundle(config.locate(spec)) for spec in config.players]))
         self._address, self._sink, self._notify = address, sink, notify
         self._run, self._call, self._client = uuid.uuid4().hex, _remote_call(), _connect(address)
         self._futures: dict[Any, tuple[Task[Any], int]] = {}  # with the number of tries
@@ -56,11 +55,11 @@ class DaskExecutor(Executor):
             log.addFilter(_has_no_traceback)
         # As a task and not as scattered data, it outlives every worker that holds it.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            self._parcel = self._client.submit(bytes, parcel, key=f"koikoi-players-{self._run}")
+            self._setup = self._client.submit(bytes, setup, key=f"koikoi-players-{self._run}")
 
     @property
     def workers(self) -> int:
-        """Workers may join and leave at any time."""
+        """The cluster's threads as lately counted, since workers may join and leave at any time."""
         if time.monotonic() > self._counted + _SECONDS_BETWEEN_COUNTS:
             try:
                 if self._client.status != "running":
@@ -74,7 +73,7 @@ class DaskExecutor(Executor):
         return max(self._threads, 1)
 
     def submit(self, task: Task[Any], tries: int = 1) -> None:
-        arguments = VERSION, "perform", self._run, self._parcel, pickle.dumps(task)
+        arguments = VERSION, "perform", self._run, self._setup, pickle.dumps(task)
         try:
             future = self._client.submit(self._call, *arguments, pure=False)
         except Exception:
@@ -123,7 +122,7 @@ class DaskExecutor(Executor):
             log.removeFilter(_has_no_traceback)
 
     def _fetch(self, future: Any) -> bytes | Exception | None:
-        """In a thread of Dask's, since it may wait for the task to be run again. None is for another try."""
+        """A task's reply or error, or None if it needs another try. It may wait, so a thread of Dask's calls it."""
         from distributed import KilledWorker
 
         try:

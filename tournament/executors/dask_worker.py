@@ -17,13 +17,15 @@ from koikoi.tournament.hosting.resources import cpu_count
 _IDLE_SECONDS = 15.0  # then the runner is taken for dead; if it is not, its next task starts everything again
 _RECORDS_KEPT = 1000
 
-_runs: dict[str, "_Run"] = {}
+_runs: dict[str, "_RunWorkers"] = {}
 _lock = threading.RLock()
 
 
-class _Run:
-    def __init__(self, parcel: bytes) -> None:
-        config, bundles = pickle.loads(parcel)
+class _RunWorkers:
+    """The workers that this process keeps for one run, with its copies of the players."""
+
+    def __init__(self, setup: bytes) -> None:
+        config, bundles = pickle.loads(setup)
         self._folder = tempfile.TemporaryDirectory(prefix="koikoi-", ignore_cleanup_errors=True)
         folder, players = Path(self._folder.name), enumerate(zip(config.players, bundles, strict=True))
         self._config = dataclasses.replace(
@@ -58,11 +60,11 @@ class _Run:
         self._folder.cleanup()
 
 
-def perform(key: str, parcel: bytes, task: bytes) -> bytes:
-    """The pickled answer or error, with the log's records since the last call."""
+def perform(key: str, setup: bytes, task: bytes) -> bytes:
+    """Run a pickled task. Returns its pickled answer or error, with the log's records since the last call."""
     with _lock:
         if key not in _runs:
-            _runs[key] = _Run(parcel)
+            _runs[key] = _RunWorkers(setup)
             threading.Thread(target=_close_when_abandoned, args=[key, _runs[key]], daemon=True).start()
         run = _runs[key]
         worker = run.borrow()
@@ -87,7 +89,7 @@ def close(key: str) -> None:
         run.close()
 
 
-def _close_when_abandoned(key: str, run: _Run) -> None:
+def _close_when_abandoned(key: str, run: _RunWorkers) -> None:
     while _runs.get(key) is run:
         time.sleep(1.0)
         with _lock:

@@ -32,7 +32,7 @@ _SHORTAGES = errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOSP
 
 
 class Worker:
-    """The caller's handle. One thread may give it tasks, while another may close it at any time."""
+    """Starts and talks to one worker process. One thread may give it tasks, while another may close it."""
 
     def __init__(self, config: HostConfig, sink: Sink) -> None:
         self._config, self._sink = config, sink
