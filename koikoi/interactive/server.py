@@ -31,7 +31,7 @@ from koikoi.tournament.reports.pages.replay import packed
 from koikoi.tournament.reports.replay.frames import Replay
 
 _HOST = "127.0.0.1"
-_MAX_REQUEST_BYTES = 4096
+_MAX_REQUEST_BYTES, _MOST_BYTES_READ = 4096, 1 << 20  # past the second, the connection is dropped
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",  # each page states the rest of its policy
@@ -92,7 +92,7 @@ class Server:
 
     def _listen(self, open_browser: bool) -> None:
         application = Application([(r".*", _Handler, {"server": self})])
-        HTTPServer(application, max_body_size=_MAX_REQUEST_BYTES).add_socket(self._socket)
+        HTTPServer(application, max_body_size=_MOST_BYTES_READ).add_socket(self._socket)
         print(self.address, flush=True)
         self._notice("Open this address in a browser on this machine. Ctrl-C ends the server; every move is saved.")
         if open_browser:  # a browser in the terminal would not return
@@ -120,6 +120,10 @@ class _Handler(RequestHandler):
             self._refuse(HTTPStatus.FORBIDDEN, "this server answers only its own page, on this machine")
         elif not (slash and secrets.compare_digest(secret.encode(), self._server.secret.encode())):
             self._refuse(HTTPStatus.FORBIDDEN, "open the whole address that `koikoi play --web` printed last")
+        elif len(self.request.body) > _MAX_REQUEST_BYTES:
+            self._refuse(
+                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a request may have {_MAX_REQUEST_BYTES:,} bytes at most"
+            )
 
     def get(self) -> None:
         if self._route == "":

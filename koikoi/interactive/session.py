@@ -134,9 +134,13 @@ class Session:
         return record, [self.tutor.annotation(each.observation) for each in record.decisions() if each.seat == HUMAN]
 
     def verdict(self) -> str:
-        """Of a match that is over."""
-        result = {HUMAN: "You win the match", OPPONENT: "You lose the match", None: "The match is drawn"}
-        return f"{result[self._match.winner]}, {self._match.score[HUMAN]} to {self._match.score[OPPONENT]}."
+        outcome = self._require(Stage.MATCH_OVER).outcome
+        assert outcome
+        mine, theirs = outcome.score
+        result = (
+            "You win the match" if mine > theirs else "You lose the match" if mine < theirs else "The match is drawn"
+        )
+        return f"{result}, {mine} to {theirs}."
 
     def farewell(self, *flags: str) -> str:
         """The commands that lead on from here. `flags` go into the one that resumes."""
@@ -149,7 +153,7 @@ class Session:
 
     def _require(self, stage: Stage) -> Observation:
         if self.stage is not stage:
-            raise InputError(f"that is for the stage '{stage}', and the match is at '{self.stage}'")
+            raise InputError(f"that needs the stage '{stage}', and the match is at '{self.stage}'")
         return self.observe()
 
     def _apply(self, action: Action) -> None:

@@ -70,7 +70,7 @@ class Tutor:
         best, made = advice[0], next(each for each in advice if each.action is action)
         if best.chance - made.chance <= THRESHOLD:
             return None
-        kind = kind_of(obs, action, best.action)
+        kind = kind_of(obs, action, best.action).replace("its own", "your own")
         return Objection(
             action, f"This move {kind}. Your chance to win falls from {best.chance:.1%} to {made.chance:.1%}."
         )

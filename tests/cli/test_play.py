@@ -147,6 +147,25 @@ def test_a_saved_match_starts_only_a_built_in(run, tmp_path, key, player):
     assert not (tmp_path / "MARK").exists()
 
 
+@pytest.mark.parametrize(("answer", "is_made"), [("", False), ("yes", False), ("N", True)])
+def test_the_tutor_offers_to_take_a_costly_move_back(run, answer, is_made):
+    shown = run([*NEW, "--months", "1", "--tutor"], ["7a", answer]).out
+    assert re.search(r"This move .*\sfalls\sfrom\s.*Take it back\?", shown, re.DOTALL)
+    assert any(each.seat == 0 for each in load_match("game.jsonl").decisions()) == is_made
+
+
+def test_the_tutor_can_be_switched_off(run):
+    shown = run([*NEW, "--months", "1", "--tutor"], ["t", "7a"]).out
+    assert "The tutor is off" in shown
+    assert "Take it back" not in shown
+
+
+def test_the_terminal_explains_in_english(run):
+    shown = " ".join(run(NEW, ["h", "y", "r", *script()[1]]).out.split())
+    for words in ("takes the sake cup", "tsukimi-zake moon viewing 5", "From 8 points it is doubled", "A stop pays"):
+        assert words in shown
+
+
 def test_an_interrupt_loses_nothing(run, monkeypatch):
     replies = script()[1][:2]
 
@@ -189,6 +208,9 @@ def test_a_bot_gets_its_hooks_and_its_fault_is_named(run, tmp_path):
     [
         (NEW, "game.jsonl exists"),
         (["play", "gredy"], "did you mean 'greedy'"),
+        ([*GAME, "--port", "80"], "need --web"),
+        ([*GAME, "--web", "--port", "70000"], "from 0 to 65,535"),
+        ([*GAME, "--move-time", "nan"], "--move-time must be"),
         ([*GAME, "--months", "13"], "from 1 to 12"),
         ([*GAME, "--out", "game.jsonl/inside.jsonl"], "cannot create"),
         (["play", "random", "--resume", "game.jsonl"], "is against greedy, not random"),

@@ -44,15 +44,16 @@ function showSheet(rounds) {
     element("li", { title: summary }, element("small", {}, round + 1), classed("span", `by-${winner}`, points))));
 }
 
-function payoutTable(steps) {
-  const rows = steps.map(([words, points]) => element("tr", {}, element("td", {}, capital(words)), element("td", {}, points)));
-  return element("table", { id: "payout" }, ...rows);
+function payoutList(steps) {
+  const rows = steps.map(([words, points]) => element("li", {}, element("span", {}, capital(words)), " ", element("b", {}, points)));
+  return element("ol", { id: "payout" }, ...rows);
 }
 
 function stakesList(stakes) {
-  const side = seat => (stakes[seat].length ? stakes[seat] : [{ text: "out of reach of any more", cards: [] }]).map(({ text, cards }) =>
-    element("li", {}, element("span", {}, classed("span", `by-${seat}`, seat ? "They" : "You"), ` are ${text}`),
-      pictures(cards.length > 4 ? [] : cards)));
+  const row = (seat, text, cards) => element("li", {},
+    element("span", {}, classed("span", `by-${seat}`, seat ? "They" : "You"), ` ${text}`), pictures(cards.length > 4 ? [] : cards));
+  const side = seat => (stakes[seat].length
+    ? stakes[seat].map(({ text, cards }) => row(seat, `are ${text}`, cards)) : [row(seat, "can make nothing more", [])]);
   return element("ul", { id: "stakes" }, ...side(1), ...side(0));
 }
 

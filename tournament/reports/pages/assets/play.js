@@ -3,34 +3,48 @@ const game = find("#game");
 let state = null;  // as the server last told it
 let shown = 0;  // the frame of its round that is on the table
 let selected = null;  // the choice of a card that has been tapped once
-let busy = false, hurried = false, wake = () => {};
+let busy = false, sending = null, hurried = false, wake = () => {};
 
 const nameOf = seat => classed("bdi", `by-${seat}`, state.names[seat]);
-const choiceOf = name => state.choices.find(choice => choice.card === name);
+const choiceOf = name => name && state.choices.find(choice => choice.card === name);
 
-// Sends a request, and shows all that follows until it is the person's turn again. `picked` is the card to take of two.
-async function send(request, form = {}, picked = null) {
-  if (busy) return;
+// One at a time: a tap that comes while a request is being shown is dropped, so nothing is played twice.
+function send(...request) {
+  if (!busy) sending = exchange(...request);
+}
+
+// For a change of settings, which must not be dropped.
+async function sendNext(...request) {
+  hurry();
+  await sending;
+  send(...request);
+}
+
+// Makes a request, and shows all that follows until it is the person's turn again. `picked` is the card to take of two.
+async function exchange(request, form = {}, picked = null) {
   game.ariaBusy = busy = true;
   hurried = false;
-  let fault = null;
-  try {
-    for (;;) {
-      const options = request === "state" ? {} : { method: "POST", body: new URLSearchParams({ ...form, moment: state.moment }) };
-      const response = await fetch(request, options), answer = await response.json();
-      if (answer.state) await advanceTo(answer.state, request !== "state" && response.status !== 409);
-      // After a conflict another tab has moved, and it is enough to have caught up.
-      if (answer.error && response.status !== 409) fault = capital(answer.error);
-      const pick = request === "play" && response.ok && state.frames.at(-2)?.action === "play" && choiceOf(picked);
-      if (fault || !(pick || state.stage === "their move")) break;
-      [request, form, picked] = pick ? ["play", { action: pick.action }] : ["opponent", {}];
-      if (!pick) find("#prompt").textContent = state.prompt;
-    }
-  } catch {
-    fault = "The server does not answer. The match is saved: its terminal has printed the command that goes on with it";
+  let fault = await ask(request, form);
+  const pick = choiceOf(picked);
+  if (!fault && pick && state.frames.at(-2)?.action === "play") fault = await ask("play", { action: pick.action });
+  while (!fault && state.stage === "their move") {
+    find("#prompt").textContent = state.prompt;
+    fault = await ask("opponent");
   }
   game.ariaBusy = busy = false;
   offer(fault);
+  // On a phone, a long answer lies below the table.
+  if (request !== "state") find("#details").firstChild ? find("#dock").scrollIntoView({ block: "nearest" }) : scrollTo(0, 0);
+}
+
+// Shows the server's answer, and returns its complaint if it has one.
+async function ask(request, form = {}) {
+  const options = request === "state" ? {} : { method: "POST", body: new URLSearchParams({ ...form, moment: state.moment }) };
+  const response = await fetch(request, options).catch(() => null);
+  if (!response) return "the server has stopped. The match is saved, and its terminal shows the command that goes on";
+  const answer = await response.json(), isStale = response.status === 409;  // another tab has moved: just catch up
+  if (answer.state) await advanceTo(answer.state, request !== "state" && !isStale);
+  return isStale ? null : answer.error;
 }
 
 async function advanceTo(next, animated) {
@@ -68,12 +82,13 @@ function hurry() {
 function showFrame(index, animated) {
   const frame = state.frames[(shown = index)];
   layTable(frame, animated, Math.min(find("#pace").value / 2, 420));
-  find("#table").classList.toggle("calling", frame.action === "koikoi");
+  find("#table").dataset.banner = frame.action === "koikoi" ? "Koi-koi!" : frame.text ? "" : state.banner;
   find("#where").textContent = frame.where;
   // The latest turn, as one sentence.
   const told = state.frames.slice(0, index + 1).filter(each => each.text);
+  const opening = state.stage === "your move" ? "A card captures one of its own month. Those that can are underlined." : "";
   const turn = told.slice(told.findLastIndex(each => each.action === "play"));
-  find("#log").replaceChildren(...(turn.length ? [nameOf(turn[0].seat), ` ${turn.map(each => each.text).join(", then ")}.`] : []));
+  find("#log").replaceChildren(...(turn.length ? [nameOf(turn[0].seat), ` ${turn.map(each => each.text).join(", then ")}.`] : [opening]));
 }
 
 function clearOffer() {
@@ -99,14 +114,13 @@ function offer(fault) {
   clearOffer();
   selected = null;
   const details = find("#details"), actions = find("#actions");
-  if (fault) Object.assign(find("#fault"), { hidden: false, textContent: `${fault}.` });
+  if (fault) Object.assign(find("#fault"), { hidden: false, textContent: `${capital(fault)}.` });
   if (fault && state?.stage !== "round over" && state?.stage !== "match over") {
     return actions.append(button("Try again", "enter", () => send("state"), "main"));
   }
-  find("#dock").className = state.objection ? "objecting" : "";
   if (state.objection) return offerTakeback(state.objection);
   find("#prompt").textContent = state.prompt;
-  if (state.payout.length) details.append(payoutTable(state.payout));
+  if (state.payout.length && !state.hint) details.append(payoutList(state.payout));
   if (state.stakes && !state.hint) details.append(stakesList(state.stakes));
   if (state.stage === "round over") actions.append(button("Next round", "enter", () => send("next-round"), "main"));
   else if (state.stage === "match over") {
@@ -115,9 +129,8 @@ function offer(fault) {
 }
 
 function offerTakeback({ action, text }) {
-  const card = state.choices.find(choice => choice.action === action).card;
-  deck.get(card)?.classList.add("selected");
-  find("#prompt").append(classed("b", "tutor", "Tutor"), ` ${text}`);
+  highlight(state.choices.find(choice => choice.action === action));
+  find("#prompt").append(classed("span", "tutor", element("b", {}, "Tutor"), ` ${text}`));
   find("#actions").append(
     button("Play it anyway", "p", () => send("play", { action })), button("Hint", "h", () => send("hint")),
     button("Take it back", "enter", () => send("take-back"), "main"));
@@ -140,18 +153,21 @@ function showHint({ adviser, advice }) {
   const choices = advice.map(({ action }) => state.choices.find(choice => choice.action === action));
   const rows = advice.map((each, n) => adviceRow(each, choices[n], () => choices[n].card && select(choices[n])));
   find("#details").append(
-    classed("p", "faint", `First ${adviser}'s choice; each with your chance to win the match. ${state.warning}`),
-    element("ol", { id: "hint" }, ...rows));
+    element("ol", { id: "hint" }, ...rows),
+    classed("p", "faint", `The first is ${adviser}'s choice. Figures are your chance to win the match. ${state.warning}`));
   markCards({ ...state.frames.at(-1), chances: advice.map(({ chance }, n) => ({ card: choices[n].card, chance })) });
   if (choices[0].card) select(choices[0]);
 }
 
-function select(choice) {
-  selected = choice;
+function highlight(choice) {
   for (const [name, card] of deck) {
     card.classList.toggle("selected", name === choice.card);
-    card.classList.toggle("target", choice.takes.includes(name));
+    card.classList.toggle("target", choice.takes?.includes(name) ?? false);
   }
+}
+
+function select(choice) {
+  highlight((selected = choice));
   find("#prompt").textContent = choice.text;
   Object.assign(find("#play"), { disabled: false, textContent: choice.label });
 }
@@ -164,7 +180,8 @@ function play(choice, picked = null) {
 function tap(card) {
   const name = card.dataset.card, choice = choiceOf(name);
   if (selected && (choice === selected || selected.takes.includes(name))) play(selected, name);
-  else if (card.classList.contains("choice")) choice.takes.includes(name) ? play(choice) : select(choice);
+  else if (card.matches("#field .choice")) play(choice);  // a pick has nothing more to show
+  else if (card.matches(".choice")) select(choice);
 }
 
 function step(by) {
@@ -205,16 +222,15 @@ addEventListener("keydown", event => {
 });
 for (const opener of game.querySelectorAll("[data-opens]")) opener.onclick = () => openDialog(opener.dataset.opens);
 for (const dialog of document.querySelectorAll("dialog")) {
-  dialog.onclick = event => event.target === dialog && event.offsetX < 0 && dialog.close();
   dialog.onclose = () => find("#dock").focus({ preventScroll: true });  // or Enter would open it again
 }
-find("#tutor").onchange = ({ target }) => send(target.checked ? "tutor-on" : "tutor-off");
+find("#tutor").onchange = ({ target }) => sendNext(target.checked ? "tutor-on" : "tutor-off");
 find("#pace").value = localStorage.pace ?? find("#pace").value;
 find("#pace").onchange = ({ target }) => (localStorage.pace = target.value);
 find("#new-match").onsubmit = event => {
   event.preventDefault();
   find("#options").close();
-  send("new-match", Object.fromEntries(new FormData(event.target)));
+  sendNext("new-match", Object.fromEntries(new FormData(event.target)));
 };
 // Another tab may have played on meanwhile.
 document.onvisibilitychange = () => document.hidden || send("state");
