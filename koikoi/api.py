@@ -21,6 +21,7 @@ from koikoi.tournament.analysis.hints import Hint, hint
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.runs import resume, run_duel, run_tournament, tune
+from koikoi.tournament.season.updating import run_season
 from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
 from koikoi.tournament.store.records.exporting import export
 from koikoi.tournament.training import TrainingResult, train
@@ -71,6 +72,7 @@ __all__ = [
     "random_rounds",
     "resume",
     "run_duel",
+    "run_season",
     "run_tournament",
     "sample_worlds",
     "score_pile",

@@ -22,6 +22,7 @@ _COMMANDS = {
     "tournament": "play every player against every other, and rank them",
     "duel": "play until it is settled whether A is stronger than B",
     "tune": "fit a player's parameters, and measure the gain",
+    "season": "bring a competition up to date with a folder of entries",
     "resume": "finish an interrupted run",
     "rematch": "have the bots play one match of a run again",
     "report": "the rankings of a stored run, finished or not",

@@ -18,7 +18,7 @@ _KEYS = ("name", "strategy", "command", "requirements")
 
 def folder_player(text: str, folder: Path, parameters: str) -> PlayerSpec:
     """`parameters`, as typed after the folder, are added to its own."""
-    manifest = _manifest(folder / MANIFEST) if isfile(folder / MANIFEST) else {}
+    manifest = read_manifest(folder)
     name = manifest.get("name", folder.name).strip()
     if not syntax.is_name(name):
         raise InputError(f"its name must have 1 to {syntax.MAX_NAME_LENGTH} printable characters, not {quoted(name)}")
@@ -44,19 +44,22 @@ def folder_player(text: str, folder: Path, parameters: str) -> PlayerSpec:
         is_folder=True,
         requirements=requirements.relative_to(folder).as_posix() if requirements else "",
     )
-    return with_files(spec, chain([main], _contents(folder)), [folder])
+    return with_files(spec, chain([main], contents_of(folder)), [folder])
 
 
-def _contents(folder: Path) -> Iterator[Path]:
+def contents_of(folder: Path) -> Iterator[Path]:
+    """The files that a copy of the folder has."""
     for path in entries_under(folder, hidden=True):
         if path.is_symlink() and not (isfile(path) and path.resolve().is_relative_to(folder.resolve())):
             raise InputError(f"{path} is a link to a folder, or leads outside this one: put a copy in its place")
         yield path
 
 
-def _manifest(path: Path) -> dict[str, str]:
-    _inside(path.parent, path.name)
-    stated = read_toml(path, MANIFEST, 'command = "node bot.js"')
+def read_manifest(folder: Path) -> dict[str, str]:
+    """What the folder's bot.toml states, if it has one."""
+    if not isfile(folder / MANIFEST):
+        return {}
+    stated = read_toml(_inside(folder, MANIFEST), MANIFEST, 'command = "node bot.js"')
     for key, value in stated.items():
         if key.lower() not in _KEYS:
             raise unknown(f"key in {MANIFEST}", key, _KEYS)

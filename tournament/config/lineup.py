@@ -12,6 +12,7 @@ from koikoi.engine.errors import InputError, check_range
 from koikoi.strategies.players.spec import PlayerSpec
 
 MAX_PLAYERS = 100
+MAX_RETIRED = 300
 MAX_MATCHES = 100_000_000
 RETIRED = "retired"
 """The reason for withdrawing a player that has done no wrong."""
@@ -79,7 +80,9 @@ class Lineup:
     retirements: tuple[Retirement, ...] = ()
 
     def __post_init__(self) -> None:
-        check_player_count(len(self.players))
+        check_player_count(max(len(self.players) - len(self.retired), min(len(self.players), 2)))
+        if len(self.retired) > MAX_RETIRED:
+            raise InputError(f"a run keeps at most {MAX_RETIRED} retired players and old versions: start a new one")
         check_range("the number of pairs", self.pairs, 1, MAX_MATCHES // 2)
         if len(set(self.names)) < len(self.names):
             raise InputError("each player needs a name of its own: set one with NAME=PLAYER")

@@ -91,6 +91,16 @@ class TournamentOptions(ContestOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SeasonOptions(RunOptions):
+    folder: Folder = dataclasses.field(kw_only=False)
+    players: "Iterable[PlayerLike]" = dataclasses.field(default=(), kw_only=False)
+    matches: int | None = option("for each pairing", "N", default=1000)
+    out: Folder | None = option("the season's folder, the same every time (required)", "DIR")
+    gauntlet: bool = option("play the first player against each of the rest", unset=False)
+    trusted: bool = option("play the entries with no sandbox", unset=False)
+
+
+@dataclass(frozen=True, kw_only=True)
 class DuelOptions(ContestOptions):
     first: "PlayerLike | None" = dataclasses.field(default=None, kw_only=False)
     second: "PlayerLike | None" = dataclasses.field(default=None, kw_only=False)

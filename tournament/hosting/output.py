@@ -97,7 +97,7 @@ class OutputLog:
 
     def _log(self, lines: bytes) -> None:
         if lines:
-            LOG.info("%s: %s", self.name, _text(lines))
+            LOG.info("%s: %s", self.name, _text(lines), extra={"printed_by": self.name})
 
 
 def _text(printed: bytes) -> str:

@@ -18,8 +18,7 @@ from koikoi.tournament.store.database import refuse_existing
 RESULTS = Path("results")
 RULES_FILE = "run-rules.toml"
 REPORT_FILE = "report.html"
-
-_COPIES = "players"
+COPIES = "players"
 
 
 def path_of(folder: Folder) -> Path:
@@ -45,7 +44,11 @@ def new_folder() -> Path:
 def check_free(folder: Path) -> None:
     """Refuse a folder in which a new run would overwrite something, before any time is spent on loading."""
     refuse_existing(folder)
-    for name in (REPORT_FILE, RULES_FILE, _COPIES):
+    check_absent(folder, REPORT_FILE, RULES_FILE, COPIES)
+
+
+def check_absent(folder: Path, *names: str | Path) -> None:
+    for name in names:
         if os.path.lexists(folder / name):
             raise InputError(f"the run could overwrite {folder / name}: choose another folder")
 
@@ -56,7 +59,7 @@ def homes_in(folder: Path, config: RunConfig) -> list[Path]:
     for number, name in enumerate((spec.name for spec in config.players), 1):
         safe = re.sub(r"[^\w-]+", "-", name)[:50].strip("-") or "bot"
         names.append(f"{safe}.{number}" if safe.casefold() in map(str.casefold, names) else safe)
-    return [folder.resolve() / _COPIES / name for name in names]
+    return [folder.resolve() / COPIES / name for name in names]
 
 
 def rules_argument(folder: Path, rules: Rules) -> str:

@@ -15,14 +15,17 @@ MAX_LOG_BYTES = 2 << 20  # and as much again in run.log.1
 
 _EARLY_RECORDS = 200
 
+Printed = Callable[[str, str], object]
+"""Takes a player's name, and lines that it has printed."""
+
 
 class RunLog:
     """It keeps the records that come before the run has a folder. No failure to write one stops the run."""
 
-    def __init__(self, echo: Callable[[str], object] | None = None) -> None:
+    def __init__(self, echo: Callable[[str], object] | None = None, printed: Printed | None = None) -> None:
         self._early: deque[logging.LogRecord] = deque(maxlen=_EARLY_RECORDS)
         self._file: _QuietFile | None = None
-        self._echo = echo
+        self._echo, self._printed = echo, printed
 
     def open(self, folder: Path) -> None:
         self.close()
@@ -33,6 +36,8 @@ class RunLog:
     def take(self, record: logging.LogRecord, *, echo: bool = True) -> None:
         if echo and self._echo:
             self._echo(record.getMessage())
+        if self._printed and (player := getattr(record, "printed_by", None)):
+            self._printed(player, record.getMessage().removeprefix(f"{player}: "))
         if self._file:
             self._file.handle(record)
         else:

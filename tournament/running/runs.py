@@ -31,7 +31,7 @@ from koikoi.tournament.running.copies import copying, is_tried, review
 from koikoi.tournament.running.folders import path_of
 from koikoi.tournament.running.guard import GuardedExecutor
 from koikoi.tournament.running.jobs import build_environments, host_config
-from koikoi.tournament.running.logs import LOG_FILE, RunLog
+from koikoi.tournament.running.logs import LOG_FILE, Printed, RunLog
 from koikoi.tournament.running.progress import ProgressListener, RunProgress
 from koikoi.tournament.running.session import Session
 from koikoi.tournament.running.tuning import Trials, check_extremes, new_tuning
@@ -67,18 +67,20 @@ def resume(options: ResumeOptions) -> Standings:
 class Runner:
     """Plays one run. Nothing is written until every player has loaded."""
 
-    def __init__(self, options: Options, listener: ProgressListener | None = None) -> None:
+    def __init__(
+        self, options: Options, listener: ProgressListener | None = None, printed: Printed | None = None
+    ) -> None:
         self._options, self._listener = options, listener or ProgressListener()
         self._executor_config = ExecutorConfig(**values_of(options, ExecutorOptions))
-        self._log = RunLog(self._listener.notice if options.debug else None)
+        self._log = RunLog(self._listener.notice if options.debug else None, printed)
 
     def play(self) -> Standings:
         if isinstance(options := self._options, ResumeOptions):
             return self._resume(options.run)
         if isinstance(options, TuneOptions):
-            return self._begin(new_tuning(options), options.out)
+            return self.begin(new_tuning(options), options.out)
         if options.extend is None:
-            return self._begin(new_run(options, self._listener.notice), options.out)
+            return self.begin(new_run(options, self._listener.notice), options.out)
         if options.out is not None and path_of(options.out).resolve() != path_of(options.extend).resolve():
             raise InputError("an extension stays in the run's own folder: leave out --out")
         with Store.open(path_of(options.extend), write=True) as store:
@@ -96,10 +98,11 @@ class Runner:
                 self._play(store, executor)
             return self._conclude(store)
 
-    def _begin(self, run: RunConfig, out: Folder | None) -> Standings:
+    def begin(self, run: RunConfig, out: Folder | None, *, repeatable: bool = True) -> Standings:
+        """Store a new run, with the command that repeats it if there is one, and play it."""
         folder = folders.new_folder() if out is None else path_of(out)
         folders.check_free(folder)
-        run = with_command(run, folder)
+        run = with_command(run, folder) if repeatable else run
         with ExitStack() as kept:
             kept.enter_context(closing(self._log))
             if out is None:
