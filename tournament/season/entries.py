@@ -109,7 +109,7 @@ def _unzip(path: Path, folder: Path) -> None:
                 member.filename = member.filename.replace("\\", "/")  # as PowerShell writes it
                 _check_member(member)
             folder.mkdir(parents=True)
-            archive.extractall(folder)
+            archive.extractall(folder, members)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
