@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 
 from koikoi.engine.core import deck
+from koikoi.engine.drawing import Drawable
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Frozen:
             object.__setattr__(self, name, value)
 
 
-class Card(Frozen):
+class Card(Frozen, Drawable):
     """One of the 48 cards: `Card("8a")`. There is one object for each, and they sort in card order."""
 
     __slots__ = ("flower", "index", "kind", "month", "name", "title")
@@ -149,7 +150,7 @@ def _parse_bits(cards: CardsLike) -> int:
 _parse_text = lru_cache(maxsize=1024)(_parse_bits)  # bots spell out the same sets at every move
 
 
-class Cards(Frozen, Set[Card]):
+class Cards(Frozen, Drawable, Set[Card]):
     """A read-only set of cards: `Cards("1a 3a 8a")`. It iterates in card order, and `"1a" in cards` works."""
 
     __slots__ = ("bits",)

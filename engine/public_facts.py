@@ -11,6 +11,7 @@ from koikoi.engine.core import state as codes
 from koikoi.engine.core.deck import has_whole_month
 from koikoi.engine.core.definitions import BUILT_IN, KUTTSUKI, TESHI
 from koikoi.engine.core.entries import after_round, packed_options
+from koikoi.engine.drawing import Drawable
 from koikoi.engine.rules import Rules
 from koikoi.engine.yaku import held_yaku
 
@@ -63,7 +64,7 @@ def event_of(entry: int) -> Event:
     )
 
 
-class PublicFacts:
+class PublicFacts(Drawable):
     __slots__ = ("_rules", "_state")
     _rules: Rules
     _state: bytes  # a field is read only when it is asked for, so a simple bot pays for little

@@ -4,6 +4,7 @@ from koikoi.engine.actions import Action, Phase
 from koikoi.engine.batch import Deals, RandomRounds, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.cards import Card, Cards, Kind
 from koikoi.engine.decisions import Batch
+from koikoi.engine.drawing import Drawable
 from koikoi.engine.encoding import decode, encode
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.match import Match
@@ -81,3 +82,12 @@ __all__ = [
     "tune",
     "yaku_totals",
 ]
+
+
+def _draw(value: object) -> str | None:
+    from koikoi.tournament.reports.pages.notebook import html_of  # the pages are slow to import
+
+    return html_of(value)
+
+
+Drawable.draw = _draw

@@ -44,7 +44,9 @@ class HostConfig(Limits):
     def locate(self, spec: PlayerSpec) -> PlayerSpec:
         """What to load for a player."""
         check_version(spec, self.rules)
-        spec = dataclasses.replace(spec, journal=self.journal_of(spec))
+        # A job's players come from the store, which keeps no handle.
+        handle = next((each.handle for each in self.players if each.name == spec.name), "")
+        spec = dataclasses.replace(spec, handle=spec.handle or handle, journal=self.journal_of(spec))
         return moved_to(spec, self.copies[spec.name]) if spec.name in self.copies else spec
 
     def journal_of(self, spec: PlayerSpec) -> str:

@@ -2,12 +2,13 @@
 
 import os
 
+from koikoi.engine.drawing import Drawable
 from koikoi.tournament.config.options import Luck
 from koikoi.tournament.reports.summary import Summary
 from koikoi.tournament.store import PublicStore, Store
 
 
-class Standings(Summary):
+class Standings(Summary, Drawable):
     """A run's results, finished or not. `print` gives the report, and `standings["greedy"]` a player's figures."""
 
     @staticmethod

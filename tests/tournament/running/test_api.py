@@ -9,7 +9,7 @@ from koikoi import InputError, Standings, Strategy, resume, run_tournament
 from koikoi.cli import main
 from koikoi.tournament.reports import pages
 from tests.manual import blocks_of
-from tests.tournament.running.support import Command, bot, contents
+from tests.tournament.running.support import Command, bot, contents, forfeits
 
 
 def notebook_class(act):
@@ -21,6 +21,17 @@ def test_the_manuals_example_runs():
     Path("script.py").write_text(example)
     with Command(module="script") as script:
         assert script.communicate()[0].splitlines()[1:] == ["stronger", "True"]
+
+
+def test_a_notebooks_class_is_found_by_a_worker_that_has_to_load_it_again():
+    def act(self, obs):
+        if not Path("exited").exists() and Path("run/run.sqlite").exists():
+            Path("exited").touch()
+            os._exit(3)
+        return obs.legal_actions[0]
+
+    standings = run_tournament([notebook_class(act), "greedy"], matches=4, months=1, workers=1, out="run")
+    assert forfeits(standings) == {("Typed", "exit"): 1}
 
 
 def test_debug_plays_in_this_process_with_no_limits(capfd):

@@ -21,10 +21,12 @@ def write_replay(
     notes: Iterable[MatchNote] = (),
 ) -> None:
     """Write one match as a page that needs no other file."""
-    replay = Replay(record, annotations, notes, luck=True)
-    write_page(
-        "replay.html", path, names=replay.names, matches={f"match-{replay.number}": packed(replay)}, has_report=False
-    )
+    write_page("replay.html", path, **replay_values(Replay(record, annotations, notes, luck=True)))
+
+
+def replay_values(replay: Replay) -> dict[str, Any]:
+    """What replay.html is rendered from."""
+    return {"names": replay.names, "matches": {f"match-{replay.number}": packed(replay)}, "has_report": False}
 
 
 def packed(replay: Replay) -> str:

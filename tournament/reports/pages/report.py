@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from datetime import date
+from typing import Any
 
 from koikoi.tournament.reports.pages import charts
 from koikoi.tournament.reports.pages.rendering import write_page
@@ -22,25 +23,17 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
     Pass the store's `standings` if you have them already, or to choose the anchor.
     """
     standings = standings or Summary(store)
-    # A season's old versions would crowd out its entrants.
-    shown = standings.ranked + ([] if standings.public else standings.unranked)
+    shown = _shown(standings)
     names, records = [player.name for player in shown], StoredRecords(store)
     sides = (side for pairing in standings.pairings for side in (pairing, pairing.reversed()))
     write_page(
         "report.html",
         path,
-        standings=standings,
         run=standings.config,
-        shown=shown,
-        places={player.name: place for place, player in enumerate(standings.ranked)},
         today=date.today(),
         meetings={side.players: side for side in sides if side.matches},
-        remarks=remarks,
         duel=duel,
         colour_of=charts.colour_of,
-        colours={name: charts.colour_of(index) for index, name in enumerate(names[: charts.COLOURS])},
-        ranking_chart=charts.ranking_chart(shown, standings.anchor_elo) if len(standings.players) > 2 else None,
-        history_chart=charts.history_chart(shown, standings.history, standings.anchor_elo),
         # Of two players, the second's leads only mirror the first's.
         lead_charts=charts.lead_charts(names[:1] if len(standings.players) == 2 else names, standings.pairings),
         matches={
@@ -50,7 +43,27 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
         path_charts=path_charts(standings.tuning) if standings.tuning else [],
         has_report=True,
         public=standings.public,
+        **ranking_values(standings),
     )
+
+
+def ranking_values(standings: Summary) -> dict[str, Any]:
+    """What report-ranking.html is rendered from."""
+    shown = _shown(standings)
+    return {
+        "standings": standings,
+        "shown": shown,
+        "places": {player.name: place for place, player in enumerate(standings.ranked)},
+        "remarks": remarks,
+        "colours": {each.name: charts.colour_of(index) for index, each in enumerate(shown[: charts.COLOURS])},
+        "ranking_chart": charts.ranking_chart(shown, standings.anchor_elo) if len(standings.players) > 2 else None,
+        "history_chart": charts.history_chart(shown, standings.history, standings.anchor_elo),
+    }
+
+
+def _shown(standings: Summary) -> list[PlayerStanding]:
+    """A season's old versions would crowd out its entrants."""
+    return standings.ranked + ([] if standings.public else standings.unranked)
 
 
 def _telling(standings: Summary, players: list[PlayerStanding]) -> Iterator[int]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple, TypeVar
 
 from koikoi.engine.cards import CARDS, Card, Cards, cards_of
+from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
 
@@ -45,6 +46,26 @@ class Snapshot(NamedTuple):
             calls=position.calls,
             score=outcome.score if outcome else position.score,
             multiplier=1 if outcome else position.multiplier,
+        )
+
+    @staticmethod
+    def seen_in(obs: Observation) -> "Snapshot":
+        """What one player knows, with that player first. Of the other's hand it has only the cards that were shown."""
+        outcome = obs.outcome
+        score = (outcome.score[obs.seat], outcome.score[1 - obs.seat]) if outcome else (obs.score, obs.opponent_score)
+        return Snapshot(
+            month=obs.month,
+            dealer=int(not obs.is_dealer),
+            player=None if outcome else int(not obs.legal_actions),
+            hands=(obs.hand, obs.opponent_shown),
+            piles=(obs.pile, obs.opponent_pile),
+            field=obs.field,
+            pending=obs.pending,
+            stock_size=obs.stock_size,
+            yaku=(obs.yaku, obs.opponent_yaku),
+            calls=(obs.calls, obs.opponent_calls),
+            score=score,
+            multiplier=1 if outcome else obs.multiplier,
         )
 
     @staticmethod

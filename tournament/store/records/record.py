@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from koikoi.engine.actions import Action
+from koikoi.engine.drawing import Drawable
 from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.observation import Observation
 from koikoi.engine.round import Round, sequel_of
@@ -43,7 +44,7 @@ class Difference:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class MatchRecord:
+class MatchRecord(Drawable):
     """Pairs are indexed by seat. In a match that is unfinished or forfeited, the last round may not be over."""
 
     names: tuple[str, str]

@@ -2,6 +2,7 @@
 const packedMatches = JSON.parse(find("#matches").textContent);
 const viewer = find("#viewer"), report = find("#report");
 const SWIPE_PIXELS = 40;
+const inNotebook = location.protocol === "about:"; // there it has no address, and must not take the keyboard
 let match, matchKey, at = 0, reportScroll = null;
 
 async function unpack(text) {
@@ -140,7 +141,7 @@ async function route(event) {
   if (report) report.hidden = opening;
   find("#absent").hidden = !absent;
   for (const number of document.querySelectorAll("#absent span")) number.textContent = absent?.[1];
-  if (opening) viewer.focus({ preventScroll: true });
+  if (opening && !inNotebook) viewer.focus({ preventScroll: true });
   if (opening || absent) scrollTo(0, 0);
   else if (closing && reportScroll !== null) scrollTo(0, reportScroll);
   else if (closing) document.getElementById(name)?.scrollIntoView();
@@ -148,7 +149,7 @@ async function route(event) {
 
 addEventListener("hashchange", route);
 // Once a key or a finger is lifted, and not at every frame: browsers limit how often an address may change.
-for (const kind of ["keyup", "click", "pointerup", "change"]) {
+for (const kind of inNotebook ? [] : ["keyup", "click", "pointerup", "change"]) {
   viewer.addEventListener(kind, event => {
     if (!event.target.closest("a") && event.key !== "Escape") history.replaceState(null, "", `#${matchKey}/${at}`);
   });

@@ -1,0 +1,14 @@
+"""Objects that a notebook shows as pictures."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+
+class Drawable:
+    """The art lies with the pages, above the engine, so `koikoi.api` supplies `draw`. None leaves the text to show."""
+
+    __slots__ = ()
+    draw: ClassVar[Callable[[object], str | None]] = lambda _: None
+
+    def _repr_html_(self) -> str | None:
+        return Drawable.draw(self)
