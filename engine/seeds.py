@@ -4,7 +4,6 @@ import hashlib
 import json
 import secrets
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from koikoi.engine.errors import check_range
 
@@ -23,7 +22,6 @@ def derive_key(seed: int | str, *purpose: str | int) -> int:
     return int.from_bytes(digest, "little") >> 1
 
 
-@lru_cache(maxsize=16)  # a run's pairings mostly share a seed
 def deal_key(seed: int) -> int:
     return derive_key(seed, "deals")
 

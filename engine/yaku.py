@@ -94,7 +94,13 @@ def listed_yaku(yaku: Mapping[str, int]) -> str:
 
 def held_yaku(pile: int, month: int, calls: int, rules: Rules) -> dict[str, int]:
     """The yaku that score, with their points. `month` is 0 for none."""
-    return dict(_held_yaku(int(pile), month, calls > 0, rules))
+    pile, relevant = int(pile), 0
+    for pool, needs, cards in _thresholds(month, rules):
+        if (pile & pool).bit_count() >= needs:
+            relevant |= cards
+    if not relevant:
+        return {}
+    return _itemize(pile & relevant, month if pile & _MONTHS[month] == _MONTHS[month] else 0, calls > 0, rules).copy()
 
 
 def progress_of(pile: int, opponent_pile: int, month: int, rules: Rules) -> dict[str, Progress]:
@@ -105,17 +111,6 @@ def progress_of(pile: int, opponent_pile: int, month: int, rules: Rules) -> dict
 @lru_cache(4)  # a bot often asks again for each action that it weighs
 def _progress_of(piles: int, month: int, rules: Rules) -> dict[str, Progress]:
     return {name: track(piles & relevant) for name, relevant, track in _trackers(month, rules)}
-
-
-@lru_cache(_CACHED)
-def _held_yaku(pile: int, month: int, called: bool, rules: Rules) -> dict[str, int]:
-    relevant = 0
-    for pool, needs, cards in _thresholds(month, rules):
-        if (pile & pool).bit_count() >= needs:
-            relevant |= cards
-    if not relevant:
-        return {}
-    return _itemize(pile & relevant, month if pile & _MONTHS[month] == _MONTHS[month] else 0, called, rules)
 
 
 @lru_cache(_CACHED)

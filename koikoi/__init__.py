@@ -19,7 +19,7 @@ else:
         if name == "__all__" or not (name.startswith("_") or find_spec(f"koikoi.{name}")):
             api = import_module("koikoi.api")
             if name == "__all__" or name in api.__all__:
-                return getattr(api, name)
+                return globals().setdefault(name, getattr(api, name))  # a bot may ask at every move
         raise AttributeError(f"module 'koikoi' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

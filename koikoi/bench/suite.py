@@ -30,7 +30,7 @@ CALLS: dict[str, tuple[str, Workload]] = {
     "ismcts_sims": ("ismcts simulations", workloads.simulations),
     "montecarlo_playouts": ("montecarlo playouts", workloads.playouts),
     "copies_and_moves": ("Round.copy() and apply()", workloads.copies_and_moves),
-    "yaku_readings": ("obs.yaku and obs.progress", workloads.yaku_readings),
+    "readings": ("observations read in full", workloads.readings),
     "encodings": ("encoded observations", workloads.encodings),
     "vector_steps": ("VectorEnv steps", workloads.vector_steps),
     **({"pettingzoo_steps": ("PettingZoo steps", workloads.pettingzoo_steps)} if find_spec("pettingzoo") else {}),

@@ -150,11 +150,14 @@ def copies_and_moves() -> int:
     return visited
 
 
-def yaku_readings() -> int:
-    """`yaku` and `progress`, in more positions than their caches hold."""
-    seen = decisions(50)
-    held = [obs.yaku.keys() <= obs.progress.keys() for obs in seen]
-    require(all(held), "progress")
+def readings() -> int:
+    """All that a curious bot reads, in more positions than the caches behind it hold."""
+    seen, held, wanted = decisions(50), 0, 0
+    for obs in seen:
+        held += len(obs.yaku) + len(obs.history)
+        for action in obs.legal_actions:
+            wanted += len(obs.captures(action) & obs.progress["sanko"].wanted & Cards("1a 3a 8a"))
+    require(0 < wanted < held, "observations")
     return len(seen)
 
 

@@ -7,6 +7,7 @@ import gc
 import glob
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -75,6 +76,13 @@ class _CompilerNotices(logging.Handler):
         notice(record.getMessage())
 
 
+def _restart_in_utf8() -> None:
+    """Under an ASCII locale Python can spell no accent in a word or a path, unless it starts in its UTF-8 mode."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        variables = {"PYTHONIOENCODING": "ascii", **os.environ, "PYTHONUTF8": "1"}  # the terminal is still ASCII
+        os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], variables)
+
+
 def main(words: Sequence[str] | None = None) -> int:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or Python's exit spends a third of a second searching numba's objects for garbage
@@ -85,6 +93,7 @@ def main(words: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a character is no reason to fail
     if words is None:
+        _restart_in_utf8()
         words = expand_wildcards(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     try:
         status = _run(words)

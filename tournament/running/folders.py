@@ -59,7 +59,7 @@ def homes_in(folder: Path, config: RunConfig) -> list[Path]:
     for number, name in enumerate((spec.name for spec in config.players), 1):
         safe = re.sub(r"[^\w-]+", "-", name)[:50].strip("-") or "bot"
         names.append(f"{safe}.{number}" if safe.casefold() in map(str.casefold, names) else safe)
-    return [folder.resolve() / COPIES / name for name in names]
+    return [folder.resolve() / COPIES / os.fsdecode(name.encode()) for name in names]  # UTF-8 in any locale
 
 
 def rules_argument(folder: Path, rules: Rules) -> str:
