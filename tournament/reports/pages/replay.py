@@ -17,7 +17,7 @@ from koikoi.tournament.store.records.record import MatchRecord
 def write_replay(
     record: MatchRecord,
     path: str | os.PathLike[str],
-    annotations: Iterable[Annotation] | None = None,
+    annotations: Iterable[Annotation] = (),
     notes: Iterable[MatchNote] = (),
 ) -> None:
     """Write one match as a page that needs no other file."""
@@ -79,7 +79,8 @@ def frame_json(frame: Frame) -> dict[str, Any]:
 def _decision_json(frame: Frame) -> dict[str, Any]:
     """The position, and what the players said. The mover's values of actions go beside the analysis's chances."""
     beside = {str(candidate.action) for candidate in frame.candidates}
-    values, lines = {}, []
+    values: dict[str, str] = {}
+    lines = []
     for note in frame.notes:
         own = {key: value for key, value in note.values.items() if key in beside and note.seat == frame.seat}
         values |= {key: value_words(value) for key, value in own.items()}

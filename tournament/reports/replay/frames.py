@@ -1,13 +1,11 @@
 """A match as the frames that a viewer steps through."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import Cards, cards_of
-from koikoi.engine.errors import InputError
 from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event, Outcome
 from koikoi.engine.round import Round
@@ -21,8 +19,7 @@ _MOST_MISTAKES = 9  # the terminal viewer has a digit for each
 _MOST_NOTES = 300  # of a frame, which both players' hooks may share with a decision
 
 
-@dataclass(frozen=True)
-class Annotation:
+class Annotation(NamedTuple):
     """The chance to win after each legal action of one decision."""
 
     round: int
@@ -101,7 +98,7 @@ class Replay:
     def __init__(
         self,
         record: MatchRecord,
-        annotations: Iterable[Annotation] | None = None,
+        annotations: Iterable[Annotation] = (),
         notes: Iterable[MatchNote] = (),
         *,
         luck: bool = False,
@@ -111,7 +108,7 @@ class Replay:
         self.outcomes: list[Outcome | None] = [played.outcome for played in record.rounds]
         self.frames: list[Frame] = []
         self.starts: list[int] = []
-        chances = _checked_chances(record, annotations or ())
+        chances = {(each.round, each.event): each.chances for each in annotations}
         for index, played in enumerate(record.rounds):
             self.starts.append(len(self.frames))
             self.frames += round_frames(played, index, chances)
@@ -128,11 +125,9 @@ class Replay:
         from koikoi.strategies.network.luck_meter import LuckMeter  # most reports need no network
 
         by_round = LuckMeter(record.rules).of_rounds(record.rounds)["by_seat"]
-        *rounds, result = self.frames
-        self.frames = [
-            frame if frame.event else frame._replace(luck=tuple(by_round[frame.round].tolist())) for frame in rounds
-        ]
-        self.frames.append(result._replace(luck=tuple(by_round.sum(axis=0).tolist())))
+        ends = [index for index, frame in enumerate(self.frames) if not frame.event]
+        for index, luck in zip(ends, [*by_round[: len(ends) - 1], by_round.sum(axis=0)], strict=True):
+            self.frames[index] = self.frames[index]._replace(luck=tuple(luck.tolist()))
 
     def _index_of(self, note: MatchNote) -> int:
         last = len(self.frames) - 1
@@ -148,22 +143,9 @@ class Replay:
         return max((start for start in self.starts if start < index), default=0)
 
 
-_Chances = dict[tuple[int, int], Mapping[Action, float]]
-
-
-def _checked_chances(record: MatchRecord, annotations: Iterable[Annotation]) -> _Chances:
-    chances = {(each.round, each.event): each.chances for each in annotations}
-    histories = [played.history for played in record.rounds] if chances else []
-    for (index, number), values in chances.items():
-        exists = 0 <= index < len(histories) and 0 <= number < len(histories[index])
-        if not exists or histories[index][number].action not in values:
-            raise InputError(f"the annotation of round {index}, event {number} fits no decision of this match")
-        if not all(0 <= chance <= 1 for chance in values.values()):
-            raise InputError(f"the annotation of round {index}, event {number} has a chance that is not from 0 to 1")
-    return chances
-
-
-def round_frames(played: Round, index: int, chances: _Chances) -> Iterator[Frame]:
+def round_frames(
+    played: Round, index: int, chances: Mapping[tuple[int, int], Mapping[Action, float]]
+) -> Iterator[Frame]:
     """The frames of the round with this index, as far as it has been played."""
     position, history = played.rewound(), played.history
     title = f"Round {index + 1} of {played.rules.months}"

@@ -123,6 +123,7 @@ def _tuning(tuning: Tuning) -> Iterator[RenderableType]:
     table = bare_table(Column("Parameter"), *figure_columns("Untuned", "So far" if tuning.matches_left else "Tuned"))
     for each in tuning.plan.parameters:
         table.add_row(*map(plain, (each.name, each.start, tuning.values[each.name])))
-    yield from (table, *map(plain, tuning.remarks), "", plain(tuning.conclusion, "bold"))
+    yield table
+    yield from (*map(plain, tuning.remarks), Text(), plain(tuning.conclusion, "bold"))
     yield plain("The best so far:" if tuning.matches_left else "The tuned player:")
     yield pasteable(shlex.quote(tuning.player))

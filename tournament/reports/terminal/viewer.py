@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from rich.console import Console
 from rich.text import Text
@@ -26,8 +26,10 @@ if TYPE_CHECKING:
 _WIDEST = 100
 _CAPTION_LINES = 4
 
+_Page = Literal["board", "mistakes", "position"]
 
-def show_replay(record: MatchRecord, annotations: Iterable[Annotation] | None = None) -> None:
+
+def show_replay(record: MatchRecord, annotations: Iterable[Annotation] = ()) -> None:
     """Let the user step through a match; off a terminal, print all of it."""
     replay, console = Replay(record, annotations, luck=True), Console()
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal:
@@ -38,8 +40,8 @@ def show_replay(record: MatchRecord, annotations: Iterable[Annotation] | None = 
 
 class Viewer:
     def __init__(self, replay: Replay) -> None:
-        self.replay, self.index, self.lists_mistakes = replay, 0, False
-        self.shows_position = False
+        self.replay, self.index = replay, 0
+        self.page: _Page = "board"
         self._console = Console(force_terminal=True, color_system="256", legacy_windows=False)
 
     def run(self) -> None:
@@ -52,7 +54,7 @@ class Viewer:
             control = FormattedTextControl(lambda: self._as_ansi(draw, application.output.get_size().columns))
             return Window(
                 control,
-                wrap_lines=Condition(lambda: self.shows_position),
+                wrap_lines=Condition(lambda: self.page == "position"),
                 always_hide_cursor=True,
                 height=_CAPTION_LINES + 1 if fixed else None,
             )
@@ -69,10 +71,10 @@ class Viewer:
 
     def body(self, width: int) -> Text:
         replay, frame = self.replay, self.replay.frames[self.index]
-        if self.lists_mistakes:
+        if self.page == "mistakes":
             title = Text(f"{MISTAKES_TITLE}\n", "bold")
             return Text("\n").join([title, *mistake_lines(replay)])
-        if self.shows_position:
+        if self.page == "position":
             return Text(frame.observation.to_text() if frame.observation else "No decision here.")
         title = Text.assemble((frame.where, "bold"), (f"  match {replay.number}, {replay.rules}", "dim"))
         title.truncate(width, overflow="ellipsis")
@@ -80,7 +82,7 @@ class Viewer:
 
     def footer(self, width: int) -> Text:
         frame = self.replay.frames[self.index]
-        if self.lists_mistakes:
+        if self.page == "mistakes":
             caption, keys = [], f"1-{len(self.replay.mistakes)} go to a mistake   m back   q quit"
         else:
             parts = sentence(self.replay, frame), *chances_lines(frame), *luck_lines(self.replay, frame)
@@ -99,17 +101,18 @@ class Viewer:
             ("up", "k", "pageup"): lambda: self._go(replay.previous_round(self.index)),
             ("home", "g"): partial(self._go, 0),
             ("end", "G"): partial(self._go, len(replay.frames)),
-            ("m",): self._toggle_mistakes,
-            ("p",): lambda: setattr(self, "shows_position", not self.shows_position),
+            ("m",): partial(self._toggle, "mistakes" if replay.mistakes else "board"),
+            ("p",): partial(self._toggle, "position"),
         }
         jumps = {str(number): partial(self._go, index) for number, index in enumerate(replay.mistakes, 1)}
         return {**{key: move for keys, move in moves.items() for key in keys}, **jumps}
 
     def _go(self, index: int) -> None:
-        self.index, self.lists_mistakes = max(0, min(len(self.replay.frames) - 1, index)), False
+        self.index = max(0, min(len(self.replay.frames) - 1, index))
+        self.page = "board" if self.page == "mistakes" else self.page
 
-    def _toggle_mistakes(self) -> None:
-        self.lists_mistakes = bool(self.replay.mistakes) and not self.lists_mistakes
+    def _toggle(self, page: _Page) -> None:
+        self.page = "board" if self.page == page else page
 
     def _as_ansi(self, draw: Callable[[int], Text], columns: int) -> "ANSI":
         from prompt_toolkit.formatted_text import ANSI

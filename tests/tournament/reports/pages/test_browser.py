@@ -28,7 +28,7 @@ CROWDED_LABELS = """[...document.querySelectorAll(".x-axis")].flatMap(axis => {
 
 @pytest.fixture
 def open_replay(visit, tmp_path):
-    def opened(record, annotations=None, **options):
+    def opened(record, annotations=(), **options):
         write_replay(record, tmp_path / "replay.html", annotations)
         page = visit(tmp_path / "replay.html", **options)
         page.wait_for_selector("#viewer")

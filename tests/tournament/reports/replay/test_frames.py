@@ -3,11 +3,11 @@ from itertools import pairwise, product
 
 import pytest
 
-from koikoi import Action, Cards, InputError, Round, Rules
+from koikoi import Cards, Round, Rules
 from koikoi.engine.core.options import plain_options
 from koikoi.engine.core.scoring import payout
 from koikoi.engine.yaku import payout_steps
-from koikoi.tournament.reports.replay.frames import Annotation, Replay
+from koikoi.tournament.reports.replay.frames import Replay
 from koikoi.tournament.store.records import Forfeited, MatchRecord, load_match
 from tests.tournament.reports.replay.examples import annotated_record, random_record
 
@@ -83,18 +83,6 @@ def test_mistakes_come_costliest_first():
     replay = Replay(*annotated_record())
     assert replay.mistakes == [replay.starts[2], replay.starts[1]]
     assert [replay.frames[start].loss for start in replay.starts] == pytest.approx([0, 0.05, 0.25])
-
-
-@pytest.mark.parametrize(("round", "event", "chance"), [(9, 0, 0.5), (0, 999, 0.5), (0, 0, float("nan")), (0, 0, 55)])
-def test_an_annotation_that_does_not_fit_is_refused(round, event, chance):
-    record = random_record()
-    with pytest.raises(InputError, match="annotation"):
-        Replay(record, [Annotation(round, event, {record.rounds[0].history[0].action: chance})])
-
-
-def test_an_annotation_must_value_the_move_made():
-    with pytest.raises(InputError, match="fits no decision"):
-        Replay(random_record(), [Annotation(0, 0, {Action("stop"): 0.5})])
 
 
 def test_human_matches(shared_data):
