@@ -17,7 +17,8 @@ from koikoi.engine.yaku import Progress, Score, score_pile
 from koikoi.strategies.base import BatchStrategy, Strategy
 from koikoi.strategies.loading.holding import load_strategy
 from koikoi.strategies.network.network import Network
-from koikoi.strategies.search.toolkit import SearchResult, playout_values, sample_worlds, tree_search
+from koikoi.strategies.search.toolkit import playout_values, sample_worlds, tree_search
+from koikoi.strategies.search.tree import SearchResult
 from koikoi.tournament.analysis.hints import Hint, hint
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
 from koikoi.tournament.reports.standings import Standings

@@ -1,5 +1,6 @@
 """`champion`: search guided by the network."""
 
+from functools import partial
 from pathlib import Path
 
 from koikoi.engine.actions import Action, bits_of
@@ -15,6 +16,7 @@ from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.lookahead.search import Lookahead, look_ahead
 from koikoi.strategies.network.evaluation import distinct
 from koikoi.strategies.network.model import Model, for_points, load_model
+from koikoi.strategies.notes import give_note
 
 _MOST_SIMS = 10_000_000
 
@@ -32,7 +34,7 @@ class Champion(CompiledStrategy):
 
     def policy(self, rules: Rules) -> Policy:
         settings, model = self._settings(rules)
-        return Policy(look_ahead, settings, kept=(model,))
+        return Policy(look_ahead, settings, kept=(model,), explain=partial(self._explain, settings))
 
     def _settings(self, rules: Rules) -> tuple[Lookahead, Model]:
         """The caller keeps the model alive."""
@@ -43,16 +45,18 @@ class Champion(CompiledStrategy):
         settings.infers, settings.enumerates = self._infer, self._exact
         return settings, model
 
+    def _explain(self, settings: Lookahead, obs: Observation) -> None:
+        if count(distinct(bits_of(obs.legal_actions), options_of(obs.rules))) > 1:  # or there was no search
+            what = "Chance to win the match" if self._equity else "Points, on a scale from 0 to 1"
+            give_note(f"{what}. A weak action is soon dropped, so its value is rough.", _values(settings, obs))
+
     def winning_chances(self, obs: Observation) -> dict[Action, float]:
         """The observer's chance to win the match after each legal action, a draw counting a half."""
         view, legal = view_of(obs), bits_of(obs.legal_actions)
         settings, _model = self._settings(obs.rules)
         settings.values_all = True
         look_ahead(view, legal, options_of(obs.rules), stream_from(self.rng), settings)
-        # An action that the search skips as a repeat has the value of its twin, the one before it.
-        searched = distinct(legal, options_of(obs.rules))
-        ranks = [count(searched & ((2 << action.code) - 1)) - 1 for action in obs.legal_actions]
-        return dict(zip(obs.legal_actions, settings.values[ranks].clip(0, 1).tolist(), strict=True))
+        return _values(settings, obs)
 
     def improve_on(self, obs: Observation, action: Action) -> tuple[Action, float] | None:
         """A better action with the chance to win that it adds; None if the search agrees with `action`.
@@ -69,3 +73,10 @@ class Champion(CompiledStrategy):
         look_ahead(view, both, options, stream_from(self.rng), settings)
         best, rank = next(each for each in obs.legal_actions if each.code == code), int(code > action.code)
         return best, float(settings.values[rank] - settings.values[1 - rank])
+
+
+def _values(settings: Lookahead, obs: Observation) -> dict[Action, float]:
+    """The result of a search. An action that it skips as a repeat has the value of its twin, the one before it."""
+    searched = distinct(bits_of(obs.legal_actions), options_of(obs.rules))
+    ranks = [count(searched & ((2 << action.code) - 1)) - 1 for action in obs.legal_actions]
+    return dict(zip(obs.legal_actions, settings.values[ranks].clip(0, 1).tolist(), strict=True))

@@ -1,5 +1,6 @@
 """`learned`: the action that the network values most, with no search."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from koikoi.engine.core.chance import Stream
@@ -9,11 +10,14 @@ from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Record, new
+from koikoi.engine.observation import Observation
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
 from koikoi.strategies.network.evaluation import best_of, distinct, reset, scratch_evaluator
 from koikoi.strategies.network.model import Model, load_model, model_at
+from koikoi.strategies.network.network import Network
+from koikoi.strategies.notes import give_note
 
 
 class Settings(Record):
@@ -45,4 +49,8 @@ class Learned(CompiledStrategy):
         self._weights = None if weights is None else Path(weights)
 
     def policy(self, rules: Rules) -> Policy:
-        return network_policy(load_model(self._weights, rules))
+        return replace(network_policy(load_model(self._weights, rules)), explain=self._explain)
+
+    def _explain(self, obs: Observation) -> None:
+        if len(obs.legal_actions) > 1:
+            give_note("Chance to win the match, by the network alone.", Network(self._weights).action_values(obs))

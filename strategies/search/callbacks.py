@@ -2,18 +2,17 @@
 
 import ctypes
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Real
 
 import numpy as np
 
 from koikoi.engine.core.options import Options
-from koikoi.engine.core.state import State
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.calls import call_c
 from koikoi.engine.machine.jit import entry
-from koikoi.engine.machine.records import dtype_of
+from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.strategies.search.evaluators import evaluator_of
 from koikoi.strategies.search.playouts import Evaluator, Worlds
 
@@ -34,8 +33,8 @@ def _call_back(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -
 
 
 @contextmanager
-def python_evaluator(value: Callable[[State, int], float]) -> Iterator[Evaluator]:
-    """The evaluator for `value(world, searching seat)`. What that raises comes out of the `with` block."""
+def python_evaluator(values: Callable[[Array, int], Iterable[float]]) -> Iterator[Evaluator]:
+    """The evaluator for `values(states, searching seat)`. What that raises comes out of the `with` block."""
     failures: list[BaseException] = [KeyboardInterrupt()]  # only an interrupt can strike outside the `try`
 
     def fill_values(address: int) -> int:
@@ -43,8 +42,7 @@ def python_evaluator(value: Callable[[State, int], float]) -> Iterator[Evaluator
             memory = np.ctypeslib.as_array((ctypes.c_uint8 * _WORLDS.itemsize).from_address(address))
             worlds = memory.view(_WORLDS)[0]
             seat = int(worlds.seat)
-            for lane, state in enumerate(worlds.states[: worlds.count]):
-                worth = value(state, seat)
+            for lane, worth in enumerate(values(worlds.states[: worlds.count], seat)):
                 if not isinstance(worth, Real) or not math.isfinite(worth):
                     raise InputError(f"an evaluator must return a finite number, not {worth!r}")
                 worlds.values[lane] = -worth if seat else worth

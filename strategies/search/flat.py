@@ -1,7 +1,9 @@
 """Flat Monte Carlo: every action is tried in the same worlds, with the same cards turning up."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
+from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options
@@ -39,3 +41,8 @@ def flat_settings(simulations: int, evaluator: Evaluator) -> FlatSettings:
     settings = new(FlatSettings)
     settings.simulations, settings.evaluator = simulations, evaluator
     return settings
+
+
+def flat_values(settings: FlatSettings, actions: Sequence[Action]) -> dict[Action, float]:
+    """The result of the last search, whose legal actions these were."""
+    return dict(zip(actions, settings.values.tolist(), strict=False))

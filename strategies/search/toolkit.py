@@ -1,8 +1,8 @@
 """The search toolkit for bots written in Python. Values are the searching player's lead in the round, in points."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -13,6 +13,8 @@ from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.options import Options, options_of
 from koikoi.engine.core.state import State
 from koikoi.engine.core.views import determinize, sample_hidden
+from koikoi.engine.decisions import Batch, codes_of
+from koikoi.engine.encoding import decode
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
 from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
@@ -21,16 +23,23 @@ from koikoi.engine.observation import Observation, view_of
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules
-from koikoi.strategies.base import Strategy, compiled_policy, stream_from
+from koikoi.strategies.base import BatchStrategy, Strategy, compiled_policy, stream_from
 from koikoi.strategies.learned import network_policy
 from koikoi.strategies.network.network import Network
 from koikoi.strategies.network.queries import fill_likely_worlds
 from koikoi.strategies.search.callbacks import python_evaluator
 from koikoi.strategies.search.evaluators import CompiledEvaluator, PlayoutName, evaluator_of, playouts_by
-from koikoi.strategies.search.flat import flat_settings, search_flat
+from koikoi.strategies.search.flat import flat_settings, flat_values, search_flat
 from koikoi.strategies.search.network_leaves import network_values
 from koikoi.strategies.search.playouts import Evaluator
-from koikoi.strategies.search.tree import EXPLORATION, check_budget, search_tree, tree_settings
+from koikoi.strategies.search.tree import (
+    EXPLORATION,
+    SearchResult,
+    check_budget,
+    search_tree,
+    tree_result,
+    tree_settings,
+)
 
 MAX_WORLDS = 100_000
 _POLICY_NAMES = (*get_args(PlayoutName), "learned")
@@ -38,15 +47,7 @@ _POLICY_NAMES = (*get_args(PlayoutName), "learned")
 NetworkLike: TypeAlias = Network | Literal["learned"]
 PlayoutPolicy: TypeAlias = PlayoutName | NetworkLike | Policy | Strategy | Callable[[Observation], Action]
 WorldEvaluator: TypeAlias = CompiledEvaluator | NetworkLike | Callable[[Round, int], float]
-
-
-@dataclass(frozen=True)
-class SearchResult:
-    best: Action
-    """The action that was visited most."""
-    visits: dict[Action, int]
-    values: dict[Action, float]
-    """The mean value of each action."""
+_Values: TypeAlias = Callable[[Iterable[Round], int], Iterable[float]]
 
 
 def sample_worlds(
@@ -75,7 +76,7 @@ def playout_values(
         settings = flat_settings(playouts * len(obs.legal_actions), evaluator)
         settings.in_full = True
         search_flat(view, bits_of(obs.legal_actions), options_of(obs.rules), stream_from(rng), settings)
-    return dict(zip(obs.legal_actions, settings.values.tolist(), strict=False))
+    return flat_values(settings, obs.legal_actions)
 
 
 def tree_search(
@@ -93,13 +94,8 @@ def tree_search(
     with _evaluator(obs.rules, rng, policy, evaluator) as record:
         settings = tree_settings(sims, exploration, record)
         settings.in_full = True
-        code = search_tree(view, bits_of(obs.legal_actions), options_of(obs.rules), stream_from(rng), settings)
-    actions, root = obs.legal_actions, settings.root
-    return SearchResult(
-        best=next(action for action in actions if action.code == code),
-        visits={action: int(root.visits[rank]) for rank, action in enumerate(actions)},
-        values={action: float(root.totals[rank]) / int(root.visits[rank]) for rank, action in enumerate(actions)},
-    )
+        search_tree(view, bits_of(obs.legal_actions), options_of(obs.rules), stream_from(rng), settings)
+    return tree_result(settings, obs.legal_actions)
 
 
 @entry
@@ -148,16 +144,21 @@ def _evaluator(
     elif evaluator is None and isinstance(resolved := resolve_policy(policy, rules), str | Policy):
         yield playouts_by(resolved, rules)
     else:
-        value = _playing_by(policy) if evaluator is None else evaluator
-        if not callable(value):
-            raise InputError(
-                f"an evaluator is 'learned', a Network or a function (world, seat) -> float, not {value!r}"
-            )
-        with python_evaluator(lambda state, seat: value(_shuffled(state, rules, rng), seat)) as record:
+        values = _playouts_in_python(policy, rng) if evaluator is None else _one_by_one(evaluator)
+        shuffled = partial(_shuffled, rules=rules, rng=rng)
+        with python_evaluator(lambda states, seat: values(map(shuffled, states), seat)) as record:
             yield record
 
 
-def _playing_by(policy: object) -> Callable[[Round, int], float]:
+def _one_by_one(value: object) -> _Values:
+    if not callable(value):
+        raise InputError(f"an evaluator is 'learned', a Network or a function (world, seat) -> float, not {value!r}")
+    return lambda worlds, seat: (value(world, seat) for world in worlds)
+
+
+def _playouts_in_python(policy: object, rng: np.random.Generator) -> _Values:
+    if isinstance(policy, BatchStrategy):
+        return partial(_play_together, policy, rng)
     act = policy.act if isinstance(policy, Strategy) else policy
     if isinstance(act, type) or not callable(act):
         raise InputError(
@@ -165,8 +166,23 @@ def _playing_by(policy: object) -> Callable[[Round, int], float]:
         )
 
     def play_out(world: Round, seat: int) -> float:
-        while not (outcome := world.outcome):
+        while not world.is_over:
             world.apply(act(world.observe()))
-        return outcome.points[seat] - outcome.points[1 - seat]
+        return _lead(world, seat)
 
-    return play_out
+    return _one_by_one(play_out)
+
+
+def _play_together(policy: BatchStrategy, rng: np.random.Generator, rounds: Iterable[Round], seat: int) -> list[int]:
+    worlds = list(rounds)
+    while going := [world for world in worlds if not world.is_over]:
+        observations = [world.observe() for world in going]
+        codes = codes_of(policy.act_many(Batch.of(observations, rng.random(len(going)))), len(going))
+        for world, obs, code in zip(going, observations, codes, strict=True):
+            world.apply(decode(obs, code))
+    return [_lead(world, seat) for world in worlds]
+
+
+def _lead(world: Round, seat: int) -> int:
+    assert world.outcome
+    return world.outcome.points[seat] - world.outcome.points[1 - seat]

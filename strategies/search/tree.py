@@ -3,10 +3,13 @@
 A batch of simulations goes down the tree, is valued at once, and is then backed up.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
+from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.moves import apply
 from koikoi.engine.core.options import Options
@@ -36,6 +39,15 @@ class TreeSettings(Record):
     for_match: bool  # turn leads in the round into values for the match
     in_full: bool  # use the whole budget, even once the choice is settled
     root: Edges  # the result, in the order of the legal actions
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    best: Action
+    """The action that was visited most."""
+    visits: dict[Action, int]
+    values: dict[Action, float]
+    """The mean value of each action."""
 
 
 class _Path(Record):
@@ -192,6 +204,13 @@ def tree_settings(simulations: int, exploration: float, evaluator: Evaluator) ->
     settings = new(TreeSettings)
     settings.simulations, settings.exploration, settings.evaluator = simulations, exploration, evaluator
     return settings
+
+
+def tree_result(settings: TreeSettings, actions: Sequence[Action]) -> SearchResult:
+    """The result of the last search, whose legal actions these were."""
+    visits = {action: int(settings.root.visits[rank]) for rank, action in enumerate(actions)}
+    values = {action: float(settings.root.totals[rank]) / visits[action] for rank, action in enumerate(actions)}
+    return SearchResult(max(actions, key=lambda action: (visits[action], values[action])), visits, values)
 
 
 def check_budget(simulations: int, exploration: float = 0.0) -> None:

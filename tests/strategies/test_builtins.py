@@ -1,14 +1,17 @@
 import dataclasses
 
+import numpy as np
 import pytest
 
-from koikoi import Action, InputError, Round, Rules
+from koikoi import Action, InputError, Network, Observation, Round, Rules, playout_values, sample_worlds, tree_search
 from koikoi.engine.rules import PRESETS
-from koikoi.strategies.builtin import builtin_class
+from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
+from koikoi.strategies.champion import Champion
 from koikoi.strategies.loading.copies import check_version
+from koikoi.strategies.notes import listening
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.training.quick_rating import rate_policies
-from tests.strategies.positions import RULE_SETS
+from tests.strategies.positions import RULE_SETS, positions
 
 LIGHT = {"heuristic": {}, "learned": {}} | {name: {"sims": 200} for name in ("montecarlo", "ismcts", "champion")}
 
@@ -71,3 +74,38 @@ def test_a_run_with_the_older_heuristic_goes_on_only_where_it_plays_the_same():
         check_version(older, rules)
     with pytest.raises(InputError, match="--replace"):
         check_version(older, Rules(yaku={"kasu": {"needs": 2}}))
+
+
+@pytest.mark.parametrize("name", ["learned", "montecarlo", "ismcts", "champion"])
+def test_a_search_notes_the_values_that_chose_its_move(name):
+    quiet, heard = (builtin_class(name)(**LIGHT[name]) for _ in range(2))
+    agreeing = []
+    for obs in (position.observe() for position in positions(Rules(), 3)):
+        with listening((notes := []).append):
+            action = heard.act(obs)
+        assert action == quiet.act(obs)
+        assert len(notes) <= (len(obs.legal_actions) > 1)
+        for note in notes:
+            assert list(note.values) == list(map(str, obs.legal_actions))
+            agreeing.append(note.values[str(action)] == max(note.values.values()))
+    assert len(agreeing) > 20
+    assert np.mean(agreeing) >= {"ismcts": 0.7, "champion": 0.95}.get(name, 1)  # these go by more than the mean
+
+
+@pytest.mark.parametrize("history", [True, False])
+@pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
+def test_each_and_every_search_works_from_a_typed_position(rules, history):
+    players = [builtin_class(name)(**LIGHT.get(name, {})) for name in BUILTIN_NAMES]
+    rng, network = np.random.default_rng(1), Network()
+    for position in positions(rules, 3):
+        obs = Observation.from_text(position.observe().to_text(history=history), rules)
+        assert all(player.act(obs) in obs.legal_actions for player in players)
+        for values in (
+            playout_values(obs, rng, playouts=16),
+            tree_search(obs, rng, sims=32, evaluator=network).values,
+            Champion(sims=32).winning_chances(obs),
+        ):
+            assert (tuple(values), np.isfinite(list(values.values())).all()) == (obs.legal_actions, True)
+        assert sum(network.hand_odds(obs).values()) == pytest.approx(obs.opponent_hand_size - len(obs.opponent_shown))
+        for world in (*sample_worlds(obs, 1, rng), *sample_worlds(obs, 1, rng, network=network)):
+            assert world.observe() == obs

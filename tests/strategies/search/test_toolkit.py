@@ -5,6 +5,7 @@ import pytest
 
 from koikoi import (
     Action,
+    BatchStrategy,
     IllegalActionError,
     InputError,
     Round,
@@ -161,3 +162,23 @@ def test_python_on_top_of_a_compiled_strategy_is_not_skipped_in_playouts(cup_in_
 def test_the_manual_runs(capsys, page, start):
     exec("\n".join(blocks_of(page, "python")), {})
     assert capsys.readouterr().out.startswith(start)
+
+
+class Lowest(BatchStrategy):
+    def __init__(self):
+        self.sizes = []
+
+    def act_many(self, batch):
+        self.sizes.append(len(batch))
+        return batch.action_mask.argmax(axis=1)
+
+
+def test_a_batched_policy_plays_the_worlds_out_together():
+    obs, batched = Round.deal(seed=7).observe(), Lowest()
+    together, alone = (
+        playout_values(obs, np.random.default_rng(1), playouts=64, policy=policy)
+        for policy in (batched, lambda obs: obs.legal_actions[0])
+    )
+    first = obs.legal_actions[0]  # the later ones get other stocks, since a batch draws random numbers too
+    assert (together[first], max(batched.sizes)) == (alone[first], 64)
+    assert tree_search(obs, np.random.default_rng(1), sims=32, policy=batched).best in obs.legal_actions
