@@ -5,7 +5,7 @@ import argparse
 from benchmarks import commands, peers
 from koikoi.bench.results import describe_machine
 
-_FUNCTIONS = peers.engine, peers.runner, peers.users, peers.isolation
+_FUNCTIONS = peers.engine, peers.runner, peers.users, peers.playouts, peers.isolation
 _FUNCTIONS += commands.start, commands.scale, commands.exports, commands.training
 PARTS = {part.__name__: part for part in _FUNCTIONS}
 

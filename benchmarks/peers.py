@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from benchmarks.measuring import Rate, show, side_by_side
-from koikoi import Match, Rules, Strategy, load_strategy
+from koikoi import Match, Round, Rules, Strategy, load_strategy, playout_values
 from koikoi.bench import bots, workloads
 from koikoi.bench.suite import BOTS, call_rate, match_rate
 from koikoi.bench.workloads import Workload, require, require_near
@@ -20,6 +20,7 @@ from koikoi.engine.table import Table
 from koikoi.strategies.greedy import Greedy
 from koikoi.strategies.random_play import Random
 from tests import reference
+from tests.manual import blocks_of
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"
 _COLLECTOR = f"cmd:node {shlex.quote(str(_EXAMPLES / 'collector.js'))}"
@@ -56,6 +57,19 @@ def users() -> None:
         ("examples/numba_search.py", f"{_EXAMPLES / 'numba_search.py'}:sims=2000", "montecarlo:sims=2000"),
     ):
         side_by_side(f"{what}, to {built_in}", *(partial(match_rate, [each, "greedy"]) for each in (mine, built_in)))
+
+
+def playouts() -> None:
+    """The bot of docs/bots.md as a playout policy: its port to numba against the Python original."""
+    exec(blocks_of("bots.md", "python")[0], guide := {"__name__": __name__})
+    port = load_strategy(f"{_EXAMPLES / 'numba_heuristic.py'}:own=1.4,block=2.9")
+    obs, rng = Round.deal(seed=7).observe(), np.random.default_rng(1)
+
+    def rate(policy: Strategy, number: int) -> Rate:
+        return partial(call_rate, lambda: number * len(playout_values(obs, rng, playouts=number, policy=policy)))
+
+    original = guide["Mine"](own=1.4, block=2.9)
+    side_by_side("playouts by examples/numba_heuristic.py, to Python", rate(port, 1024), rate(original, 16))
 
 
 def isolation() -> None:

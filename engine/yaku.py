@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from koikoi.engine.cards import Cards, CardsLike, cards_of
-from koikoi.engine.core.counting import points_of, progress_toward, scoring_yaku
-from koikoi.engine.core.deck import CUP, DECK, PLAINS, month_cards
+from koikoi.engine.core.counting import goal_of, points_of, progress_toward, scoring_yaku
+from koikoi.engine.core.deck import DECK, month_cards
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, Yaku
 from koikoi.engine.core.options import plain_options
 from koikoi.engine.core.scoring import LAST_ADDING_CALL, call_factor, payout
@@ -147,13 +147,12 @@ def _thresholds(month: int, rules: Rules) -> list[tuple[int, int, int]]:
 
 def goals_of(month: int, rules: Rules) -> dict[str, Goal]:
     """What each yaku of captured cards takes in a month."""
-    goals = {}
-    for yaku in _in_play(rules):
-        cards, needs = (DECK, 0) if yaku.takes == ANY_MONTH else _ways(yaku, month)[0]
-        if yaku.cup_as == PLAINS and rules.sake_cup == "animal":
-            cards &= ~CUP
-        goals[yaku.name] = Goal(cards, needs, yaku.also, yaku.void_with)
-    return goals
+    options = plain_options(rules)
+    return {
+        name: Goal(*goal_of(index, _MONTHS[month], options))
+        for index, name in enumerate(rules.yaku)
+        if options.pile_yaku >> index & 1
+    }
 
 
 @lru_cache(256)

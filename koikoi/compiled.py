@@ -28,13 +28,19 @@ from koikoi.strategies.numba_bots.functions import evaluator, policy
 from koikoi.strategies.numba_bots.strategy import NumbaStrategy, Playouts, ask
 from koikoi.strategies.numba_bots.tools import (
     apply,
+    captures,
     copy,
     hand_odds,
+    members,
+    missing,
+    possible,
     random_fraction,
     random_index,
     sample_world,
     states,
+    stop_points,
     view_of,
+    wanted,
 )
 from koikoi.strategies.search.playouts import mean_lead
 
@@ -62,6 +68,7 @@ __all__ = [
     "Stream",
     "apply",
     "ask",
+    "captures",
     "copy",
     "count",
     "evaluator",
@@ -70,15 +77,20 @@ __all__ = [
     "lead",
     "legal_actions",
     "mean_lead",
+    "members",
+    "missing",
     "months_of",
     "next_word",
     "policy",
+    "possible",
     "random_fraction",
     "random_index",
     "sample_likely_worlds",
     "sample_world",
     "states",
+    "stop_points",
     "total_of",
     "view_of",
+    "wanted",
     "winning_chance",
 ]

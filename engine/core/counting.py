@@ -5,7 +5,7 @@ Adding `pile & 0` gives a value the pile's type, word or vector, so that a routi
 
 from koikoi.engine.core.deck import ANIMALS, CUP, DECK, PLAINS, has, month_cards, months_of, whole_months
 from koikoi.engine.core.definitions import ANY_MONTH, CARDS, EXCLUSIONS
-from koikoi.engine.core.options import CUP_BOTH, CUP_EITHER, Options
+from koikoi.engine.core.options import CUP_ANIMAL, CUP_BOTH, CUP_EITHER, Options
 from koikoi.engine.machine.bits import Word, count, larger
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.vectors import anywhere, where
@@ -81,6 +81,20 @@ def shortfall(pile: int, required: int, pool: int, needs: int) -> tuple[int, int
     lacking = required & ~pile
     further = max(needs - count((pile | lacking) & pool), 0)
     return count(lacking) + further, where(further > 0, lacking | pool & ~pile, lacking)
+
+
+@kernel
+def goal_of(index: int, month: int, rules: Options) -> tuple[int, int, int, int]:
+    """What a yaku takes, as `progress_toward` is told it."""
+    pattern = rules.patterns[index]
+    if pattern.takes == ANY_MONTH:
+        return DECK, 0, 0, pattern.void_with
+    if pattern.takes != CARDS:
+        return month, 4, 0, pattern.void_with
+    takes_all = count(pattern.required & pattern.pool) >= pattern.needs  # its further pool cards are only extras
+    cards = where(takes_all, pattern.required & pattern.pool, pattern.pool)
+    denied = where((pattern.cup_as == PLAINS) & (rules.sake_cup == CUP_ANIMAL), CUP, 0)
+    return cards & ~denied, pattern.needs + 0, pattern.required & ~cards, pattern.void_with
 
 
 @kernel

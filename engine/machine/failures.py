@@ -87,6 +87,8 @@ def _describe(function: Any, error: Exception) -> str:
         reason = reason.replace(spelling, names[spelling])
     if reason.endswith("<class 'function'>"):
         reason = f"{reason.partition(':')[0]}: decorate that function with @numba.njit"
+    elif reason.startswith("there is no compiled") and "float" in reason:
+        reason += ". If a float stands for cards, an action or a seat, make it a whole number, with // or int()"
     code = function.__code__
     place, mention = getattr(error, "loc", None), re.search(rf"{re.escape(code.co_filename)} \((\d+)\)", str(error))
     line = int(mention[1]) if mention else code.co_firstlineno

@@ -6,14 +6,13 @@ koikoi tournament examples/rl/ppo.py:weights=ppo.pt greedy --matches 2000
 
 import argparse
 import time
-from functools import cache
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.distributions import Categorical
 
-from koikoi import Action, Observation, Step, Strategy, VectorEnv, decode, encode
+from koikoi import Batch, BatchStrategy, Step, VectorEnv
 
 PLANES, NUMBERS, ACTIONS = 8, 28, 52  # of the layout koikoi_v0
 WIDTH = 32  # of the layer that reads a month
@@ -100,21 +99,16 @@ def train(weights: Path, minutes: float, games: int = 1024, opponent: str = "gre
     print(f"\nSaved {weights}")
 
 
-@cache
-def read_model(weights: Path) -> ActorCritic:
-    model = ActorCritic()
-    model.load_state_dict(torch.load(weights, weights_only=True))
-    return model.requires_grad_(False)
+class PPO(BatchStrategy):
+    """One instance plays all of a process's matches, and is asked about many at once."""
 
-
-class PPO(Strategy):
     def __init__(self, weights: Path) -> None:
-        self.model = read_model(weights)
+        self.model = ActorCritic().requires_grad_(False)
+        self.model.load_state_dict(torch.load(weights, weights_only=True))
 
-    def act(self, obs: Observation) -> Action:
-        encoded = encode(obs)
-        logits, _ = self.model(torch.from_numpy(encoded["observation"]), torch.from_numpy(encoded["action_mask"] == 1))
-        return decode(obs, int(logits.argmax()))
+    def act_many(self, batch: Batch) -> Tensor:
+        logits, _ = self.model(torch.from_numpy(batch.observation), torch.from_numpy(batch.action_mask))
+        return logits.argmax(dim=-1)
 
 
 if __name__ == "__main__":

@@ -36,20 +36,46 @@ class MyBot(Strategy):
             return sum(WORTH[card.kind] for card in captured)
         return -WORTH[action.card.kind] if action.card else 0  # it would lie on the field for the opponent
 '''
-_NAMES_IN_USE = ("Action", "Kind", "Observation", "Phase", "Strategy", "WORTH")
+_BATCH_TEMPLATE = '''\
+"""A Koi-Koi bot that decides in many matches at once. docs/reinforcement-learning.md describes the arrays."""
+
+import numpy as np
+
+from koikoi import Action, Batch, BatchStrategy, Cards, Kind
+
+WORTH = {Kind.BRIGHT: 8, Kind.ANIMAL: 3, Kind.RIBBON: 3, Kind.PLAIN: 1}
+
+
+class MyBot(BatchStrategy):
+    """A network of one layer, set by hand: it takes the best cards in sight, and always stops."""
+
+    def __init__(self) -> None:  # once in a process, and not for each match: load your weights here
+        worth = np.array([WORTH[card.kind] for card in Cards.from_bits(2**48 - 1)])
+        same_month = np.arange(48)[:, None] // 4 == np.arange(48) // 4
+        self.weights, self.bias = np.zeros((412, 52), np.float32), np.zeros(52, np.float32)
+        self.weights[48:96, :48] = same_month * (worth[:, None] + 2 * worth)  # from the field's cards to the actions
+        self.bias[:48], self.bias[Action("stop").code] = -worth, 1
+
+    def act_many(self, batch: Batch) -> np.ndarray:
+        # A row's answer must depend on that row alone. For chance, each row has a number in batch.random.
+        scores = batch.observation @ self.weights + self.bias
+        return np.where(batch.action_mask, scores, -np.inf).argmax(axis=1)
+'''
+_NAMES_IN_USE = {"Action", "Batch", "BatchStrategy", "Cards", "Kind", "Observation", "Phase", "Strategy", "WORTH"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="the file to write, as in bots/mine.py; it must not exist")
+    parser.add_argument("--batch", action="store_true", help="a bot that decides in many matches at once")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    path = _file_path(arguments.path)
+    path, template = _file_path(arguments.path), _BATCH_TEMPLATE if arguments.batch else _TEMPLATE
     try:
         if not path.parent.exists():
             path.parent.mkdir(parents=True)
         with path.open("x", encoding="utf-8") as file:
-            file.write(_TEMPLATE.replace("MyBot", _class_name(path.stem)))
+            file.write(template.replace("MyBot", _class_name(path.stem)))
     except FileExistsError:
         raise InputError(f"{path} exists already; choose another name") from None
     except OSError as error:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from koikoi import BatchStrategy, run_tournament
 from koikoi.cli import main
 from tests.strategies.players.bots import create, opening
 
@@ -33,3 +34,10 @@ def test_nothing_is_overwritten(capsys, path, message):
     assert main(["new", path]) == 2
     assert message in capsys.readouterr().err
     assert [file.read_text() for file in Path().iterdir()] == ["precious"]
+
+
+def test_the_batched_start_plays_well():
+    assert main(["new", "--batch", "batch.py"]) == 0
+    assert isinstance(create("batch.py"), BatchStrategy)
+    standings = run_tournament(["batch.py", "random"], matches=20, seed=1, debug=True, out="run")
+    assert (standings["batch"].wins > 15, standings["batch"].forfeits) == (True, 0)

@@ -89,7 +89,7 @@ def test_recursion_works_and_is_compiled_each_time():
         ("return len(self.name)", 21, "self.name has the type str"),
         ("return plain(legal)", 21, "'plain': decorate that function with @numba.njit"),
         ("return k.total_of(view)", 21, r"no compiled total_of\(State\)"),
-        ("return k.count(0.5)", 21, r"no compiled count\(float64\)"),
+        ("return k.count(0.5)", 21, r"count\(float64\)\. If a float stands for cards.*whole number"),
         ("return k.first_index(view)", 21, r"no compiled first_index\(State\)"),
         ("return k.random_index(0.5, stream)", 21, r"no compiled random_index\(float64, Stream\)"),
         ("return legl", 21, "'legl' is not defined"),
