@@ -44,6 +44,7 @@ class Mine(k.NumbaStrategy):
 
         best, most = 0, -np.inf
         for action in k.members(legal):
-            if (gain := value(action)) > most:
+            gain = value(action)
+            if gain > most:
                 best, most = action, gain
         return best
