@@ -12,7 +12,8 @@ from types import ModuleType
 from koikoi.engine.errors import InputError
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.builtin import builtin_class
-from koikoi.strategies.loading.importing import import_file
+from koikoi.strategies.loading.importing import import_privately
+from koikoi.strategies.players.modules import installed_package
 from koikoi.strategies.players.spec import Form, PlayerSpec, held_classes
 
 
@@ -61,16 +62,12 @@ def class_of(spec: PlayerSpec) -> type[Strategy]:
 
 
 def _module_of(spec: PlayerSpec) -> ModuleType:
-    if spec.form == Form.FILE:
-        return import_file(Path(spec.target), spec.import_root)
-    if spec.import_root:
-        package = sys.modules.get(spec.target.partition(".")[0])
-        origin = package and (getattr(package, "__file__", None) or next(iter(package.__path__), ""))
-        if origin and not Path(origin).is_relative_to(spec.import_root):  # the original, or another copy
-            return import_file(Path(spec.files[0].path), spec.import_root)
-        if spec.import_root not in sys.path:
-            sys.path.insert(0, spec.import_root)
-    return import_module(spec.target)
+    """A library is imported as usual. So is a module that this process has, unless a journal must see it run."""
+    if spec.form != Form.FILE:
+        known = getattr(sys.modules.get(spec.target), "__file__", None)
+        if not spec.files or installed_package(spec) or (known == spec.files[0].path and not spec.journal):
+            return import_module(spec.target)
+    return import_privately(spec)
 
 
 def _strategies_in(module: ModuleType) -> dict[str, type[Strategy]]:

@@ -176,7 +176,7 @@ def _fetch(lines: list[str], offered: Path, run: Callable[..., Any]) -> list[Pat
     return sorted(offered.glob("fetched/*.whl"))
 
 
-def _pip(run: Callable[..., "subprocess.CompletedProcess[bytes]"], *words: object) -> None:
+def _pip(run: Callable[..., Any], *words: object) -> None:
     try:
         done = run([sys.executable, "-P", "-m", "pip", "--disable-pip-version-check", "--no-input", *map(str, words)])
     except subprocess.TimeoutExpired:

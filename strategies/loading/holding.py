@@ -10,7 +10,8 @@ import numpy as np
 
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.classes import class_of
-from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.loading.importing import PRIVATE_PREFIX
+from koikoi.strategies.loading.loader import LoadedPlayer, load_player
 from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.randomness import holder
@@ -20,16 +21,18 @@ def load_strategy(player: PlayerLike) -> Strategy:
     """A new strategy for any form of player. Inside another bot, it takes its randomness from that bot's `rng`."""
     bot = holder.get() if isinstance(player, str | os.PathLike | type) else None
     # A bot asks again in every match, and should not pay again for an import, a process or a built-in's policies.
-    idle = bot.idle.setdefault((player, os.getcwd()), []) if bot else []  # noqa: PTH109 - Path.cwd is slower
-    if idle:
-        loaded = idle.pop()
-    else:
-        loaded = load_player(spec := parse_players([player])[0])
-        if spec.form == Form.FILE and not spec.handle and not spec.requirements:
-            copyreg.pickle(class_of(spec), partial(_reduce, spec))
+    idle: list[LoadedPlayer] = bot.idle.setdefault((player, os.getcwd()), []) if bot else []  # noqa: PTH109 - quicker
+    loaded = idle.pop() if idle else _load(parse_players([player])[0])
     strategy = loaded.create_held(bot.rng if bot else np.random.default_rng(0))
     weakref.finalize(strategy, partial(idle.append, loaded) if bot else loaded.close)
     return strategy
+
+
+def _load(spec: PlayerSpec) -> LoadedPlayer:
+    loaded = load_player(spec)
+    if loaded.spec.form != Form.COMMAND and (kind := class_of(spec)).__module__.startswith(PRIVATE_PREFIX):
+        copyreg.pickle(kind, partial(_reduce, spec))
+    return loaded
 
 
 def _reduce(spec: PlayerSpec, strategy: Strategy) -> tuple[Any, ...]:

@@ -21,6 +21,7 @@ from koikoi.engine.machine.cache import cache_folder
 from koikoi.engine.text import read_text
 from koikoi.strategies.players.files import digest_of
 from koikoi.strategies.players.modules import neighbour_folder, search_path
+from koikoi.strategies.players.spec import Form, PlayerSpec
 
 PRIVATE_PREFIX = "_koikoi_bot_"
 
@@ -30,8 +31,8 @@ _MAX_SOURCE_LENGTH = 16 * 2**20
 class _Namespace:
     """The private package of one bot file, and the finder of its modules."""
 
-    def __init__(self, name: str, file: Path, root: str) -> None:
-        self.name, self._folders = name, search_path(file) + [Path(root)] * bool(root)
+    def __init__(self, name: str, folders: list[Path]) -> None:
+        self.name, self._folders = name, folders
         self.digests: dict[Path, str] = {}
         """Of the sources that have been run."""
         self.builtins = vars(builtins) | {"__import__": self._import}
@@ -41,12 +42,22 @@ class _Namespace:
         sys.modules[name] = importlib.util.module_from_spec(package)
         sys.meta_path.insert(0, self)
         # `importlib.import_module` goes round `__import__`. Last on the path, the folder hides nothing.
-        if str(file.parent) not in sys.path:
-            sys.path.append(str(file.parent))
+        if str(folders[0]) not in sys.path:
+            sys.path.append(str(folders[0]))
 
     @property
     def is_stale(self) -> bool:
         return not all(path.is_file() and digest_of(path) == digest for path, digest in self.digests.items())
+
+    def run(self, file: Path) -> ModuleType:
+        """A file as a module, whatever its name."""
+        if (name := f"{self.name}.{file.stem.replace('.', '_')}") not in sys.modules:
+            loader = _Loader(name, str(file), self)
+            found = importlib.util.spec_from_file_location(name, file, loader=loader, submodule_search_locations=None)
+            assert found is not None
+            sys.modules[name] = importlib.util.module_from_spec(found)
+            loader.exec_module(sys.modules[name])
+        return sys.modules[name]
 
     def discard(self) -> None:
         sys.meta_path.remove(self)
@@ -104,27 +115,24 @@ class _Loader(SourceFileLoader):
             numba.config.CACHE_DIR = theirs
 
 
-_namespaces: dict[Path, _Namespace] = {}
+_namespaces: dict[tuple[Path, Form, str], _Namespace] = {}
 
 
-def import_file(file: Path, root: str = "") -> ModuleType:
-    """A bot file as a module, with neighbours in `root` too. It runs again only if it or one of them was edited."""
-    if file in _namespaces and _namespaces[file].is_stale:
-        _namespaces.pop(file).discard()
-    if file not in _namespaces:
+def import_privately(spec: PlayerSpec) -> ModuleType:
+    """A bot's file or module. It runs again only after an edit, or for a journal that has not seen it run."""
+    is_file = spec.form == Form.FILE
+    file = Path(spec.target if is_file else spec.files[0].path)
+    if (key := (file, spec.form, spec.journal)) in _namespaces and _namespaces[key].is_stale:
+        _namespaces.pop(key).discard()
+    if key not in _namespaces:
         importlib.invalidate_caches()
         # The same name in every process and for every copy, because numba's cache refers to modules by name.
         names = (f"{PRIVATE_PREFIX}{digest_of(file)[:12]}_{number}" for number in itertools.count())
-        _namespaces[file] = _Namespace(next(name for name in names if name not in sys.modules), file, root)
-    name = f"{_namespaces[file].name}.{file.stem.replace('.', '_')}"
-    if name not in sys.modules:
-        loader = _Loader(name, str(file), _namespaces[file])
-        found = importlib.util.spec_from_file_location(name, file, loader=loader, submodule_search_locations=None)
-        assert found is not None
-        sys.modules[name] = importlib.util.module_from_spec(found)
-        try:
-            loader.exec_module(sys.modules[name])
-        except BaseException:
-            _namespaces.pop(file).discard()
-            raise
-    return sys.modules[name]
+        folders = search_path(file) if is_file else [Path(spec.import_root)]
+        _namespaces[key] = _Namespace(next(name for name in names if name not in sys.modules), folders)
+    namespace = _namespaces[key]
+    try:
+        return namespace.run(file) if is_file else importlib.import_module(f"{namespace.name}.{spec.target}")
+    except BaseException:
+        _namespaces.pop(key).discard()
+        raise

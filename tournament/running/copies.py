@@ -120,8 +120,8 @@ def _tried(
 def _variants(run: RunConfig, player: int) -> list[PlayerSpec]:
     """The player, and the other shapes in which the run may load it."""
     variants = [spec := run.players[player]]
-    if spec.handle and spec.import_root:  # by a resume, which imports it anew
-        variants.append(dataclasses.replace(spec, form=Form.FILE, target=spec.files[0].path, handle=""))
+    if spec.handle and spec.import_root:  # a resume has no such class object, and imports its module
+        variants.append(dataclasses.replace(spec, handle="another process's", text=f"{spec.text}, imported"))
     if (plan := run.tuning) and player < 2:
         choices = [{each.name: value} for each in plan.parameters if isinstance(each, Choice) for value in each.options]
         variants += [plan.apply(plan.starts | choice, spec) for choice in choices]
@@ -154,13 +154,18 @@ def _completed(run: RunConfig, spec: PlayerSpec, home: Path) -> PlayerSpec:
 
 
 def needs_more(spec: PlayerSpec, matches: MatchRange, hosting: HostConfig) -> bool:
-    """Whether a player always plays some matches in one way where it lies, and in another from its copy."""
+    """Whether a player plays some matches where it lies, and from its copy always fails or plays otherwise."""
     copies, task = {name: home for name, home in hosting.copies.items() if name != spec.name}, partial(_play, matches)
     with ExecutorConfig(workers=1).open(dataclasses.replace(hosting, copies=copies)) as original:
         if (expected := next(original.map([task]))) is None:
             return False
         with ExecutorConfig(workers=1).open(dataclasses.replace(hosting, journals=None)) as copy:
-            return all(next(copy.map([task])) != expected == next(original.map([task])) for _ in range(_COMPARISONS))
+            for _ in range(_COMPARISONS):
+                if (mine := next(copy.map([task]))) == expected or (theirs := next(original.map([task]))) is None:
+                    return False
+                if mine is not None and theirs != expected:  # its moves vary by themselves
+                    return False
+    return True
 
 
 def _play(matches: MatchRange, host: Host) -> bytes | None:

@@ -1,7 +1,6 @@
 """Stops a run before it stores a match in which a bot wanted more than its copy holds."""
 
 import dataclasses
-import os
 import tempfile
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -20,7 +19,7 @@ from koikoi.tournament.hosting.failures import OUT_OF_MEMORY, TIMEOUT
 from koikoi.tournament.hosting.host import Host
 from koikoi.tournament.hosting.matches import MatchRange
 from koikoi.tournament.running.copies import DECLARE, needs_more
-from koikoi.tournament.running.jobs import Job, check_loading
+from koikoi.tournament.running.jobs import Job, LoadError, check_loading
 from koikoi.tournament.store import Forfeit
 
 
@@ -62,12 +61,14 @@ class GuardedExecutor(Executor):
         """Load each player. The error names a bot's own files, since its author will mend those."""
         try:
             check_loading(self, self._players.values())
-        except InputError as error:
-            message, copies = str(error), self._hosting.copies
-            advice = any(f"{home}{os.sep}" in message for name, home in copies.items() if name in self._lone)
-            for name, home in copies.items():
-                message = message.replace(f"{home}{os.sep}", os.path.join(self._players[name].root, ""))  # noqa: PTH118
-            raise InputError(message + advice * f"\nIf the run's copy lacks a file: {DECLARE}") from None
+        except LoadError as error:
+            raise LoadError({name: self._for_author(name, text) for name, text in error.causes.items()}) from None
+
+    def _for_author(self, name: str, message: str) -> str:
+        if name not in self._hosting.copies:
+            return message
+        message = message.replace(str(self._hosting.copies[name]), str(self._players[name].root))
+        return f"{message}\nIf the run's copy of it lacks a file: {DECLARE}" if name in self._lone else message
 
     def _check_read(self, spec: PlayerSpec, path: str) -> None:
         """`path` is a place that the copy lacks, or else an absolute path outside the copy."""
@@ -104,7 +105,7 @@ def _with_files_read(task: Task[Any], host: Host) -> tuple[Any, list[tuple[str, 
     answer, config, files_read = task(host), host.config, []
     for spec in config.players:
         journal, home = read_journal(config.journal_of(spec)), config.copies.get(spec.name)
-        for path in map(Path, {*journal[Entry.READ]} - {*journal[Entry.WRITTEN]}):
+        for path in map(Path, {*journal[Entry.READ], *journal[Entry.DECLARED]} - {*journal[Entry.WRITTEN]}):
             if home and path.is_relative_to(home):
                 files_read += [] if path.exists() else [(spec.name, str(path.relative_to(home)))]
             elif not any(_is_the_runs(path, each) for each in config.copies.values()):

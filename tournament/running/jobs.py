@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import methodcaller
@@ -48,10 +48,19 @@ def build_environments(hosting: HostConfig, notify: Callable[[str], object]) -> 
             environment_of(spec, run_sandboxed if hosting.isolate else None, notify)
 
 
-def check_loading(executor: Executor, players: Iterable[PlayerSpec]) -> None:
-    """Load each player once. Raises an `InputError` that names all that cannot be."""
-    if failures := list(filter(None, executor.map(methodcaller("check", spec) for spec in players))):
-        raise InputError("\n".join(failure.detail for failure in failures))
+class LoadError(InputError):
+    """Players cannot be loaded. `causes` has a message for each, by its name."""
+
+    def __init__(self, causes: dict[str, str]) -> None:
+        super().__init__("\n".join(causes.values()))
+        self.causes = causes
+
+
+def check_loading(executor: Executor, players: Collection[PlayerSpec]) -> None:
+    """Load each player once, and raise a `LoadError` if any cannot be."""
+    failures = zip(players, executor.map(methodcaller("check", spec) for spec in players), strict=True)
+    if causes := {spec.name: failure.detail for spec, failure in failures if failure}:
+        raise LoadError(causes)
 
 
 def match_range(config: RunConfig, span: Span, side: int | None = None) -> MatchRange:

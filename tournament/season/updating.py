@@ -4,7 +4,7 @@ import dataclasses
 import os
 import shutil
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +26,7 @@ from koikoi.tournament.hosting.sandbox_view import require_hidden
 from koikoi.tournament.reports.pages import write_report
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
+from koikoi.tournament.running.jobs import LoadError
 from koikoi.tournament.running.progress import ProgressListener
 from koikoi.tournament.running.runs import Runner
 from koikoi.tournament.season.entries import entries_in, name_of, unpack
@@ -82,7 +83,9 @@ class Season:
             gauntlet=options.gauntlet,
             isolate=not options.trusted,
         )
-        self._playing: dict[str, PlayerSpec] = {}
+        self._good: dict[str, PlayerSpec] = {}  # the versions that are in play already
+        self._fit: dict[str, PlayerSpec] = {}  # the entries that have passed their check
+        self._refused: dict[str, Refusal] = {}
 
     def update(self) -> SeasonStandings:
         sent = entries_in(folders.path_of(self._options.folder), self._out)
@@ -92,24 +95,18 @@ class Season:
             own = parse_players(self._options.players, confined=run.isolate)
             unpacked = held.enter_context(self._workspace())
             stored = _latest(store.config) if store else {}
-            playing = {spec.name: spec for player, spec in stored.items() if store and player not in store.withdrawals}
+            self._good = {spec.name: spec for each, spec in stored.items() if store and each not in store.withdrawals}
             names = {spec.name.casefold(): spec.name for spec in stored.values()}
-            fit, refused = list(own), []
             for number, (key, paths) in enumerate(sent.items()):
-                name = names.get(key) or name_of(paths[0])
+                name, place = names.get(key) or name_of(paths[0]), unpacked / str(number)
                 try:
                     if key in (spec.name.casefold() for spec in own):
                         raise InputError("one of the organiser's players has this name: choose another")
-                    fit.append(self._checked(name, paths, unpacked / str(number), run))
+                    self._fit[name] = self._checked(name, paths, place, run)
                 except InputError as error:
-                    message = str(error).replace(f"{unpacked / str(number) / 'bot'}{os.sep}", "")
-                    refused.append(self._refuse(name, message, name in playing))
-            self._playing = playing | {spec.name: spec for spec in fit}
-            if store:
-                self._extend(store, fit, sent)
-            else:
-                self._begin(fit, refused)
-            return self._publish(refused, own)
+                    self._refuse(name, str(error).replace(f"{place / 'bot'}{os.sep}", ""))
+            self._play(store, own, set(sent))
+            return self._publish(own)
 
     @property
     def _has_run(self) -> bool:
@@ -161,24 +158,45 @@ class Season:
         write_text(self._out / FEEDBACK / name / "check.txt", passed.read_text(encoding="utf-8"))
         return spec
 
-    def _refuse(self, name: str, message: str, plays_on: bool) -> Refusal:
-        refusal = Refusal(printable(name), printable_lines(message) + "\nIts last good version plays on." * plays_on)
-        write_text(self._out / FEEDBACK / name / "check.txt", f"{refusal}\n")
-        return refusal
+    def _refuse(self, name: str, message: str) -> None:
+        message = printable_lines(message) + "\nIts last good version plays on." * (name in self._good)
+        self._refused[name] = Refusal(printable(name), message)
+        write_text(self._out / FEEDBACK / name / "check.txt", f"{self._refused[name]}\n")
 
-    def _begin(self, fit: Sequence[PlayerSpec], refused: Sequence[Refusal]) -> None:
+    def _play(self, store: Store | None, own: Sequence[PlayerSpec], present: set[str]) -> None:
+        """An entry that passed its check and now fails to load is left out too, until it passes again."""
+        while True:
+            fit, runner = [*own, *self._fit.values()], Runner(self._contest, self._listener, self._printed)
+            try:
+                return self._extend(runner, store, fit, present) if store else self._begin(runner, fit)
+            except LoadError as error:
+                entrants = present - {spec.name.casefold() for spec in own}
+                if not entrants.issuperset(map(str.casefold, error.causes)):
+                    raise
+                for name, cause in error.causes.items():
+                    good = self._good.pop(name, None)
+                    if spec := self._fit.pop(name, None):
+                        kept_file(self._kept, spec, "check").unlink()
+                    if spec and good and not is_same(spec, good):
+                        self._good[name] = good
+                    else:
+                        present.remove(name.casefold())
+                    self._refuse(name, cause)
+
+    def _begin(self, runner: Runner, fit: Sequence[PlayerSpec]) -> None:
         if len(fit) < 2:
             cause = f"a season needs 2 players that are fit, and has {len(fit)}: name one of your own, such as greedy"
-            raise InputError("\n\n".join([cause, *map(str, refused)]))
+            raise InputError("\n\n".join([cause, *map(str, self._refused.values())]))
         run = new_run(dataclasses.replace(self._contest, players=fit), self._listener.notice)
-        Runner(self._contest, self._listener, self._printed).begin(run, self._out, repeatable=False)
+        runner.begin(run, self._out, repeatable=False)
 
-    def _extend(self, store: Store, fit: Sequence[PlayerSpec], sent: Mapping[str, object]) -> None:
+    def _extend(self, runner: Runner, store: Store, fit: Sequence[PlayerSpec], present: Container[str]) -> None:
+        """A folder that is neither `present` nor one of the organiser's was an entry, and retires."""
         run, latest = store.config, _latest(store.config)
         active = {spec.name: spec for player, spec in latest.items() if player not in run.retired}
         known = {spec.name for spec in latest.values()}
         changed = [spec for spec in fit if spec.name not in active or not is_same(spec, active[spec.name])]
-        absent = [name for name, spec in active.items() if spec.is_folder and name.casefold() not in sent]
+        absent = [name for name, spec in active.items() if spec.is_folder and name.casefold() not in present]
         changes = dataclasses.replace(
             self._contest,
             players=[spec for spec in changed if spec.name not in known],
@@ -188,25 +206,26 @@ class Season:
         for spec in changed:
             self._listener.notice(f"{spec.name} {'has a new version' if spec.name in known else 'joins'}.")
         for name in changes.retire:
-            self._listener.notice(f"{name} is gone, and retires.")
+            self._listener.notice(f"{name} retires.")
         run = dataclasses.replace(extended_run(run, changes, self._listener.notice, store.withdrawals), command="")
         if run != store.config or store.missing():
-            Runner(self._contest, self._listener, self._printed).extend(store, run)
+            runner.extend(store, run)
         else:
             self._listener.notice("No player has changed, so there is nothing to play.")
 
     def _printed(self, name: str, text: str) -> None:
-        if name in self._playing:
-            keep_printed(kept_file(self._kept, self._playing[name], "printed"), text)
+        if spec := self._fit.get(name) or self._good.get(name):
+            keep_printed(kept_file(self._kept, spec, "printed"), text)
 
-    def _publish(self, refused: Sequence[Refusal], own: Sequence[PlayerSpec]) -> SeasonStandings:
+    def _publish(self, own: Sequence[PlayerSpec]) -> SeasonStandings:
+        entrants = {path.name for path in (self._out / FEEDBACK).iterdir()}  # each has been sent its check
         with Store.open(self._out) as store, PublicStore.open(self._out) as public:
             write_report(public, self._out / PAGE, shown := Standings(public))
             for player, spec in _latest(store.config).items():
-                if kept_file(self._kept, spec, "check").exists() and spec.name not in (each.name for each in own):
+                if spec.name in entrants and spec.name not in (each.name for each in own):
                     write_results(store, public, shown, player, self._kept, self._out / FEEDBACK / spec.name)
             standings = SeasonStandings(store)
-        standings.refused = refused
+        standings.refused = list(self._refused.values())
         return standings
 
 

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from koikoi import InputError, Rules, iter_matches, resume, run_tournament, tune
+from koikoi import InputError, Rules, iter_matches, load_strategy, resume, run_tournament, tune
 from koikoi.strategies.loading.copies import bundle, check_version, make_copy, moved_to, unbundle
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players import files
+from koikoi.tournament.running.session import Session
 from tests.strategies.players.bots import copied, kept, places, spec_of, write, write_bot
 
 SMALL = {"matches": 40, "months": 1, "seed": 1, "workers": 1}
@@ -62,6 +63,23 @@ def test_an_edit_during_a_run_changes_nothing_and_is_noticed_afterwards(player, 
     with pytest.raises(InputError, match=r"w\.json was edited"):
         resume("second")
     assert scores(player, "third") != undisturbed
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+def test_an_isolated_bot_plays_from_its_copy_too(monkeypatch):
+    write_reader("bots/bot.py", "(HERE / 'w.json')")
+    undisturbed, play = scores("bots", "first", isolate=True), Session.play
+    monkeypatch.setattr(Session, "play", lambda *arguments: (write("bots/w.json", "-1"), play(*arguments)))
+    assert scores("bots", "second", isolate=True) == undisturbed
+
+
+@pytest.mark.parametrize("player", ["pack/bot.py", "pack.bot:Bot"])
+def test_a_bot_that_this_process_has_loaded_is_still_seen_to_import(monkeypatch, player):
+    write_bot("pack/bot.py", "from . import aid"), write("pack/aid.py")
+    monkeypatch.syspath_prepend(".")
+    __import__("pack.bot"), load_strategy(player)
+    scores(f"a={player}", "run", matches=2)
+    assert {Path(place).name for place in kept("run/players/a")} == {"bot.py", "aid.py"}
 
 
 @pytest.mark.parametrize("player", ["bots/bot.py", "bots"])
@@ -113,6 +131,13 @@ def test_a_command_that_falls_back_in_silence_is_given_its_folder():
     write("bots/last")
     assert scores(player, "second") != first
     assert (kept("first/players/c"), kept("second/players/c")) == ({"bots/talker.py"}, {"bots/talker.py", "bots/last"})
+
+
+def test_a_command_that_plays_at_random_is_given_its_helper():
+    write("bots/talker.py", COMMAND % "__import__('aid').pick(legal)")
+    write("bots/aid.py", "import random\ndef pick(legal): return random.randrange(len(legal))")
+    scores(f"c=cmd:{sys.executable} -S bots/talker.py", "run", matches=2)
+    assert kept("run/players/c") == {"bots/talker.py", "bots/aid.py"}
 
 
 def test_a_command_that_needs_a_file_from_elsewhere_is_told_to_declare_it():

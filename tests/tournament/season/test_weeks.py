@@ -75,6 +75,16 @@ def test_a_forfeit_is_told_to_its_author_alone():
     assert str(Path.cwd()) not in feedback("ann")
 
 
+def test_an_entry_that_no_longer_loads_stops_nobody_and_can_come_back():
+    write_bot("entries/ann.py", f"import os; assert not os.path.exists({str(Path('broken').absolute())!r})")
+    week()
+    write("broken"), write_bot("entries/bob.py")
+    ranked, refused = week()
+    assert (ranked, list(refused)) == ({"bob", "greedy"}, ["ann"])
+    Path("broken").unlink()
+    assert week() == ({"ann", "bob", "greedy"}, {})
+
+
 @pytest.mark.parametrize(("owner", "step"), [(Store, "create"), (Session, "_judge"), (updating, "write_results")])
 def test_the_same_command_finishes_what_a_kill_broke_off(monkeypatch, owner, step):
     def die(*_, **__):
