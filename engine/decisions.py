@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from koikoi.engine.actions import Action, actions_of
+from koikoi.engine.actions import Action
 from koikoi.engine.core import fields
 from koikoi.engine.core.encoding import FEATURES, encode_views
-from koikoi.engine.core.entries import decision_in, packed_options
+from koikoi.engine.core.entries import packed_options
+from koikoi.engine.core.refereeing import NO_ACTION
 from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
-from koikoi.engine.observation import Observation, packed_view, view_of
+from koikoi.engine.observation import Observation, decision_at, packed_view, view_of
 from koikoi.engine.rules import Rules
+
+_LOWEST = NO_ACTION // 2  # any lower number is as illegal, and might be one that means something to the referee
 
 
 class BatchAnswerError(IllegalActionError):
@@ -26,8 +29,7 @@ class Batch:
     """The decisions that wait for one player, a row for each match. Its arrays are the player's to keep or change."""
 
     def __init__(self, views: bytes, random: NDArray[np.float64], rules: Rules, time_limit: float | None) -> None:
-        self._views, self._time_limit = views, time_limit
-        self.rules = rules
+        self._views, self.rules, self.time_limit = views, rules, time_limit
         self.random = random
         """A number from 0 up to 1 for each row, from that match's own stream."""
 
@@ -62,12 +64,15 @@ class Batch:
 
     def __getitem__(self, row: int) -> Observation:
         start = range(len(self))[index(row)] * fields.SIZE
-        view = self._views[start : start + fields.SIZE]
-        legal = actions_of(*decision_in(view, packed_options(self.rules)))
-        return Observation(view, fields.player(view)[0], legal, self.rules, self._time_limit)
+        return decision_at(self._views[start : start + fields.SIZE], self.rules, self.time_limit)
 
     def __iter__(self) -> Iterator[Observation]:
         return map(self.__getitem__, range(len(self)))
+
+
+def packed_views(batch: Batch) -> bytes:
+    """The views as `Batch` takes them, for another process."""
+    return batch._views
 
 
 def codes_of(answer: Any, rows: int) -> NDArray[np.int64]:
@@ -87,4 +92,4 @@ def codes_of(answer: Any, rows: int) -> NDArray[np.int64]:
         return codes_of(list(codes), rows)
     if codes.dtype.kind not in "iu":
         raise BatchAnswerError(f"{wanted}, not values of the type {codes.dtype}, such as {quoted(codes.item(0))}")
-    return codes.astype(np.int64)
+    return np.maximum(codes.astype(np.int64), _LOWEST)

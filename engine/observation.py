@@ -5,7 +5,7 @@ from typing import Unpack
 from koikoi.engine.actions import Action, Phase, actions_of
 from koikoi.engine.cards import Cards, cards_of
 from koikoi.engine.core import fields
-from koikoi.engine.core.entries import after_round, observe_state, packed_options, stop_value_in
+from koikoi.engine.core.entries import after_round, decision_in, observe_state, packed_options, stop_value_in
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.turn import lay
 from koikoi.engine.errors import IllegalActionError, InputError
@@ -206,11 +206,18 @@ def seen_by(seat: int, state: bytes) -> bytes:
     return bytes(view)
 
 
+def decision_at(view: bytes, rules: Rules, time_limit: float | None) -> Observation:
+    """The observation of the player to move, from its view."""
+    legal = actions_of(*decision_in(view, packed_options(rules)))
+    return Observation(view, fields.player(view)[0], legal, rules, time_limit)
+
+
 def preload_attributes(observation: Observation) -> None:
     """Compile the kernels behind an observation's attributes, or load them, before a bot's clock runs."""
     options = packed_options(observation.rules)
     stop_value_in(observation._state, observation.seat, options)
     after_round(observation._state, options)
+    decision_in(observation._state, options)
 
 
 def view_of(observation: Observation, *, to_move: bool = True) -> State:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from koikoi.engine.actions import Action, actions_of
 from koikoi.engine.cards import CARDS, Card, Cards, CardsLike, cards_of, parse_cards
 from koikoi.engine.core import fields
-from koikoi.engine.core.entries import after_round, apply_in, deal_state, decision_in, packed_options, stock_order
+from koikoi.engine.core.entries import apply_in, deal_state, decision_in, packed_options, stock_order
 from koikoi.engine.core.state import DRAW, State
 from koikoi.engine.errors import InputError, check_range, quoted
 from koikoi.engine.observation import Observation, require_legal, seen_by
@@ -41,7 +41,10 @@ class Round(PublicFacts):
         """A freshly dealt round."""
         loaded = load_rules(rules)
         month, dealer = check_range("month", month, 1, 12), check_range("dealer", dealer, 0, 1)
-        return dealt_round(loaded, derive_key(choose_seed(seed), "round"), month, dealer, (loaded.start_points,) * 2)
+        key, state = derive_key(choose_seed(seed), "round"), bytearray(fields.SIZE)
+        deal_state(state, key, month, dealer, (loaded.start_points,) * 2, packed_options(loaded))
+        dealt = bytes(state)
+        return restore_round(dealt, stock_of(dealt, key), loaded, dealt)
 
     @staticmethod
     def from_cards(
@@ -210,11 +213,9 @@ def round_of(start: State, order: Sequence[int], rules: Rules) -> Round:
     return restore_round(bytes(state), order, rules, bytes(state))
 
 
-def dealt_round(rules: Rules, key: int, month: int, dealer: int, score: tuple[int, int]) -> Round:
-    dealt = bytearray(fields.SIZE)
-    deal_state(dealt, key, month, dealer, score, packed_options(rules))
-    state = bytes(dealt)
-    return restore_round(state, stock_order(fields.stock(state)[0], key), rules, state)
+def stock_of(dealt: bytes, key: int) -> list[int]:
+    """The order of the stock in a packed state that was dealt with `key`."""
+    return stock_order(fields.stock(dealt)[0], key)
 
 
 def state_of(played: Round) -> State:
@@ -225,8 +226,3 @@ def state_of(played: Round) -> State:
 def parts_of(played: Round) -> tuple[bytes, bytes, bytes]:
     """What `restore_round` takes: the packed state at the start, the stock's order, and the packed state now."""
     return played._start, played._order, played._state
-
-
-def sequel_of(finished: Round) -> tuple[tuple[int, int], int, bool]:
-    """The part of `outcome` that a match goes on from: the score, the next dealer and whether it has ended."""
-    return after_round(finished._state, finished._options)

@@ -1,61 +1,75 @@
-"""The table at which tournament matches are played and replayed."""
+"""The referee as Python drives it: two players, and one game or many."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from koikoi.engine.actions import actions_of
-from koikoi.engine.core import fields, refereeing
-from koikoi.engine.core.entries import packed_options, stock_order
+from koikoi.engine.core import refereeing
+from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.packing import Result, Script, follow_script
 from koikoi.engine.core.refereeing import (
-    DECISION,
-    ILLEGAL,
+    EVENT,
+    LEGAL_SHIFT,
     MATCH_END,
+    NO_ACTION,
+    PHASE_SHIFT,
     ROUND_END,
     ROUND_START,
-    SIGNAL_LEGAL,
-    SIGNAL_PHASE,
-    SIGNAL_SEAT,
-    Board,
+    SEAT_SHIFT,
+    Game,
+    Setup,
 )
-from koikoi.engine.core.state import ACTION_COUNT
+from koikoi.engine.core.state import State
 from koikoi.engine.core.style import Style
+from koikoi.engine.decisions import Batch
 from koikoi.engine.machine.calls import read_ticks
 from koikoi.engine.machine.jit import address_of
-from koikoi.engine.machine.records import Array, dtype_of, new_array
+from koikoi.engine.machine.records import CACHE_LINE, Array, aligned_bytes, dtype_of, new_array
 from koikoi.engine.observation import Observation, seen_by
 from koikoi.engine.policy import Policy
-from koikoi.engine.round import Round, restore_round
+from koikoi.engine.round import Round, restore_round, stock_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import SecretDeals, Seed, deal_key, match_seed
 
-__all__ = ["DECISION", "ILLEGAL", "MATCH_END", "ROUND_END", "ROUND_START", "Replayer", "Table", "observation_at"]
-
-_ALL_ACTIONS = (1 << ACTION_COUNT) - 1
-_STYLE = dtype_of(Style)
-
-
-def observation_at(signal: int, view: bytes, rules: Rules, time_limit: float | None) -> Observation:
-    """A decision, from the form in which `Table.play_on` hands it out. That is quick to send to another process."""
-    legal = actions_of(signal >> SIGNAL_PHASE, signal >> SIGNAL_LEGAL & _ALL_ACTIONS)
-    return Observation(view, signal >> SIGNAL_SEAT & 1, legal, rules, time_limit)
+_STYLE, _STATE, _GAME = dtype_of(Style), dtype_of(State), dtype_of(Game)
+_CALIBRATION_NANOSECONDS = 200_000
 
 
 @cache
-def _advance_address() -> int:
-    """Remembered, since numba takes milliseconds to tell a `Board`'s type."""
-    return address_of(refereeing.advance, new_array(Board, 1), 0, np.zeros(1, np.int64))
+def advance_address() -> int:
+    return address_of(refereeing.advance, 0, 0, 0, 0)
+
+
+@cache
+def _tick_nanoseconds() -> float:
+    """The period of the processor's counter, by which compiled players are timed."""
+    read_ticks()  # the first call loads it
+    ticks, began = read_ticks(), time.perf_counter_ns()
+    while (passed := time.perf_counter_ns() - began) < _CALIBRATION_NANOSECONDS:
+        pass
+    return passed / max(read_ticks() - ticks, 1)
+
+
+def observation_at(signal: int, view: bytes, rules: Rules, time_limit: float | None) -> Observation:
+    """The decision that a game with this signal waits for."""
+    legal = actions_of(signal >> PHASE_SHIFT & 7, signal >> LEGAL_SHIFT)
+    return Observation(view, signal >> SEAT_SHIFT & 1, legal, rules, time_limit)
+
+
+def styles_of(games: Array) -> Array:
+    """The two `Style`s of each game, as a view of words: numpy copies and adds records field by field, slowly."""
+    return games["styles"].view((np.int64, _STYLE.itemsize // 8))
 
 
 class Table:
     """Two players and the deals of one seed. Player `p` has seat `p ^ side`, for a `side` of 0 or 1.
 
-    `policies` holds None for a player whose actions Python supplies. `keys` seed the compiled players.
-    Around each compiled decision, `heartbeat[0]` (int64, perhaps in shared memory) grows, and its low two bits
-    hold 1 + the deciding player, or 0 between decisions: a watchdog can tell who hangs or crashed.
+    `policies` holds None for a player whose actions Python supplies, and `keys` seed the players. `games` and
+    `heartbeat` (the words of a `Heartbeat`) may lie in shared memory. With `pauses`, a game also stops at each
+    ROUND_START and ROUND_END. Without `records`, it keeps no moves, styles or times.
     """
 
     def __init__(
@@ -66,103 +80,103 @@ class Table:
         keys: Sequence[int] = (0, 0),
         shared_random: bool = False,
         *,
-        time_limit: float | None = None,
+        games: Array | None = None,
         heartbeat: Array | None = None,
+        time_limit: float | None = None,
+        pauses: bool = False,
+        records: bool = True,
     ) -> None:
-        self._rules, self._time_limit, self._policies = rules, time_limit, list(policies)
-        self._heartbeat = np.zeros(1, np.int64) if heartbeat is None else heartbeat
-        self._boards = new_array(Board, 1)
-        self._board: Board = self._boards[0]
+        self.rules, self.time_limit, self._seed = rules, time_limit, seed
+        self.games: Array = new_array(Game, 1) if games is None else games
+        self._heartbeat = np.zeros(2, np.int64) if heartbeat is None else heartbeat
+        self._kept: list[object] = list(policies)
         # Fields are set through arrays, which is quicker than through records: a large field sets thousands of tables.
-        self._boards["rules"].view(np.uint8).data[:] = packed_options(rules)
-        self._state, self._view = (self._boards[name].view(np.uint8).data for name in ("state", "seen"))
-        self._secret = seed if isinstance(seed, SecretDeals) else None
-        self._boards["deal_key"] = deal_key(match_seed(seed, 0, 0))
-        self._advance_address = _advance_address()
-        chairs = self._boards["chairs"][0]
-        self._ticks, self._styles = chairs["ticks"], chairs["style"].view((np.int64, _STYLE.itemsize // 8))
-        self._signal, chairs["key"] = MATCH_END, [~key if shared_random else key for key in keys]
+        self._setup = setup = new_array(Setup, 1)
+        setup["rules"].view(np.uint8).data[:] = packed_options(rules)
+        setup["advance"], setup["heartbeat"] = advance_address(), self._heartbeat.ctypes.data
+        setup["tick_nanoseconds"], setup["shared_random"] = _tick_nanoseconds(), shared_random
+        setup["pauses"], setup["records"], setup["timed"] = pauses, records, records
+        players = setup["players"][0]
+        players["key"] = keys
         for index, policy in enumerate(policies):
             if policy:
-                self._policies.append(own := policy.fresh())
-                chairs["policy"][index], chairs["settings"][index] = policy.address, own.settings_address
-                chairs["initial_settings"][index] = policy.settings_address
-                chairs["state_size"][index], chairs["always_timed"][index] = policy.state_size, not policy.cheap
-        self._clock = time.perf_counter_ns(), read_ticks()
+                self._enter(players[index : index + 1], policy, is_timed=records and not policy.cheap)
+        self.address, self._first_game = setup.ctypes.data, self.games.ctypes.data
+        self._state, seen = (self.games[name][:1].view(np.uint8).data for name in ("state", "seen"))
+        self.signals: Array = self.games["signal"]
+        self.step = partial(refereeing.advance, self.address, self._first_game)
+        """`step(code, nanoseconds)` advances the first game, and gives its signal."""
+        self.view = seen.tobytes
+        """`view()` gives that game's view for `observation_at`."""
+
+    def _enter(self, player: Array, policy: Policy, is_timed: bool) -> None:
+        player["policy"], player["always_timed"] = policy.address, is_timed
+        player["settings"] = player["initial_settings"] = policy.settings_address
+        if policy.stateful:
+            stride = policy.state_size + -policy.state_size % CACHE_LINE
+            self._kept.append(states := aligned_bytes(stride * len(self.games)))
+            player["settings"], player["state_stride"] = states.ctypes.data, stride
+            player["state_size"] = policy.state_size
 
     def play_pairs(self, first_pair: int, pairs: int) -> Array:
         """The `Result`s of whole pairs between compiled players, side 0 first in each, with no return to Python.
 
-        After an illegal action there are fewer than asked for: `seat` and `illegal_code` describe it.
+        After an illegal action there are fewer than asked for.
         """
         results = new_array(Result, 2 * pairs)
-        if self._secret:
+        if isinstance(self._seed, SecretDeals):
             for index in range(len(results)):
                 self.start(first_pair + index // 2, index % 2)
                 if self.advance() != MATCH_END:
                     return results[:index]
                 results[index] = self.result
             return results
-        self._boards["pauses"] = False
-        return results[
-            : refereeing.play_pairs(self._boards, first_pair, results, self._heartbeat, self._advance_address)
-        ]
+        played = refereeing.play_pairs(self.address, self._first_game, deal_key(self._seed), first_pair, results)
+        self._setup["timed"] = True
+        return results[:played]
 
-    def start(self, pair: int, side: int, *, pauses: bool = False) -> None:
-        """Begin a match to `advance` through. With `pauses`, it reports ROUND_START and ROUND_END too."""
-        self._board.pauses = pauses
-        self._board.timed = True
-        self._choose_deals(pair, side)
-        refereeing.start_match(self._boards, pair, side)
+    def start(self, pair: int, side: int, game: int = 0) -> None:
+        address = self._first_game + range(len(self.games))[game] * _GAME.itemsize
+        refereeing.start_match(self.address, address, game, self._deal_key(pair, side), pair, side)
 
-    def advance(self, code: int = -1) -> int:
-        """Play on until Python is needed, and say why. After a DECISION, pass the chosen `Action.code`."""
-        self._signal = refereeing.advance(self._boards, code, self._heartbeat)
-        return self._signal & 7
+    def advance(self, code: int = NO_ACTION) -> int:
+        """Play the first game on until Python is needed, and give the event. After a DECISION, pass a code."""
+        return self.step(code, 0) & EVENT
 
-    def play_on(self, deciders: Sequence[Callable[[int, bytes], int] | None]) -> int:
-        """`advance` past every DECISION. By seat, `deciders` take what `observation_at` does, and give a code."""
-        advance, boards, heartbeat, view = refereeing.advance, self._boards, self._heartbeat, self._view.tobytes
-        signal = advance(boards, -1, heartbeat)
-        while signal & 7 == DECISION and (decide := deciders[signal >> SIGNAL_SEAT & 1]):
-            signal = advance(boards, decide(signal, view()), heartbeat)
-        self._signal = signal
-        return signal & 7
+    def advance_games(self, rows: Array, codes: Array, nanoseconds: int = 0) -> bool:
+        """The same for these games, whose `codes` took so long each. False if it stopped at an illegal action."""
+        return refereeing.advance_games(self.address, self.games, rows, codes, nanoseconds) == len(rows)
 
-    def decision(self) -> Observation:
+    def decision(self, game: int = 0) -> Observation:
         """After a DECISION: what the seat to move knows."""
-        return observation_at(self._signal, self._view.tobytes(), self._rules, self._time_limit)
+        return observation_at(self.signals.item(game), self.games["seen"][game].tobytes(), self.rules, self.time_limit)
 
-    def observe(self, seat: int) -> Observation:
+    def decisions(self, rows: Array) -> Batch:
+        """The same for these games."""
+        views, random = np.empty(len(rows), _STATE), np.empty(len(rows))
+        refereeing.show_games(self.games, rows, views, random)
+        return Batch(views.view(np.uint8).tobytes(), random, self.rules, self.time_limit)
+
+    def observe(self, seat: int, game: int = 0) -> Observation:
         """What a seat knows at a pause, with no legal actions."""
-        return Observation(seen_by(seat, self._state.tobytes()), seat, (), self._rules, self._time_limit)
-
-    @property
-    def seat(self) -> int:
-        """The seat to move."""
-        return int(self._board.state.player)
-
-    @property
-    def illegal_code(self) -> int:
-        return int(self._board.last_action)
+        state = self.games["state"][game] if game else self._state
+        return Observation(seen_by(seat, state.tobytes()), seat, (), self.rules, self.time_limit)
 
     @property
     def result(self) -> Result:
-        """The match so far. The next match overwrites it."""
-        return self._board.result
+        """The first game's match so far. The next match overwrites it."""
+        result: Result = self.games["result"][0]
+        return result
 
     def take_styles(self) -> Array:
-        """The players' `Style`s since the last call. Python's players are not timed."""
-        nanoseconds, ticks = time.perf_counter_ns() - self._clock[0], read_ticks() - self._clock[1]
-        styles = np.frombuffer(self._styles.copy(), _STYLE)  # as words, since numpy copies records field by field
-        styles["nanoseconds"] = self._ticks * (nanoseconds / max(ticks, 1))
-        self._styles.fill(0)
-        self._ticks.fill(0)
+        """The players' `Style`s in the first game since the last call."""
+        words = styles_of(self.games)[0]
+        styles = np.frombuffer(words.copy(), _STYLE)
+        words.fill(0)
         return styles
 
-    def _choose_deals(self, pair: int, side: int) -> None:
-        if self._secret:
-            self._board.deal_key = deal_key(match_seed(self._secret, pair, side))
+    def _deal_key(self, pair: int, side: int) -> int:
+        return deal_key(match_seed(self._seed, pair, side))
 
 
 class Replayer(Table):
@@ -174,12 +188,13 @@ class Replayer(Table):
 
     def differences(self, first_pair: int, results: Array) -> Iterator[int]:
         """The indices of those of `results` (as `play_pairs` orders them) that do not replay to the same points."""
-        self._board.pauses, index = False, 0
-        arguments = self._scripts[0], self._heartbeat, self._advance_address
+        self._setup["pauses"], index = False, 0
         while index < len(results):
-            self._choose_deals(first_pair + index // 2, index % 2)
-            stop = index + 1 if self._secret else len(results)
-            index = refereeing.find_difference(self._boards, first_pair, results[:stop], index, *arguments)
+            key = self._deal_key(first_pair + index // 2, index % 2)
+            stop = index + 1 if isinstance(self._seed, SecretDeals) else len(results)
+            index = refereeing.find_difference(
+                self.address, self._first_game, key, first_pair, results[:stop], index, self._scripts[0]
+            )
             if index < stop:
                 yield index
                 index += 1
@@ -195,28 +210,22 @@ class Replayer(Table):
 
     def rounds(self, pair: int, result: Result, side: int = 0) -> list[Round]:
         """A match's rounds as played. Where its moves run out or are illegal, the last is unfinished."""
-        self._cue(pair, side, result, pauses=True)
-        rounds: list[Round] = []
-        keys = self._boards["round_key"]  # faster to read than a record's field
-        while self.advance() == ROUND_START:
-            dealt = self._state.tobytes()
-            order = stock_order(fields.stock(dealt)[0], keys.item())
-            finished = self.advance() == ROUND_END
-            rounds.append(restore_round(dealt, order, self._rules, self._state.tobytes()))
-            if not finished:
-                break
-        return rounds
+        keys = self.games["round_key"]
+        played = self._rounds(pair, result, side)
+        return [restore_round(dealt, stock_of(dealt, keys.item()), self.rules, now) for dealt, now in played]
 
     def states(self, pair: int, result: Result, side: int) -> bytes:
         """Two packed states for each of `rounds`: as it was dealt, and as far as it was played."""
+        return b"".join([dealt + now for dealt, now in self._rounds(pair, result, side)])
+
+    def _rounds(self, pair: int, result: Result, side: int) -> Iterator[tuple[bytes, bytes]]:
         self._cue(pair, side, result, pauses=True)
-        states, finished = bytearray(), True
+        finished = True
         while finished and self.advance() == ROUND_START:
-            states += self._state.tobytes()
+            dealt = self._state.tobytes()
             finished = self.advance() == ROUND_END
-            states += self._state.tobytes()
-        return bytes(states)
+            yield dealt, self._state.tobytes()
 
     def _cue(self, pair: int, side: int, result: Result, *, pauses: bool) -> None:
-        self._scripts["result"], self._scripts["position"] = result, 0
-        self.start(pair, side, pauses=pauses)
+        self._scripts["result"], self._scripts["position"], self._setup["pauses"] = result, 0, pauses
+        self.start(pair, side)

@@ -1,26 +1,26 @@
 """Many matches stepped at once, on numpy arrays. docs/reinforcement-learning.md shows how."""
 
+import weakref
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from koikoi.engine.core.encoding import FEATURES
-from koikoi.engine.core.options import options_of
+from koikoi.engine.core.refereeing import NO_ACTION, Game
 from koikoi.engine.core.state import ACTION_COUNT, State
-from koikoi.engine.core.stepping import RESTART, Game, Setup, first_illegal, step_games
+from koikoi.engine.core.stepping import RESTART, Episode, first_illegal, step_games
 from koikoi.engine.errors import IllegalActionError, InputError, check_range, quoted
 from koikoi.engine.machine.records import new_array, to_bytes
 from koikoi.engine.observation import Observation, seen_by
-from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, deal_key, derive_key
-from koikoi.strategies.loading.loader import load_player
-from koikoi.strategies.players.parsing import PlayerLike, parse_players
-from koikoi.strategies.players.spec import Form
+from koikoi.engine.table import Table
+from koikoi.opponents import Opponent, OpponentLike
 
-_MAX_STATE_BYTES = 2**31
 MAX_GAMES = 1_000_000
 
 
@@ -44,7 +44,8 @@ class Step:
 class VectorEnv:
     """`num_envs` games, each a succession of matches. Game `i` has the deals of pairs `i`, `i + num_envs`, and so on.
 
-    The caller moves for both seats. With an `opponent`, any compiled player, it has seat 0 alone.
+    The caller moves for both seats. With an `opponent`, any player or `Strategy`, it has seat 0 alone. A list gives
+    each match one of them at random.
     """
 
     def __init__(
@@ -53,17 +54,18 @@ class VectorEnv:
         rules: RulesLike = "classic",
         *,
         months: int | None = None,
-        opponent: PlayerLike | None = None,
+        opponent: OpponentLike | Sequence[OpponentLike] | None = None,
         seed: int | None = None,
     ) -> None:
         count = check_range("the number of games", num_envs, 1, MAX_GAMES)
         self._rules, self._is_ready = load_rules(rules, months=months), False
-        self._setups, self._games, self._endings = new_array(Setup, 1), new_array(Game, count), new_array(State, count)
-        self._setups["rules"] = self._setups["opponent_rules"] = options_of(self._rules)
-        self._setups["pair_stride"] = count
+        self._games, self._episodes, self._endings = (new_array(each, count) for each in (Game, Episode, State))
+        self._rows = np.arange(count)
         self._reseed(seed)
-        if opponent is not None:
-            self._seat_opponent(_compiled(opponent, self._rules))
+        players = list(opponent) if isinstance(opponent, list | tuple) else [] if opponent is None else [opponent]
+        if opponent is not None and not players:
+            raise InputError("the list of opponents is empty; for self-play, leave `opponent` out")
+        self._load(players)
 
     @property
     def num_envs(self) -> int:
@@ -77,6 +79,11 @@ class VectorEnv:
     def seed(self) -> int:
         return self._seed
 
+    @property
+    def opponents(self) -> NDArray[np.int64]:
+        """For each game, the place in the list of the opponent that it faces now."""
+        return np.array(self._episodes["opponent"])
+
     def reset(self, seed: int | None = None) -> Step:
         """Begin a new match in every game: the first of `seed` if one is given, or else the next."""
         if seed is not None:
@@ -85,38 +92,39 @@ class VectorEnv:
 
     def step(self, actions: ArrayLike) -> Step:
         """Make an action in every game. A bad one raises `InputError`, and no game changes."""
-        if not self._is_ready:
-            raise InputError("no match is under way: call reset() first")
-        given = self._one_for_each(actions)
-        codes = given.astype(np.int64)
-        if (game := first_illegal(self._games, codes)) >= 0:
-            allowed = [code for code in range(ACTION_COUNT) if self._games["legal"][game] >> code & 1]
-            raise IllegalActionError(f"game {game}: action {given[game]} is illegal; its action mask allows {allowed}")
-        return self._play(codes)
+        return self._play(self._checked(actions, self._rows))
 
-    def _seat_opponent(self, policy: Policy) -> None:
-        if policy.state_size * self.num_envs > _MAX_STATE_BYTES:
-            raise InputError(
-                f"each game needs its own {policy.state_size:,} bytes of the opponent's attributes: use fewer games, "
-                "or set flags.writeable = False on the arrays that it only reads"
-            )
-        self._policy, self._states = policy, np.empty((self.num_envs, policy.state_size), np.uint8)
-        setup = self._setups[0]
-        setup.opponent, setup.initial_settings, setup.state_size = (
-            policy.address,
-            policy.settings_address,
-            policy.state_size,
-        )
-        own = self._states.ctypes.data + policy.state_size * np.arange(self.num_envs)
-        self._games["settings"] = own if policy.stateful else policy.settings_address
+    def close(self) -> None:
+        """End the opponents' programs now, and not when the environment is collected."""
+        self._is_ready = False
+        self._close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The opponents are loaded again. If one remembers things within a match, the copy needs a `reset`."""
+        kept = {name: value for name, value in vars(self).items() if name not in ("_tables", "_setups", "_close")}
+        is_ready = self._is_ready and not any(each.has_memory for each in self._opponents)
+        return kept | {"_is_ready": is_ready, "_opponents": [each.player for each in self._opponents]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._load(state["_opponents"])
+
+    def _load(self, players: Sequence[Any]) -> None:
+        self._opponents = opponents = [Opponent(player, self._rules, self._games) for player in players]
+        self._close = weakref.finalize(self, lambda: [each.close() for each in opponents])
+        self._tables = [each.table for each in opponents]
+        self._tables = self._tables or [Table(self._rules, 0, [None, None], games=self._games, records=False)]
+        self._setups = np.array([table.address for table in self._tables], np.int64)
 
     def _reseed(self, seed: int | None) -> None:
         self._seed = choose_seed(seed)
-        self._setups["deal_key"] = deal_key(self._seed)
-        self._setups["opponent_key"] = derive_key(self._seed, "opponent")
-        self._games["next_pair"] = np.arange(self.num_envs)
+        self._keys = deal_key(self._seed), derive_key(self._seed, "opponent")
+        self._episodes["next_pair"] = self._rows
 
-    def _one_for_each(self, actions: ArrayLike) -> NDArray[np.integer]:
+    def _checked(self, actions: ArrayLike, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        """An action for each game, which is legal in these `rows`."""
+        if not self._is_ready:
+            raise InputError("no match is under way: call reset() first")
         wanted = f"step takes an integer for each game, in the shape ({self.num_envs},)"
         try:
             given = np.asarray(actions)
@@ -127,10 +135,14 @@ class VectorEnv:
             raise InputError(f"{wanted}, not {given.shape}" + (f": game {len(given)} has none" if short else ""))
         if given.dtype.kind not in "iu":
             raise InputError(f"{wanted}, not values of the type {given.dtype}")
-        return given
+        codes = given.astype(np.int64)
+        if (game := first_illegal(self._games, codes, rows)) < self.num_envs:
+            allowed = [action.code for action in self._tables[0].decision(game).legal_actions]
+            raise IllegalActionError(f"game {game}: action {given[game]} is illegal; its action mask allows {allowed}")
+        return codes
 
     def _play(self, codes: NDArray[np.int64]) -> Step:
-        count = self.num_envs
+        count, rows = self.num_envs, self._rows
         results = (
             np.empty((count, FEATURES), np.float32),
             np.empty((count, ACTION_COUNT), np.bool_),
@@ -140,23 +152,28 @@ class VectorEnv:
             np.zeros((count, 2), np.float32),
         )
         self._is_ready = False  # an opponent that fails leaves the games out of step
-        if (game := step_games(self._setups, self._games, self._endings, codes, results)) >= 0:
-            raise IllegalActionError(f"game {game}: the opponent chose an illegal action; `koikoi check` will show how")
+        fixed = self._setups, self._games, self._episodes, self._endings, self._keys, 1 if self._opponents else 2
+        while len(rows):
+            if (game := step_games(*fixed, rows, codes, results)) < count:
+                name, code = self._opponents[self.opponents[game]].name, self._games["illegal_action"][game]
+                raise IllegalActionError(f"game {game}: the opponent {name} chose action {code}, which is illegal")
+            if all(each.is_compiled for each in self._opponents):
+                break
+            rows = rows[self._episodes["is_waiting"][rows]]
+            places = self._episodes["opponent"][rows]
+            for place in np.unique(places).tolist():
+                codes[rows[places == place]] = self._opponents[place].answer(rows[places == place])
         self._is_ready = True
         return Step(*results)
+
+
+def step_some(env: VectorEnv, actions: ArrayLike, hold: NDArray[np.bool_], restart: NDArray[np.bool_]) -> Step:
+    """`step`, but the games to `hold` stay as they are, and those to `restart` leave their match for the next."""
+    codes = env._checked(actions, np.flatnonzero(~(hold | restart)))
+    codes[hold], codes[restart] = NO_ACTION, RESTART
+    return env._play(codes)
 
 
 def final_observation(env: VectorEnv, game: int) -> Observation:
     """What seat 0 knew at the end of a game's last finished match."""
     return Observation(seen_by(0, to_bytes(env._endings[game])), 0, (), env.rules, None)
-
-
-def _compiled(opponent: PlayerLike, rules: Rules) -> Policy:
-    (spec,) = parse_players([opponent])
-    policy = None if spec.form == Form.COMMAND else load_player(spec).policy(rules)
-    if policy is None:
-        raise InputError(
-            f"the opponent must be a built-in or a bot in numba, and {spec.name} is neither; "
-            "leave it out, and choose the actions for both seats yourself"
-        )
-    return policy

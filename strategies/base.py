@@ -114,6 +114,25 @@ class CompiledStrategy(Strategy):
         raise IllegalActionError(f"{type(self).__name__} chose action {code}; the legal ones are {legal}")
 
 
+HOOKS = ("start_match", "start_round", "end_round", "end_match")
+
+
+def hooks_at(obs: Observation, has_ended: bool) -> Sequence[str]:
+    """Those to call when a round has just started or ended."""
+    if has_ended:
+        return HOOKS[2:] if (outcome := obs.outcome) and outcome.ends_match else HOOKS[2:3]
+    return HOOKS[:2] if obs.month == 1 else HOOKS[1:2]
+
+
+def has_hooks(kind: type[Strategy]) -> bool:
+    return any(getattr(kind, hook) is not getattr(Strategy, hook) for hook in HOOKS)
+
+
+def is_batched(kind: type[Strategy]) -> bool:
+    """Whether `act_many` is all there is to it. One that adds an `act` or hooks must be shown one match at a time."""
+    return kind.act is BatchStrategy.act and not has_hooks(kind)
+
+
 def compiled_policy(player: object, rules: Rules) -> Policy | None:
     """The policy that a player is, or that can stand in for it. None if it decides in Python."""
     if isinstance(player, CompiledStrategy) and type(player).act is CompiledStrategy.act:

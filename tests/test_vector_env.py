@@ -6,7 +6,6 @@ import pytest
 from koikoi import IllegalActionError, InputError, Match, Rules, VectorEnv, decode, encode
 from koikoi.engine.rules import PRESETS
 from koikoi.strategies.greedy import Greedy
-from tests.conftest import ROOT
 
 WILD = Rules(blind_match=True, forced_match=True, field_multiplier=True, koikoi_limit="unlimited", oya_ken=3)
 RULE_SETS = [*PRESETS, WILD]
@@ -135,7 +134,7 @@ def test_the_arrays_are_the_callers_own():
         (lambda: VectorEnv(10**12), "from 1 to 1,000,000"),
         (lambda: VectorEnv(2).step([0, 0]), r"call reset\(\) first"),
         (lambda: VectorEnv(2, opponent="gredy"), "greedy"),
-        (lambda: VectorEnv(2, opponent=str(ROOT / "examples" / "ten_lines.py")), "a built-in or a bot in numba"),
+        (lambda: VectorEnv(2, opponent=[]), "list of opponents is empty"),
     ],
 )
 def test_bad_input(make, message):

@@ -1,12 +1,12 @@
-"""Whole matches in compiled code.
+"""The referee, which plays every match: of a tournament, of a `VectorEnv` and of a `Match`.
 
 A compiled player is a function `policy(view, legal, rules, stream, settings) -> action`, known by address.
-For any other, the match pauses and Python supplies the action.
+For any other, the match waits and Python supplies the action. Any number of `Game`s can share a `Setup`.
 """
 
 from typing import Annotated
 
-from koikoi.engine.core.chance import Stream, random_word
+from koikoi.engine.core.chance import Stream, fraction, random_word
 from koikoi.engine.core.dealing import deal, top_of_stock
 from koikoi.engine.core.moves import apply, legal_actions, stop_points, total_of
 from koikoi.engine.core.options import Options
@@ -15,180 +15,275 @@ from koikoi.engine.core.state import ACTION_COUNT, DRAW, KOIKOI, OVER, STOP_OR_C
 from koikoi.engine.core.style import Style, count_round
 from koikoi.engine.core.succession import ends_match, first_dealer, next_dealer, round_key, score_after
 from koikoi.engine.core.views import observe
-from koikoi.engine.machine.calls import call, copy_bytes, pointer, ticks
+from koikoi.engine.machine.calls import call, copy_bytes, location, pointer, record_at, ticks
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, assign, clear
+from koikoi.engine.machine.records import Array, Record, assign, clear, overlay
 
-# Why `advance` returned. For a decision, the same word holds the seat, the legal actions and the phase.
-DECISION, ROUND_START, ROUND_END, MATCH_END, ILLEGAL = range(5)
-SIGNAL_SEAT, SIGNAL_LEGAL, SIGNAL_PHASE = 3, 4, 56
+# A signal says where a game stands:   59 .. 8   7 .. 5    4       3      2 .. 0
+#                                       legal     phase    seat   player   event
+UNSTARTED, MATCH_START, ROUND_START, DECISION, ILLEGAL, ROUND_END, MATCH_END, FORFEIT = range(8)
+PLAYER_SHIFT, SEAT_SHIFT, PHASE_SHIFT, LEGAL_SHIFT = 3, 4, 5, 8
+EVENT, EVENT_AND_PLAYER = 0b111, 0b1111
 
-_TO_DEAL, _PLAYING, _FINISHED = range(3)
+NO_ACTION = -(2**30)
+"""In place of an action: just play on."""
+
 _TIMED_PAIRS = 16  # reading the clock costs as much as a cheap decision, so those are timed in one pair of 16
 
 
-class Chair(Record):
-    """A player's place at the table, whichever seat it has."""
+class Heartbeat(Record):
+    """What a watchdog needs to tell who hangs or crashed, and in which game."""
 
+    count: int  # grows round each decision; the low two bits hold 1 + the deciding player, or 0
+    game: int
+
+
+class Player(Record):
     policy: int  # 0 for a player in Python
-    settings: int
+    settings: int  # game 0's; each further game has its own `state_stride` bytes on
     initial_settings: int  # the first `state_size` bytes are copied from there at the start of each match
     state_size: int
-    key: int  # if negative, it is shared: its numbers go by the seat and the position
-    match_key: int
+    state_stride: int
+    key: int
     always_timed: bool
     rules: Options  # its own copy, fresh for each match, since a player can write to it
-    stream: Stream
-    ticks: int
-    style: Style
 
 
-class Board(Record):
-    state: State
-    seen: State  # the view of the seat to move
+class Setup(Record):
+    """The rules and the players, with all that holds for this process only."""
+
     rules: Options
-    result: Result
-    chairs: Annotated[Array, Chair, 2]
-    deal_key: int
+    players: Annotated[Array, Player, 2]
+    advance: int  # the address of `advance`, which is too large to compile into each of its callers
+    heartbeat: int
+    tick_nanoseconds: float
+    timed: bool
+    shared_random: bool  # whether the players' numbers go by the seat and the position
+    pauses: bool  # at the start and the end of each round
+    records: bool  # the moves and the styles
+
+
+class Game(Record):
+    """A match under way. It holds no address, so another process can take it over. Arrays are indexed by player."""
+
+    signal: int
+    number: int  # among those of its setup
+    side: int  # the seat of player 0
     match_key: int
     round_key: int
-    side: int  # the seat of chair 0
-    stage: int
-    dealer: int
-    last_action: int
-    pauses: bool  # at the start and the end of each round
-    timed: bool
+    illegal_action: int
+    keys: Annotated[Array, "i8", 2]
+    streams: Annotated[Array, Stream, 2]
+    state: State
+    seen: State  # the view of the seat to move
+    result: Result
+    styles: Annotated[Array, Style, 2]  # totals, which a new match adds to
+
+
+setup_at, game_at, heartbeat_at = record_at(Setup), record_at(Game), record_at(Heartbeat)
+_setup_in, _game_in = overlay(Setup), overlay(Game)
 
 
 @routine
-def _start(board: Board, pair: int, side: int) -> None:
-    board.match_key, board.side, board.stage = random_word(board.deal_key, pair), side, _TO_DEAL
-    board.dealer = first_dealer(board.match_key)
-    clear(board.result)
+def start(setup: Setup, game: Game, number: int, deal_key: int, pair: int, side: int) -> None:
+    game.signal, game.number, game.side, game.match_key = MATCH_START, number, side, random_word(deal_key, pair)
+    clear(game.result)
     for index in range(2):
-        board.result.score[index] = board.rules.start_points
-        assign(board.chairs[index].rules, board.rules)
-        chair = board.chairs[index]
-        chair.stream.key = chair.match_key = random_word(
-            chair.key, 2 * pair + (index ^ side if chair.key < 0 else side)
-        )
-        copy_bytes(chair.settings, chair.initial_settings, chair.state_size)
+        player = setup.players[index]
+        game.result.score[index] = setup.rules.start_points
+        if setup.shared_random:
+            seed_player(game, index, random_word(~player.key, 2 * pair + (index ^ side)))
+        else:
+            seed_player(game, index, random_word(player.key, 2 * pair + side))
+        if player.policy:
+            assign(player.rules, setup.rules)
+            copy_bytes(player.settings + number * player.state_stride, player.initial_settings, player.state_size)
 
 
 @kernel
-def _deal_round(board: Board) -> None:
-    month = board.result.rounds + 1
-    board.round_key, board.stage = round_key(board.match_key, month), _PLAYING
+def seed_player(game: Game, player: int, key: int) -> None:
+    game.keys[player] = game.streams[player].key = key
+
+
+@kernel
+def position_key(match_key: int, month: int, steps: int) -> int:
+    """A player's random word for the position that so many steps of a round lead to, whatever it drew before."""
+    return random_word(random_word(match_key, month), steps)
+
+
+@kernel
+def play_on(setup: Setup, game: Game, action: int, nanoseconds: int) -> int:
+    """`advance`, for compiled callers."""
+    return call(setup.advance, location(setup), location(game), action, nanoseconds)
+
+
+@kernel
+def _deal_round(game: Game, rules: Options) -> None:
+    state, month = game.state, game.result.rounds + 1
+    dealer = first_dealer(game.match_key) if month == 1 else next_dealer(state, rules)
+    game.round_key = round_key(game.match_key, month)
     for seat in range(2):
-        board.state.score[seat] = board.result.score[seat]
-    deal(board.state, board.round_key, month, board.dealer, board.rules)
+        state.score[seat] = game.result.score[seat]
+    deal(state, game.round_key, month, dealer, rules)
 
 
 @kernel
-def _close_round(board: Board) -> None:
-    state, result = board.state, board.result
+def _close_round(setup: Setup, game: Game) -> None:
+    state, result = game.state, game.result
     for seat in range(2):
         result.points[result.rounds, seat] = state.points[seat]
-        result.score[seat] = score_after(state, seat, board.rules)
-        count_round(board.chairs[seat ^ board.side].style, state, seat, board.rules)
+        result.score[seat] = score_after(state, seat, setup.rules)
+        if setup.records:
+            count_round(game.styles[seat ^ game.side & 1], state, seat, setup.rules)
     result.rounds += 1
-    board.dealer = next_dealer(state, board.rules)
-    board.stage = _FINISHED if ends_match(state, board.rules) else _TO_DEAL
 
 
 @kernel
-def _ask(board: Board, chair: Chair, legal: int, heartbeat: Array) -> int:
-    if chair.key < 0:
-        chair.stream.key = random_word(random_word(chair.match_key, board.state.month), board.state.log_length)
-    timed = board.timed or chair.always_timed
+def _ask(setup: Setup, game: Game, index: int, legal: int) -> int:
+    player, stream, heartbeat = setup.players[index], game.streams[index], heartbeat_at(setup.heartbeat)
+    if setup.shared_random:
+        stream.key = position_key(game.keys[index], game.state.month, game.state.log_length)
+    timed = setup.timed or player.always_timed
     began = ticks() if timed else 0
-    beat = (heartbeat[0] | 3) + 1
-    heartbeat[0] = beat + 1 + (board.state.player ^ board.side)
-    action = call(chair.policy, board.seen, legal, chair.rules, chair.stream, pointer(chair.settings))
-    heartbeat[0] = beat
+    beat = (heartbeat.count | 3) + 1
+    heartbeat.count = beat + 1 + index
+    settings = pointer(player.settings + game.number * player.state_stride)
+    action = call(player.policy, game.seen, legal, player.rules, stream, settings)
+    heartbeat.count = beat
     if timed:
-        chair.ticks += ticks() - began
-        chair.style.timed_decisions += 1
+        _add_time(game.styles[index], int((ticks() - began) * setup.tick_nanoseconds + 0.5))
     return action
 
 
 @kernel
-def _move(board: Board, action: int, legal: int) -> None:
-    state, seat = board.state, board.state.player & 1
-    style = board.chairs[seat ^ board.side & 1].style
+def _add_time(style: Style, nanoseconds: int) -> None:
+    style.nanoseconds += nanoseconds
+    style.timed_decisions += 1
+
+
+@kernel
+def _record(game: Game, style: Style, action: int, legal: int, rules: Options) -> None:
+    state, seat = game.state, game.state.player & 1
     style.decisions += 1
     style.chances_to_call += state.phase == STOP_OR_CALL
     if action == KOIKOI and not state.calls[seat]:
-        style.called_forgone += stop_points(state, seat, total_of(state, seat, board.rules), board.rules)
-    pack(board.result, action, legal)
-    apply(state, action, board.rules)
-    if state.phase == DRAW:
-        apply(state, top_of_stock(state.stock, state.turn, board.round_key), board.rules)
+        style.called_forgone += stop_points(state, seat, total_of(state, seat, rules), rules)
+    pack(game.result, action, legal)
+
+
+@kernel
+def is_among(legal: int, action: int) -> bool:
+    return 0 <= action < ACTION_COUNT and legal >> action & 1 == 1
 
 
 @routine
-def _advance(board: Board, action: int, heartbeat: Array) -> int:
-    """Play on, first making `action` if Python's player was to move, until Python is needed."""
-    state = board.state
-    while board.stage != _FINISHED:
-        if board.stage == _TO_DEAL:
-            _deal_round(board)
-            if board.pauses:
+def _advance(setup: Setup, game: Game, action: int, nanoseconds: int) -> int:
+    state, rules, event = game.state, setup.rules, game.signal & EVENT
+    while event != MATCH_END:
+        if event == ROUND_END and ends_match(state, rules):
+            break
+        if event == MATCH_START or event == ROUND_END:
+            _deal_round(game, rules)
+            if setup.pauses:
                 return ROUND_START
         while state.phase != OVER:
-            seat, legal = state.player & 1, legal_actions(state, board.rules)
-            if action < 0:
-                observe(board.seen, state, seat)
-                chair = board.chairs[seat ^ board.side & 1]
-                if not chair.policy:
-                    return DECISION | seat << SIGNAL_SEAT | legal << SIGNAL_LEGAL | state.phase << SIGNAL_PHASE
-                action = _ask(board, chair, legal, heartbeat)
-            if not (0 <= action < ACTION_COUNT and legal >> action & 1):
-                board.last_action = action
-                return ILLEGAL | seat << SIGNAL_SEAT
-            _move(board, action, legal)
-            action = -1
-        _close_round(board)
-        if board.pauses:
+            seat, legal = state.player & 1, legal_actions(state, rules)
+            index = seat ^ game.side & 1
+            turn = index << PLAYER_SHIFT | seat << SEAT_SHIFT | state.phase << PHASE_SHIFT | legal << LEGAL_SHIFT
+            if action == NO_ACTION:
+                observe(game.seen, state, seat)
+                if not setup.players[index].policy:
+                    return DECISION | turn
+                action = _ask(setup, game, index, legal)
+            elif setup.records:
+                _add_time(game.styles[index], nanoseconds)
+            if not is_among(legal, action):
+                game.illegal_action = action
+                return ILLEGAL | turn
+            if setup.records:
+                _record(game, game.styles[index], action, legal, rules)
+            apply(state, action, rules)
+            if state.phase == DRAW:
+                apply(state, top_of_stock(state.stock, state.turn, game.round_key), rules)
+            action = NO_ACTION
+        _close_round(setup, game)
+        if setup.pauses:
             return ROUND_END
+        event = ROUND_END
     return MATCH_END
 
 
-@entry
-def start_match(boards: Array, pair: int, side: int) -> None:
-    _start(boards[0], pair, side)
+# The entries that Python calls for each move take addresses or bytes, which numba accepts several times faster.
 
 
 @entry
-def advance(boards: Array, action: int, heartbeat: Array) -> int:
-    return _advance(boards[0], action, heartbeat)
+def advance(setup: int, game: int, action: int, nanoseconds: int) -> int:
+    """Make the action that Python chose in so much time, and play on until Python is needed. Returns the signal."""
+    signal = game_at(game).signal = _advance(setup_at(setup), game_at(game), action, nanoseconds)
+    return signal
 
 
 @entry
-def play_pairs(boards: Array, first_pair: int, results: Array, heartbeat: Array, advance_address: int) -> int:
-    """Fill `results`, two to a pair. Returns how many were finished before any illegal action."""
-    board = boards[0]
-    for index in range(len(results)):
-        _start(board, first_pair + (index >> 1), index & 1)
-        board.timed = (index >> 1) % _TIMED_PAIRS == 0
-        if call(advance_address, boards, -1, heartbeat) != MATCH_END:
+def start_match(setup: int, game: int, number: int, deal_key: int, pair: int, side: int) -> None:
+    start(setup_at(setup), game_at(game), number, deal_key, pair, side)
+
+
+@entry
+def start_packed(setup: bytes, game: bytearray, deal_key: int, pair: int) -> None:
+    start(_setup_in(setup), _game_in(game), 0, deal_key, pair, 0)
+
+
+@entry
+def advance_packed(advance_address: int, setup: bytes, game: bytearray, action: int) -> int:
+    return call(advance_address, location(_setup_in(setup)), location(_game_in(game)), action, 0)
+
+
+@entry
+def show_games(games: Array, rows: Array, views: Array, random: Array) -> None:
+    """For each of these games, give the view of the player to move, and its random number."""
+    for index in range(len(rows)):
+        game = games[rows[index]]
+        assign(views[index], game.seen)
+        key = game.keys[game.signal >> PLAYER_SHIFT & 1]
+        random[index] = fraction(position_key(key, game.seen.month, game.seen.log_length))
+
+
+@entry
+def advance_games(setup_address: int, games: Array, rows: Array, actions: Array, nanoseconds: int) -> int:
+    """`advance` each of these games. Returns how many come before any illegal action."""
+    setup = setup_at(setup_address)
+    for index in range(len(rows)):
+        heartbeat_at(setup.heartbeat).game = rows[index]
+        if play_on(setup, games[rows[index]], actions[index], nanoseconds) & EVENT == ILLEGAL:
             return index
-        assign(results[index], board.result)
+    return len(rows)
+
+
+@entry
+def play_pairs(setup_address: int, game_address: int, deal_key: int, first_pair: int, results: Array) -> int:
+    """Fill `results`, two to a pair. Returns how many were finished before any illegal action."""
+    setup, game = setup_at(setup_address), game_at(game_address)
+    for index in range(len(results)):
+        start(setup, game, 0, deal_key, first_pair + (index >> 1), index & 1)
+        setup.timed = (index >> 1) % _TIMED_PAIRS == 0
+        if play_on(setup, game, NO_ACTION, 0) != MATCH_END:
+            return index
+        assign(results[index], game.result)
     return len(results)
 
 
 @entry
 def find_difference(
-    boards: Array, first_pair: int, results: Array, start: int, script: Script, heartbeat: Array, advance_address: int
+    setup_address: int, game_address: int, deal_key: int, first_pair: int, results: Array, first: int, script: Script
 ) -> int:
-    """The index of the first of `results`, from `start`, that its moves do not reproduce; or their number."""
-    board = boards[0]
-    for index in range(start, len(results)):
-        stored, played = results[index], board.result
+    """The index of the first of `results`, from `first`, that its moves do not reproduce; or their number."""
+    setup, game = setup_at(setup_address), game_at(game_address)
+    for index in range(first, len(results)):
+        stored, played = results[index], game.result
         assign(script.result, stored)
         script.position = 0
-        _start(board, first_pair + (index >> 1), index & 1)
-        same = call(advance_address, boards, -1, heartbeat) == MATCH_END
+        start(setup, game, 0, deal_key, first_pair + (index >> 1), index & 1)
+        same = play_on(setup, game, NO_ACTION, 0) == MATCH_END
         same &= played.rounds == stored.rounds and played.bits == stored.bits
         for seat in range(2):
             same &= played.score[seat] == stored.score[seat]

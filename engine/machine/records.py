@@ -59,17 +59,18 @@ def _dtype_of(declaration: Any) -> np.dtype[np.void]:
 def new_array(declaration: type[Record], length: int) -> Array:
     """Zeroed records that start on a cache line, so that no vector load straddles two."""
     dtype = dtype_of(declaration)
-    return np.ndarray(length, dtype, _aligned_bytes(dtype.itemsize * length))
+    return np.ndarray(length, dtype, aligned_bytes(dtype.itemsize * length))
 
 
 def aligned_copy(memory: Array) -> Array:
     """A copy of an array of bytes that starts on a cache line."""
-    copy = _aligned_bytes(len(memory))
+    copy = aligned_bytes(len(memory))
     copy[:] = memory
     return copy
 
 
-def _aligned_bytes(size: int) -> Array:
+def aligned_bytes(size: int) -> Array:
+    """Zeros that start on a cache line."""
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size]
@@ -144,7 +145,13 @@ def scratch(declaration: type[R]) -> Callable[[], R]:
     return allocate
 
 
-def reader(declaration: type[Record], name: str) -> Callable[[bytes], tuple[int, ...]]:
+def place_of(declaration: type[Record], name: str) -> slice:
+    """Where a field lies in a record's bytes."""
+    field, offset = cast(Any, dtype_of(declaration).fields)[name]
+    return slice(offset, offset + field.itemsize)
+
+
+def reader(declaration: type[Record], name: str) -> Callable[[bytes | bytearray], tuple[int, ...]]:
     """A function that reads an integer field out of a record's bytes. A single number comes as a tuple of one."""
     field, offset = cast(Any, dtype_of(declaration).fields)[name]
     return struct.Struct(f"={offset}x{math.prod(field.shape)}{_STRUCT_CODES[field.base.str[1:]]}").unpack_from

@@ -7,7 +7,6 @@ import sys
 from contextlib import closing
 
 from koikoi.cli.run_flags import PLAYER_HELP
-from koikoi.engine.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,14 +25,6 @@ def run(arguments: argparse.Namespace) -> int:
         sys.stdout = sys.stderr
         (spec,) = parse_players([arguments.player], confined=True)
         with closing(load_player(spec, alone=True)) as player:
-            try:
-                for answer in answers(player, messages):
-                    replies.write(json.dumps(answer).encode() + b"\n")
-            except (InputError, BrokenPipeError):
-                raise
-            except Exception as error:  # told before the replies end, which is when a referee looks
-                from koikoi.tournament.hosting.failures import bots_traceback
-
-                print(bots_traceback(error, error.__traceback__ and error.__traceback__.tb_next), flush=True)
-                return 1
+            for answer in answers(player, messages):
+                replies.write(json.dumps(answer).encode() + b"\n")
     return 0

@@ -1,5 +1,6 @@
 """From a `PlayerSpec` to strategies that play. This runs the bot's code."""
 
+import copy
 import dataclasses
 import inspect
 import os
@@ -12,11 +13,12 @@ from weakref import WeakSet
 
 import numpy as np
 
+from koikoi.engine.decisions import Batch
 from koikoi.engine.errors import InputError
 from koikoi.engine.observation import Observation
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
-from koikoi.strategies.base import CompiledStrategy, Strategy
+from koikoi.strategies.base import BatchStrategy, CompiledStrategy, Strategy, has_hooks, is_batched
 from koikoi.strategies.loading.classes import class_of
 from koikoi.strategies.loading.commands import command_of
 from koikoi.strategies.loading.declarations import OTHER_RULES, declare_files, declare_rules, plays
@@ -28,7 +30,6 @@ from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.protocol.client import CommandBot, Connection
 from koikoi.strategies.randomness import Holder, holder, mark_held
 
-HOOKS = ("start_match", "start_round", "end_round", "end_match")
 BAD_PARAMETER = "bad parameter for"
 """How a load error begins if the fault is in what was typed, and not in the bot."""
 
@@ -50,14 +51,15 @@ class LoadedPlayer:
         self._idle: dict[object, list[LoadedPlayer]] = {}
         self._policies: dict[Rules, Policy] = {}
         self._held_policies: dict[bytes, Policy] = {}
-        # A constructor that fails must do so now, not in every match.
-        self._specimen: Strategy | None = self._construct(np.random.default_rng(0))
-        self.has_hooks = any(getattr(kind, hook) is not getattr(Strategy, hook) for hook in HOOKS)
+        self.connection: Connection | None = None  # to its program, if it is one
+        self.has_hooks, self.is_batched = has_hooks(kind), is_batched(kind)
+        self._specimen: Any = None
+        self._specimen = self._construct(np.random.default_rng(0))  # one that fails must do so now, not in every match
         # A subclass that adds Python to a compiled strategy must be called through that Python.
-        self._is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
+        self.is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
 
     def create(self, rng: np.random.Generator, shared_random: bool = False) -> Strategy:
-        """A new strategy for one match, with a generator from `match_rng`."""
+        """A new strategy for one match, with a generator seeded by `match_entropy`."""
         strategy, bot = self._construct(rng), Holder(rng, self._idle)
         strategy = Reseeding(strategy, rng) if shared_random else strategy
         if self.spec.form in (Form.BUILTIN, Form.COMMAND):
@@ -78,6 +80,15 @@ class LoadedPlayer:
             mark_held(strategy := _Guest(strategy, self._directory))
         return strategy
 
+    def act_many(self, batch: Batch) -> object:
+        """A batched player's answer."""
+        token = holder.set(Holder(self._specimen.rng, self._idle))
+        try:
+            with _inside(self._directory):
+                return self._specimen.act_many(batch)
+        finally:
+            holder.reset(token)
+
     def close(self) -> None:
         self._specimen = None  # which frees the players that it holds
         for held in [each for idle in self._idle.values() for each in idle]:
@@ -86,6 +97,9 @@ class LoadedPlayer:
 
     def _construct(self, rng: np.random.Generator) -> Strategy:
         """In two steps, so that `__init__` can draw on `self.rng`. One that replaces it is overruled."""
+        if self.is_batched and isinstance(self._specimen, BatchStrategy):  # its `__init__` runs once in a process
+            object.__setattr__(twin := copy.copy(self._specimen), "rng", rng)
+            return twin
         token = holder.set(Holder(rng, self._idle))
         try:
             with _inside(self._directory):
@@ -105,7 +119,7 @@ class LoadedPlayer:
         if not plays(self.supported_rules, rules):
             declared = "; ".join(str(each.replace(months=rules.months)) for each in self.supported_rules)
             raise InputError(f"{self.spec.name} {OTHER_RULES} {rules}. Leave it out, or play its rules: {declared}")
-        if not (self._is_compiled and isinstance(self._specimen, CompiledStrategy)):
+        if not (self.is_compiled and isinstance(self._specimen, CompiledStrategy)):
             return None
         if rules not in self._policies:
             try:
@@ -165,6 +179,9 @@ def _start(spec: PlayerSpec, held: ExitStack, sandboxed: Connection | None) -> L
     spec = dataclasses.replace(spec, form=Form.COMMAND) if sandboxed else command_of(spec)
     connection = held.enter_context(closing(sandboxed or Connection(spec.command, Path(spec.directory))))
     loaded = LoadedPlayer(spec, CommandBot, {"connection": connection})
+    loaded.connection = connection
+    if connection.is_packed:
+        loaded.has_hooks, loaded.is_batched = (connection.greeting.get(key) is True for key in ("hooks", "batched"))
     if not sandboxed:  # a stranger could name any file of the organiser's
         declare_files(spec, connection.greeting.get("extra_files", ()), Path(spec.directory))
     loaded.supported_rules = declare_rules(spec, connection.greeting.get("supported_rules", ()))

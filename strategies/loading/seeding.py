@@ -12,9 +12,9 @@ from koikoi.engine.seeds import derive_key
 from koikoi.strategies.base import Strategy
 
 
-def match_rng(key: int, pair: int, side: int, seat: int, shared_random: bool = False) -> np.random.Generator:
-    """A player's generator for one match. Shared numbers go with the seat, so that a pair's matches mirror."""
-    return np.random.default_rng([key, pair, seat, 1] if shared_random else [key, pair, side])
+def match_entropy(key: int, pair: int, side: int, seat: int, shared_random: bool = False) -> list[int]:
+    """The seed of a player's generator for one match. Shared numbers go with the seat, so a pair's matches mirror."""
+    return [key, pair, seat, 1] if shared_random else [key, pair, side]
 
 
 class Wrapper(Strategy):

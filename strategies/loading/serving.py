@@ -4,98 +4,126 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from koikoi.engine.actions import Action
-from koikoi.engine.core.chance import Stream, random_word
-from koikoi.engine.core.entries import packed_options
+from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
-from koikoi.engine.machine.records import new
-from koikoi.engine.match import Match
-from koikoi.engine.observation import Observation, packed_view, preload_attributes
-from koikoi.engine.policy import Policy, decide_from
+from koikoi.engine.observation import Observation, decision_at, preload_attributes
 from koikoi.engine.rebuilding import observation_from
+from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
-from koikoi.strategies.base import Strategy
-from koikoi.strategies.loading.loader import HOOKS, LoadedPlayer
-from koikoi.strategies.notes import Note, listening, notes_wanted
+from koikoi.engine.text import clipped
+from koikoi.strategies.base import HOOKS
+from koikoi.strategies.loading.as_refereed import strategy_for_match
+from koikoi.strategies.loading.faults import report_of
+from koikoi.strategies.loading.loader import LoadedPlayer
+from koikoi.strategies.notes import Note, listening
 from koikoi.strategies.protocol.client import MAX_LINE_BYTES, PROTOCOL_VERSION
-from koikoi.strategies.protocol.messages import observation_json
+from koikoi.strategies.protocol.messages import PACKING, observation_json
 
+_MAX_TRACEBACK = 5000  # even in JSON's longest escapes, it fits a line
 _ROOM_FOR_THE_ACTION = 100
 
 
-class AsRefereed(Strategy):
-    """A compiled policy with the random numbers that the referee would give it, from the entropy of a `match_rng`."""
+class _Message(msgspec.Struct):
+    """Any message. A packed one has a `view` in place of an `observation`."""
 
-    def __init__(self, policy: Policy, key: int, pair: int, place: int, shared_random: int = 0) -> None:
-        self._policy, self._is_shared, self._stream = policy.fresh(), shared_random, new(Stream)
-        self._stream.key = self._key = random_word(~key if shared_random else key, 2 * pair + place)
+    type: str
+    seed: int = 0
+    entropy: list[str] = []
+    rules: dict[str, Any] | None = None
+    observation: dict[str, Any] | None = None
+    view: bytes = b""
+    seat: int = 0
+    time_limit: float | None = None
+    random: bytes = b""
+    notes: bool = False
 
-    def act(self, obs: Observation) -> Action:
-        if self._is_shared:
-            self._stream.key = random_word(random_word(self._key, obs.month), len(obs.history))
-        policy = self._policy
-        code = decide_from(
-            policy.address, policy.settings_address, packed_view(obs), packed_options(obs.rules), self._stream
-        )
-        if policy.explain and notes_wanted():
-            policy.explain(obs)
-        for action in obs.legal_actions:
-            if action.code == code:
-                return action
-        raise IllegalActionError(f"the compiled policy returned {code}, which is not among the legal actions")
+
+_decode = msgspec.json.Decoder(_Message).decode
 
 
 def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    """One for each message. What the strategy raises is passed on."""
-    rules = next(iter(player.supported_rules), Rules())
-    _warm_up(player, rules)
-    strategy = player.create(np.random.default_rng(0))
+    """One for each message."""
+    server = _Server(player)
     for line in filter(bytes.strip, lines):
         try:
-            kind = (message := json.loads(line))["type"]
-            if kind == "start_match":
-                rules = Rules.from_dict(message["rules"])
-                entropy = [int(each) for each in message.get("entropy", [message["seed"]])]
-            obs = observation_from(message["observation"], rules) if kind in ("act", *HOOKS) else None
-        except (ValueError, LookupError, TypeError) as error:
+            question = server.read(message := _decode(line))
+        except (ValueError, LookupError, TypeError, msgspec.MsgspecError) as error:
             raise InputError(f"{quoted(line)} is not a message of the bot protocol ({error!r})") from None
-        if kind == "start_match":
-            policy, rng = player.policy(rules) if len(entropy) > 2 else None, np.random.default_rng(entropy)
-            strategy = AsRefereed(policy, *entropy[:4]) if policy else player.create(rng, entropy[3:] == [1])
-        if kind == "hello":
-            declared = [each.to_dict() for each in player.supported_rules]
-            yield {"protocol": PROTOCOL_VERSION, "entropy": True, "supported_rules": declared}
-        elif obs and message.get("notes") is True:
-            notes: list[Note] = []
-            with listening(notes.append):
-                answer = _answer(strategy, kind, obs)
-            yield answer | {"notes": _fitting(notes)}
-        else:
-            yield _answer(strategy, kind, obs) if obs else {}
+        try:
+            answer = (server.answer_with_notes if message.notes else server.answer)(message, question)
+        except BaseException as error:
+            if not message.view:  # only a referee that packs its messages reads an exception from an answer
+                raise
+            kind, trace = report_of(error)
+            answer = {"exception": kind, "traceback": clipped(trace, _MAX_TRACEBACK)}
+        yield answer
 
 
-def _answer(strategy: Strategy, kind: str, obs: Observation) -> dict[str, Any]:
-    action = getattr(strategy, kind)(obs)
-    if kind == "act" and type(action) is not Action:
-        raise IllegalActionError(f"act returned {quoted(action)}, and must return one of obs.legal_actions")
-    return {"action": str(action)} if kind == "act" else {}
+class _Server:
+    def __init__(self, player: LoadedPlayer) -> None:
+        self._player, self._rules = player, next(iter(player.supported_rules), Rules())
+        self._rules_as_sent: dict[str, Any] | None = None
+        self._warm_up()
+        self._strategy = player.create(np.random.default_rng(0))
 
+    def read(self, message: _Message) -> Observation | Batch | None:
+        if message.rules is not None and message.rules != self._rules_as_sent:
+            self._rules, self._rules_as_sent = Rules.from_dict(message.rules), message.rules
+        if message.type == "act" and message.view:
+            return decision_at(message.view, self._rules, message.time_limit)
+        if message.type == "act_many":
+            return Batch(message.view, np.frombuffer(message.random).copy(), self._rules, message.time_limit)
+        if message.type != "act" and message.type not in HOOKS:
+            return None
+        if message.view:
+            return Observation(message.view, message.seat, (), self._rules, message.time_limit)
+        return observation_from(message.observation or {}, self._rules)
 
-def _fitting(notes: list[Note]) -> list[dict[str, Any]]:
-    """The first notes, as many as an answer has room for."""
-    kept = [{"note": text, "values": values} for text, values in notes]
-    while len(json.dumps(kept)) > MAX_LINE_BYTES - _ROOM_FOR_THE_ACTION:
-        kept[-2:] = [{"note": "(cut: there is no room for more notes)"}]
-    return kept
+    def answer(self, message: _Message, question: Observation | Batch | None) -> dict[str, Any]:
+        if question is None:
+            return self._greeting() if message.type == "hello" else {}
+        if isinstance(question, Batch):
+            return {"actions": codes_of(self._player.act_many(question), len(question)).tolist()}
+        if message.type == "act":
+            if type(action := self._strategy.act(question)) is not Action:
+                raise IllegalActionError(f"act returned {quoted(action)}, and must return one of obs.legal_actions")
+            return {"action": str(action)}
+        if message.type == "start_match":
+            entropy = [*map(int, message.entropy)] or [message.seed]
+            self._strategy = strategy_for_match(self._player, self._rules, entropy)
+        getattr(self._strategy, message.type)(question)
+        return {}
 
+    def answer_with_notes(self, message: _Message, question: Observation | Batch | None) -> dict[str, Any]:
+        """With the first notes, as many as an answer has room for."""
+        notes: list[Note] = []
+        with listening(notes.append):
+            answer = self.answer(message, question)
+        kept = [{"note": text, "values": values} for text, values in notes]
+        while len(json.dumps(kept)) > MAX_LINE_BYTES - _ROOM_FOR_THE_ACTION:
+            kept[-2:] = [{"note": "(cut: there is no room for more notes)"}]
+        return answer | {"notes": kept}
 
-def _warm_up(player: LoadedPlayer, rules: Rules) -> None:
-    """Compile or load the kernels now, under the start-up limit, and not at the first move."""
-    position = Match(rules, seed=0).round
-    if (policy := player.policy(rules)) and not position.is_over:
-        AsRefereed(policy, 0, 0, 0).act(position.observe())
-    while not position.is_over:
-        position.apply(position.legal_actions[0])
-    preload_attributes(observation_from(json.loads(observation_json(position.observe(0))), rules))
+    def _greeting(self) -> dict[str, Any]:
+        return {
+            "protocol": PROTOCOL_VERSION,
+            "entropy": True,
+            "supported_rules": [each.to_dict() for each in self._player.supported_rules],
+            "packing": PACKING,
+            "hooks": self._player.has_hooks,
+            "batched": self._player.is_batched,
+        }
+
+    def _warm_up(self) -> None:
+        """Compile or load the kernels now, under the start-up limit, and not at the first move."""
+        position = Round.from_cards(["1a", "2a"], "3a", rules=self._rules)
+        obs = position.observe()
+        if self._player.policy(self._rules):
+            strategy_for_match(self._player, self._rules, [0, 0, 0]).act(obs)
+        _ = Batch.of([obs]).observation
+        position.apply(obs.legal_actions[0])
+        preload_attributes(observation_from(json.loads(observation_json(position.observe(0))), self._rules))

@@ -2,19 +2,21 @@
 
 import json
 import os
+import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
 from koikoi.engine.actions import Action
+from koikoi.engine.decisions import Batch
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.notes import notes_wanted
-from koikoi.strategies.protocol.json_writer import to_json
-from koikoi.strategies.protocol.messages import deck_json, observation_json
+from koikoi.strategies.protocol.messages import PACKING, deck, members, observation_json, packed_batch, packed_json
 
 PROTOCOL_VERSION = 1
 MAX_LINE_BYTES = 65_536
@@ -37,6 +39,15 @@ class IllegalAnswerError(ProtocolError, IllegalActionError):
     """A command bot answered with a well-formed action that the position does not allow."""
 
 
+class ServedError(ProtocolError):
+    """A Python bot raised an exception under `koikoi serve`. The message is its traceback."""
+
+    def __init__(self, kind: object, trace: object) -> None:
+        super().__init__(str(trace))
+        self.kind = kind if isinstance(kind, str) and re.fullmatch(r"\w{1,60}", kind) else "Exception"
+        """The name of its class. A stranger chooses it, and a public page shows it."""
+
+
 class Connection:
     """A command bot's process. After any fault it is replaced, so that a stray line is never read as a later move."""
 
@@ -44,8 +55,10 @@ class Connection:
         self._command = [os.path.expanduser(word) for word in command]
         self._directory = directory
         self._process: subprocess.Popen[bytes] | None = None
-        self.greeting: dict[str, Any] = {}
+        self.greeting: Mapping[str, Any] = {}
         """The bot's answer to hello."""
+        self.is_packed = False
+        """Whether it is this release's `koikoi serve`, which takes views as they lie in memory."""
 
     def open(self) -> None:
         """Start the process and shake hands, unless that is done."""
@@ -57,24 +70,25 @@ class Connection:
             raise ProtocolError(
                 f"cannot start the bot: {error.strerror}: {error.filename or self._command[0]}"
             ) from None
-        reply = self.greeting = self.ask("hello", protocol=to_json(PROTOCOL_VERSION), cards=deck_json())
+        reply = self.greeting = self.ask("hello", members(protocol=PROTOCOL_VERSION, cards=deck()))
+        self.is_packed = reply.get("packing") == PACKING
         if "protocol" not in reply:
             self.fail(f'the bot must answer hello with {{"protocol": {PROTOCOL_VERSION}}}, not {_quote(reply)}')
         if reply["protocol"] != PROTOCOL_VERSION:
             self.fail(f"the bot speaks protocol {_quote(reply['protocol'])}, and this koikoi speaks {PROTOCOL_VERSION}")
 
-    def ask(self, kind: str, **content: str) -> dict[str, Any]:
-        """Send a message, whose `content` is JSON already, and return the answer with its keys in lower case."""
+    def ask(self, kind: str, content: bytes) -> Mapping[str, Any]:
+        """Send a message with these `members`, and return the answer with its keys in lower case."""
         process = self._process
         if not (process and process.stdin and process.stdout):
             raise ProtocolError("the bot's process was stopped after an earlier fault")
-        members = "".join([f',"{key}":{value}' for key, value in content.items()])
-        # If it has exited, what it wrote first explains more than the broken pipe.
-        with suppress(OSError):
-            process.stdin.write(f'{{"type":"{kind}"{members}}}\n'.encode())
+        try:
+            process.stdin.write(b'{"type":"%b",%b}\n' % (kind.encode(), content))
             process.stdin.flush()
-        room, text = MAX_LINE_BYTES, ""
-        while not text:
+        except OSError:
+            pass  # if it has exited, what it wrote first explains more than the broken pipe
+        room, reply = MAX_LINE_BYTES, None
+        while reply is None:
             line = process.stdout.readline(room + 1)
             if not line:
                 with suppress(subprocess.TimeoutExpired):
@@ -82,8 +96,17 @@ class Connection:
                 self.fail(f"the bot {_fate(process.returncode)} before it answered {kind}", process.returncode)
             if (room := room - len(line)) < 0:
                 self.fail(f"the bot's answer to {kind} is longer than {MAX_LINE_BYTES:,} bytes")
-            text = line.decode("utf-8-sig", "replace").strip()
-        return self._parse(kind, text)
+            try:
+                reply = _parse(line)
+            except (ValueError, RecursionError):
+                self.fail(
+                    f"the bot answered {kind} with {_quote(_text(line))}, which is not a JSON object on one line; "
+                    "other output belongs on standard error"
+                )
+        if self.is_packed and "exception" in reply:
+            self.close()
+            raise ServedError(reply["exception"], reply.get("traceback"))
+        return reply
 
     def fail(self, reason: str, status: int | None = None) -> NoReturn:
         self.close()
@@ -105,18 +128,6 @@ class Connection:
     def _start(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(self._command, cwd=self._directory, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
-    def _parse(self, kind: str, text: str) -> dict[str, Any]:
-        try:
-            reply = json.loads(text)
-        except (ValueError, RecursionError):
-            reply = None
-        if not isinstance(reply, dict):
-            self.fail(
-                f"the bot answered {kind} with {_quote(text)}, which is not a JSON object on one line; "
-                "other output belongs on standard error"
-            )
-        return {key.lower(): value for key, value in reply.items()}
-
 
 class CommandBot(Strategy):
     """One match of a command bot."""
@@ -124,9 +135,11 @@ class CommandBot(Strategy):
     def __init__(self, connection: Connection) -> None:
         self._connection, self._has_started = connection, False
         connection.open()
+        self._is_brief = connection.greeting.get("brief") is True
 
     def act(self, obs: Observation) -> Action:
-        self.start_match(obs)
+        if not self._has_started:
+            self.start_match(obs)
         reply = self._ask("act", obs)
         try:
             return require_legal(reply.get("action", ""), obs.legal_actions)
@@ -137,14 +150,19 @@ class CommandBot(Strategy):
             example = json.dumps({"action": str(obs.legal_actions[0])})
             self._connection.fail(f"the bot answered act with {_quote(reply)}; expected something like {example}")
 
+    def act_many(self, batch: Batch) -> object:
+        """For a served `BatchStrategy`."""
+        self._connection.open()
+        return self._connection.ask("act_many", packed_batch(batch)).get("actions")
+
     def start_match(self, obs: Observation) -> None:
         if not self._has_started:
             self._has_started = True
-            content = {"seed": str(self.rng.integers(_SEEDS)), "rules": to_json(obs.rules.to_dict())}
+            content = {"seed": int(self.rng.integers(_SEEDS)), "rules": obs.rules.to_dict()}
             if self._connection.greeting.get("entropy") is True:
                 entropy = getattr(self.rng.bit_generator.seed_seq, "entropy", content["seed"])
-                content["entropy"] = to_json(list(map(str, entropy if isinstance(entropy, list) else [entropy])))
-            self._tell("start_match", obs, **content)
+                content["entropy"] = list(map(str, entropy if isinstance(entropy, list) else [entropy]))
+            self._tell("start_match", obs, members(**content) + b",")
 
     def start_round(self, obs: Observation) -> None:
         self._tell("start_round", obs)
@@ -155,21 +173,36 @@ class CommandBot(Strategy):
     def end_match(self, obs: Observation) -> None:
         self._tell("end_match", obs)
 
-    def _ask(self, kind: str, obs: Observation, **content: str) -> dict[str, Any]:
-        brief = self._connection.greeting.get("brief") is True
+    def _ask(self, kind: str, obs: Observation, before: bytes = b"") -> Mapping[str, Any]:
+        connection = self._connection
+        told = packed_json(obs) if connection.is_packed else b'"observation":' + observation_json(obs, self._is_brief)
         if not notes_wanted():
-            return self._connection.ask(kind, **content, observation=observation_json(obs, brief=brief))
-        reply = self._connection.ask(kind, **content, notes="true", observation=observation_json(obs, brief=brief))
+            return connection.ask(kind, before + told)
+        reply = connection.ask(kind, b'"notes":true,' + before + told)
         several = reply.get("notes")
         for each in [*(several if isinstance(several, list) else ()), reply]:
             if isinstance(each, dict) and each.keys() & {"note", "values"}:
                 self.note(each.get("note", ""), each.get("values"))
         return reply
 
-    def _tell(self, kind: str, obs: Observation, **content: str) -> None:
-        reply = self._ask(kind, obs, **content)
+    def _tell(self, kind: str, obs: Observation, before: bytes = b"") -> None:
+        reply = self._ask(kind, obs, before)
         if reply.get("action") is not None:
             self._connection.fail(f"the bot answered {kind} with {_quote(reply)}; each message but act takes {{}}")
+
+
+@lru_cache(maxsize=256)  # most bots only ever write a hundred different lines
+def _parse(line: bytes) -> Mapping[str, Any] | None:
+    """None for a blank line, and a ValueError for anything but an object."""
+    if not (text := _text(line)):
+        return None
+    if not isinstance(reply := json.loads(text), dict):
+        raise ValueError(text)
+    return {key.lower(): value for key, value in reply.items()}
+
+
+def _text(line: bytes) -> str:
+    return line.decode("utf-8-sig", "replace").strip()
 
 
 def _fate(status: int | None) -> str:

@@ -1,5 +1,6 @@
-"""An observation as JSON, for bots in other languages. docs/protocol.md lists the keys."""
+"""What the messages of the bot protocol hold. docs/protocol.md lists the keys."""
 
+from binascii import b2a_base64
 from functools import lru_cache
 
 import numpy as np
@@ -7,25 +8,48 @@ import numpy as np
 from koikoi.engine.actions import bits_of
 from koikoi.engine.cards import CARDS
 from koikoi.engine.core.entries import packed_options
+from koikoi.engine.decisions import Batch, packed_views
 from koikoi.engine.machine.records import Array
 from koikoi.engine.observation import Observation, packed_view
 from koikoi.engine.rules import Rules
+from koikoi.engine.version import VERSION
 from koikoi.engine.yaku import goals_of
 from koikoi.strategies.protocol.json_writer import table_of, to_json
 from koikoi.strategies.protocol.observation_writer import write_observation
 
+PACKING = f"koikoi {VERSION}"
+"""Names the layout of packed views, which any release may change."""
 
-def deck_json() -> str:
+
+def members(**values: object) -> bytes:
+    """A JSON object without its braces."""
+    return to_json(values)[1:-1].encode()
+
+
+def deck() -> dict[str, dict[str, object]]:
     facts = ("month", "kind", "title", "flower")
-    return to_json({card.name: {fact: getattr(card, fact) for fact in facts} for card in CARDS})
+    return {card.name: {fact: getattr(card, fact) for fact in facts} for card in CARDS}
 
 
-def observation_json(obs: Observation, *, brief: bool = False) -> str:
+def observation_json(obs: Observation, brief: bool = False) -> bytes:
     """Everything but the rules, which are sent once for each match. A `brief` one has no progress or history."""
     names, goals = _yaku_tables(obs.month, obs.rules)
     legal, limit, outcome = bits_of(obs.legal_actions), _limit_json(obs.time_limit), obs.outcome
     text = write_observation(packed_view(obs), obs.seat, legal, packed_options(obs.rules), limit, names, goals, brief)
-    return f'{str(text, "ascii")},"outcome":{to_json(vars(outcome)) if outcome else "null"}}}'
+    return b'%b,"outcome":%b}' % (text, to_json(vars(outcome)).encode() if outcome else b"null")
+
+
+def packed_json(obs: Observation) -> bytes:
+    """The members that stand for an observation, for `koikoi serve`."""
+    view = b2a_base64(packed_view(obs), newline=False)
+    return b'"view":"%b","seat":%d,"time_limit":%b' % (view, obs.seat, _limit_json(obs.time_limit))
+
+
+def packed_batch(batch: Batch) -> bytes:
+    """The same for a batch."""
+    views, random = (b2a_base64(each, newline=False) for each in (packed_views(batch), batch.random.tobytes()))
+    rest = members(time_limit=batch.time_limit, rules=batch.rules.to_dict())
+    return b'"view":"%b","random":"%b",%b' % (views, random, rest)
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,8 @@
 import pytest
 
 from koikoi import Cards, IllegalActionError, Match, Phase, Round, Rules
-from koikoi.engine.table import DECISION, Table
+from koikoi.engine.core.refereeing import DECISION
+from koikoi.engine.table import Table
 from tests import reference
 from tests.engine.compare import cards_of
 

@@ -6,7 +6,8 @@ import numpy as np
 from hypothesis import given
 
 from koikoi import Match, Rules
-from koikoi.engine.table import DECISION, ILLEGAL, MATCH_END, ROUND_END, ROUND_START, Replayer, Table
+from koikoi.engine.core.refereeing import DECISION, ILLEGAL, MATCH_END, ROUND_END, ROUND_START
+from koikoi.engine.table import Replayer, Table
 from koikoi.strategies.builtin import builtin_class
 from tests import reference
 from tests.engine.compare import (
@@ -105,9 +106,9 @@ def test_greedy_makes_the_moves_of_a_plain_greedy(options, seed):
 @given(option_mixes, seeds, rngs)
 def test_stepping_deals_and_shows_what_a_match_does(options, seed, rng):
     rules = Rules(**options)
-    table, match = Table(rules, seed, [None, None]), Match(rules, seed=seed, pair=3)
+    table, match = Table(rules, seed, [None, None], pauses=True), Match(rules, seed=seed, pair=3)
     tally = reference.Match(options, match.rounds[0].dealer)
-    table.start(3, rng.randrange(2), pauses=True)
+    table.start(3, rng.randrange(2))
     while not tally.over:
         assert table.advance() == ROUND_START
         model = tally.start(*cards_of(match.rounds[tally.month - 1].rewound()))
@@ -130,8 +131,8 @@ def test_an_illegal_code_changes_nothing():
     table.start(0, 0)
     assert table.advance() == DECISION
     before = table.decision()
-    for code in {*range(70), 2**62} - {action.code for action in before.legal_actions}:
-        assert (table.advance(code), table.illegal_code) == (ILLEGAL, code)
+    for code in {*range(-1, 70), 2**62} - {action.code for action in before.legal_actions}:
+        assert (table.advance(code), table.games["illegal_action"][0]) == (ILLEGAL, code)
         assert (table.advance(), table.decision()._state) == (DECISION, before._state)
 
 

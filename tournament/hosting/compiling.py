@@ -4,6 +4,8 @@ import time
 from collections import deque
 from functools import cache
 
+import numpy as np
+
 from koikoi.engine.core.entries import stock_order
 from koikoi.engine.core.packing import Result
 from koikoi.engine.core.state import State
@@ -22,12 +24,19 @@ _compilations: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)
 @cache
 def compile_referee(rules: Rules, *, stepping: bool) -> None:
     """Compile the kernels that a `Table` calls, or load them from the cache. Forks inherit them."""
-    table = Table(rules, 0, [None, None])
+    table = Table(rules, 0, [None, None], pauses=True)
     table.play_pairs(0, 0)
     if stepping:
-        table.start(0, 0, pauses=True)
+        table.start(0, 0)
         table.advance()
         preload_attributes(table.observe(0))
+
+
+def compile_batches(rules: Rules) -> None:
+    """The same for a batched player."""
+    table, no_rows = Table(rules, 0, [None, None]), np.empty(0, np.int64)
+    table.advance_games(no_rows, no_rows)
+    _ = table.decisions(no_rows).observation
 
 
 def compile_rounds(rules: Rules) -> None:
@@ -48,8 +57,8 @@ def compile_replays(rules: Rules) -> None:
 
 def compile_protocol(rules: Rules) -> None:
     """The same for the messages to a command bot."""
-    table = Table(rules, 0, [None, None])
-    table.start(0, 0, pauses=True)
+    table = Table(rules, 0, [None, None], pauses=True)
+    table.start(0, 0)
     table.advance()
     observation_json(table.observe(0))
 

@@ -2,11 +2,12 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from koikoi.engine.rules import Rules
+from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.copies import check_version, moved_to
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.options import Limits
@@ -30,6 +31,8 @@ class HostConfig(Limits):
     """The folder in which bots note the files that they use."""
     classes: Mapping[str, bytes] = field(default_factory=dict)
     """The players' classes that a new interpreter could not import, from `pickle_held`."""
+    wrap: Callable[[Strategy], Strategy] | None = None
+    """What stands round every player in each match, even a compiled or a batched one. It must pickle."""
     start_method: str = field(default_factory=choose_start_method)
     start_seconds: float = field(default_factory=lambda: START_SECONDS)
     hosts: int = 1

@@ -2,18 +2,20 @@
 
 import re
 import signal
-import traceback
-from bdb import BdbQuit
 from pathlib import Path
-from types import TracebackType
 from typing import NamedTuple
 
-from koikoi.engine import table
+from koikoi.engine.core.refereeing import PLAYER_SHIFT, Game
+from koikoi.engine.core.state import OVER
 from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.machine.records import to_bytes
+from koikoi.engine.observation import decision_at, seen_by
+from koikoi.engine.rules import Rules
+from koikoi.engine.table import Table
 from koikoi.engine.text import clipped
-from koikoi.strategies import loading
+from koikoi.strategies.loading.faults import report_of
 from koikoi.strategies.players.spec import PlayerSpec
-from koikoi.strategies.protocol.client import ProtocolError
+from koikoi.strategies.protocol.client import ProtocolError, ServedError
 from koikoi.tournament.hosting.processes import describe_exit, is_own_exit, may_be_from_outside
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
@@ -21,7 +23,7 @@ OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many thread
 PRINTED = "It printed:"
 
 _MAX_DETAIL = 8000
-_CALLERS = str(Path(__file__).parent), table.__file__, str(Path(loading.__file__).parent)
+_REASONS = {"IllegalActionError": ILLEGAL_ACTION, "MemoryError": OUT_OF_MEMORY, "SystemExit": "exit"}
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 
 
@@ -34,8 +36,6 @@ class Failure(NamedTuple):
     detail: str
     doubtful: bool = False
     """Whether someone else may have caused it, so that it counts only if it happens again."""
-    played: bytes = b""
-    """The match's `Result` so far, where a second run would give the same."""
     refused: bool = False
     """Whether the player itself declined to load, with an `InputError`."""
 
@@ -49,22 +49,18 @@ class FailedError(Exception):
 
 
 def from_exception(player: int, error: BaseException) -> Failure:
-    if isinstance(error, ProtocolError):
+    if isinstance(error, ProtocolError) and not isinstance(error, ServedError):
         reason = ILLEGAL_ACTION if isinstance(error, IllegalActionError) else "protocol error"
         return Failure(player, reason, str(error), _may_have_been_killed(error))
-    if isinstance(error, BdbQuit):
-        return Failure(player, "exception: BdbQuit", "it reached a breakpoint, which works only with --debug")
-    reason = f"exception: {type(error).__name__}"
-    for kind, name in ((IllegalActionError, ILLEGAL_ACTION), (MemoryError, OUT_OF_MEMORY), (SystemExit, "exit")):
-        reason = name if isinstance(error, kind) else reason
-    return Failure(player, reason, bots_traceback(error, error.__traceback__))
+    kind, detail = (error.kind, str(error)) if isinstance(error, ServedError) else report_of(error)
+    return Failure(player, _REASONS.get(kind, f"exception: {kind}"), clipped(detail, _MAX_DETAIL))
 
 
-def bots_traceback(error: BaseException, frames: TracebackType | None) -> str:
-    """From the first frame that is the bot's."""
-    while frames and frames.tb_frame.f_code.co_filename.startswith(_CALLERS):
-        frames = frames.tb_next
-    return clipped("".join(traceback.format_exception(type(error), error, frames)).rstrip(), _MAX_DETAIL)
+def from_illegal_action(table: Table, game: int) -> Failure:
+    """For a game that the referee stopped: a compiled or a batched player gave it a wrong number."""
+    legal = ", ".join(f"{action.code} ({action})" for action in table.decision(game).legal_actions)
+    detail = f"it chose action {table.games['illegal_action'][game]}, and the legal ones are {legal}"
+    return Failure(table.signals.item(game) >> PLAYER_SHIFT & 1, ILLEGAL_ACTION, detail)
 
 
 def from_load_error(error: InputError) -> Failure:
@@ -95,6 +91,15 @@ def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:
         return failure
     detail = f"Traceback (most recent call last):\n{''.join(frames)}{failure.detail}"
     return failure._replace(detail=clipped(detail.rstrip(), _MAX_DETAIL))
+
+
+def with_position(failure: Failure, game: Game, rules: Rules) -> Failure:
+    """With what the player saw, if it was to move."""
+    state, seat = game.state, failure.player ^ int(game.side)
+    if not state.month or state.phase == OVER or state.player != seat:
+        return failure
+    obs = decision_at(seen_by(seat, to_bytes(state)), rules, None)
+    return failure._replace(detail=f"{failure.detail}\nPosition: {obs.to_text()}")
 
 
 def with_output(failure: Failure, printed: str) -> Failure:

@@ -8,8 +8,9 @@ from collections import Counter
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.hosting.config import HostConfig
-from koikoi.tournament.hosting.failures import Failure
-from koikoi.tournament.hosting.matches import Attempt, MatchRange, Played
+from koikoi.tournament.hosting.failures import Failure, with_position
+from koikoi.tournament.hosting.matches import Attempt, MatchRange, Played, Traits, plays_in_batches
+from koikoi.tournament.hosting.output import LOG
 from koikoi.tournament.hosting.referee import Referee
 from koikoi.tournament.hosting.shared_results import SharedResults
 
@@ -19,6 +20,7 @@ _TRIES = 3  # for a doubtful failure; fewer could be the work of whoever is kill
 class Host(ABC):
     def __init__(self, config: HostConfig) -> None:
         self.config, self._shared = config, SharedResults.new(config.start_method)
+        self._traits: dict[str, Traits] = {}  # by name
 
     def check(self, spec: PlayerSpec) -> Failure | None:
         """Load a player, or say why that fails."""
@@ -30,25 +32,35 @@ class Host(ABC):
     def play(self, matches: MatchRange, seconds: float = math.inf) -> Played:
         """After `seconds`, no further pair is begun."""
         shared, began, end = self._shared, time.monotonic(), matches.indices.stop
-        attempt = Attempt(matches, began + seconds, one_by_one=matches.side is not None)
+        attempt = Attempt(matches, began + seconds, one_by_one=False)
         forfeits: dict[int, Failure] = {}
         tries: Counter[tuple[int, int]] = Counter()
         shared.clear()
         shared.skip(matches.indices.start)
-        while shared.matches < end and (failure := self._attempt(attempt)):
-            index, was_batching = shared.matches, shared.batching[0]
+        while shared.matches < end and (failure := self._attempt(attempt)) and shared.matches < end:
+            was_batching = shared.batching[0]
             shared.reset_flags()
-            attempt = attempt._replace(one_by_one=True)
-            tries[index, failure.player] += not was_batching
-            if was_batching or index == end or (failure.doubtful and tries[index, failure.player] < _TRIES):
+            if was_batching:
+                name = matches.players[failure.player].name
+                LOG.warning("%s failed in many matches at once, so each is tried alone:\n%s", name, failure.detail)
+                attempt = attempt._replace(one_by_one=True)
                 continue
-            forfeits[index] = failure
-            shared.add(failure.played)
-            shared.skip(not failure.played)
-            if index % 2 and time.monotonic() > attempt.deadline:
+            if not shared.under_way:
+                shared.open_games(1)
+            index = shared.matches + (game := shared.game_at_fault())
+            tries[index, failure.player] += 1
+            if failure.doubtful and tries[index, failure.player] < _TRIES:
+                shared.reset_games(game)
+                continue
+            forfeits[index] = with_position(failure, shared.games[game], self.config.rules)
+            shared.forfeit(game)
+            attempt = attempt._replace(one_by_one=False)
+            if not (shared.under_way or shared.matches % 2) and time.monotonic() > attempt.deadline:
                 break
         shared.skip(shared.matches % 2)
-        return Played(shared.results(), shared.styles(), forfeits, time.monotonic() - began)
+        is_batched = plays_in_batches([self._traits.get(spec.name, Traits()) for spec in matches.players])
+        forfeits = dict(sorted(forfeits.items()))
+        return Played(shared.results(), shared.styles(), forfeits, time.monotonic() - began, is_batched)
 
     @abstractmethod
     def close(self) -> None: ...
@@ -79,11 +91,11 @@ class InProcessHost(Host):
             self._loaded.pop(spec.name, None)
             if isinstance(answer := self._referee.load(self.config.locate(spec)), Failure):
                 return answer
-            self._loaded[spec.name] = spec
+            self._loaded[spec.name], self._traits[spec.name] = spec, answer
         return None
 
     def _attempt(self, attempt: Attempt) -> Failure | None:
         for player, spec in enumerate(attempt.matches.players):
             if failure := self._load(spec):
                 return failure._replace(player=player)
-        return self._referee.play(attempt)
+        return self._referee.play(attempt, [self._traits[spec.name] for spec in attempt.matches.players], {})

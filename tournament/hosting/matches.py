@@ -1,5 +1,6 @@
 """What a host is asked to play, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,6 +35,19 @@ class MatchRange:
         return range(2 * self.pairs) if self.side is None else range(self.side, self.side + 1)
 
 
+class Traits(NamedTuple):
+    """What only loading a player can tell."""
+
+    is_compiled: bool = False
+    is_batched: bool = False
+    has_hooks: bool = False
+
+
+def plays_in_batches(traits: Sequence[Traits]) -> bool:
+    """Whether two players have many matches under way at once. An ordinary strategy must see one at a time."""
+    return any(each.is_batched for each in traits) and all(each.is_batched or each.is_compiled for each in traits)
+
+
 class Attempt(NamedTuple):
     """A try at those of `matches` that the shared results lack."""
 
@@ -41,7 +55,7 @@ class Attempt(NamedTuple):
     deadline: float
     """On `time.monotonic`. No pair but the first is begun after it."""
     one_by_one: bool
-    """Even between compiled players, so that a failure can be pinned to its match."""
+    """Whether even compiled and batched players take one match at a time, so that a failure can be pinned to it."""
 
 
 class Played(NamedTuple):
@@ -53,5 +67,7 @@ class Played(NamedTuple):
     forfeits: dict[int, Failure]
     """By index in `results`."""
     seconds: float
+    is_batched: bool
+    """Whether more pairs at once would each have taken less time."""
     reloading_seconds: float = 0.0
     """Besides `seconds`: spent loading players that had had to make room for others."""

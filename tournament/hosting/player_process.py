@@ -15,9 +15,9 @@ from koikoi.tournament.hosting import output, processes
 from koikoi.tournament.hosting.compiling import compile_referee, report_compilations
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import Failure
-from koikoi.tournament.hosting.matches import Attempt, MatchRange
+from koikoi.tournament.hosting.matches import Attempt, Traits
 from koikoi.tournament.hosting.processes import Pipe
-from koikoi.tournament.hosting.referee import Referee, Traits
+from koikoi.tournament.hosting.referee import Referee
 from koikoi.tournament.hosting.remote_seat import Channel, RemoteSeat, serve
 from koikoi.tournament.hosting.resources import Meter
 from koikoi.tournament.hosting.shared_results import SharedResults
@@ -33,14 +33,15 @@ class Play(NamedTuple):
     """Be the referee, perhaps with one player in another process."""
 
     attempt: Attempt
-    remote_player: int | None = None
-    remote_has_hooks: bool = False
+    traits: list[Traits]
+    remote_player: int | None
 
 
 class Serve(NamedTuple):
     """Be that other process."""
 
-    matches: MatchRange
+    attempt: Attempt
+    traits: list[Traits]
     player: int
 
 
@@ -137,15 +138,15 @@ def _dump_stacks_to(descriptor: int) -> None:
 
 
 def _answer(request: Request, referee: Referee, common: Common) -> Answer:
-    config, shared, requests, replies = common
+    _, shared, requests, replies = common
     match request:
         case Load(spec):
             return referee.load(spec)
-        case Play(attempt, None, _):
-            return referee.play(attempt)
-        case Play(attempt, int(player), has_hooks):
-            with closing(RemoteSeat(requests, replies, player, has_hooks, shared.heartbeat)) as seat:
-                return referee.play(attempt, {player: seat})
-        case Serve(matches, player):
-            serve(requests, replies, referee.seat(matches, player), config)
+        case Play(attempt, traits, None):
+            return referee.play(attempt, traits, {})
+        case Play(attempt, traits, int(player)):
+            with closing(RemoteSeat(requests, replies, player, shared)) as seat:
+                return referee.play(attempt, traits, {player: seat})
+        case Serve(attempt, traits, player):
+            serve(requests, replies, referee.serving_seat(attempt, traits, player), shared)
     return None

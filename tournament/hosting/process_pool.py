@@ -10,9 +10,9 @@ from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
+from koikoi.tournament.hosting.matches import Traits
 from koikoi.tournament.hosting.output import LOG, OutputLog
 from koikoi.tournament.hosting.player_process import Answer, Common, Load, PlayerProcess, Request
-from koikoi.tournament.hosting.referee import Traits
 from koikoi.tournament.hosting.remote_seat import Channel
 from koikoi.tournament.hosting.resources import available_bytes, claim_core
 from koikoi.tournament.hosting.shared_results import SharedResults
@@ -35,7 +35,8 @@ Key = str | Group
 
 
 class ProcessPool:
-    def __init__(self, config: HostConfig, shared: SharedResults) -> None:
+    def __init__(self, config: HostConfig, shared: SharedResults, traits: dict[str, Traits]) -> None:
+        """It enters the `traits` of each player that it loads."""
         self._config, self._common = config, Common(config, shared, Channel.new(), Channel.new())
         self._processes: dict[Key, PlayerProcess] = {}  # the least recently used first
         self._logs: dict[Key, OutputLog] = {}
@@ -43,7 +44,7 @@ class ProcessPool:
         self._budget = _SHARE_OF_MEMORY * available_bytes() / config.hosts
         self._evicted: set[Key] = set()
         self._core, self._claim = claim_core() if config.isolate else (0, None)
-        self.traits: dict[str, Traits] = {}
+        self._traits = traits
         self.loading_seconds = self.reloading_seconds = 0.0
 
     def get(self, key: Key, players: Mapping[int, PlayerSpec]) -> PlayerProcess:
@@ -143,7 +144,7 @@ class ProcessPool:
             self.discard(process)
             raise FailedError(answer)
         assert isinstance(answer, Traits)
-        self.traits[spec.name] = answer
+        self._traits[spec.name] = answer
         process.meter.own_bytes += 0 if is_owner else process.meter.resident_bytes() - before
 
     def _explained(self, failure: Failure, spec: PlayerSpec, key: Key) -> Failure:

@@ -31,6 +31,18 @@ _WINDOWS_FAULTS = 0xC000_0000  # exit statuses from here on are Windows' kind of
 _START_METHODS = ("spawn",) if sys.platform == "win32" else ("fork", "spawn")
 _starting = threading.Lock()  # a start changes the whole process for a moment
 
+forks = 0
+"""How many forks lie behind this process. To compare it is many times quicker than to ask for the process's number."""
+
+
+def _count_fork() -> None:
+    global forks
+    forks += 1
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_count_fork)
+
 
 def choose_start_method() -> str:
     """Fork, which shares the compiled code, where that is safe, and spawn elsewhere.

@@ -1,29 +1,37 @@
 """Loads players into this process, and plays matches between them into the shared results."""
 
 import time
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
+import numpy as np
+
+from koikoi.engine.core.refereeing import (
+    DECISION,
+    EVENT,
+    EVENT_AND_PLAYER,
+    ILLEGAL,
+    MATCH_END,
+    MATCH_START,
+    NO_ACTION,
+    PLAYER_SHIFT,
+    ROUND_END,
+    UNSTARTED,
+)
 from koikoi.engine.errors import InputError
-from koikoi.engine.machine.records import to_bytes
-from koikoi.engine.table import ILLEGAL, MATCH_END, ROUND_START, Table
+from koikoi.engine.policy import Policy
+from koikoi.engine.table import Table
 from koikoi.strategies.loading.loader import LoadedPlayer, load_player
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting import failures
-from koikoi.tournament.hosting.compiling import compile_protocol
+from koikoi.tournament.hosting.compiling import compile_batches, compile_protocol
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
-from koikoi.tournament.hosting.matches import Attempt, MatchRange
+from koikoi.tournament.hosting.matches import Attempt, Traits, plays_in_batches
 from koikoi.tournament.hosting.sandbox import load_isolated
-from koikoi.tournament.hosting.seats import LocalSeat, Seat
-from koikoi.tournament.hosting.shared_results import SharedResults
+from koikoi.tournament.hosting.seats import BatchSeat, Seat, SingleSeat
+from koikoi.tournament.hosting.shared_results import MAX_GAMES, SharedResults
 
-
-class Traits(NamedTuple):
-    """What only loading a player can tell."""
-
-    compiled: bool
-    has_hooks: bool
+_STATE_BYTES = 64 << 20  # for a numba bot's attributes in all the games under way
 
 
 class Referee:
@@ -44,88 +52,121 @@ class Referee:
                 load_isolated(spec, self._config.memory) if is_isolated else load_player(spec, alone=self._contained)
             )
             self._loaded[spec.name] = loaded
-            return Traits(loaded.policy(self._rules) is not None, loaded.has_hooks)
+            is_compiled = loaded.policy(self._rules) is not None
         except InputError as error:
             return failures.from_load_error(error)
+        if loaded.is_batched:
+            compile_batches(self._rules)
+        return Traits(has_hooks=True) if self._config.wrap else Traits(is_compiled, loaded.is_batched, loaded.has_hooks)
 
     def close(self) -> None:
         for loaded in self._loaded.values():
             loaded.close()
 
-    def seat(self, matches: MatchRange, player: int) -> LocalSeat:
-        loaded = self._loaded[matches.players[player].name]
-        return LocalSeat(loaded, player, matches, self._shared.heartbeat, self._rules, self._move_time, self._contained)
+    def serving_seat(self, attempt: Attempt, traits: Sequence[Traits], player: int) -> Seat:
+        """A player of matches that another process referees."""
+        return self._seat(self._table(attempt, traits, [None, None]), attempt, traits, player)
 
-    def play(self, attempt: Attempt, remote: Mapping[int, Seat] | None = None) -> Failure | None:
+    def play(self, attempt: Attempt, traits: Sequence[Traits], remote: dict[int, Seat]) -> Failure | None:
         """Play until the attempt is over, or a player fails. `remote` has the seats of players that are not here."""
-        matches, shared, remote = attempt.matches, self._shared, remote or {}
         policies = [
-            None if player in remote else self._loaded[spec.name].policy(self._rules)
-            for player, spec in enumerate(matches.players)
+            self._loaded[spec.name].policy(self._rules) if each.is_compiled else None
+            for spec, each in zip(attempt.matches.players, traits, strict=True)
         ]
-        seats = [None if policies[player] else remote.get(player) or self.seat(matches, player) for player in (0, 1)]
-        table = Table(
+        table, shared = self._table(attempt, traits, policies), self._shared
+        seats = {
+            player: remote.get(player) or self._seat(table, attempt, traits, player)
+            for player in (0, 1)
+            if not policies[player]
+        }
+        if any(policy and policy.stateful for policy in policies):  # what it remembered went with the last table
+            shared.reset_games(shared.unfinished_games())
+        try:
+            if not seats and not (attempt.one_by_one or shared.matches) and attempt.matches.side is None:
+                self._play_compiled(table, attempt)
+            self._play_rest(table, seats, traits, attempt)
+        except FailedError as error:
+            return error.failure
+        except Exception as error:
+            if (player := shared.deciding) is None or not policies[player]:
+                raise
+            return failures.from_exception(player, error)
+        return None
+
+    def _table(self, attempt: Attempt, traits: Sequence[Traits], policies: Sequence[Policy | None]) -> Table:
+        matches, state_size = attempt.matches, max(policy.state_size if policy else 0 for policy in policies)
+        most_games = min(MAX_GAMES, 2 * max(_STATE_BYTES // (2 * state_size or 1), 1))
+        return Table(
             self._rules,
             matches.seed,
             policies,
             matches.keys,
             matches.shared_random,
+            games=self._shared.games[: most_games if plays_in_batches(traits) else 1],
+            heartbeat=self._shared.heartbeat,
             time_limit=self._move_time,
-            heartbeat=shared.heartbeat,
+            pauses=any(each.has_hooks for each in traits),
         )
-        try:
-            if any(seats) or attempt.one_by_one or not self._play_batch(table, matches):
-                self._play_singly(table, seats, attempt)
-            return None
-        except FailedError as error:
-            failure = error.failure
-        except Exception as error:
-            if (player := shared.deciding) is None or not policies[player]:
-                raise
-            failure = failures.from_exception(player, error)
-        if failure.reason == failures.TIMEOUT:  # stored as the watchdog would, whichever was first
-            return failure
-        return failure._replace(played=to_bytes(table.result))
 
-    def _play_batch(self, table: Table, matches: MatchRange) -> bool:
-        self._shared.batching[0] = 1
-        results, styles = table.play_pairs(matches.first_pair, matches.pairs), table.take_styles()
-        if is_whole := len(results) == 2 * matches.pairs:
-            self._shared.add(results.tobytes(), styles)
-        self._shared.batching[0] = 0
-        return is_whole
+    def _seat(self, table: Table, attempt: Attempt, traits: Sequence[Traits], player: int) -> Seat:
+        kind = BatchSeat if traits[player].is_batched else SingleSeat
+        loaded = self._loaded[attempt.matches.players[player].name]
+        return kind(loaded, player, attempt, table, self._shared, self._config, self._contained)
 
-    def _play_singly(self, table: Table, seats: Sequence[Seat | None], attempt: Attempt) -> None:
-        for index in range(self._shared.matches, attempt.matches.indices.stop):
+    def _play_compiled(self, table: Table, attempt: Attempt) -> None:
+        """The whole range with no return to Python, or after an illegal action nothing."""
+        shared, matches = self._shared, attempt.matches
+        shared.reset_games(0)
+        shared.batching[0] = 1
+        if len(results := table.play_pairs(matches.first_pair, matches.pairs)) == 2 * matches.pairs:
+            shared.add(results.tobytes(), table.take_styles())
+        shared.batching[0] = 0
+
+    def _play_rest(self, table: Table, seats: dict[int, Seat], traits: Sequence[Traits], attempt: Attempt) -> None:
+        shared, stop = self._shared, attempt.matches.indices.stop
+        listeners = [seat for player, seat in seats.items() if traits[player].has_hooks]
+        while (index := shared.matches) < stop:
             pair, side = attempt.matches.first_pair + index // 2, index % 2
-            if index and not side and time.monotonic() > attempt.deadline:
-                return
-            if _play_match(table, seats, pair, side) == ILLEGAL:
-                detail = f"the compiled policy returned {table.illegal_code}, which is not among the legal actions"
-                raise FailedError(Failure(table.seat ^ side, failures.ILLEGAL_ACTION, detail))
-            styles = table.take_styles()
-            for player, seat in enumerate(seats):
-                if seat:
-                    styles["nanoseconds"][player] = seat.nanoseconds
-                    styles["timed_decisions"][player] = styles["decisions"][player]
-            self._shared.add(to_bytes(table.result), styles)
+            if not shared.under_way:
+                if index and not side and time.monotonic() > attempt.deadline:
+                    return
+                shared.open_games(1 if side else min(len(table.games), stop - index))
+            if shared.under_way == 1:
+                _play_match(table, seats, listeners, pair, side)
+            else:
+                _play_together(table, seats, pair, shared)
+            shared.close_games()
 
 
-def _play_match(table: Table, seats: Sequence[Seat | None], pair: int, side: int) -> int:
-    """Returns MATCH_END, or ILLEGAL for a compiled player's illegal action."""
-    listeners = [(player ^ side, seat) for player, seat in enumerate(seats) if seat and seat.has_hooks]
-    table.start(pair, side, pauses=bool(listeners))
-    for seat in filter(None, seats):
+def _play_match(table: Table, seats: dict[int, Seat], listeners: Sequence[Seat], pair: int, side: int) -> None:
+    table.start(pair, side)
+    for seat in seats.values():
         seat.begin(pair, side)
-    deciders = [seat.decide if seat else None for seat in (seats[side], seats[1 - side])]
-    opening: tuple[str, ...] = ("start_match", "start_round")
-    while True:
-        if (event := table.play_on(deciders)) == ILLEGAL:
-            return event
-        hooks = opening if event == ROUND_START else ("end_match",) if event == MATCH_END else ("end_round",)
-        for hook in hooks:
-            for place, listener in listeners:
-                listener.tell(hook, table.observe(place))
-        if event == MATCH_END:
-            return event
-        opening = ("start_round",)
+    signal = table.step(NO_ACTION, 0)
+    while (event := signal & EVENT) != MATCH_END:
+        if event == DECISION:
+            if seat := seats.get(signal >> PLAYER_SHIFT & 1):  # or else another process left it to our compiled player
+                signal = seat.play(signal)
+                continue
+        elif event == ILLEGAL:
+            raise FailedError(failures.from_illegal_action(table, 0))
+        else:
+            for listener in listeners:
+                listener.pause(event == ROUND_END)
+        signal = table.step(NO_ACTION, 0)
+
+
+def _play_together(table: Table, seats: dict[int, Seat], first_pair: int, shared: SharedResults) -> None:
+    """Play the pairs under way to their end, from wherever an earlier attempt left them."""
+    signals = table.signals[: shared.under_way]
+    for game in np.flatnonzero(signals == UNSTARTED).tolist():
+        table.start(first_pair + game // 2, game % 2, game)
+    while not (is_over := signals & EVENT >= MATCH_END).all():
+        is_due = signals == MATCH_START
+        is_due[1::2] &= is_over[0::2]  # a bot must never see both sides of a deal at once
+        for compiled in {0, 1} - seats.keys():
+            is_due |= signals & EVENT_AND_PLAYER == DECISION | compiled << PLAYER_SHIFT
+        if len(rows := np.flatnonzero(is_due)) and not table.advance_games(rows, np.full(len(rows), NO_ACTION)):
+            raise FailedError(failures.from_illegal_action(table, int(shared.heartbeat[1])))
+        for seat in seats.values():
+            seat.play(int(signals[0]))

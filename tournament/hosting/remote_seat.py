@@ -1,6 +1,6 @@
 """The second bot of a match, which plays from a process of its own so that its faults stay its own.
 
-The referee's process sends a request of fixed size down a pipe, and the bot's answers each but the last.
+Both processes have a `Table` over the same shared games, and take turns to run. The pipes carry only the turn.
 """
 
 import multiprocessing
@@ -11,19 +11,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from koikoi.engine.core.state import State
-from koikoi.engine.machine.records import Array, dtype_of
-from koikoi.engine.observation import Observation, packed_view
-from koikoi.strategies.loading.loader import HOOKS
-from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError
 from koikoi.tournament.hosting.processes import Pipe
-from koikoi.tournament.hosting.seats import LocalSeat
+from koikoi.tournament.hosting.seats import Seat
+from koikoi.tournament.hosting.shared_results import SharedResults
 
-_ACT, _BEGIN, _LEAVE = range(len(HOOKS), len(HOOKS) + 3)  # lower numbers are the hooks
-_REQUEST = struct.Struct(f"<BBQ{dtype_of(State).itemsize}s")  # kind, seat or side, signal or pair, view
-_REPLY = struct.Struct("<qq")  # action, nanoseconds
-_FAILED = -1  # for an action: the pickled failure follows
+_PLAY, _BEGIN, _PAUSE, _LEAVE = range(4)
+_REQUEST = struct.Struct("<BQB")  # the kind and its arguments
+_PLAY_REQUEST = _REQUEST.pack(_PLAY, 0, 0)
+_DONE, _FAILED = b".", b"!"  # after the second, the pickled failure follows
 
 
 class Channel(NamedTuple):
@@ -51,49 +47,46 @@ class Channel(NamedTuple):
 class RemoteSeat:
     """The referee's end."""
 
-    def __init__(self, requests: Channel, replies: Channel, player: int, has_hooks: bool, heartbeat: Array) -> None:
-        self.has_hooks, self.nanoseconds = has_hooks, 0
-        self._send, self._receive, self._replies = requests.sender(), replies.receiver(_REPLY.size), replies
-        self._heartbeat, self._mark = heartbeat.data, 2 + player
+    def __init__(self, requests: Channel, replies: Channel, player: int, shared: SharedResults) -> None:
+        self._send, self._receive, self._replies = requests.sender(), replies.receiver(len(_DONE)), replies
+        self._heartbeat, self._mark, self._signals = shared.heartbeat.data, 2 + player, shared.games["signal"]
 
     def begin(self, pair: int, side: int) -> None:
-        self._ask(_REQUEST.pack(_BEGIN, side, pair, b""))
+        self._ask(_REQUEST.pack(_BEGIN, pair, side))
 
-    def decide(self, signal: int, view: bytes) -> int:
-        return self._ask(_REQUEST.pack(_ACT, 0, signal, view))
+    def pause(self, has_ended: bool) -> None:
+        self._ask(_REQUEST.pack(_PAUSE, 0, has_ended))
 
-    def tell(self, hook: str, obs: Observation) -> None:
-        self._ask(_REQUEST.pack(HOOKS.index(hook), obs.seat, 0, packed_view(obs)))
+    def play(self, signal: int) -> int:
+        self._ask(_PLAY_REQUEST)
+        return self._signals.item(0)  # type: ignore[no-any-return]
 
     def close(self) -> None:
-        self._send(_REQUEST.pack(_LEAVE, 0, 0, b""))
+        self._send(_REQUEST.pack(_LEAVE, 0, 0))
 
-    def _ask(self, request: bytes) -> int:
+    def _ask(self, request: bytes) -> None:
         self._heartbeat[0] = (self._heartbeat[0] | 3) + self._mark  # a bot that never reads the request is at fault too
         self._send(request)
-        code, self.nanoseconds = _REPLY.unpack(self._receive())
-        if code == _FAILED:
+        if self._receive() == _FAILED:
             raise FailedError(self._replies.reader.recv())
-        return int(code)
 
 
-def serve(requests: Channel, replies: Channel, seat: LocalSeat, config: HostConfig) -> None:
+def serve(requests: Channel, replies: Channel, seat: Seat, shared: SharedResults) -> None:
     """The bot's end: answer until the other is closed."""
-    receive, send = requests.receiver(_REQUEST.size), replies.sender()
+    receive, send, signals = requests.receiver(_REQUEST.size), replies.sender(), shared.games["signal"]
     while True:
-        kind, place, number, view = _REQUEST.unpack(receive())
-        code = 0
+        kind, pair, flag = _REQUEST.unpack(receive())
         try:
-            if kind == _ACT:
-                code = seat.decide(number, view)
+            if kind == _PLAY:
+                seat.play(signals.item(0))
             elif kind == _BEGIN:
-                seat.begin(number, place)
-            elif kind == _LEAVE:
-                return
+                seat.begin(pair, flag)
+            elif kind == _PAUSE:
+                seat.pause(bool(flag))
             else:
-                seat.tell(HOOKS[kind], Observation(view, place, (), config.rules, config.move_time))
+                return
         except FailedError as error:
-            send(_REPLY.pack(_FAILED, 0))
+            send(_FAILED)
             replies.writer.send(error.failure)
         else:
-            send(_REPLY.pack(code, seat.nanoseconds))
+            send(_DONE)

@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -99,9 +99,9 @@ class _IsolatedConnection(Connection):
         super().__init__(command, HOME)
         self._view, self._megabytes = view, megabytes
 
-    def ask(self, kind: str, **content: str) -> dict[str, Any]:
+    def ask(self, kind: str, content: bytes) -> Mapping[str, Any]:
         self._signal(signal.SIGCONT)
-        reply = super().ask(kind, **content)
+        reply = super().ask(kind, content)
         self._signal(signal.SIGSTOP)
         return reply
 

@@ -1,46 +1,46 @@
-"""A player whose actions Python supplies, as the referee calls it."""
+"""Players whose actions Python supplies, as the referee calls them."""
 
 import math
 import reprlib
 from bdb import BdbQuit
 from collections.abc import Callable
-from os import getpid
 from time import perf_counter_ns
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
 from koikoi.engine.actions import Action
+from koikoi.engine.core.refereeing import DECISION, EVENT_AND_PLAYER, PLAYER_SHIFT
+from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.machine.records import Array
-from koikoi.engine.observation import Observation
-from koikoi.engine.rules import Rules
-from koikoi.engine.table import observation_at
+from koikoi.engine.table import Table, observation_at
+from koikoi.strategies.base import hooks_at
+from koikoi.strategies.loading.as_refereed import strategy_for_match
 from koikoi.strategies.loading.loader import LoadedPlayer
-from koikoi.strategies.loading.seeding import match_rng
-from koikoi.tournament.hosting import failures
+from koikoi.strategies.loading.seeding import match_entropy
+from koikoi.tournament.hosting import failures, processes
 from koikoi.tournament.hosting.compiling import compiling_since
+from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
-from koikoi.tournament.hosting.matches import MatchRange
-from koikoi.tournament.hosting.processes import exit_stray_fork
+from koikoi.tournament.hosting.matches import Attempt
+from koikoi.tournament.hosting.shared_results import SharedResults
 
 
 class Seat(Protocol):
-    """Each call may raise a `FailedError`."""
+    """A player at a `Table`. Each call may raise a `FailedError`."""
 
-    has_hooks: bool
-    nanoseconds: int
-    """Spent on this match's decisions."""
+    def begin(self, pair: int, side: int) -> None:
+        """The first game has started a match."""
 
-    def begin(self, pair: int, side: int) -> None: ...
+    def pause(self, has_ended: bool) -> None:
+        """The first game has started or ended a round."""
 
-    def decide(self, signal: int, view: bytes) -> int:
-        """The code of a legal action, for `Table.play_on`."""
-
-    def tell(self, hook: str, obs: Observation) -> None: ...
+    def play(self, signal: int) -> int:
+        """Make decisions that wait for this player. It takes and gives the first game's signal."""
 
 
-class LocalSeat:
-    """A strategy in this process. It beats the heartbeat round every call, and reports an answer that came too late.
+class _LocalSeat:
+    """A player in this process. It beats the heartbeat round every call, and reports an answer that came too late.
 
     A `contained` one has a process of its own, in which even a KeyboardInterrupt can only be the bot's doing.
     """
@@ -49,44 +49,17 @@ class LocalSeat:
         self,
         loaded: LoadedPlayer,
         player: int,
-        matches: MatchRange,
-        heartbeat: Array,
-        rules: Rules,
-        move_time: float | None,
+        attempt: Attempt,
+        table: Table,
+        shared: SharedResults,
+        config: HostConfig,
         contained: bool,
     ) -> None:
-        self.has_hooks, self.nanoseconds = loaded.has_hooks, 0
-        self._loaded, self._player, self._matches = loaded, player, matches
-        self._heartbeat, self._mark = heartbeat.data, 2 + player  # a memoryview is several times faster than an array
-        self._rules, self._move_time = rules, move_time
-        self._limit = 1e9 * (move_time or math.inf)
-        self._contained, self._pid = contained, getpid()
-        self._strategy: Any = None
-
-    def begin(self, pair: int, side: int) -> None:
-        key, shared_random = self._matches.keys[self._player], self._matches.shared_random
-        self._call(self._replace_strategy, match_rng(key, pair, side, self._player ^ side, shared_random))
-        self.nanoseconds = 0
-
-    def decide(self, signal: int, view: bytes) -> int:
-        obs = observation_at(signal, view, self._rules, self._move_time)
-        legal = obs.legal_actions
-        action = self._call(self._strategy.act, obs)
-        if type(action) is Action and action in legal:
-            return action.code
-        what = self._call(reprlib.repr, action)  # which may run the bot's code
-        what = f"the text {what}, not an Action" if isinstance(action, str) else what
-        detail = f"act returned {what}, and must return one of obs.legal_actions: {', '.join(map(str, legal))}"
-        raise FailedError(Failure(self._player, failures.ILLEGAL_ACTION, detail))
-
-    def tell(self, hook: str, obs: Observation) -> None:
-        thinking = self.nanoseconds
-        self._call(getattr(self._strategy, hook), obs)
-        self.nanoseconds = thinking
-
-    def _replace_strategy(self, rng: np.random.Generator) -> None:
-        self._strategy = None
-        self._strategy = self._loaded.create(rng, self._matches.shared_random)
+        self._loaded, self._player, self._attempt, self._table, self._shared = loaded, player, attempt, table, shared
+        self._config, self._contained, self._turn = config, contained, DECISION | player << PLAYER_SHIFT
+        self._heartbeat = shared.heartbeat.data  # a memoryview is several times faster than an array
+        self._mark, self._limit, self._spent = 2 + player, 1e9 * (table.time_limit or math.inf), 0
+        self._forks = processes.forks
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
         heartbeat = self._heartbeat
@@ -98,17 +71,78 @@ class LocalSeat:
         except BaseException as error:
             self._fail(error)
         spent = perf_counter_ns() - began
-        if getpid() != self._pid:
-            exit_stray_fork()
+        if processes.forks != self._forks:
+            processes.exit_stray_fork()
         heartbeat[0] = beat + 1
         if spent > self._limit and (spent := spent - compiling_since(began)) > self._limit:
             raise FailedError(failures.from_timeout(self._player, self._limit / 1e9))
-        self.nanoseconds += spent
+        self._spent = spent
         return answer
 
     def _fail(self, error: BaseException) -> NoReturn:
-        if getpid() != self._pid:
-            exit_stray_fork(error)
+        if processes.forks != self._forks:
+            processes.exit_stray_fork(error)
         if isinstance(error, KeyboardInterrupt | BdbQuit) and not self._contained:
             raise KeyboardInterrupt from None
         raise FailedError(failures.from_exception(self._player, error)) from None
+
+
+class SingleSeat(_LocalSeat):
+    """A `Strategy`, made anew for each match and shown one at a time."""
+
+    _strategy: Any = None
+
+    def begin(self, pair: int, side: int) -> None:
+        matches, self._place = self._attempt.matches, self._player ^ side
+        entropy = match_entropy(matches.keys[self._player], pair, side, self._place, matches.shared_random)
+        self._call(self._replace_strategy, entropy)
+
+    def pause(self, has_ended: bool) -> None:
+        obs = self._table.observe(self._place)
+        for hook in hooks_at(obs, has_ended):
+            self._call(getattr(self._strategy, hook), obs)
+
+    def play(self, signal: int) -> int:
+        table = self._table
+        while signal & EVENT_AND_PLAYER == self._turn:
+            obs = observation_at(signal, table.view(), table.rules, table.time_limit)
+            action = self._call(self._strategy.act, obs)
+            if type(action) is not Action or action not in obs.legal_actions:
+                self._refuse(action, obs.legal_actions)
+            signal = table.step(action.code, self._spent)
+        return signal
+
+    def _replace_strategy(self, entropy: list[int]) -> None:
+        self._strategy = None  # which frees the last match's first
+        strategy, wrap = strategy_for_match(self._loaded, self._table.rules, entropy), self._config.wrap
+        self._strategy = wrap(strategy) if wrap else strategy
+
+    def _refuse(self, action: object, legal: tuple[Action, ...]) -> NoReturn:
+        what = self._call(reprlib.repr, action)  # which may run the bot's code
+        what = f"the text {what}, not an Action" if isinstance(action, str) else what
+        detail = f"act returned {what}, and must return one of obs.legal_actions: {', '.join(map(str, legal))}"
+        raise FailedError(Failure(self._player, failures.ILLEGAL_ACTION, detail))
+
+
+class BatchSeat(_LocalSeat):
+    """A `BatchStrategy`, asked about all the games that wait for it. The move limit holds for each call."""
+
+    def begin(self, pair: int, side: int) -> None:
+        pass
+
+    def pause(self, has_ended: bool) -> None:
+        pass
+
+    def play(self, signal: int) -> int:
+        table, shared = self._table, self._shared
+        waiting = np.flatnonzero(table.signals[: shared.under_way] & EVENT_AND_PLAYER == self._turn)
+        for rows in waiting.reshape(-1, 1 if self._attempt.one_by_one else len(waiting) or 1):
+            self._heartbeat[1], shared.batching[0] = rows.item(0), len(rows) > 1
+            codes = self._call(self._ask, table.decisions(rows))
+            shared.batching[0] = 0
+            if not table.advance_games(rows, codes, self._spent // len(rows)):
+                raise FailedError(failures.from_illegal_action(table, self._heartbeat[1]))
+        return int(table.signals[0])
+
+    def _ask(self, batch: Batch) -> Array:
+        return codes_of(self._loaded.act_many(batch), len(batch))

@@ -29,7 +29,7 @@ class Supervisor(Host):
         super().__init__(config)
         if config.isolate:
             require_sandbox()
-        self._pool, self._swept = ProcessPool(config, self._shared), time.monotonic()
+        self._pool, self._swept = ProcessPool(config, self._shared, self._traits), time.monotonic()
 
     def play(self, matches: MatchRange, seconds: float = math.inf) -> Played:
         pool = self._pool
@@ -63,7 +63,7 @@ class Supervisor(Host):
             failure, name = error.failure, names[error.failure.player]
             if failure.doubtful:
                 LOG.warning("%s: %s", name, failure.detail)
-            elif config.is_remote and name not in self._pool.traits:  # this machine may lack a library: no forfeit
+            elif config.is_remote and name not in self._traits:  # this machine may lack a library: no forfeit
                 raise InputError(f"on {socket.gethostname()}: {failure.detail}") from None
             return failure
         if not isinstance(answer, Failure):
@@ -84,15 +84,17 @@ class Supervisor(Host):
         """The processes for a pairing, loaded, and what each is to do. The referee's comes first."""
         pool, players = self._pool, dict(enumerate(attempt.matches.players))
         bots = [player for player, spec in players.items() if spec.form != Form.BUILTIN]
-        if len(bots) < 2:
-            return {pool.get(players[bots[0]].name if bots else Group.BUILT_IN, players): Play(attempt)}
-        for player, spec in players.items():
-            if spec.name not in pool.traits:
-                pool.get(spec.name, {player: spec})
-        in_python = [player for player, spec in players.items() if not pool.traits[spec.name].compiled]
-        if not in_python:
-            return {pool.get(Group.COMPILED, players): Play(attempt)}
-        remote = in_python[-1]
-        referee, server = (pool.get(players[each].name, {each: players[each]}) for each in (1 - remote, remote))
-        has_hooks = pool.traits[players[remote].name].has_hooks
-        return {referee: Play(attempt, remote, has_hooks), server: Serve(attempt.matches, remote)}
+        if len(bots) == 2:
+            for player, spec in players.items():
+                if spec.name not in self._traits:
+                    pool.get(spec.name, {player: spec})
+        in_python = [player for player in bots if len(bots) == 2 and not self._traits[players[player].name].is_compiled]
+        if in_python:
+            remote = in_python[-1]
+            chosen = [pool.get(players[each].name, {each: players[each]}) for each in (1 - remote, remote)]
+        else:
+            key = Group.COMPILED if len(bots) == 2 else players[bots[0]].name if bots else Group.BUILT_IN
+            remote, chosen = None, [pool.get(key, players)]
+        traits = [self._traits[spec.name] for spec in players.values()]
+        requests: dict[PlayerProcess, Request] = {chosen[0]: Play(attempt, traits, remote)}
+        return requests if remote is None else requests | {chosen[1]: Serve(attempt, traits, remote)}

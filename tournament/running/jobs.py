@@ -74,6 +74,7 @@ class TimedBatch(NamedTuple):
     batch: Batch
     seconds: float
     reloading_seconds: float = 0.0
+    is_batched: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,11 @@ class Job:
             ]
             batch = Batch.pack(rules, matches.seed, *span[:2], played.results, played.styles, forfeits)
             began, batch = time.monotonic(), batch.with_luck(rules, matches.seed) if self.measures_luck else batch
-            batches.append(TimedBatch(batch, played.seconds + time.monotonic() - began, played.reloading_seconds))
+            batches.append(
+                TimedBatch(
+                    batch, played.seconds + time.monotonic() - began, played.reloading_seconds, played.is_batched
+                )
+            )
             if time.monotonic() > deadline:
                 break
         return batches

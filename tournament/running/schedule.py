@@ -17,7 +17,7 @@ _SHORTEST_SECONDS = 0.02  # against the millisecond that handing a job out costs
 _SHARED_SECONDS = 0.1  # pairings that end sooner share a job
 _JOBS_TO_THE_END = 4  # for each worker: jobs shrink as the run ends, so that the workers finish together
 _JOBS_IN_A_PAIRING = 16  # at least, time allowing, so that an unfinished run has some of every pairing
-_RELOAD_FACTOR = 5
+_OVERHEAD_FACTOR = 5  # a job lasts at least so many times what it costs whatever its size
 
 
 @dataclass
@@ -29,6 +29,7 @@ class _Pairing:
     pairs_left: int = 0  # waiting or out, below the limit
     pair_seconds: float = 0.0  # 0 until measured
     reloading_seconds: float = 0.0
+    calling_seconds: float = 0.0  # of batched players: their quickest job, which is mostly the calls themselves
 
 
 class Schedule:
@@ -93,12 +94,14 @@ class Schedule:
                 continue
             self._put_back(span, timed.batch.pairs, max(timed.seconds, 1e-6) / timed.batch.pairs)
             state.reloading_seconds = timed.reloading_seconds
+            if timed.is_batched:
+                state.calling_seconds = min(state.calling_seconds or math.inf, timed.seconds)
             for player in self._config.pairings[span.pairing]:
                 self._quickest[player] = min(self._quickest[player], state.pair_seconds)
 
     def _job_seconds(self, state: _Pairing, workers: int) -> float:
         seconds = min(_LONGEST_SECONDS, state.pair_seconds * self._pairs / _JOBS_IN_A_PAIRING)
-        seconds = max(seconds, _RELOAD_FACTOR * state.reloading_seconds)
+        seconds = max(seconds, _OVERHEAD_FACTOR * (state.reloading_seconds + state.calling_seconds))
         return max(min(seconds, self._seconds_left / (_JOBS_TO_THE_END * workers)), _SHORTEST_SECONDS)
 
     def _put_back(self, span: Span, used: int, pair_seconds: float | None = None) -> None:

@@ -130,7 +130,7 @@ def test_each_key_holds_the_attribute_of_its_name(options, rng):
     played, model = deal_both(options, rng)
     for _ in steps(played, model, rng):
         obs = played.observe(rng.randrange(2))
-        text = observation_json(obs)
+        text = observation_json(obs).decode()
         captures = {str(action): obs.captures(action) for action in obs.legal_actions}
         expected = {key: getattr(obs, key) for key in json.loads(text)} | {"captures": captures}
         assert text == json.dumps(expected, default=plainly, separators=(",", ":"))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from koikoi import InputError, Strategy, run_tournament
+from koikoi import InputError, Observation, Strategy, run_tournament
 from koikoi.cli import main
 from koikoi.tournament.hosting import config
 from tests.tournament.running.support import HERE, bot, contents, forfeits, one_pair, program, reasons, supervising
@@ -134,7 +134,9 @@ def test_the_stored_command_reproduces_a_forfeit_even_after_the_bot_is_mended(de
 def test_a_traceback_begins_in_the_bots_own_code():
     (group,) = play("greedy", bot("Faulty:deed=raise")).forfeits
     assert "bots.py" in group.detail.splitlines()[1]
-    assert group.detail.endswith("ZeroDivisionError: division by zero")
+    *_, error, position = group.detail.splitlines()
+    assert error == "ZeroDivisionError: division by zero"
+    assert Observation.from_text(position.removeprefix("Position: ")).legal_actions
 
 
 @pytest.mark.parametrize(

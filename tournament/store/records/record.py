@@ -9,7 +9,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.drawing import Drawable
 from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.observation import Observation
-from koikoi.engine.round import Round, sequel_of
+from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
 from koikoi.engine.text import printable
 
@@ -61,16 +61,14 @@ class MatchRecord(Drawable):
     @property
     def finished(self) -> bool:
         """Whether it has a result: it was played to the end, or forfeited."""
-        return self.forfeit is not None or bool(
-            self.rounds and self.rounds[-1].is_over and sequel_of(self.rounds[-1])[2]
-        )
+        return self.forfeit is not None or bool(self.rounds and (last := self.rounds[-1].outcome) and last.ends_match)
 
     @property
     def score(self) -> tuple[int, int]:
         if not self.rounds:
             return self.rules.start_points, self.rules.start_points
         last = self.rounds[-1]
-        return sequel_of(last)[0] if last.is_over else last.score
+        return outcome.score if (outcome := last.outcome) else last.score
 
     @property
     def winner(self) -> int | None:

@@ -1,0 +1,54 @@
+"""Any player as a `Strategy` for one match, with the random numbers that it has at the referee's table."""
+
+import numpy as np
+
+from koikoi.engine.actions import Action
+from koikoi.engine.core.chance import Stream, fraction, random_word
+from koikoi.engine.core.entries import packed_options
+from koikoi.engine.core.refereeing import position_key
+from koikoi.engine.decisions import Batch, codes_of
+from koikoi.engine.encoding import decode
+from koikoi.engine.machine.records import new
+from koikoi.engine.observation import Observation, packed_view
+from koikoi.engine.policy import Policy, decide_from
+from koikoi.engine.rules import Rules
+from koikoi.strategies.base import Strategy
+from koikoi.strategies.loading.loader import LoadedPlayer
+from koikoi.strategies.notes import notes_wanted
+
+
+def strategy_for_match(player: LoadedPlayer, rules: Rules, entropy: list[int]) -> Strategy:
+    """`entropy` is a `match_entropy`, or any other seed where there is no table's play to agree with."""
+    is_shared = entropy[3:] == [1]
+    if len(entropy) > 2 and not player.connection:
+        key, pair, place, *_ = entropy
+        match_key = random_word(~key if is_shared else key, 2 * pair + place)
+        if player.is_batched:
+            return _Batched(player, match_key)
+        if player.is_compiled and (policy := player.policy(rules)):
+            return _Compiled(policy, match_key, is_shared)
+    return player.create(np.random.default_rng(entropy), is_shared)
+
+
+class _Batched(Strategy):
+    def __init__(self, player: LoadedPlayer, key: int) -> None:
+        self._player, self._key = player, key
+
+    def act(self, obs: Observation) -> Action:
+        batch = Batch.of([obs], fraction(position_key(self._key, obs.month, len(obs.history))))
+        return decode(obs, codes_of(self._player.act_many(batch), 1)[0])
+
+
+class _Compiled(Strategy):
+    def __init__(self, policy: Policy, key: int, is_shared: bool) -> None:
+        self._policy, self._is_shared, self._stream = policy.fresh(), is_shared, new(Stream)
+        self._stream.key = self._key = key
+
+    def act(self, obs: Observation) -> Action:
+        if self._is_shared:
+            self._stream.key = position_key(self._key, obs.month, len(obs.history))
+        policy, rules = self._policy, packed_options(obs.rules)
+        code = decide_from(policy.address, policy.settings_address, packed_view(obs), rules, self._stream)
+        if policy.explain and notes_wanted():
+            policy.explain(obs)
+        return decode(obs, code)
