@@ -126,9 +126,9 @@ def _enumerate(work: _Workspace, view: State, actions: int, settings: Lookahead,
 
 
 @kernel
-def _prior_worlds(cards_in_hand: int) -> float:
+def _prior_worlds(cards_in_hand: int, trust: float) -> float:
     """How many worlds the network's own value counts as. It errs more late in a round, where play turns sharp."""
-    return _LEAST_PRIOR_WORLDS + 0.7 * cards_in_hand * cards_in_hand
+    return trust * _LEAST_PRIOR_WORLDS + 0.7 * cards_in_hand * cards_in_hand
 
 
 @kernel
@@ -153,13 +153,13 @@ def _review(tallies: _Tallies, live: int, worlds: int, unit: float, settings: Lo
     for rank in range(HAND_SIZE):
         if live >> rank & 1:
             settings.values[rank] = (tallies.prior_worlds * tallies.priors[rank] + tallies.sums[rank]) / evidence
-    leader = _leader(live, settings)
+    leader, least_promise = _leader(live, settings), model_at(settings.model).trust * _LEAST_PROMISE
     for rank in range(HAND_SIZE):
         if live >> rank & 1 and rank != leader and not settings.values_all:
             squares = _USUAL_SPREADS_WORLDS * (_USUAL_SPREAD * unit) ** 2 + tallies.squared_gaps[rank, leader]
             deficit = settings.values[leader] - settings.values[rank]
             variance = squares / (_USUAL_SPREADS_WORLDS + worlds)
-            if _promise(deficit, variance, evidence) * settings.simulations < _LEAST_PROMISE:
+            if _promise(deficit, variance, evidence) * settings.simulations < least_promise:
                 live ^= 1 << rank
     return live
 
@@ -195,7 +195,7 @@ def _sample(work: _Workspace, view: State, actions: int, settings: Lookahead, st
     for rank in range(count(actions)):
         action = first_index(nth(actions, rank))
         tallies.priors[rank] = action_value(evaluator, view, action, rules)
-    tallies.prior_worlds = _prior_worlds(view.hand_size[view.player])
+    tallies.prior_worlds = _prior_worlds(view.hand_size[view.player], model_at(settings.model).trust)
     stock_size, unit = count(view.stock) - hidden_count(view, 1 - view.player), point_worth(evaluator.worths)
     live, worlds, spent, offsets = (1 << count(actions)) - 1, 0, 0, next_word(stream)
     replays = settings.infers and can_replay(view, rules)

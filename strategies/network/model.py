@@ -30,11 +30,13 @@ from koikoi.strategies.network.nnue import Nnue
 from koikoi.strategies.network.weights import load_weights, shipped_weights
 
 _TALLIED_ROUNDS = 6000
+_TRUST_IN_VERSION_1 = 0.15
 
 
 class Model(Record):
     network: Nnue
     equity: Equity
+    trust: float  # how far a search should rely on the network's own values; 1 for weights of today's version
 
 
 model_at = record_at(Model)
@@ -69,7 +71,7 @@ def _calibrate(model: Model, rules: Rules) -> None:
 def for_points(model: Model) -> Model:
     """A copy that plays for points, and not for the match."""
     copy = new(Model)
-    copy.network, copy.equity = model.network, model.equity
+    copy.network, copy.equity, copy.trust = model.network, model.equity, model.trust
     fill_for_points(copy.equity)
     return copy
 
@@ -91,6 +93,7 @@ def _load_model(path: Path, stamp: int, rules: Rules) -> Model:
         models = new_array(Model, 1)
         version = load_weights(path, models[0].network)
         set_scale(models[0].equity, rules, in_single_points=version == 1)  # as weights of version 1 learnt to count
+        models[0].trust = _TRUST_IN_VERSION_1 if version == 1 else 1.0
         _calibrate(models[0], rules)
         _in_use[path, stamp, rules] = models
     return cast(Model, models[0])
