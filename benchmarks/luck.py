@@ -69,7 +69,7 @@ if __name__ == "__main__":
     size = parser.parse_args().pairs
     with tempfile.TemporaryDirectory() as folder:
         for title, *case in (
-            ("learned v greedy", ("learned:version=1", "greedy"), 3 * size, 30),
+            ("learned v greedy", ("learned", "greedy"), 3 * size, 30),
             (
                 "the same, judged by random weights",
                 ("learned", "greedy"),
