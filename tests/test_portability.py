@@ -3,13 +3,14 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 
 from koikoi.cli import expand_wildcards
+from tests.interactive.serving import Served
 from tests.tournament.running.support import are_gone, wait_for
 
 BOT = """
@@ -123,6 +124,14 @@ def test_a_script_with_no_guard_enters_its_own_class():
     script = f"{BOT}\nprint(koikoi.run_tournament([Bot, 'greedy'], matches=2, workers=1)['Bot'].matches)"
     Path("script.py").write_text(script, encoding="utf-8")
     assert subprocess.check_output([sys.executable, "script.py"], text=True) == "2\n"
+
+
+def test_a_match_is_played_in_the_browsers_way():
+    with closing(Served(Path(), "bots/ann.py", "--no-tutor", "--months", 1, "--seed", 1)) as served:
+        status, page = served.request("GET", "")
+        while served.state()["stage"] != "match over":
+            assert served.step()[0] == 200
+    assert (status, "<html" in page, len(list(Path().rglob("*.jsonl")))) == (200, True, 1)
 
 
 def test_wildcards_are_expanded_as_by_a_shell():
