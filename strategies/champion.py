@@ -5,6 +5,7 @@ from pathlib import Path
 
 from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core.options import options_of
+from koikoi.engine.core.turn import distinct
 from koikoi.engine.errors import check_range
 from koikoi.engine.machine.bits import count
 from koikoi.engine.machine.calls import location
@@ -14,7 +15,6 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.lookahead.search import Lookahead, look_ahead
-from koikoi.strategies.network.evaluation import distinct
 from koikoi.strategies.network.model import Model, for_points, load_model
 from koikoi.strategies.notes import give_note
 

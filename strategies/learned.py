@@ -6,6 +6,7 @@ from pathlib import Path
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
+from koikoi.engine.core.turn import distinct
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
@@ -14,7 +15,7 @@ from koikoi.engine.observation import Observation
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy
-from koikoi.strategies.network.evaluation import best_of, distinct, reset, scratch_evaluator
+from koikoi.strategies.network.evaluation import best_of, reset, scratch_evaluator
 from koikoi.strategies.network.model import Model, load_model, model_at
 from koikoi.strategies.network.network import Network
 from koikoi.strategies.notes import give_note

@@ -20,6 +20,13 @@ def playable(hand: Word, field: Word, rules: Options) -> Word:
 
 
 @kernel
+def distinct(legal: int, rules: Options) -> int:
+    """The legal actions less repeats: the plain cards of a month are alike, unless a yaku names one."""
+    repeats = rules.repeated_plains
+    return legal & ~(repeats & (legal << 1 | (repeats & legal << 1) << 1))
+
+
+@kernel
 def matches_of(card: Word, field: Word) -> Word:
     return field & months_of(card)
 

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("players", nargs="+", metavar="PLAYER", help=PLAYER_HELP)
     add("--matches", type=int, metavar="N", help="for each rule set (default: 20, or fewer for a slow bot)")
-    add("--rules", metavar="PRESET_OR_FILE", help="rules to check first, besides the usual ones")
+    add("--rules", metavar="PRESET_OR_FILE", help="check under these alone (default: the presets and a variant)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--isolate", action="store_true", help="the bots are not trusted: run each in a sandbox")
     add("--debug", action="store_true", help="play in this process with no limits, so that breakpoints work")

@@ -30,14 +30,11 @@ from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.protocol.client import CommandBot, Connection
 from koikoi.strategies.randomness import Holder, holder, mark_held
 
-BAD_PARAMETER = "bad parameter for"
-"""How a load error begins if the fault is in what was typed, and not in the bot."""
-
 _prepared: WeakSet[type[Strategy]] = WeakSet()
 
 
-class _ParameterError(InputError):
-    pass
+class ParameterError(InputError):
+    """The fault is in what was typed, and not in the bot."""
 
 
 class LoadedPlayer:
@@ -160,8 +157,8 @@ def load_player(spec: PlayerSpec, sandboxed: Connection | None = None, *, alone:
             loaded = _start(spec, held, sandboxed) if is_program else _import(spec, held)
             loaded.resources, loaded.is_alone = held.pop_all(), alone
             return loaded
-    except _ParameterError as error:
-        raise InputError(str(error)) from None
+    except ParameterError:
+        raise
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
 
@@ -203,7 +200,7 @@ def _prepare(spec: PlayerSpec) -> tuple[type[Strategy], Mapping[str, object]]:
     try:
         arguments = convert_parameters(strategy, spec.parameters, Path(spec.directory))
     except InputError as error:
-        raise _ParameterError(f"{BAD_PARAMETER} {spec.name}: {error}") from None
+        raise ParameterError(f"bad parameter for {spec.name}: {error}") from None
     if strategy not in _prepared:
         if inspect.isfunction(inspect.getattr_static(strategy, "load")):
             raise InputError(f"{strategy.__name__}.load must be a @classmethod: it runs once, before any instance")

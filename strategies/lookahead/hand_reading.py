@@ -13,13 +13,14 @@ from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, State, logged_action, logged_phase, scratch_state
+from koikoi.engine.core.turn import distinct
 from koikoi.engine.core.views import determinize, hidden_count
 from koikoi.engine.machine.bits import count, first_index, lowest
 from koikoi.engine.machine.jit import kernel, routine
 from koikoi.engine.machine.records import Array, Record, scratch
 from koikoi.strategies.network.beliefs import CARDS, Belief, count_ways, sample_hand
 from koikoi.strategies.network.equity import point_worth
-from koikoi.strategies.network.evaluation import NetworkEvaluator, action_value, distinct
+from koikoi.strategies.network.evaluation import NetworkEvaluator, action_value
 
 # The opponent is taken to choose by a softmax of the network's values, in points, and at times at random.
 _TEMPERATURE, _RANDOM_SHARE = 0.2, 0.1

@@ -8,7 +8,7 @@ from koikoi.engine.core.dealing import prevents_play
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, OVER, PICK_FOR_PLAYED, PLAY, State, scratch_state
-from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
+from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE, distinct
 from koikoi.engine.core.views import determinize, hidden_count
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry, kernel, routine
@@ -21,7 +21,6 @@ from koikoi.strategies.network.evaluation import (
     action_value,
     best_action,
     best_of,
-    distinct,
     position_value,
     reset,
 )

@@ -5,6 +5,7 @@ from typing import Annotated
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import NO_CALLS, Options
 from koikoi.engine.core.state import OVER, PICK_FOR_PLAYED, STOP_OR_CALL, State
+from koikoi.engine.core.turn import distinct
 from koikoi.engine.machine.bits import count, first_index, larger
 from koikoi.engine.machine.calls import location, record_at
 from koikoi.engine.machine.jit import kernel, routine
@@ -61,13 +62,6 @@ def position_value(evaluator: NetworkEvaluator, state: State, rules: Options) ->
     encode_tactics(inputs.tactics, state, seat, mine, theirs)
     forward(evaluator.accumulator, inputs, min(state.hand_size[seat], STAGES - 1), network_at(evaluator.network))
     return float(lane_sum(load(evaluator.accumulator.chances) * load(evaluator.worths)))
-
-
-@kernel
-def distinct(legal: int, rules: Options) -> int:
-    """The legal actions less repeats: the plain cards of a month are alike, unless a yaku names one."""
-    repeats = rules.repeated_plains
-    return legal & ~(repeats & (legal << 1 | (repeats & legal << 1) << 1))
 
 
 @routine

@@ -18,13 +18,14 @@ from koikoi.engine.core.deck import months_of
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options, options_of
 from koikoi.engine.core.state import DRAW, OVER, PLAY, State, logged_action
+from koikoi.engine.core.turn import distinct
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry, kernel, routine
 from koikoi.engine.machine.records import Array, Record, clone, dtype_of, scratch, to_bytes
 from koikoi.engine.round import Round, state_of
 from koikoi.engine.rules import Rules
 from koikoi.strategies.network.equity import chance_before_round, point_worth
-from koikoi.strategies.network.evaluation import NetworkEvaluator, best_action, best_of, distinct, position_value, reset
+from koikoi.strategies.network.evaluation import NetworkEvaluator, best_action, best_of, position_value, reset
 from koikoi.strategies.network.model import Model, load_model
 
 # How much each seat's view counts, by least squares against results. Both views of a deal hold its field.

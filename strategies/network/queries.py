@@ -6,14 +6,14 @@ from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, OVER, PLAY, State
-from koikoi.engine.core.turn import HAND_SIZE
+from koikoi.engine.core.turn import HAND_SIZE, distinct
 from koikoi.engine.core.views import determinize, hidden_count
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.calls import call
 from koikoi.engine.machine.jit import entry, kernel
 from koikoi.engine.machine.records import Array, Record, clone
 from koikoi.strategies.network.beliefs import Belief, fill_holding_chances, form_belief, sample_hand
-from koikoi.strategies.network.evaluation import NetworkEvaluator, best_of, distinct, position_value, reset
+from koikoi.strategies.network.evaluation import NetworkEvaluator, best_of, position_value, reset
 from koikoi.strategies.network.model import model_at
 
 

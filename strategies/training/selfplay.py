@@ -15,6 +15,7 @@ from koikoi.engine.core.moves import apply, legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import DRAW, OVER, PICK_FOR_PLAYED, PLAY, STOP_OR_CALL, State
 from koikoi.engine.core.succession import ends_match, next_dealer, score_after
+from koikoi.engine.core.turn import distinct
 from koikoi.engine.machine.bits import count, first_index
 from koikoi.engine.machine.calls import record_at
 from koikoi.engine.machine.jit import entry, kernel, routine
@@ -25,7 +26,6 @@ from koikoi.strategies.network.evaluation import (
     NetworkEvaluator,
     action_value,
     best_action,
-    distinct,
     equity_at,
     network_at,
     position_value,

@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from koikoi import Observation
 from koikoi.cli import main
+from koikoi.tournament.checking import checker
 from tests.strategies.players.bots import write, write_bot
 
 FIRST = "obs.legal_actions[0]"
@@ -63,6 +65,52 @@ def test_a_fault_that_only_house_rules_reach_is_found(capsys):
     (problem,) = check(capsys, "bot.py", "--matches", "4", "--debug")["problems"]
     assert problem["reason"] == "exception: ZeroDivisionError"
     assert "line 6" in problem["detail"]
+    position = Observation.from_text(problem["detail"].partition("Position: ")[2], checker._HOUSE_RULES)
+    assert position.phase == "keep-or-leave"
+    findings = check(capsys, "bot.py", "--matches", "8", "--debug", "--rules", "classic")
+    assert (findings["problems"], findings["warnings"], findings["matches"]) == ([], [], 8)
+
+
+BATCHED = """
+import numpy as np
+from koikoi import BatchStrategy
+
+class Net(BatchStrategy):
+    def __init__(self):
+        self.weights = np.random.default_rng(1).normal(size=(412, 52)).astype(np.float32)
+
+    def act_many(self, batch):
+        scores = {scores}
+        return np.where(batch.action_mask, scores, -np.inf).argmax(axis=1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("scores", "reason"),
+    [
+        ("batch.observation @ self.weights + batch.random[:, None] * np.arange(52)", None),
+        ("batch.observation @ self.weights + 1e-4 * np.sin(len(batch) * np.arange(52))", None),
+        (
+            "np.arange(52) // 4 + 1e-6 * np.sin(len(batch) * np.arange(52)) * (np.arange(52) % 4 >= 2)"
+            " - np.array([0.6, 0.3, 0, 0] * 10 + [0.6, 0.4, 0.2, 0] * 3)",
+            None,
+        ),
+        ("(batch.observation - batch.observation.mean(axis=0)) @ self.weights", "depends on the batch"),
+        ("batch.observation[0] @ self.weights", "depends on the batch"),
+        ("batch.observation.reshape(412) @ self.weights", "exception: ValueError"),
+    ],
+    ids=["sound", "rounding", "plains that tie", "normalised", "first row", "one row only"],
+)
+def test_a_rows_answer_must_depend_on_that_row_alone(capsys, scores, reason):
+    write("net.py", BATCHED.format(scores=scores))
+    problems = check(capsys, "net.py", "--matches", "6", "--rules", "classic", "--debug")["problems"]
+    assert [each["reason"] for each in problems] == [reason] * bool(reason)
+
+
+def test_what_a_bot_says_decides_nothing(capsys):
+    write_bot("loud.py", act="print('my last words'); raise ValueError('It printed:')")
+    (problem,) = check(capsys, "loud.py", "--matches", "2", "--rules", "classic")["problems"]
+    assert problem["detail"].endswith("It printed:\nmy last words")
 
 
 def test_remembering_cards_for_the_mirrored_match_is_caught(capsys):

@@ -4,23 +4,27 @@ import dataclasses
 import math
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import TypeAlias
 
+from koikoi.engine.actions import bits_of
+from koikoi.engine.core.options import plain_options
+from koikoi.engine.core.turn import distinct
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import PRESETS, Rules
 from koikoi.strategies.loading.declarations import declared_rules, plays
-from koikoi.strategies.loading.loader import BAD_PARAMETER
 from koikoi.strategies.players.parsing import PlayerLike
 from koikoi.tournament.checking.findings import Findings, Problem
-from koikoi.tournament.checking.trials import Trial, TrialRunner
+from koikoi.tournament.checking.playing import CheckWorker
 from koikoi.tournament.config.describing import new_run
 from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.hosting.failures import CANNOT_LOAD, PRINTED, TIMEOUT
+from koikoi.tournament.hosting.failures import CANNOT_LOAD, TIMEOUT, Failure, with_output
 from koikoi.tournament.hosting.processes import choose_start_method
 from koikoi.tournament.running.jobs import build_environments, host_config
+from koikoi.tournament.store.records import Decision
 
 MATCHES = 20
 SECONDS = 5.0
@@ -37,12 +41,24 @@ _NEW_PROCESS = (
     "Its play depends on its process or on earlier matches: on a global, on randomness that is drawn while loading, "
     "or on the order of a set of strings."
 )
+_IN_A_BATCH = (
+    "A row's answer must depend on that row alone: look for a sum or a softmax over the wrong axis, batch "
+    "normalisation in training mode, or randomness that is not from batch.random."
+)
+_LEAST_PAIRS_IN_A_BATCH = 16
+_NEAR_TIES = 0.005  # rounding differs with a batch's size, and may turn this share of decisions
+
+_Found: TypeAlias = tuple[str, Failure]
+"""Which matches went wrong, and how."""
 
 
 def check_player(
     player: PlayerLike, options: TournamentOptions, *, debug: bool, notify: Callable[[str], object]
 ) -> Findings:
-    """`options` give the limits, the seed, the first rule set and the matches for each. `debug` plays in-process."""
+    """`options` give the limits, the seed, the matches for each rule set, and any one set to keep to.
+
+    `debug` plays in this process.
+    """
     matches = MATCHES if options.matches is None else options.matches
     base = new_run(dataclasses.replace(options, players=[player, _OPPONENT], matches=matches))
     findings = Findings(base.names[0], None if debug else base.move_time)
@@ -65,16 +81,16 @@ def _check_under_all_rules(
         done.add(rules := waiting[0])
         is_first = not findings.matches
         problem = _RulesCheck(dataclasses.replace(base, rules=rules), findings, seconds, debug).run(
-            notify, repeats=is_first or rules == _HOUSE_RULES, elsewhere=is_first
+            notify, repeats=is_first or rules == _HOUSE_RULES, is_first=is_first
         )
         declared = declared_rules(base.players[0])
-        findings.plays_any_rules = not declared
         if problem and (plays(declared, rules) or options.rules is not None):
             if problem.reason not in (each.reason for each in findings.problems):
                 findings.problems.append(problem)
             if problem.reason in (CANNOT_LOAD, TIMEOUT):
                 break  # it would only make us wait again
-        waiting = [each for each in declared or [*PRESETS.values(), _HOUSE_RULES] if each not in done]
+        others = (declared or [*PRESETS.values(), _HOUSE_RULES]) if options.rules is None else []
+        waiting = [each for each in others if each not in done]
 
 
 class _RulesCheck:
@@ -82,73 +98,91 @@ class _RulesCheck:
 
     def __init__(self, config: RunConfig, findings: Findings, seconds: float, debug: bool) -> None:
         self._config, self._findings, self._seconds, self._debug = config, findings, seconds, debug
-        self._trials: list[Trial] = []
+        self._decisions: list[list[Decision]] = []  # by match
+        self._is_batched = False
 
-    def run(self, notify: Callable[[str], object], *, repeats: bool, elsewhere: bool) -> Problem | None:
-        with closing(TrialRunner(self._config, None if self._debug else choose_start_method())) as runner:
-            if not (problem := self._load(runner)):
-                notify(f"Playing under {self._config.rules}")
-                problem = self._play(runner)
-            if repeats and not problem:
-                problem = self._repeat(runner, self._trials, "in the same process", _SAME_PROCESS)
-        if elsewhere and not problem and not self._debug:
+    def run(self, notify: Callable[[str], object], *, repeats: bool, is_first: bool) -> Problem | None:
+        with closing(CheckWorker(self._config, None if self._debug else choose_start_method())) as worker:
+            if problem := self._load(worker):
+                return problem
+            notify(f"Playing under {self._config.rules}")
+            found, indices = self._play(worker), range(len(self._decisions))
+            if repeats and not found:
+                found = self._repeat(worker, indices, "in the same process", _SAME_PROCESS)
+            if is_first and self._is_batched and not found:
+                found = self._repeat_in_batches(worker)
+        if is_first and not found and not self._debug:
             # Spawned, because a fork has the same string hashes. Backwards, so that a match now precedes its mirror.
-            with closing(TrialRunner(self._config, "spawn")) as runner:
-                problem = self._load(runner)
-                problem = problem or self._repeat(runner, self._trials[::-1], "in a new process", _NEW_PROCESS)
-        if problem and runner.printed and problem.reason != CANNOT_LOAD and PRINTED not in problem.detail:
-            return dataclasses.replace(problem, detail=f"{problem.detail}\nIt printed last:\n{runner.printed}")
-        return problem
-
-    def _load(self, runner: TrialRunner) -> Problem | None:
-        failure = runner.load()
-        if failure and failure.detail.startswith(BAD_PARAMETER):
-            raise InputError(failure.detail)
-        if not failure:
+            with closing(CheckWorker(self._config, "spawn")) as worker:
+                if problem := self._load(worker):
+                    return problem
+                found = self._repeat(worker, indices[::-1], "in a new process", _NEW_PROCESS)
+        if not found:
             return None
+        which, failure = found
+        detail = with_output(failure, worker.printed).detail
+        return Problem(failure.reason, f"{which} under {self._config.rules}", detail)
+
+    def _load(self, worker: CheckWorker) -> Problem | None:
+        if not (failure := worker.load()):
+            return None
+        if failure.bad_parameter:
+            raise InputError(failure.detail)
         return Problem(CANNOT_LOAD, "", failure.detail.removeprefix(f"cannot load {self._findings.player}: "))
 
-    def _play(self, runner: TrialRunner) -> Problem | None:
-        findings = self._findings
-        for index in self._in_time(self._config.matches):
-            trial = runner.play(index)
-            self._trials.append(trial)
-            findings.matches += 1
-            findings.decisions.update(each.observation.phase for each in trial.decisions)
-            findings.timed_decisions += trial.timed_decisions
-            findings.nanoseconds += trial.nanoseconds
-            if trial.forfeit:
-                return self._forfeited(trial)
+    def _play(self, worker: CheckWorker) -> _Found | None:
+        self._findings.rule_sets.append(self._config.rules)
+        for index in self._in_time(range(self._config.matches)):
+            played = worker.play(index // 2, side=index % 2)
+            self._decisions.append(worker.decisions(played, index))
+            self._findings.add_match(self._decisions[-1], played.styles[0])
+            self._is_batched = played.is_batched
+            for failure in played.forfeits.values():
+                return f"match {index + 1}", failure
         return None
 
-    def _repeat(self, runner: TrialRunner, trials: Sequence[Trial], how: str, advice: str) -> Problem | None:
-        for index in self._in_time(len(trials)):
-            again = runner.play(trials[index].index)
+    def _repeat(self, worker: CheckWorker, indices: range, how: str, advice: str) -> _Found | None:
+        for index in self._in_time(indices):
+            played = worker.play(index // 2, side=index % 2)
             self._findings.repeated += 1
-            if again.forfeit:
-                return self._forfeited(again)
-            for first, second in zip(trials[index].decisions, again.decisions, strict=False):
+            for failure in played.forfeits.values():
+                return f"match {index + 1}", failure
+            for first, second in zip(self._decisions[index], worker.decisions(played, index), strict=False):
                 if first.action != second.action:
-                    choices = f"It chose '{first.action}', and '{second.action}' when the match was repeated {how}."
-                    return Problem("not reproducible", self._place(again), f"{choices}\n{advice}\n{first.observation}")
+                    return f"match {index + 1}", _unrepeated("not reproducible", first, second, how, advice)
         return None
 
-    def _in_time(self, count: int) -> Iterator[int]:
-        """The numbers below `count`: the first two, and then as many as there is time for."""
+    def _repeat_in_batches(self, worker: CheckWorker) -> _Found | None:
+        """So far each match was played alone. Here each is compared up to its first difference."""
+        played = worker.play(0, max(math.ceil(len(self._decisions) / 2), _LEAST_PAIRS_IN_A_BATCH))
+        if failure := next(iter(played.forfeits.values()), played.batch_failure):
+            return "many matches at once", failure
+        compared, differences = 0, []
+        for index, alone in enumerate(self._decisions):
+            self._findings.repeated += 1
+            for first, second in zip(alone, worker.decisions(played, index), strict=False):
+                compared += 1
+                if first.action != second.action:
+                    # A month's plain cards are alike, so their values may well tie exactly.
+                    both = distinct(bits_of([first.action, second.action]), plain_options(self._config.rules))
+                    differences += [(index, first, second)] * (both.bit_count() == 2)
+                    break
+        if len(differences) <= max(_NEAR_TIES * compared, 1):
+            self._findings.near_ties = len(differences)
+            return None
+        index, first, second = differences[0]
+        how = f"among others. {len(differences)} of {len(self._decisions)} matches differed"
+        return f"match {index + 1}", _unrepeated("depends on the batch", first, second, how, _IN_A_BATCH)
+
+    def _in_time(self, indices: range) -> Iterator[int]:
+        """The first two, and then as many as there is time for."""
         deadline = time.monotonic() + self._seconds
-        for number in range(count):
+        for number, index in enumerate(indices):
             if number >= 2 and time.monotonic() > deadline:
                 return
-            yield number
+            yield index
 
-    def _forfeited(self, trial: Trial) -> Problem:
-        assert trial.forfeit
-        detail, last = trial.forfeit.detail, trial.record.rounds[-1]
-        # A process that dies takes the moves with it, which leaves a match that looks unplayed.
-        is_known = bool(last.history) or len(trial.record.rounds) > 1
-        if is_known and not last.is_over and last.player == trial.forfeit.seat:
-            detail += f"\n{last.observe()}"
-        return Problem(trial.forfeit.reason, self._place(trial), detail)
 
-    def _place(self, trial: Trial) -> str:
-        return f"match {trial.index + 1} under {self._config.rules}"
+def _unrepeated(reason: str, first: Decision, second: Decision, how: str, advice: str) -> Failure:
+    choices = f"It chose '{first.action}', and '{second.action}' when the match was repeated {how}."
+    return Failure(0, reason, f"{choices}\n{advice}\nPosition: {first.observation.to_text()}")

@@ -3,10 +3,14 @@
 import dataclasses
 import textwrap
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from koikoi.engine.actions import Phase
+from koikoi.engine.core.style import Style
+from koikoi.engine.rules import Rules
+from koikoi.tournament.store.records import Decision
 
 DECISIONS = tuple(phase for phase in Phase if phase != Phase.OVER)
 
@@ -34,7 +38,15 @@ class Findings:
     repeated: int = 0
     timed_decisions: int = 0
     nanoseconds: int = 0
-    plays_any_rules: bool = True
+    near_ties: int = 0
+    """The few matches of a batched player that went otherwise in a batch."""
+    rule_sets: list[Rules] = field(default_factory=list)
+
+    def add_match(self, decisions: Iterable[Decision], style: Style) -> None:
+        self.matches += 1
+        self.decisions.update(each.observation.phase for each in decisions)
+        self.timed_decisions += int(style.timed_decisions)
+        self.nanoseconds += int(style.nanoseconds)
 
     @property
     def passed(self) -> bool:
@@ -46,9 +58,12 @@ class Findings:
 
     @property
     def unmet(self) -> list[Phase]:
-        """Only a player of any rules is sure to meet `blind_match`."""
-        possible = [phase for phase in DECISIONS if self.plays_any_rules or phase != Phase.KEEP_OR_LEAVE]
-        return [phase for phase in possible if not self.decisions[phase]]
+        """The kinds of decision that its rules have and it never met."""
+        occurs = {
+            Phase.KEEP_OR_LEAVE: any(rules.blind_match for rules in self.rule_sets),
+            Phase.STOP_OR_CALL: any(rules.koikoi_limit for rules in self.rule_sets),
+        }
+        return [phase for phase in DECISIONS if occurs.get(phase, True) and not self.decisions[phase]]
 
     @property
     def warnings(self) -> list[str]:
@@ -57,6 +72,8 @@ class Findings:
             warnings.append(f"it never had to decide {' or '.join(self.unmet)}; try more --matches")
         if self.move_time and (self.ms_per_decision or 0) > 1000 * self.move_time * _SLOW_SHARE:
             warnings.append(f"it is slow for a limit of {self.move_time:g} s a move, and may forfeit on a busy machine")
+        if self.near_ties:
+            warnings.append(f"{self.near_ties} of its matches went otherwise in a batch, as near ties in rounding can")
         return warnings
 
     def to_json(self) -> dict[str, Any]:

@@ -14,13 +14,13 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.table import Table
 from koikoi.engine.text import clipped
 from koikoi.strategies.loading.faults import report_of
+from koikoi.strategies.loading.loader import ParameterError
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.strategies.protocol.client import ProtocolError, ServedError
 from koikoi.tournament.hosting.processes import describe_exit, is_own_exit, may_be_from_outside
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
 OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many threads", "cannot load"
-PRINTED = "It printed:"
 
 _MAX_DETAIL = 8000
 _REASONS = {"IllegalActionError": ILLEGAL_ACTION, "MemoryError": OUT_OF_MEMORY, "SystemExit": "exit"}
@@ -38,6 +38,10 @@ class Failure(NamedTuple):
     """Whether someone else may have caused it, so that it counts only if it happens again."""
     refused: bool = False
     """Whether the player itself declined to load, with an `InputError`."""
+    bad_parameter: bool = False
+    """Whether it was entered with a parameter that it does not take, which is no fault of the player's."""
+    has_output: bool = False
+    """Whether `detail` ends with what it printed."""
 
 
 class FailedError(Exception):
@@ -64,6 +68,8 @@ def from_illegal_action(table: Table, game: int) -> Failure:
 
 
 def from_load_error(error: InputError) -> Failure:
+    if isinstance(error, ParameterError):
+        return Failure(0, CANNOT_LOAD, str(error), bad_parameter=True)
     refused = isinstance(error.__cause__, InputError) and not isinstance(error.__cause__, ProtocolError)
     return Failure(0, CANNOT_LOAD, str(error), _may_have_been_killed(error.__cause__), refused=refused)
 
@@ -103,4 +109,6 @@ def with_position(failure: Failure, game: Game, rules: Rules) -> Failure:
 
 
 def with_output(failure: Failure, printed: str) -> Failure:
-    return failure._replace(detail=f"{failure.detail}\n{PRINTED}\n{printed}") if printed else failure
+    if failure.has_output or not printed:
+        return failure
+    return failure._replace(detail=f"{failure.detail}\nIt printed:\n{printed}", has_output=True)

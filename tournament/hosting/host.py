@@ -35,6 +35,7 @@ class Host(ABC):
         attempt = Attempt(matches, began + seconds, one_by_one=False)
         forfeits: dict[int, Failure] = {}
         tries: Counter[tuple[int, int]] = Counter()
+        batch_failure = None
         shared.clear()
         shared.skip(matches.indices.start)
         while shared.matches < end and (failure := self._attempt(attempt)) and shared.matches < end:
@@ -43,7 +44,7 @@ class Host(ABC):
             if was_batching:
                 name = matches.players[failure.player].name
                 LOG.warning("%s failed in many matches at once, so each is tried alone:\n%s", name, failure.detail)
-                attempt = attempt._replace(one_by_one=True)
+                attempt, batch_failure = attempt._replace(one_by_one=True), failure
                 continue
             if not shared.under_way:
                 shared.open_games(1)
@@ -60,7 +61,7 @@ class Host(ABC):
         shared.skip(shared.matches % 2)
         is_batched = plays_in_batches([self._traits.get(spec.name, Traits()) for spec in matches.players])
         forfeits = dict(sorted(forfeits.items()))
-        return Played(shared.results(), shared.styles(), forfeits, time.monotonic() - began, is_batched)
+        return Played(shared.results(), shared.styles(), forfeits, time.monotonic() - began, is_batched, batch_failure)
 
     @abstractmethod
     def close(self) -> None: ...

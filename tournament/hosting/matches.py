@@ -69,5 +69,7 @@ class Played(NamedTuple):
     seconds: float
     is_batched: bool
     """Whether more pairs at once would each have taken less time."""
+    batch_failure: Failure | None
+    """The last failure of many matches at once, after which each was tried alone."""
     reloading_seconds: float = 0.0
     """Besides `seconds`: spent loading players that had had to make room for others."""
