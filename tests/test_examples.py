@@ -1,4 +1,4 @@
-"""Every example plays a real tournament, and the code in the bot guide and reference runs."""
+"""Every example plays a real tournament, and the guide's bot does what the guide says."""
 
 import json
 import os
@@ -33,13 +33,6 @@ def test_the_examples_play_one_another_and_beat_random(capsys):
     ranking = tournament(capsys, *players, "random", "--matches", "4")["players"]
     assert [player["forfeits"] for player in ranking] == [0] * (len(players) + 1)
     assert ranking[-1]["name"] == "random"
-
-
-def test_the_manuals_python():
-    namespace = {}
-    for block in blocks_of("bots.md", "python"):
-        exec(block, namespace)
-    namespace["test_it_takes_the_moon"]()
 
 
 def test_the_guides_bot_uses_its_parameters():

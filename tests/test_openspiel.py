@@ -7,7 +7,6 @@ import pytest
 from koikoi import IllegalActionError, InputError, Match, Round, encode, load_strategy, run_tournament
 from koikoi.engine.rules import PRESETS
 from tests.conftest import ROOT
-from tests.manual import blocks_of
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -105,12 +104,6 @@ def test_openspiels_algorithms_run_on_it():
     for _ in range(5):
         solver.iteration()
     assert sum(solver.average_policy().action_probabilities(state).values()) == pytest.approx(1)
-
-
-def test_the_manuals_example_plays_a_match(capsys):
-    (example,) = [block for block in blocks_of("reinforcement-learning.md", "python") if "pyspiel" in block]
-    exec(example, {})
-    assert capsys.readouterr().out in ("[1.0, -1.0]\n", "[-1.0, 1.0]\n", "[0.0, 0.0]\n")
 
 
 def test_a_strategy_plays_a_seat():

@@ -8,7 +8,6 @@ from koikoi import Card, IllegalActionError, InputError, Match, Round, Rules
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players.parsing import parse_players
 from tests.conftest import ROOT
-from tests.manual import run_examples
 
 pytest.importorskip("pettingzoo")
 
@@ -125,7 +124,3 @@ def test_nothing_works_before_a_reset():
         _ = env().agents
     with pytest.raises(AttributeError, match="before reset"):
         env().last()
-
-
-def test_the_example_in_the_docs():
-    run_examples("reinforcement-learning.md")

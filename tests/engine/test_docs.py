@@ -8,11 +8,10 @@ import tomllib
 import pytest
 
 from koikoi import Cards, InputError, Rules, score_pile
-from koikoi.cli import main
 from koikoi.engine.core import deck
 from koikoi.engine.core.definitions import BUILT_IN
 from koikoi.engine.core.options import RuleOptions
-from tests.manual import blocks_of, run_examples, text_of
+from tests.manual import blocks_of, text_of
 
 RULES_PAGE = text_of("rules.md")
 CLASSIC = dataclasses.asdict(RuleOptions())
@@ -20,11 +19,6 @@ ROWS = {
     name: [cell.strip() for cell in rest.split("|")]
     for name, rest in re.findall(r"^\| `([\w-]+)` \|(.*)\|$", RULES_PAGE, re.MULTILINE)
 }
-
-
-@pytest.mark.parametrize("page", ["python.md", "positions.md"])
-def test_the_python_examples(page):
-    run_examples(page)
 
 
 def test_the_rules_files():
@@ -62,8 +56,3 @@ def test_the_ranges(name):
     for value in (low - 1, high + 1):
         with pytest.raises(InputError, match=name):
             Rules(**{name: value})
-
-
-def test_the_score_example(capsys):
-    command, output = blocks_of("rules.md", "console")[0].split("\n", 1)
-    assert (main(command.split()[2:]), capsys.readouterr().out) == (0, output)

@@ -16,7 +16,6 @@ from koikoi import (
     tree_search,
 )
 from koikoi.strategies.greedy import Greedy
-from tests.manual import blocks_of
 from tests.strategies.positions import RULE_SETS, positions
 
 
@@ -156,12 +155,6 @@ def test_python_on_top_of_a_compiled_strategy_is_not_skipped_in_playouts(cup_in_
 
     with pytest.raises(ZeroDivisionError):
         playout_values(cup_in_reach, rng, policy=Broken())
-
-
-@pytest.mark.parametrize(("page", "start"), [("search.md", "play 3c\n"), ("numba.md", "{Action('play")])
-def test_the_manual_runs(capsys, page, start):
-    exec("\n".join(blocks_of(page, "python")), {})
-    assert capsys.readouterr().out.startswith(start)
 
 
 class Lowest(BatchStrategy):

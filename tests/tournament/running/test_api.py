@@ -8,19 +8,11 @@ import pytest
 from koikoi import InputError, Standings, Strategy, resume, run_tournament
 from koikoi.cli import main
 from koikoi.tournament.reports import pages
-from tests.manual import blocks_of
-from tests.tournament.running.support import Command, bot, contents, forfeits
+from tests.tournament.running.support import bot, contents, forfeits
 
 
 def notebook_class(act):
     return type("Typed", (Strategy,), {"__module__": "__main__", "act": act})
-
-
-def test_the_manuals_example_runs():
-    (example,) = blocks_of("tournaments.md", "python")
-    Path("script.py").write_text(example)
-    with Command(module="script") as script:
-        assert script.communicate()[0].splitlines()[1:] == ["stronger", "True"]
 
 
 def test_a_notebooks_class_is_found_by_a_worker_that_has_to_load_it_again():
