@@ -15,7 +15,7 @@ from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.refereeing import NO_ACTION
 from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
-from koikoi.engine.observation import Observation, decision_at, packed_view, view_of
+from koikoi.engine.observation import Clock, Observation, clock_of, decision_at, packed_view, view_of
 from koikoi.engine.rules import Rules
 
 _LOWEST = NO_ACTION // 2  # any lower number is as illegal, and might be one that means something to the referee
@@ -28,8 +28,10 @@ class BatchAnswerError(IllegalActionError):
 class Batch:
     """The decisions that wait for one player, a row for each match. Its arrays are the player's to keep or change."""
 
-    def __init__(self, views: bytes, random: NDArray[np.float64], rules: Rules, time_limit: float | None) -> None:
-        self._views, self.rules, self.time_limit = views, rules, time_limit
+    def __init__(self, views: bytes, random: NDArray[np.float64], rules: Rules, clock: Clock) -> None:
+        self._views, self.rules, self.time_limit = views, rules, clock.time_limit
+        self.time_bank = clock.time_bank
+        """The least that any row has left. Time beyond `time_limit` comes out of every row's."""
         self.random = random
         """A number from 0 up to 1 for each row, from that match's own stream."""
 
@@ -42,7 +44,7 @@ class Batch:
         if len({obs.rules for obs in observations}) != 1:
             raise InputError("a batch needs at least one observation, and the same rules in all")
         views, first = b"".join(map(packed_view, observations)), observations[0]
-        return Batch(views, np.full(len(observations), random, np.float64), first.rules, first.time_limit)
+        return Batch(views, np.full(len(observations), random, np.float64), first.rules, clock_of(first))
 
     @property
     def observation(self) -> NDArray[np.float32]:
@@ -64,7 +66,7 @@ class Batch:
 
     def __getitem__(self, row: int) -> Observation:
         start = range(len(self))[index(row)] * fields.SIZE
-        return decision_at(self._views[start : start + fields.SIZE], self.rules, self.time_limit)
+        return decision_at(self._views[start : start + fields.SIZE], self.rules, Clock(self.time_limit, self.time_bank))
 
     def __iter__(self) -> Iterator[Observation]:
         return map(self.__getitem__, range(len(self)))

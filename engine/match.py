@@ -88,7 +88,7 @@ class Match:
         view = bytes(self._game[_SEEN])
         (mover,) = fields.player(view)
         if self._legal_actions and (seat is None or seat is mover):
-            return Observation(view, mover, self._legal_actions, self._rules, None)
+            return Observation(view, mover, self._legal_actions, self._rules)
         return self.round.observe(seat)
 
     def apply(self, action: Action | str) -> None:

@@ -1,6 +1,6 @@
 """What a strategy is handed."""
 
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from koikoi.engine.actions import Action, Phase, actions_of
 from koikoi.engine.cards import Cards, cards_of
@@ -22,29 +22,39 @@ _CAPTURES = [
 ]
 
 
+class Clock(NamedTuple):
+    """The time that a player has, in seconds."""
+
+    time_limit: float | None = None
+    time_bank: float = 0.0
+
+
+NO_CLOCK = Clock()
+
+
 class Observation(PublicFacts):
     """All that one player may know, and nothing more. It is read-only and never changes.
 
-    Two are equal if they have the same seat, rules, position and history, whatever their time limits.
+    Two are equal if they have the same seat, rules, position and history, whatever time they allow.
     """
 
-    __slots__ = ("_legal_actions", "_seat", "_time_limit")
+    __slots__ = ("_clock", "_legal_actions", "_seat")
 
     def __init__(
-        self, view: bytes, seat: int, legal_actions: tuple[Action, ...], rules: Rules, time_limit: float | None
+        self, view: bytes, seat: int, legal_actions: tuple[Action, ...], rules: Rules, clock: Clock = NO_CLOCK
     ) -> None:
         self._state = view
         self._seat = seat
         self._legal_actions = legal_actions
         self._rules = rules
-        self._time_limit = time_limit
+        self._clock = clock
 
     @staticmethod
     def from_cards(*, rules: RulesLike = "classic", **position: Unpack[Position]) -> "Observation":
         """A position from what its player knows. Only `hand` and `field` are needed; see docs/positions.md."""
         loaded = load_rules(rules)
         view, seat, legal = build_view(position, loaded)
-        return Observation(fields.packed(view), seat, actions_of(view.phase, legal), loaded, None)
+        return Observation(fields.packed(view), seat, actions_of(view.phase, legal), loaded)
 
     @staticmethod
     def from_text(text: str, rules: RulesLike | None = None) -> "Observation":
@@ -72,7 +82,12 @@ class Observation(PublicFacts):
     @property
     def time_limit(self) -> float | None:
         """The seconds allowed for a decision; None if there is no limit."""
-        return self._time_limit
+        return self._clock.time_limit
+
+    @property
+    def time_bank(self) -> float:
+        """The seconds that you may still spend beyond `time_limit` in this match."""
+        return self._clock.time_bank
 
     @property
     def is_dealer(self) -> bool:
@@ -206,10 +221,10 @@ def seen_by(seat: int, state: bytes) -> bytes:
     return bytes(view)
 
 
-def decision_at(view: bytes, rules: Rules, time_limit: float | None) -> Observation:
+def decision_at(view: bytes, rules: Rules, clock: Clock) -> Observation:
     """The observation of the player to move, from its view."""
     legal = actions_of(*decision_in(view, packed_options(rules)))
-    return Observation(view, fields.player(view)[0], legal, rules, time_limit)
+    return Observation(view, fields.player(view)[0], legal, rules, clock)
 
 
 def preload_attributes(observation: Observation) -> None:
@@ -226,6 +241,10 @@ def view_of(observation: Observation, *, to_move: bool = True) -> State:
     if to_move and not observation.legal_actions:
         raise InputError("this observation has no decision: the round is over, or it is the other player's move")
     return fields.unpacked(observation._state)
+
+
+def clock_of(observation: Observation) -> Clock:
+    return observation._clock
 
 
 def packed_view(observation: Observation) -> bytes:

@@ -11,7 +11,7 @@ from koikoi.engine.core.options import options_of
 from koikoi.engine.core.state import State
 from koikoi.engine.core.turn import HAND_SIZE
 from koikoi.engine.machine.records import new, to_bytes
-from koikoi.engine.observation import Observation, seen_by
+from koikoi.engine.observation import Clock, Observation, seen_by
 from koikoi.engine.rules import Rules
 
 _INDICES = {card.name: card.index for card in CARDS}
@@ -40,7 +40,8 @@ def observation_from(told: Mapping[str, Any], rules: Rules) -> Observation:
             stock = bytes([_INDICES.get(following["card"], 0)]) * len(CARDS)
             apply_in(packed, Action(step["action"]).code, stock, options)
     legal = tuple(map(Action, told["legal_actions"]))
-    return Observation(seen_by(seat, bytes(packed)), seat, legal, rules, told["time_limit"])
+    clock = Clock(told["time_limit"], told.get("time_bank", 0.0))
+    return Observation(seen_by(seat, bytes(packed)), seat, legal, rules, clock)
 
 
 def _bits(names: Iterable[str]) -> int:

@@ -157,7 +157,7 @@ class Round(PublicFacts):
         elif type(seat) is not int or seat not in (0, 1):
             seat = check_range("seat", seat, 0, 1)
         legal = self._legal_actions if seat == player else ()
-        return Observation(seen_by(seat, self._state), seat, legal, self._rules, None)
+        return Observation(seen_by(seat, self._state), seat, legal, self._rules)
 
     def copy(self) -> "Round":
         made = object.__new__(Round)

@@ -28,7 +28,7 @@ from koikoi.engine.decisions import Batch
 from koikoi.engine.machine.calls import read_ticks
 from koikoi.engine.machine.jit import address_of
 from koikoi.engine.machine.records import CACHE_LINE, Array, aligned_bytes, dtype_of, new_array
-from koikoi.engine.observation import Observation, seen_by
+from koikoi.engine.observation import NO_CLOCK, Clock, Observation, seen_by
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, restore_round, stock_of
 from koikoi.engine.rules import Rules
@@ -53,10 +53,10 @@ def _tick_nanoseconds() -> float:
     return passed / max(read_ticks() - ticks, 1)
 
 
-def observation_at(signal: int, view: bytes, rules: Rules, time_limit: float | None) -> Observation:
+def observation_at(signal: int, view: bytes, rules: Rules, clock: Clock) -> Observation:
     """The decision that a game with this signal waits for."""
     legal = actions_of(signal >> PHASE_SHIFT & 7, signal >> LEGAL_SHIFT)
-    return Observation(view, signal >> SEAT_SHIFT & 1, legal, rules, time_limit)
+    return Observation(view, signal >> SEAT_SHIFT & 1, legal, rules, clock)
 
 
 def styles_of(games: Array) -> Array:
@@ -82,11 +82,10 @@ class Table:
         *,
         games: Array | None = None,
         heartbeat: Array | None = None,
-        time_limit: float | None = None,
         pauses: bool = False,
         records: bool = True,
     ) -> None:
-        self.rules, self.time_limit, self._seed = rules, time_limit, seed
+        self.rules, self._seed = rules, seed
         self.games: Array = new_array(Game, 1) if games is None else games
         self._heartbeat = np.zeros(2, np.int64) if heartbeat is None else heartbeat
         self._kept: list[object] = list(policies)
@@ -149,18 +148,18 @@ class Table:
 
     def decision(self, game: int = 0) -> Observation:
         """After a DECISION: what the seat to move knows."""
-        return observation_at(self.signals.item(game), self.games["seen"][game].tobytes(), self.rules, self.time_limit)
+        return observation_at(self.signals.item(game), self.games["seen"][game].tobytes(), self.rules, NO_CLOCK)
 
-    def decisions(self, rows: Array) -> Batch:
+    def decisions(self, rows: Array, clock: Clock = NO_CLOCK) -> Batch:
         """The same for these games."""
         views, random = np.empty(len(rows), _STATE), np.empty(len(rows))
         refereeing.show_games(self.games, rows, views, random)
-        return Batch(views.view(np.uint8).tobytes(), random, self.rules, self.time_limit)
+        return Batch(views.view(np.uint8).tobytes(), random, self.rules, clock)
 
-    def observe(self, seat: int, game: int = 0) -> Observation:
+    def observe(self, seat: int, game: int = 0, clock: Clock = NO_CLOCK) -> Observation:
         """What a seat knows at a pause, with no legal actions."""
         state = self.games["state"][game] if game else self._state
-        return Observation(seen_by(seat, state.tobytes()), seat, (), self.rules, self.time_limit)
+        return Observation(seen_by(seat, state.tobytes()), seat, (), self.rules, clock)
 
     @property
     def result(self) -> Result:

@@ -121,7 +121,7 @@ class KoiKoiState(pyspiel.State):  # type: ignore[misc]
         seat = fields.player(self._round)[0] if seat is None else _seat(seat)
         phase, codes = fields.phase(self._round)[0], _codes_in(self._legal if seat == self._player else 0)
         legal = tuple(action_of(phase, code) for code in codes)
-        return Observation(seen_by(seat, self._round), seat, legal, self.get_game().rules, None)
+        return Observation(seen_by(seat, self._round), seat, legal, self.get_game().rules)
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "KoiKoiState":
         """A state that `player` cannot tell from this one, with the opponent's hidden cards drawn evenly."""

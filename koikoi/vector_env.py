@@ -176,4 +176,4 @@ def step_some(env: VectorEnv, actions: ArrayLike, hold: NDArray[np.bool_], resta
 
 def final_observation(env: VectorEnv, game: int) -> Observation:
     """What seat 0 knew at the end of a game's last finished match."""
-    return Observation(seen_by(0, to_bytes(env._endings[game])), 0, (), env.rules, None)
+    return Observation(seen_by(0, to_bytes(env._endings[game])), 0, (), env.rules)

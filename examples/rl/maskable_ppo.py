@@ -28,5 +28,5 @@ if __name__ == "__main__":
     parser.add_argument("--steps", type=int, default=300_000)
     arguments = parser.parse_args()
     envs = make_vec_env("koikoi.gymnasium:KoiKoi-v0", 16, seed=1, env_kwargs={"months": 3, "render_mode": None})
-    model = MaskablePPO("MlpPolicy", envs, n_steps=128, batch_size=512, n_epochs=4, gamma=1.0, seed=1, verbose=1)
+    model = MaskablePPO("MlpPolicy", envs, learning_rate=2e-3, n_steps=128, batch_size=512, n_epochs=4, verbose=1)
     model.learn(arguments.steps).save(arguments.model)

@@ -10,7 +10,7 @@ import numpy as np
 from koikoi.engine.actions import Action
 from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
-from koikoi.engine.observation import Observation, decision_at, preload_attributes
+from koikoi.engine.observation import Clock, Observation, decision_at, preload_attributes
 from koikoi.engine.rebuilding import observation_from
 from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
@@ -38,6 +38,7 @@ class _Message(msgspec.Struct):
     view: bytes = b""
     seat: int = 0
     time_limit: float | None = None
+    time_bank: float = 0.0
     random: bytes = b""
     notes: bool = False
 
@@ -73,14 +74,15 @@ class _Server:
     def read(self, message: _Message) -> Observation | Batch | None:
         if message.rules is not None and message.rules != self._rules_as_sent:
             self._rules, self._rules_as_sent = Rules.from_dict(message.rules), message.rules
+        clock = Clock(message.time_limit, message.time_bank)
         if message.type == "act" and message.view:
-            return decision_at(message.view, self._rules, message.time_limit)
+            return decision_at(message.view, self._rules, clock)
         if message.type == "act_many":
-            return Batch(message.view, np.frombuffer(message.random).copy(), self._rules, message.time_limit)
+            return Batch(message.view, np.frombuffer(message.random).copy(), self._rules, clock)
         if message.type != "act" and message.type not in HOOKS:
             return None
         if message.view:
-            return Observation(message.view, message.seat, (), self._rules, message.time_limit)
+            return Observation(message.view, message.seat, (), self._rules, clock)
         return observation_from(message.observation or {}, self._rules)
 
     def answer(self, message: _Message, question: Observation | Batch | None) -> dict[str, Any]:

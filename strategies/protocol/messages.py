@@ -10,7 +10,7 @@ from koikoi.engine.cards import CARDS
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.decisions import Batch, packed_views
 from koikoi.engine.machine.records import Array
-from koikoi.engine.observation import Observation, packed_view
+from koikoi.engine.observation import Clock, Observation, clock_of, packed_view
 from koikoi.engine.rules import Rules
 from koikoi.engine.version import VERSION
 from koikoi.engine.yaku import goals_of
@@ -34,21 +34,21 @@ def deck() -> dict[str, dict[str, object]]:
 def observation_json(obs: Observation, brief: bool = False) -> bytes:
     """Everything but the rules, which are sent once for each match. A `brief` one has no progress or history."""
     names, goals = _yaku_tables(obs.month, obs.rules)
-    legal, limit, outcome = bits_of(obs.legal_actions), _limit_json(obs.time_limit), obs.outcome
-    text = write_observation(packed_view(obs), obs.seat, legal, packed_options(obs.rules), limit, names, goals, brief)
-    return b'%b,"outcome":%b}' % (text, to_json(vars(outcome)).encode() if outcome else b"null")
+    legal, clock, outcome = bits_of(obs.legal_actions), _clock_json(clock_of(obs)), obs.outcome
+    text = write_observation(packed_view(obs), obs.seat, legal, packed_options(obs.rules), names, goals, brief)
+    return b'%b,%b,"outcome":%b}' % (text, clock, to_json(vars(outcome)).encode() if outcome else b"null")
 
 
 def packed_json(obs: Observation) -> bytes:
     """The members that stand for an observation, for `koikoi serve`."""
     view = b2a_base64(packed_view(obs), newline=False)
-    return b'"view":"%b","seat":%d,"time_limit":%b' % (view, obs.seat, _limit_json(obs.time_limit))
+    return b'"view":"%b","seat":%d,%b' % (view, obs.seat, _clock_json(clock_of(obs)))
 
 
 def packed_batch(batch: Batch) -> bytes:
     """The same for a batch."""
     views, random = (b2a_base64(each, newline=False) for each in (packed_views(batch), batch.random.tobytes()))
-    rest = members(time_limit=batch.time_limit, rules=batch.rules.to_dict())
+    rest = members(time_limit=batch.time_limit, time_bank=batch.time_bank, rules=batch.rules.to_dict())
     return b'"view":"%b","random":"%b",%b' % (views, random, rest)
 
 
@@ -60,6 +60,6 @@ def _yaku_tables(month: int, rules: Rules) -> tuple[Array, Array]:
     return table_of(names), np.array(goals, np.int64).reshape(-1, 5)
 
 
-@lru_cache(maxsize=16, typed=True)
-def _limit_json(seconds: float | None) -> bytes:
-    return to_json(seconds).encode()
+@lru_cache(maxsize=16)
+def _clock_json(clock: Clock) -> bytes:
+    return members(**clock._asdict())

@@ -145,9 +145,9 @@ def _card(out: Writer, card: int) -> None:
 
 @entry
 def write_observation(
-    packed: bytes, seat: int, legal: int, options: bytes, limit: bytes, names: Array, goals: Array, brief: bool
+    packed: bytes, seat: int, legal: int, options: bytes, names: Array, goals: Array, brief: bool
 ) -> Array:
-    """The observation's text, up to its `outcome`."""
+    """The observation's text, but for its clock and its `outcome`."""
     out, view, rules, other = scratch_writer(), state_in(packed), options_in(options), 1 - seat
     out.length = 0
     put(out, b"{")
@@ -161,8 +161,6 @@ def write_observation(
     put_key(out, b"phase")
     put(out, _PHASES[view.phase])
     put_number_at(out, b"multiplier", view.multiplier)
-    put_key(out, b"time_limit")
-    put(out, limit)
     put_number_at(out, b"opponent_hand_size", view.hand_size[other])
     put_number_at(out, b"stock_size", count(view.stock) - hidden_count(view, other))
     put_number_at(out, b"calls", view.calls[seat])

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 
 from koikoi import Cards, InputError, Match, Observation, Round, Rules, playout_values, sample_worlds, tree_search
-from koikoi.engine.observation import packed_view
+from koikoi.engine.observation import Clock, packed_view
 from koikoi.strategies.builtin import BUILTIN_NAMES, builtin_class
 from tests.engine.compare import deal_both, examples, mix_options, option_mixes, rngs, steps
 
@@ -120,7 +120,7 @@ def test_cards_and_text_give_the_same_position():
 
 def test_a_time_limit_is_no_part_of_a_position():
     obs = Observation.from_text(STOP_OR_CALL)
-    assert Observation(packed_view(obs), 0, obs.legal_actions, obs.rules, 5.0) == obs
+    assert Observation(packed_view(obs), 0, obs.legal_actions, obs.rules, Clock(5.0, 1.0)) == obs
 
 
 def test_the_cards_that_are_out_tell_who_dealt():

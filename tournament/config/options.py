@@ -33,6 +33,9 @@ class Limits:
     move_time: float | None = option(
         "a longer decision forfeits the match", "SECONDS", default=10.0, bounds=(0.001, 86_400)
     )
+    time_bank: float | None = option(
+        "time in each match that a bot may spend beyond --move-time", "SECONDS", bounds=(0, 86_400)
+    )
     memory: int | None = option("a bot that uses more forfeits the match", "MB", default=2048, bounds=(32, 1 << 24))
 
 

@@ -84,8 +84,9 @@ def from_death(player: int, status: int | None) -> Failure:
     return Failure(player, reason, f"its process {describe_exit(status)}{hint}", may_be_from_outside(status))
 
 
-def from_timeout(player: int, limit: float) -> Failure:
-    return Failure(player, TIMEOUT, f"no answer within {limit:g} s")
+def from_timeout(player: int, limit: float, bank: float) -> Failure:
+    reserve = f" and what was left of a time bank of {bank:g} s" if bank else ""
+    return Failure(player, TIMEOUT, f"no answer within {limit:g} s{reserve}")
 
 
 def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:

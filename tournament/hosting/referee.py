@@ -37,7 +37,6 @@ _STATE_BYTES = 64 << 20  # for a numba bot's attributes in all the games under w
 class Referee:
     def __init__(self, config: HostConfig, shared: SharedResults, *, contained: bool) -> None:
         self._config, self._rules, self._shared, self._contained = config, config.rules, shared, contained
-        self._move_time = config.move_time if contained else None
         self._loaded: dict[str, LoadedPlayer] = {}
 
     def load(self, spec: PlayerSpec) -> Traits | Failure:
@@ -104,7 +103,6 @@ class Referee:
             matches.shared_random,
             games=self._shared.games[: most_games if plays_in_batches(traits) else 1],
             heartbeat=self._shared.heartbeat,
-            time_limit=self._move_time,
             pauses=any(each.has_hooks for each in traits),
         )
 

@@ -13,6 +13,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.core.refereeing import DECISION, EVENT_AND_PLAYER, PLAYER_SHIFT
 from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.machine.records import Array
+from koikoi.engine.observation import NO_CLOCK, Clock
 from koikoi.engine.table import Table, observation_at
 from koikoi.strategies.base import hooks_at
 from koikoi.strategies.loading.as_refereed import strategy_for_match
@@ -58,7 +59,8 @@ class _LocalSeat:
         self._loaded, self._player, self._attempt, self._table, self._shared = loaded, player, attempt, table, shared
         self._config, self._contained, self._turn = config, contained, DECISION | player << PLAYER_SHIFT
         self._heartbeat = shared.heartbeat.data  # a memoryview is several times faster than an array
-        self._mark, self._limit, self._spent = 2 + player, 1e9 * (table.time_limit or math.inf), 0
+        self._clock = self._full_clock = Clock(config.move_time, config.time_bank or 0.0) if contained else NO_CLOCK
+        self._mark, self._limit, self._spent = 2 + player, 1e9 * (self._clock.time_limit or math.inf), 0
         self._forks = processes.forks
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
@@ -75,9 +77,14 @@ class _LocalSeat:
             processes.exit_stray_fork()
         heartbeat[0] = beat + 1
         if spent > self._limit and (spent := spent - compiling_since(began)) > self._limit:
-            raise FailedError(failures.from_timeout(self._player, self._limit / 1e9))
+            self._draw_on_bank((spent - self._limit) / 1e9)
         self._spent = spent
         return answer
+
+    def _draw_on_bank(self, seconds: float) -> None:
+        if seconds > self._clock.time_bank:
+            raise FailedError(failures.from_timeout(self._player, self._limit / 1e9, self._full_clock.time_bank))
+        self._clock = self._clock._replace(time_bank=self._clock.time_bank - seconds)
 
     def _fail(self, error: BaseException) -> NoReturn:
         if processes.forks != self._forks:
@@ -95,17 +102,18 @@ class SingleSeat(_LocalSeat):
     def begin(self, pair: int, side: int) -> None:
         matches, self._place = self._attempt.matches, self._player ^ side
         entropy = match_entropy(matches.keys[self._player], pair, side, self._place, matches.shared_random)
+        self._clock = self._full_clock
         self._call(self._replace_strategy, entropy)
 
     def pause(self, has_ended: bool) -> None:
-        obs = self._table.observe(self._place)
+        obs = self._table.observe(self._place, clock=self._clock)
         for hook in hooks_at(obs, has_ended):
             self._call(getattr(self._strategy, hook), obs)
 
     def play(self, signal: int) -> int:
         table = self._table
         while signal & EVENT_AND_PLAYER == self._turn:
-            obs = observation_at(signal, table.view(), table.rules, table.time_limit)
+            obs = observation_at(signal, table.view(), table.rules, self._clock)
             action = self._call(self._strategy.act, obs)
             if type(action) is not Action or action not in obs.legal_actions:
                 self._refuse(action, obs.legal_actions)
@@ -138,11 +146,18 @@ class BatchSeat(_LocalSeat):
         waiting = np.flatnonzero(table.signals[: shared.under_way] & EVENT_AND_PLAYER == self._turn)
         for rows in waiting.reshape(-1, 1 if self._attempt.one_by_one else len(waiting) or 1):
             self._heartbeat[1], shared.batching[0] = rows.item(0), len(rows) > 1
-            codes = self._call(self._ask, table.decisions(rows))
+            if bank := self._full_clock.time_bank:
+                self._clock = self._clock._replace(time_bank=bank - float(shared.overtime[rows, self._player].max()))
+            self._rows = rows
+            codes = self._call(self._ask, table.decisions(rows, self._clock))
             shared.batching[0] = 0
             if not table.advance_games(rows, codes, self._spent // len(rows)):
                 raise FailedError(failures.from_illegal_action(table, self._heartbeat[1]))
         return int(table.signals[0])
+
+    def _draw_on_bank(self, seconds: float) -> None:
+        super()._draw_on_bank(seconds)
+        self._shared.overtime[self._rows, self._player] += seconds  # every one of these matches has waited
 
     def _ask(self, batch: Batch) -> Array:
         return codes_of(self._loaded.act_many(batch), len(batch))

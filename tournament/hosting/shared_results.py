@@ -25,6 +25,7 @@ _GAME, _STYLE, _RESULT = dtype_of(Game), dtype_of(Style), dtype_of(Result)
 _LAYOUT = np.dtype(
     [
         ("games", "u1", MAX_GAMES * _GAME.itemsize),  # as bytes, since numpy copies records field by field
+        ("overtime", "f8", (MAX_GAMES, 2)),
         ("heartbeat", "i8", 2),
         ("compiling", "i8", 1),  # set while numba compiles, which no move limit counts
         ("batching", "i8", 1),  # set while a failure could not be pinned to one match
@@ -44,6 +45,8 @@ class SharedResults:
         fields = np.frombuffer(memory, _LAYOUT)
         self._game_bytes = fields["games"][0].reshape(MAX_GAMES, -1)
         self.games: Array = np.frombuffer(self._game_bytes, _GAME)
+        self.overtime: Array = fields["overtime"][0]
+        """By game and player, the seconds that a batched bot has drawn on its time bank."""
         self.heartbeat: Array = fields["heartbeat"][0]
         """The words of a `Heartbeat`. Python's players beat it too."""
         flags = (fields[name][0].data for name in ("compiling", "batching", "opened", "tip"))
@@ -90,7 +93,7 @@ class SharedResults:
         self._opened[0] = self.matches + count
 
     def reset_games(self, games: int | slice | Array) -> None:
-        self._game_bytes[games] = 0
+        self._game_bytes[games] = self.overtime[games] = 0
 
     def unfinished_games(self) -> Array:
         return np.flatnonzero(self._signals[: self.under_way] & EVENT < MATCH_END)

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from multiprocessing.connection import wait
 
@@ -32,6 +33,8 @@ class Watchdog:
         self._ticked, self._beat = time.monotonic(), int(shared.heartbeat[0])
         self._thinking = self._compiling = 0.0
         self._was_paused = False
+        self._bank = (config.time_bank or 0.0) if config and names else 0.0
+        self._overtime: defaultdict[object, dict[int, float]] = defaultdict(dict)  # by match and player, then by beat
 
     def answer(self, processes: Sequence[PlayerProcess]) -> Answer:
         """The first one's, once all have answered. After a `FailedError` they cannot go on, and must be killed."""
@@ -95,15 +98,22 @@ class Watchdog:
     def _has_timed_out(self) -> bool:
         if self._seconds is None or self._shared.heartbeat[0] != self._beat:
             return False
-        is_between_moves = self._names and self._shared.deciding is None
-        return self._thinking > self._seconds + (_SLACK if is_between_moves else _GRACE)
+        shared = self._shared
+        if self._names and shared.deciding is None:
+            return self._thinking > self._seconds + _SLACK
+        if (overtime := self._thinking - self._seconds - _GRACE) <= 0:
+            return False
+        # A seat keeps the exact account. This one falls short of it, and is all that a compiled player has.
+        drawn = self._overtime[shared.matches, int(shared.heartbeat[1]), shared.deciding]
+        drawn[self._beat] = overtime
+        return sum(drawn.values()) > self._bank
 
     def _timeout(self, process: PlayerProcess) -> Failure:
         assert self._seconds
         if (player := self._shared.deciding) is not None:
-            return failures.from_timeout(player, self._seconds)
+            return failures.from_timeout(player, self._seconds, self._bank)
         if process.has_bots:
-            return failures.from_timeout(self._culprit(process), self._seconds)
+            return failures.from_timeout(self._culprit(process), self._seconds, 0.0)
         return failures.from_death(0, None)
 
     def _death(self, process: PlayerProcess) -> Failure:
