@@ -186,7 +186,7 @@ def vector_steps() -> int:
     step = env.reset()
     for actions in _random_actions():
         step = env.step(actions)
-        matches += np.count_nonzero(step.terminated)
+        matches += int(np.count_nonzero(step.terminated))
     cards = step.observation[:, : 7 * 48].sum(axis=1)  # the first seven planes share out the deck
     require(matches >= _GAMES and (cards == 48).all(), "steps")
     return _GAMES * _STEPS
