@@ -40,9 +40,11 @@ def cache_folder() -> Path | None:
 
 def sources_digest(folders: Iterable[Path]) -> str:
     """A hash of all the source. numba watches one file for each function, and misses a callee or a table in another."""
+    found = ((parent, name) for folder in folders for parent, _, names in os.walk(folder) for name in names)
     digest = hashlib.sha256()
-    for path in sorted({str(path) for folder in folders for path in folder.rglob("[!.]*.py")}):
-        digest.update(Path(path).read_bytes())
+    for path in sorted({f"{parent}/{name}" for parent, name in found if name.endswith(".py") and name[0] != "."}):
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - every process pays, and pathlib takes twice as long
+            digest.update(file.read())
     return digest.hexdigest()[:16]
 
 
