@@ -39,7 +39,7 @@ _COMMANDS = {
     "new": "write a working strategy file",
     "check": "test that a strategy is fit to enter",
     "serve": "speak the bot protocol on standard input and output for a Python strategy",
-    "play": "play a match against a strategy in the terminal",
+    "play": "play a match against a strategy, in the terminal or a browser",
 }
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG

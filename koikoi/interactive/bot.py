@@ -1,10 +1,10 @@
 """A strategy as an opponent or an adviser. Its faults become short messages, and never cost the match."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
-from multiprocessing.process import BaseProcess
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting import processes
 from koikoi.tournament.hosting.config import START_SECONDS
+
+_SECONDS_TO_EXIT = 0.5
 
 
 class BotError(InputError):
@@ -99,41 +101,44 @@ class _Remote:
 
     def __init__(self, spec: PlayerSpec, key: int, move_time: float) -> None:
         self._name, self._move_time = spec.name, move_time
-        self._process: BaseProcess
         self._process, self._pipe = processes.start(processes.choose_start_method(), _serve, spec, key)
-        self._answer(START_SECONDS)
+        self._answer(START_SECONDS, "did not start in {:g} s")
 
     def call(self, method: str, obs: Observation) -> Action | None:
         with suppress(OSError):  # if it has died, the missing answer says how
             self._pipe.send((method, obs))
-        return self._answer(self._move_time)
+        return self._answer(self._move_time, "gave no answer in {:g} s; --move-time allows it longer")
 
     def close(self) -> None:
-        self._pipe.close()
-        self._process.join(0.5)  # time to write out what it has printed or learned
-        processes.kill(self._process)
+        if not self._pipe.closed:
+            with suppress(OSError), self._pipe:
+                self._pipe.send(None)
+            self._process.join(_SECONDS_TO_EXIT)
+            processes.kill(self._process)
 
-    def _answer(self, seconds: float) -> Action | None:
+    def _answer(self, seconds: float, if_late: str) -> Action | None:
+        """The action, if one was asked for. The process sends the words for a fault in its place."""
+        answer: Action | str | None = f"{self._name} {if_late.format(seconds)}"
         try:
-            if not self._pipe.poll(seconds):
-                self.close()
-                raise InputError(f"{self._name} gave no answer in {seconds:g} s; --move-time allows it longer")
-            answer: Action | InputError | None = self._pipe.recv()
+            if self._pipe.poll(seconds):
+                answer = self._pipe.recv()
         except (EOFError, OSError):
             self.close()
-            raise InputError(f"{self._name} {processes.describe_exit(self._process.exitcode)}") from None
-        if isinstance(answer, InputError):
-            raise answer
+            answer = f"{self._name} {processes.describe_exit(self._process.exitcode)}"
+        if isinstance(answer, str):
+            self.close()
+            raise InputError(answer)
         return answer
 
 
 def _serve(pipe: processes.Pipe, spec: PlayerSpec, key: int) -> None:
     os.dup2(2, 1)  # standard output is the board's, or the address's
-    with suppress(EOFError, OSError):
+    sys.stdout = sys.stderr
+    with suppress(EOFError, OSError):  # the match has gone
         try:
             with closing(_Local(spec, key)) as player:
                 pipe.send(None)
-                while True:
-                    pipe.send(player.call(*pipe.recv()))
+                for method, obs in iter(pipe.recv, None):
+                    pipe.send(player.call(method, obs))
         except InputError as error:
-            pipe.send(InputError(str(error)))
+            pipe.send(str(error))

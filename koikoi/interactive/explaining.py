@@ -4,8 +4,8 @@ from koikoi.engine.cards import Cards
 from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, Yaku
 from koikoi.engine.rules import Rules
 from koikoi.engine.yaku import goals_of
-from koikoi.tournament.analysis.reasons import card_phrase
-from koikoi.tournament.reports.replay.words import points_words
+from koikoi.tournament.analysis.reasons import card_phrase, english
+from koikoi.tournament.reports.replay.words import listed, points_words
 
 _CUP = {
     "both": "an animal and as a plain",
@@ -23,6 +23,7 @@ def explain(rules: Rules) -> dict[str, str]:
     callers = "The players together" if rules.koikoi_shared else "Each player"
     most = f", up to {rules.max_call_multiplier}" * bool(rules.max_call_multiplier)
     calls = _MULTIPLYING_CALLS.get(rules.call_multiplier)
+    lucky = " or ".join(english(name, rules) for name in _LUCKY_HANDS if rules.yaku[name])
     topics: dict[str, list[object]] = {
         "The aim": [
             "Capture cards that make a yaku, a scoring set, before your opponent does.",
@@ -50,7 +51,7 @@ def explain(rules: Rules) -> dict[str, str]:
             rules.loser_pays and "The other player loses as much.",
             rules.loser_pays and rules.start_points and "The match ends when a player has no points left.",
             f"If the cards run out, {f'the dealer gets {rules.oya_ken}' if rules.oya_ken else 'nobody scores'}.",
-            (rules.yaku["teshi"] or rules.yaku["kuttsuki"]) and "A lucky hand, as among the yaku, scores at once.",
+            lucky and f"A lucky hand, dealt with {lucky}, scores at once.",
             rules.lucky_field and f"A lucky field, such as a whole month, pays the dealer {rules.lucky_field} at once.",
             f"The sake cup counts as {_CUP[rules.sake_cup]}.",
         ],
@@ -66,7 +67,7 @@ def picture_of(yaku: Yaku, month: int, rules: Rules) -> tuple[Cards, str]:
     cards, also, spoilers, further = map(Cards.from_bits, (goal.cards, goal.also, goal.void_with, yaku.extra_cards))
     count = _MONTHS.get(yaku.takes) or (f"any {goal.needs}" if goal.needs < len(cards) else "all of these")
     terms = [
-        count + "".join(f" besides {card_phrase(card)}, which it needs too" for card in also),
+        f"{listed(map(card_phrase, also))} and {count} others" if also else count,
         yaku.extras and f"+1 for each further {min(further).kind if further else 'one'}",
         yaku.is_sake and rules.sake_after_koikoi and f"{points_words(rules.sake_after_koikoi)} after your call",
         spoilers and f"void with {' or '.join(map(card_phrase, spoilers))}",

@@ -20,7 +20,7 @@ from koikoi.tournament.reports.replay.snapshot import Snapshot
 from koikoi.tournament.reports.replay.words import listed, outcome_words, points_words
 
 _STOP = Action("stop")
-_MOST_STAKES = 3
+_MOST_STAKES = 2, 4  # by seat
 _CHOICES = {"stop": "stop{s}", "koikoi": "call{s} koi-koi", "keep": "keep{s} it", "leave": "leave{s} it on the field"}
 
 
@@ -154,9 +154,9 @@ def _stakes(obs: Observation) -> list[list[dict[str, Any]]]:
         prospects, rows = pile.prospects(), []
         for each in [each for each in prospects if each.missing <= NEAR] or prospects[:1]:
             is_withheld = seat == OPPONENT and len(each.wanted - obs.hand) < each.missing
-            rows.append((is_withheld, f"{each}{', but you hold a card that it takes' * is_withheld}", each.wanted))
+            rows.append((is_withheld, f"{each}{', but need a card in your hand' * is_withheld}", each.wanted))
         rows.sort(key=lambda row: row[0])
-        stakes.append([{"text": text, "cards": list(cards)} for _, text, cards in rows[:_MOST_STAKES]])
+        stakes.append([{"text": text, "cards": list(cards)} for _, text, cards in rows[: _MOST_STAKES[seat]]])
     return stakes
 
 

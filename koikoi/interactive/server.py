@@ -95,7 +95,9 @@ class Server:
         HTTPServer(application, max_body_size=_MOST_BYTES_READ).add_socket(self._socket)
         print(self.address, flush=True)
         self._notice("Open this address in a browser on this machine. Ctrl-C ends the server; every move is saved.")
-        if open_browser:  # a browser in the terminal would not return
+        if open_browser:
+            self.session.tutor.warm_up()  # here the compiler says why it takes long; the page would seem stuck
+            # In a thread, since a browser in the terminal would not return.
             threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
 
     def _leave(self) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from koikoi.engine.actions import Action
 from koikoi.engine.observation import Observation
+from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
 from koikoi.strategies.champion import Champion
 from koikoi.strategies.loading.loader import load_player
@@ -51,6 +52,10 @@ class Tutor:
         elif untrained := untrained_rules(rules):
             self.warning = f"The hints can mislead: their network was not trained with {', '.join(untrained)} as here."
 
+    def warm_up(self) -> None:
+        """Compile the search now, which takes long the first time."""
+        self._champion.winning_chances(Round.deal(seed=0).observe())
+
     def annotation(self, obs: Observation) -> Annotation:
         if (key := (obs.month, len(obs.history))) not in self._annotations:
             decision = Decision(obs.month, obs.turn + 1, obs.seat, obs, obs.legal_actions[0])
@@ -70,7 +75,7 @@ class Tutor:
         best, made = advice[0], next(each for each in advice if each.action is action)
         if best.chance - made.chance <= THRESHOLD:
             return None
-        kind = kind_of(obs, action, best.action).replace("its own", "your own")
+        kind = kind_of(obs, action, best.action).removesuffix(" of its own")
         return Objection(
             action, f"This move {kind}. Your chance to win falls from {best.chance:.1%} to {made.chance:.1%}."
         )

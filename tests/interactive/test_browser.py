@@ -1,5 +1,6 @@
 """Whole matches in a browser: `chromium`, or the program that KOIKOI_BROWSER names."""
 
+from functools import cache
 from itertools import count
 
 import pytest
@@ -10,30 +11,44 @@ from koikoi.tournament.store.records import load_match, moves_of
 from tests.tournament.reports.pages.test_browser import READ_TABLE, overflows
 
 PLACES = (".seat-0 .hand", ".seat-1 .hand", ".seat-0 .pile", ".seat-1 .pile", "#field", "#pending")
-DESKTOP = {"viewport": {"width": 1100, "height": 700}, "reduced_motion": "reduce"}
-PHONE = {"viewport": {"width": 390, "height": 740}, "has_touch": True, "is_mobile": True}
+DEVICES = {
+    "desktop": {"viewport": {"width": 900, "height": 600}},
+    "phone": {"viewport": {"width": 390, "height": 740}, "has_touch": True, "reduced_motion": "reduce"},
+}
 GAME = ["greedy", "--out", "game.jsonl", "--hints", "champion:sims=30"]
 ONE_ROUND = [*GAME, "--seed", 1, "--months", 1]
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a server's page. The test fails if that throws, or asks for anything from elsewhere."""
-    pages, complaints = [], []
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The page of each device, with its errors and the addresses that it has asked for. Opening one is slow."""
 
-    def open_page(served, device=DESKTOP, pace=0):
-        pages.append(page := browser.new_page(**device))
+    @cache
+    def opened(device):
+        page, events = browser.new_page(**DEVICES[device]), []
         page.set_default_timeout(120_000)
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("request", lambda sent: sent.url.startswith((served.address, "data:")) or complaints.append(sent.url))
+        page.on("pageerror", lambda error: events.append(str(error)))
+        page.on("request", lambda request: events.append(request.url))
+        return page, events
+
+    return opened
+
+
+@pytest.fixture
+def visit(tab):
+    """Opens a server's page. The test fails if that throws, or asks for anything from elsewhere."""
+    visits = []
+
+    def open_page(served, device="desktop", pace=0):
+        page, events = tab(device)
+        events.clear()
+        visits.append((served.address, events))
         page.goto(served.address)
         page.eval_on_selector("#pace", "(pace, value) => pace.selectedOptions[0].value = value", pace)
         return settled(page)
 
     yield open_page
-    for page in pages:
-        page.close()
-    assert not complaints
+    assert not [each for address, events in visits for each in events if not each.startswith((address, "data:"))]
 
 
 def settled(page):
@@ -104,7 +119,9 @@ def by_keyboard(page, obs, action):
 
 
 @pytest.mark.parametrize(
-    ("device", "make", "is_blind"), [(PHONE, by_pointer, False), (DESKTOP, by_keyboard, True)], ids=["phone", "keys"]
+    ("device", "make", "is_blind"),
+    [("phone", by_pointer, False), ("desktop", by_keyboard, True)],
+    ids=["phone", "keys"],
 )
 def test_a_whole_match_through_every_phase_and_on_to_its_analysis(serve, visit, tmp_path, device, make, is_blind):
     match = short_match_with_everything(Rules(months=3, blind_match=is_blind))
@@ -131,7 +148,7 @@ def own_moves(folder):
 
 
 def test_the_tutor_the_hint_and_the_takeback(serve, visit, tmp_path):
-    page = visit(serve(*ONE_ROUND), PHONE)
+    page = visit(serve(*ONE_ROUND), "phone")
     stock = page.text_content("#stock")
     for answer in ("Take it back", "Hint"):
         page.dblclick("#table [data-card='7a']")
@@ -149,7 +166,7 @@ def test_the_tutor_the_hint_and_the_takeback(serve, visit, tmp_path):
 
 def test_a_double_click_a_second_tab_and_a_reload_play_nothing_twice(serve, visit, tmp_path):
     served = serve(*ONE_ROUND, "--no-tutor")
-    first, second = visit(served), visit(served)
+    first, second = visit(served), visit(served, "phone")
     second.evaluate("document.onvisibilitychange = null")  # so that it stays behind
     first.click("#table [data-card='9b']")
     first.dblclick("#play")
@@ -158,6 +175,15 @@ def test_a_double_click_a_second_tab_and_a_reload_play_nothing_twice(serve, visi
     first.reload()
     assert [settled(page).evaluate(READ_TABLE, PLACES) for page in (first, second)] == [table, table]
     assert own_moves(tmp_path) == ["play 9b"]
+
+
+def test_a_tap_on_one_of_two_matches_plays_and_picks(serve, visit, tmp_path):
+    page = visit(serve(*GAME, "--seed", 3, "--no-tutor"), "phone")
+    page.tap("#table [data-card='3a']")
+    assert page.text_content("#prompt") == "The curtain can take the cherry ribbon or a cherry plain."
+    page.tap("#table [data-card='3d']")
+    settled(page)
+    assert own_moves(tmp_path) == ["play 3a", "pick 3d"]
 
 
 def test_a_draw_stays_in_view_until_the_pace_or_a_key_moves_on(serve, visit):
@@ -171,7 +197,7 @@ def test_a_draw_stays_in_view_until_the_pace_or_a_key_moves_on(serve, visit):
 
 
 def test_the_yaku_the_rules_and_a_new_match(serve, visit, tmp_path):
-    page = visit(serve(*ONE_ROUND), PHONE)
+    page = visit(serve(*ONE_ROUND), "phone")
     page.click("nav >> text=Yaku")
     row = page.locator("#all-yaku li", has_text="tsukimi-zake")
     assert [card.get_attribute("data-card") for card in row.locator(".card").all()] == ["8a", "9a"]

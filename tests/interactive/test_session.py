@@ -1,8 +1,11 @@
 import json
 import random
+import shlex
+import sys
 from contextlib import ExitStack, closing
 from itertools import count
 
+import psutil
 import pytest
 
 from koikoi import Cards, InputError, Match, Round, Rules
@@ -141,6 +144,15 @@ def test_a_bots_fault_is_named_and_the_match_is_kept(start, tmp_path, fault, mes
     (tmp_path / "mended").touch()
     finish(session)
     assert load_match(session.file.path).finished
+
+
+def test_a_command_that_hangs_is_ended(start, tmp_path):
+    (tmp_path / "mute.py").write_text("import time\ninput()\nprint('{\"protocol\": 1}', flush=True)\ntime.sleep(600)")
+    session = start(f"mute=cmd:{shlex.quote(sys.executable)} mute.py", move_time=0.2)
+    (program,) = [each for each in psutil.Process().children(recursive=True) if "mute.py" in each.cmdline()]
+    with pytest.raises(BotError, match="mute gave no answer"):
+        finish(session)
+    assert not psutil.wait_procs([program], 10)[1] or program.status() == psutil.STATUS_ZOMBIE
 
 
 def test_a_bot_gets_each_hook_once_and_in_order(start, tmp_path):

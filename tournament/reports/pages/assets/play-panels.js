@@ -45,7 +45,7 @@ function showSheet(rounds) {
 }
 
 function payoutList(steps) {
-  const rows = steps.map(([words, points]) => element("li", {}, element("span", {}, capital(words)), " ", element("b", {}, points)));
+  const rows = steps.map(([words, points]) => element("li", {}, `${capital(words)}: `, element("b", {}, points)));
   return element("ol", { id: "payout" }, ...rows);
 }
 
@@ -58,9 +58,9 @@ function stakesList(stakes) {
 }
 
 function adviceRow({ chance, reason }, { card, label }, onclick) {
-  const button = element("button", { type: "button", onclick },
-    card ? pictures([card]) : element("b", {}, label), element("span", {}, capital(reason)), element("b", {}, percent(chance)));
-  return element("li", {}, button);
+  const cells = [element("span", {}, capital(reason)), element("b", {}, percent(chance))];
+  return element("li", {}, card
+    ? element("button", { type: "button", onclick }, pictures([card]), ...cells) : element("div", {}, element("b", {}, label), ...cells));
 }
 
 for (const month of find("#months").children) month.prepend(pictures(month.dataset.cards.split(" ")));

@@ -29,12 +29,13 @@ async function exchange(request, form = {}, picked = null) {
   if (!fault && pick && state.frames.at(-2)?.action === "play") fault = await ask("play", { action: pick.action });
   while (!fault && state.stage === "their move") {
     find("#prompt").textContent = state.prompt;
+    await pause(0.5);  // while the drawn card comes to rest
     fault = await ask("opponent");
   }
   game.ariaBusy = busy = false;
   offer(fault);
   // On a phone, a long answer lies below the table.
-  if (request !== "state") find("#details").firstChild ? find("#dock").scrollIntoView({ block: "nearest" }) : scrollTo(0, 0);
+  if (request !== "state" && find("#details").firstChild) find("#dock").scrollIntoView({ block: "nearest" });
 }
 
 // Shows the server's answer, and returns its complaint if it has one.
@@ -56,6 +57,7 @@ async function advanceTo(next, animated) {
   state.names.forEach((name, seat) => Object.assign(find(`.seat-${seat} .name`), { textContent: name, title: name }));
   if (animated && (start < last || !sameRound)) {
     clearOffer();
+    scrollTo(0, 0);
     for (let index = start; index < last; index++) {
       showFrame(index, true);
       const { seat, action } = state.frames[index];
@@ -70,8 +72,8 @@ async function advanceTo(next, animated) {
   find("#file").textContent = state.file;
 }
 
-function pause() {
-  return new Promise(resolve => setTimeout((wake = resolve), hurried ? 0 : find("#pace").value));
+function pause(share = 1) {
+  return new Promise(resolve => setTimeout((wake = resolve), hurried ? 0 : share * find("#pace").value));
 }
 
 function hurry() {
@@ -120,7 +122,7 @@ function offer(fault) {
   }
   if (state.objection) return offerTakeback(state.objection);
   find("#prompt").textContent = state.prompt;
-  if (state.payout.length && !state.hint) details.append(payoutList(state.payout));
+  if (state.payout.length) details.append(payoutList(state.payout));
   if (state.stakes && !state.hint) details.append(stakesList(state.stakes));
   if (state.stage === "round over") actions.append(button("Next round", "enter", () => send("next-round"), "main"));
   else if (state.stage === "match over") {
@@ -151,7 +153,7 @@ function offerChoices() {
 
 function showHint({ adviser, advice }) {
   const choices = advice.map(({ action }) => state.choices.find(choice => choice.action === action));
-  const rows = advice.map((each, n) => adviceRow(each, choices[n], () => choices[n].card && select(choices[n])));
+  const rows = advice.map((each, n) => adviceRow(each, choices[n], () => select(choices[n])));
   find("#details").append(
     element("ol", { id: "hint" }, ...rows),
     classed("p", "faint", `The first is ${adviser}'s choice. Figures are your chance to win the match. ${state.warning}`));
