@@ -221,7 +221,7 @@ def seen_by(seat: int, state: bytes) -> bytes:
     return bytes(view)
 
 
-def decision_at(view: bytes, rules: Rules, clock: Clock) -> Observation:
+def decision_at(view: bytes, rules: Rules, clock: Clock = NO_CLOCK) -> Observation:
     """The observation of the player to move, from its view."""
     legal = actions_of(*decision_in(view, packed_options(rules)))
     return Observation(view, fields.player(view)[0], legal, rules, clock)

@@ -60,7 +60,7 @@ class KoiKoiGame(pyspiel.Game):  # type: ignore[misc]
 
     def __init__(self, params: Mapping[str, Any] | None = None, rules: Rules | None = None) -> None:
         """`rules` stands in for parameters where the rules have neither a name nor a file."""
-        given = _DEFAULTS | dict(params or {})
+        given: dict[str, Any] = _DEFAULTS | dict(params or {})
         self.rules = rules or load_rules(given["rules"], months=given["months"] or None)
         self.options = packed_options(self.rules)
         info = pyspiel.GameInfo(

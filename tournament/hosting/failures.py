@@ -105,7 +105,7 @@ def with_position(failure: Failure, game: Game, rules: Rules) -> Failure:
     state, seat = game.state, failure.player ^ int(game.side)
     if not state.month or state.phase == OVER or state.player != seat:
         return failure
-    obs = decision_at(seen_by(seat, to_bytes(state)), rules, None)
+    obs = decision_at(seen_by(seat, to_bytes(state)), rules)
     return failure._replace(detail=f"{failure.detail}\nPosition: {obs.to_text()}")
 
 
