@@ -23,12 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--months", type=int, metavar="N", help="rounds in the match; default: as the rules say")
     add("--seed", type=int, metavar="N", help="fixes the deals; default: a fresh one")
     add("--hints", metavar="PLAYER", help=f"who advises; default: {_STRONGEST}")
-    add(
-        "--tutor", action=argparse.BooleanOptionalAction, help="query a costly move; default: unless moves are piped in"
-    )
-    add(
-        "--move-time", type=float, default=_MOVE_SECONDS, metavar="SECONDS", help="wait for a bot; default: %(default)s"
-    )
+    add("--tutor", action=argparse.BooleanOptionalAction, help="ask before a costly move; default: unless piped")
+    add("--move-time", type=float, default=_MOVE_SECONDS, metavar="SECONDS", help="for a bot; default: %(default)s")
     add("--out", type=Path, metavar="FILE", help="the record; default: a new file under results/")
     add("--resume", type=Path, metavar="FILE", help="go on with the match saved in FILE")
     add = parser.add_argument_group("in a browser").add_argument

@@ -63,9 +63,16 @@ class Server:
         self._first = session.opponent, session.round.rules
         logging.getLogger("tornado.access").disabled = True  # it would print the secret
         try:
+            print(self.address, flush=True)
+            notice("Open this address in a browser on this machine. Ctrl-C ends the server; every move is saved.")
+            if open_browser:
+                session.tutor.warm_up()  # here the compiler says why it takes long; the page would seem stuck
+                # In a thread, since a browser in the terminal would not return.
+                threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
             # Not asyncio.run, which would hold Ctrl-C back until a slow bot has moved.
             with closing(asyncio.new_event_loop()) as loop:
-                loop.call_soon(self._listen, open_browser)
+                server = HTTPServer(Application([(".*", _Handler, {"server": self})]), max_body_size=_MOST_BYTES_READ)
+                loop.call_soon(server.add_socket, self._socket)
                 loop.run_forever()
         finally:
             self._leave()
@@ -89,16 +96,6 @@ class Server:
         return render_page(
             "play.html", opponent=opponent.name, rules=str(rules), built_ins=BUILTIN_NAMES, presets=PRESETS
         )
-
-    def _listen(self, open_browser: bool) -> None:
-        application = Application([(r".*", _Handler, {"server": self})])
-        HTTPServer(application, max_body_size=_MOST_BYTES_READ).add_socket(self._socket)
-        print(self.address, flush=True)
-        self._notice("Open this address in a browser on this machine. Ctrl-C ends the server; every move is saved.")
-        if open_browser:
-            self.session.tutor.warm_up()  # here the compiler says why it takes long; the page would seem stuck
-            # In a thread, since a browser in the terminal would not return.
-            threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
 
     def _leave(self) -> None:
         self.session.close()
