@@ -152,9 +152,9 @@ def _check_needs(yaku: Yaku) -> None:
 
 
 def _check_is_new(name: str, tables: Mapping[str, Table]) -> None:
-    """Refuse a yaku that takes just what a built-in one does, and so would score on top of it."""
+    """Refuse a yaku that has a built-in one's own cards, and so would score on top of it."""
     own = define(name, tables[name], set_extras=False)
-    for other in (define(each, tables[each], set_extras=False) for each in _BUILT_IN):
+    for other in (define(each, tables[each], set_extras=False) for each in _BUILT_IN if "cards" not in tables[each]):
         same_cards = own.cards in (other.cards, other.cards & ~CUP if other.cup_as else other.cards)
         if own.points and other.points and same_cards and not other.also and own.shape.needs == other.shape.needs:
             raise InputError(

@@ -64,7 +64,7 @@ def test_after_a_fall_the_choice_needs_more_than_was_called_on():
 
 @pytest.mark.parametrize("called_on", [(4, 0), (5, 1)])
 def test_a_total_at_a_call_that_cannot_be(called_on):
-    with pytest.raises(InputError, match=r"called_on\[.\] must be"):
+    with pytest.raises(InputError, match=r"called on [41]"):
         Round.from_cards(["3c", "7c"], "3b", piles=["3a 9a", ""], calls=(1, 0), called_on=called_on)
 
 
