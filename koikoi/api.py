@@ -21,6 +21,7 @@ from koikoi.strategies.search.toolkit import playout_values, sample_worlds, tree
 from koikoi.strategies.search.tree import SearchResult
 from koikoi.tournament.analysis.hints import Hint, hint
 from koikoi.tournament.analysis.leaks import Leaks, find_leaks
+from koikoi.tournament.analysis.rematch import Rematch, rematch
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.runs import resume, run_duel, run_tournament, tune
 from koikoi.tournament.season.updating import run_season
@@ -50,6 +51,7 @@ __all__ = [
     "Phase",
     "Progress",
     "RandomRounds",
+    "Rematch",
     "Round",
     "Rules",
     "Score",
@@ -72,6 +74,7 @@ __all__ = [
     "playable_cards",
     "playout_values",
     "random_rounds",
+    "rematch",
     "resume",
     "run_duel",
     "run_season",

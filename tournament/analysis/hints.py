@@ -21,6 +21,7 @@ from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.strategies.search.toolkit import sample_worlds
 from koikoi.tournament.analysis.reasons import reason_for
+from koikoi.tournament.reports.replay.words import note_lines
 from koikoi.tournament.reports.terminal.board import draw_board
 from koikoi.tournament.reports.terminal.layout import TEXT_WIDTH, as_text, bare_table, figure_columns, plain
 
@@ -45,7 +46,7 @@ class Hint:
         names = [self.player if seat == obs.seat else "opponent" for seat in range(2)]
         marked = [self.action.card] if self.action.card else []
         board = draw_board(world, names, bottom=obs.seat, hidden=1 - obs.seat, marked=marked, width=width)
-        notes = [plain(f"  {line}") for note in self.notes for line in _lines_of(note)]
+        notes = [plain(f"  {line}") for note in self.notes for line in note_lines(*note)]
         table = bare_table(Column("action", no_wrap=True), *figure_columns("wins"), Column("what it does"))
         for action, chance in self.chances.items():
             cells = str(action), f"{chance:.1%}", reason_for(obs, action)
@@ -88,8 +89,3 @@ def _ask(spec: PlayerSpec, obs: Observation, seed: int, notes: list[Note]) -> Ac
         except (Exception, SystemExit) as error:
             fault = describe_fault(error, {file.path for file in spec.files})
             raise InputError(f"{spec.name} failed: {fault}") from error
-
-
-def _lines_of(note: Note) -> list[str]:
-    values = ", ".join(f"{key} {'-' if value is None else f'{value:.4g}'}" for key, value in note.values.items())
-    return [*note.text.splitlines(), *filter(None, [values])]

@@ -40,7 +40,7 @@ def with_changes(
     notify: Callable[[str], object],
 ) -> RunConfig:
     """A withdrawn player may be replaced by itself, for a second chance."""
-    for name, player in _by_name(run, replace):
+    for name, player in by_name(run, replace):
         old = _place(run, name)
         (spec,) = parse_players([player], confined=run.isolate)
         if old not in run.retired and old not in withdrawn and is_same(spec, run.players[old]):
@@ -59,7 +59,8 @@ def with_changes(
     return run
 
 
-def _by_name(run: RunConfig, replace: Replacements) -> Iterable[tuple[str, PlayerLike]]:
+def by_name(run: RunConfig, replace: Replacements) -> Iterable[tuple[str, PlayerLike]]:
+    """Each name that is to be replaced, with its new player."""
     if isinstance(replace, Mapping):
         yield from replace.items()
         return

@@ -21,6 +21,8 @@ from koikoi.tournament.hosting.processes import describe_exit, is_own_exit, may_
 
 ILLEGAL_ACTION, TIMEOUT, CRASH = "illegal action", "timeout", "crash"
 OUT_OF_MEMORY, TOO_MANY_THREADS, CANNOT_LOAD = "out of memory", "too many threads", "cannot load"
+POSITION = "Position:"
+"""Begins the last line of a detail."""
 
 _MAX_DETAIL = 8000
 _REASONS = {"IllegalActionError": ILLEGAL_ACTION, "MemoryError": OUT_OF_MEMORY, "SystemExit": "exit"}
@@ -106,7 +108,7 @@ def with_position(failure: Failure, game: Game, rules: Rules) -> Failure:
     if not state.month or state.phase == OVER or state.player != seat:
         return failure
     obs = decision_at(seen_by(seat, to_bytes(state)), rules)
-    return failure._replace(detail=f"{failure.detail}\nPosition: {obs.to_text()}")
+    return failure._replace(detail=f"{failure.detail}\n{POSITION} {obs.to_text()}")
 
 
 def with_output(failure: Failure, printed: str) -> Failure:

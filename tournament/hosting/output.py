@@ -9,7 +9,7 @@ from contextlib import suppress
 from koikoi.tournament.hosting.processes import Pipe
 
 LOG = logging.getLogger("koikoi.run")
-MAX_PRINTED_BYTES = 256 * 1024
+MAX_PRINTED_BYTES, MAX_PRINTED_IN_A_REMATCH = 256 * 1024, 64 * 1024**2
 
 _CHUNK = 1 << 18
 _LAST_WORDS = 1000
@@ -71,8 +71,9 @@ def redirect(writer: Pipe) -> None:
 class OutputLog:
     """Logs one player's output in one worker, across the restarts of its process."""
 
-    def __init__(self, name: str) -> None:
-        self.name, self._room = name, MAX_PRINTED_BYTES
+    def __init__(self, name: str, *, one_match: bool = False) -> None:
+        self.name, self._limit = name, MAX_PRINTED_IN_A_REMATCH if one_match else MAX_PRINTED_BYTES
+        self._room = self._limit
         self._unfinished, self._tail = b"", b""
 
     def write(self, data: bytes) -> None:
@@ -84,7 +85,7 @@ class OutputLog:
         self._room -= len(data)
         if self._room < 0:
             self.flush()
-            LOG.warning("%s has printed %d kB in this worker; the rest is dropped", self.name, MAX_PRINTED_BYTES >> 10)
+            LOG.warning("%s has printed %d kB in this worker; the rest is dropped", self.name, self._limit >> 10)
 
     def flush(self) -> None:
         self._log(self._unfinished)

@@ -120,7 +120,9 @@ class ProcessPool:
             self.discard(self._processes[oldest])
         self._evicted.discard(key)
         owner = key if isinstance(key, str) else None
-        log = self._logs.setdefault(key, OutputLog(key if isinstance(key, str) else key.value))
+        log = self._logs.setdefault(
+            key, OutputLog(key if isinstance(key, str) else key.value, one_match=bool(self._config.wrap))
+        )
         process = PlayerProcess(self._common, owner, key != Group.BUILT_IN, log)
         self.ask({process: None}, Watchdog(self._common.shared, None, None))
         if self._claim and owner and process.process.pid:  # its sandbox inherits this, and cannot change it

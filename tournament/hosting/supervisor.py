@@ -76,7 +76,8 @@ class Supervisor(Host):
             # A bot may not earn a second try by killing itself. After a pause, neither may remember the deal.
             answer = answer._replace(doubtful=answer.doubtful and answer.reason == failures.TIMEOUT)
             self._pool.discard(*(each for each in requests if answer.doubtful and each is not culprit))
-        if config.isolate or players[answer.player].requirements:  # a served bot's traceback is among its output
+        # A served bot's traceback is among its output, all of which a rematch shows anyway.
+        if (config.isolate or players[answer.player].requirements) and not config.wrap:
             answer = failures.with_output(answer, culprit.log.last_words())
         return answer
 

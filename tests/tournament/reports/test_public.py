@@ -12,6 +12,8 @@ from koikoi.cli import main
 from koikoi.engine.seeds import choose_secret
 from koikoi.tournament.config.describing import extended_run
 from koikoi.tournament.config.options import TournamentOptions
+from koikoi.tournament.hosting import failures
+from koikoi.tournament.reports.summary.remarks import meaning_of
 from koikoi.tournament.store import Forfeit, Store, Withdrawal
 from koikoi.tournament.store.records.stored import StoredRecords
 from tests.tournament.runs import describe, finish, stored_run
@@ -68,6 +70,16 @@ def test_an_old_version_is_labelled_and_counts_for_nobody_else(capsys, tmp_path)
     assert re.search(r"^ ?1  greedy .*^ ?-  ann@1 \(retired\)", str(standings), re.MULTILINE | re.DOTALL)
     assert [gap.better for gap in standings.best_gaps] == [player.name for player in standings.ranked[:2]]
     assert "ann@1" in everything_shown(capsys, tmp_path, tmp_path / "page.html")
+
+
+def test_every_reason_for_a_forfeit_has_a_meaning():
+    reasons = [
+        value
+        for name, value in vars(failures).items()
+        if name.isupper() and str(value).replace(" ", "").isalpha() and name[0] != "_" and isinstance(value, str)
+    ]
+    assert len(reasons) >= 6
+    assert all(map(meaning_of, [*reasons, "exception: KeyError", "exit", "protocol error"]))
 
 
 def test_an_unfinished_public_report_names_no_command(capsys, tmp_path):

@@ -19,17 +19,20 @@ def write_replay(
     path: str | os.PathLike[str],
     annotations: Iterable[Annotation] = (),
     notes: Iterable[MatchNote] = (),
+    opening: tuple[int, int] | None = None,
 ) -> None:
-    """Write one match as a page that needs no other file."""
-    write_page("replay.html", path, **replay_values(Replay(record, annotations, notes, luck=True)))
+    """Write one match as a page that needs no other file, and that opens at this round and turn."""
+    replay = Replay(record, annotations, notes, luck=True)
+    start = next((index for index, frame in enumerate(replay.frames) if (frame.round + 1, frame.turn) == opening), 0)
+    write_page("replay.html", path, **replay_values(replay, start))
 
 
-def replay_values(replay: Replay) -> dict[str, Any]:
+def replay_values(replay: Replay, start: int = 0) -> dict[str, Any]:
     """What replay.html is rendered from."""
-    return {"names": replay.names, "matches": {f"match-{replay.number}": packed(replay)}, "has_report": False}
+    return {"names": replay.names, "matches": {f"match-{replay.number}": packed(replay, start)}, "has_report": False}
 
 
-def packed(replay: Replay) -> str:
+def packed(replay: Replay, start: int = 0) -> str:
     """JSON, deflated and in base 64. A frame is much like the last, so this takes a small part of the room."""
     match = {
         "title": f"Match {replay.number}",
@@ -38,6 +41,7 @@ def packed(replay: Replay) -> str:
         "frames": [frame_json(frame) | _decision_json(frame) for frame in replay.frames],
         "rounds": [round_json(start, outcome) for start, outcome in zip(replay.starts, replay.outcomes, strict=True)],
         "mistakes": replay.mistakes,
+        "start": start,
     }
     text = json.dumps(match, separators=(",", ":"), check_circular=False)
     return base64.b64encode(zlib.compress(text.encode())).decode()

@@ -16,7 +16,6 @@ from koikoi.tournament.store.records.record import MatchRecord
 
 _LEAST_MISTAKE = 0.005  # of the chance to win
 _MOST_MISTAKES = 9  # the terminal viewer has a digit for each
-_MOST_NOTES = 300  # of a frame, which both players' hooks may share with a decision
 
 
 class Annotation(NamedTuple):
@@ -115,9 +114,8 @@ class Replay:
         self.frames.append(_result_frame(record))
         if luck and record.rounds:
             self._add_luck(record)
-        # A match that ended in a crash or a timeout may have kept no moves. Its last frame then gets the last notes.
         for index, own in groupby(notes, self._index_of):
-            self.frames[index] = self.frames[index]._replace(notes=(*self.frames[index].notes, *own)[-_MOST_NOTES:])
+            self.frames[index] = self.frames[index]._replace(notes=(*self.frames[index].notes, *own))
         mistakes = (index for index, frame in enumerate(self.frames) if frame.is_mistake)
         self.mistakes = sorted(mistakes, key=lambda index: -self.frames[index].loss)[:_MOST_MISTAKES]
 

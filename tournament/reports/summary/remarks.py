@@ -25,7 +25,6 @@ _MEANINGS = {
     "exit": "It ended its own process in the middle of the match.",
     "out of memory": "It used more memory than the limit.",
     "too many threads": "It started more threads or processes than the limit.",
-    "too many processes": "It started more threads or processes than the limit.",
     "cannot load": "It failed to start.",
     "protocol error": "It stopped, or wrote something that was not an answer to the referee's message.",
     OTHER_REASONS: "It failed in still other ways.",
@@ -74,7 +73,7 @@ def on_only_pairing(standings: Summary) -> list[str]:
     if len(standings.players) > 2 or not standings.matches:
         return []
     first = standings.pairing(*(player.name for player in standings.players))
-    lead = "" if first.mean_lead is None else f", and leads by {first.mean_lead:z.1f} points a match"
+    lead = "" if first.mean_lead is None else f"; its mean lead is {first.mean_lead:+z.1f} points"
     likely = f"{first.players[0]} is the stronger with a likelihood of {first.los:.0%}{lead}."
     pairs = f" Its pairs, from two losses to two wins: {', '.join(map(str, first.pentanomial))}."
     return [likely + pairs * (not standings.config.isolate)]

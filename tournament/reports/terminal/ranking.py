@@ -8,6 +8,8 @@ from rich.padding import Padding
 from rich.table import Column
 from rich.text import Text
 
+from koikoi.engine.notation import MAX_LENGTH
+from koikoi.tournament.hosting.failures import POSITION
 from koikoi.tournament.reports.formatting import counted
 from koikoi.tournament.reports.summary import Summary, remarks
 from koikoi.tournament.reports.summary.tuning import Tuning
@@ -111,9 +113,12 @@ def _forfeits(standings: Summary) -> Iterator[RenderableType]:
     for group in standings.forfeits:
         yield plain(group.player, "bold") + plain(f", {counted(group.count, 'time')}: {group.reason}", "not bold")
         lines = [f"first in match {group.match}, against {group.opponent}"]
-        lines += [line.strip()[:_MOST_DETAIL] for line in group.detail.strip().splitlines()[-1:]]
+        error, _, position = group.detail.partition(f"\n{POSITION} ")
+        lines += [line.strip()[:_MOST_DETAIL] for line in error.strip().splitlines()[-1:]]
         lines += [remarks.meaning_of(group.reason)] * standings.public
         yield Padding(Text("\n").join(map(plain, lines)), (0, 0, 0, 2), expand=False)
+        if position:
+            yield pasteable(f"  {POSITION} {position[:MAX_LENGTH]}")
         if group.command:
             yield pasteable(f"  {remarks.rematch_command(standings, group)}")
 

@@ -1,11 +1,13 @@
 """A match in words: all of it as plain lines, or a frame at a time for the viewer."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from koikoi.tournament.reports.replay.frames import Candidate, Frame, Replay
+from koikoi.tournament.reports.replay.frames import Candidate, Frame, MatchNote, Replay
+from koikoi.tournament.reports.replay.words import note_lines
 from koikoi.tournament.reports.terminal.board import name_text
 
 MISTAKES_TITLE = "Costliest mistakes, by the chance to win the match that they gave up"
@@ -56,6 +58,26 @@ def _decision_lines(frame: Frame, made: Candidate, name: str) -> Iterator[str]:
     ]
     for start in range(0, len(cells), _CHOICES_A_LINE):
         yield (" " * cell_len(lead) if start else lead) + "".join(cells[start : start + _CHOICES_A_LINE])
+
+
+def note_listing(replay: Replay, notes: Sequence[MatchNote], round: int | None, turn: int | None) -> Iterator[str]:
+    """Each decision that has notes, with them. Of a `round` or a `turn`, every decision, with its position."""
+    moves, said = {}, defaultdict(list)
+    for index, frame in enumerate(replay.frames):
+        if frame.observation and frame.event and frame.turn and frame.seat is not None:
+            key = frame.round + 1, index - replay.starts[frame.round], frame.turn, frame.seat
+            moves[key] = f" {frame.text}."
+            if round == frame.round + 1 and turn in (None, frame.turn):
+                said[key].append(f"Position: {frame.observation.to_text()}")
+    for note in notes:
+        lines = note_lines(note.text, note.values)
+        said[note.round or 0, note.event, note.turn or 0, note.seat] += [
+            f"{'> ' * note.printed}{line}" for line in lines
+        ]
+    for key, lines in sorted(said.items()):
+        where = f"Round {key[0]}" + f", turn {key[2]}" * bool(key[2]) if key[0] else "Before the match"
+        yield f"{where}: {replay.names[key[3]]}{moves.get(key, '')}"
+        yield from (f"    {line}" for line in lines)
 
 
 def _title_lines(replay: Replay) -> Iterator[str]:

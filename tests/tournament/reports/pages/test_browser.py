@@ -158,6 +158,13 @@ def test_notes_stay_text_and_values_stand_beside_the_chances(visit, tmp_path):
     assert not overflows(page)
 
 
+def test_a_page_opens_at_the_turn_that_was_asked_for(visit, tmp_path):
+    write_replay(random_record(), tmp_path / "turn.html", opening=(2, 3))
+    assert (
+        visit(tmp_path / "turn.html").wait_for_selector("#where:not(:empty)").text_content() == "Round 2 of 3, turn 3"
+    )
+
+
 def test_a_long_name_does_not_hide_the_better_move(open_replay):
     page, _ = open_replay(*annotated_record(names=("n" * 40, "s" * 40)), device="phone")
     words, loss = (page.locator(f"#mistakes button > {part}").first for part in ("span", "b"))

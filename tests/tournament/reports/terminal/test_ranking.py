@@ -54,12 +54,14 @@ def test_it_says_what_the_ratings_cannot(tmp_path):
 def test_a_bots_text_stays_text_and_its_command_can_be_pasted(tmp_path):
     folder = tmp_path / "my  runs" / "it's"
     words = ["koikoi", "rematch", str(folder), "--match", "3"]
-    forfeit = Forfeit(1, 0, 0, "[bold]:smile:[/]", "Traceback\nValueError: \x1b[2J", shlex.join(words))
+    forfeit = Forfeit(
+        1, 0, 0, "[bold]:smile:[/]", "Traceback\nValueError: \x1b[2J\nPosition: hand 1a", shlex.join(words)
+    )
     stored_run(folder, describe("[red]=random", "[/x]=random", months=1), forfeits=[forfeit])
     text = standings_text(Standings.load(folder), len(shlex.quote(str(folder))) + 4)
     assert "[red], 1 time: [bold]:smile:[/]" in text
     assert "first in match 3, against [/x]" in text
-    assert "ValueError: \\x1b[2J" in text
+    assert "ValueError: \\x1b[2J\n  Position: hand 1a\n" in text
     assert shlex.split(text.splitlines()[-1]) == words
 
 

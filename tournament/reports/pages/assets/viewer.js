@@ -126,7 +126,7 @@ async function open(key, frame) {
   find("#notes").hidden = !match.frames.some(frame => frame.notes.length);
   find("#scrub").max = match.frames.length - 1;
   at = 0;
-  show(frame);
+  show(Number.isNaN(frame) ? match.start : frame);
 }
 
 // The address names the open match and its frame, as in #match-12/40, so links, reloading and Back all work.
@@ -135,7 +135,7 @@ async function route(event) {
   const wanted = report || /^match-/.test(name) ? name : Object.keys(packedMatches)[0];
   const carried = Object.hasOwn(packedMatches, wanted), absent = carried ? null : /^match-(\d+)$/.exec(wanted);
   const opening = carried || !report, closing = !opening && !viewer.hidden;
-  if (opening) await open(carried ? wanted : Object.keys(packedMatches)[0], (carried && parseInt(frame)) || 0);
+  if (opening) await open(carried ? wanted : Object.keys(packedMatches)[0], parseInt(carried ? frame : NaN));
   if (opening && viewer.hidden && event) reportScroll = scrollY;
   viewer.hidden = !opening;
   if (report) report.hidden = opening;
