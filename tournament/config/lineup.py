@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, starmap
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 from koikoi.engine.errors import InputError, check_range
@@ -111,7 +111,7 @@ class Lineup:
 
     @cached_property
     def pairings(self) -> tuple[Pairing, ...]:
-        return tuple(dict.fromkeys(each for stage in self._stages for each in self._meetings(stage)))
+        return tuple(each for added in self._pairings_by_stage for each in added)
 
     @cached_property
     def pairings_by_player(self) -> list[list[int]]:
@@ -141,13 +141,13 @@ class Lineup:
     @cached_property
     def spans(self) -> dict[Span, int]:
         """All the pairs in the order of their numbers, each span with the number of its first match."""
-        index = {pairing: number for number, pairing in enumerate(self.pairings)}
-        done, spans, number = [0] * len(index), {}, 1
-        for stage in self._stages:
-            for pairing in sorted(index[meeting] for meeting in self._meetings(stage)):
-                if (added := stage.pairs - done[pairing]) > 0:
-                    spans[Span(pairing, done[pairing], added)] = number
-                    done[pairing], number = stage.pairs, number + 2 * added
+        spans, number, known, done = {}, 1, 0, 0
+        for stage, added in zip(self._stages, self._pairings_by_stage, strict=True):
+            for pairing in range(0 if stage.pairs > done else known, known + len(added)):
+                first_pair = done if pairing < known else 0
+                spans[Span(pairing, first_pair, stage.pairs - first_pair)] = number
+                number += 2 * (stage.pairs - first_pair)
+            known, done = known + len(added), stage.pairs
         return spans
 
     def number_of(self, pairing: int, pair: int, side: int) -> int:
@@ -165,12 +165,21 @@ class Lineup:
     def _stages(self) -> tuple[Stage, ...]:
         return *self.earlier_stages, Stage(len(self.players), self.pairs)
 
-    def _meetings(self, stage: Stage) -> list[Pairing]:
+    @cached_property
+    def _pairings_by_stage(self) -> list[list[Pairing]]:
+        """Those that each stage's newcomers bring."""
         versions = [0]  # of a gauntlet's first player
         while versions[-1] in self.successors:
             versions.append(self.successors[versions[-1]])
-        everyone = starmap(Pairing, combinations(range(stage.players), 2))
-        return [each for each in everyone if not self.gauntlet or {*each} & {*versions}]
+        return [
+            [
+                Pairing(first, second)
+                for first in range(after)
+                for second in range(max(first + 1, before), after)
+                if not self.gauntlet or first in versions or second in versions
+            ]
+            for before, after in pairwise([0, *(stage.players for stage in self._stages)])
+        ]
 
     @cached_property
     def _spans_by_pairing(self) -> list[list[Span]]:
