@@ -10,7 +10,9 @@ from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar, get_args, get_o
 
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
 
-_Fields, _Options, _Result = ParamSpec("_Fields"), TypeVar("_Options"), TypeVar("_Result")
+_Fields = ParamSpec("_Fields")
+_Options = TypeVar("_Options")
+_Result = TypeVar("_Result")
 
 
 def option(

@@ -54,12 +54,12 @@ class RunConfig(Lineup, Settings):
         versions = set(self.pairings[pairing]).intersection(self.successors.values())
         return derive_key(self.seed, "version", max(versions)) if versions else self.seed
 
-    def player_key(self, pairing: int, chair: int) -> int:
+    def player_key(self, pairing: int, which: int) -> int:
         """Seeds a pairing's first (0) or second (1) player. Names, not places, so that the field does not matter."""
         if self.shared_random:
             return derive_key(self.seed, "players")
         names = [self.players[player].name for player in self.pairings[pairing]]
-        return derive_key(self.secret or self.seed, "player", names[chair], names[1 - chair])
+        return derive_key(self.secret or self.seed, "player", names[which], names[1 - which])
 
     def to_dict(self) -> dict[str, Any]:
         fields = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}

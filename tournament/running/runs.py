@@ -143,7 +143,7 @@ class Runner:
 
     def _session(self, store: Store) -> Session:
         self._log.open(store.folder)
-        return Session(store, store.config, self._log, self._notify)
+        return Session(store, self._log, self._notify)
 
     def _play(self, store: Store, executor: Executor) -> None:
         if not (session := self._session(store)).pairs_left:

@@ -10,7 +10,6 @@ import numpy as np
 from koikoi.engine.core.packing import Result
 from koikoi.engine.machine.records import new_array
 from koikoi.engine.text import command_line
-from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors.base import TASKS_PER_WORKER, Executor
 from koikoi.tournament.ratings import NOT_PLAYED, SprtState
 from koikoi.tournament.running.jobs import Job
@@ -23,10 +22,11 @@ from koikoi.tournament.store.batch import pair_luck
 
 
 class Session:
-    """`config` is the store's, with its players as they are to be loaded."""
+    """Plays what a store lacks, and ends a duel or withdraws a player as soon as the results settle that."""
 
-    def __init__(self, store: Store, config: RunConfig, log: RunLog, notify: Callable[[str], object]) -> None:
-        self._store, self._config, self._log, self._notify = store, config, log, notify
+    def __init__(self, store: Store, log: RunLog, notify: Callable[[str], object]) -> None:
+        self._store, self._log, self._notify = store, log, notify
+        self._config = config = store.config
         self._policy = WithdrawalPolicy(config, store.withdrawals)
         for pairing in range(len(config.pairings)):
             self._policy.add(pairing, store.forfeits(pairing))

@@ -84,7 +84,7 @@ class Number(Struct, frozen=True, tag="number"):
         """The nearest value on a step; else rounded to a hundredth of the range, or of itself on a log scale."""
         if self.step:  # in decimals, since three steps of 0.1 do not make 0.3 in floats
             low, high, step = (Decimal(str(each)) for each in (self.low, self.high, self.step))
-            value = float(low + step * min(max(round((value - self.low) / self.step), 0), (high - low) // step))
+            value = float(low + step * min(max(round((value - self.low) / self.step), 0), int((high - low) // step)))
         else:
             scale = min(max(value, self.low), self._span) if self.log else self._span
             value = round(value, 0 if self.whole else 2 - math.floor(math.log10(scale)))

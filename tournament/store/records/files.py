@@ -65,14 +65,16 @@ def record_files(folder: Path) -> list[Path]:
 def written_matches(path: Path) -> Iterator[WrittenMatch]:
     position = 0
     for position, (line, value) in enumerate(_json_objects(path), 1):
-        if value.get("format") == FORMAT:
+        if is_ours := value.get("format") == FORMAT:
             if isinstance(version := value.get("version"), int) and version > FORMAT_VERSION:
                 newer = f"its format is version {version}, and this one reads up to {FORMAT_VERSION}"
                 raise _error(path, line, f"is from a newer koikoi: {newer}. Upgrade koikoi")
         elif not {"info", "record"} <= value.keys():
             raise _error(path, line, _NOT_A_RECORD)
         with _damage(path, line):
-            document = msgspec.convert(value, Line if value.get("format") == FORMAT else KoiKoiAiFile)
+            document: Line | KoiKoiAiFile = (
+                msgspec.convert(value, Line) if is_ours else msgspec.convert(value, KoiKoiAiFile)
+            )
         yield WrittenMatch(path, line, getattr(document, "match", None) or position, document)
     if not position:
         raise InputError(f"{path} is empty: it holds no match record")
