@@ -6,9 +6,9 @@ an extension and spelt in the command that repeats the run. One of `Limits` is t
 
 import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from koikoi.engine.errors import InputError
 from koikoi.tournament.config.declaring import Checked, option
@@ -17,13 +17,14 @@ from koikoi.tournament.ratings import Sprt
 if TYPE_CHECKING:  # these import numba, for which --help should not wait
     from koikoi.engine.rules_file import RulesLike
     from koikoi.strategies.players.parsing import PlayerLike
-    from koikoi.tournament.config.seasons import Replacements
     from koikoi.tournament.tuning.planning import Ranges
 
 MAX_WORKERS = 512
 
 Folder = str | os.PathLike[str]
 Luck = Literal["on", "off"]
+Replacements: TypeAlias = "Mapping[str, PlayerLike] | Iterable[str]"
+"""By name, or as texts `NAME=PLAYER`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +90,7 @@ class TournamentOptions(ContestOptions):
     players: "Iterable[PlayerLike]" = dataclasses.field(default=(), kw_only=False)
     matches: int | None = option("for each pairing, or fewer if no player is named", "N", default=1000)
     gauntlet: bool = option("play the first player against each of the rest", unset=False)
-    replace: "Replacements" = option("in an extension, enter a new version of a player", "NAME=PLAYER", unset=())
+    replace: Replacements = option("in an extension, enter a new version of a player", "NAME=PLAYER", unset=())
     retire: Iterable[str] = option("in an extension, end a player's part; its matches are kept", "NAME", unset=())
 
 

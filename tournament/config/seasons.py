@@ -8,10 +8,8 @@ from koikoi.strategies.loading.copies import is_same
 from koikoi.strategies.players.parsing import PlayerLike, parse_players
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.lineup import Retirement
+from koikoi.tournament.config.options import Replacements
 from koikoi.tournament.config.run_config import RunConfig
-
-Replacements = Mapping[str, PlayerLike] | Iterable[str]
-"""By name, or as texts `NAME=PLAYER`."""
 
 
 def newcomers(run: RunConfig, players: Sequence[PlayerLike], notify: Callable[[str], object]) -> list[PlayerSpec]:
