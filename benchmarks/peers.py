@@ -43,8 +43,9 @@ def engine() -> None:
 def runner() -> None:
     """Stored matches against the bare kernel, and two workers against one."""
     cheap, searching = ["greedy", "random"], ["ismcts:sims=1000", "montecarlo:sims=1000"]
-    side_by_side("greedy v random on 2 workers, to the bare kernel", partial(match_rate, cheap, workers=2), _bare_rate)
-    side_by_side("searches on 2 workers, to 1", *(partial(match_rate, searching, workers=each) for each in (2, 1)))
+    rate = partial(match_rate, longer=5)  # so that the workers' start counts for little
+    side_by_side("greedy v random on 2 workers, to the bare kernel", partial(rate, cheap, workers=2), _bare_rate)
+    side_by_side("searches on 2 workers, to 1", *(partial(rate, searching, workers=each) for each in (2, 1)))
 
 
 def users() -> None:
