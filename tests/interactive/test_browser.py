@@ -8,6 +8,7 @@ import pytest
 from koikoi import Match, Rules, load_strategy
 from koikoi.engine.actions import Phase
 from koikoi.tournament.store.records import load_match, moves_of
+from tests.tournament.reports.pages.conftest import IS_FIREFOX
 from tests.tournament.reports.pages.test_browser import READ_TABLE, overflows
 
 PLACES = (".seat-0 .hand", ".seat-1 .hand", ".seat-0 .pile", ".seat-1 .pile", "#field", "#pending")
@@ -179,9 +180,10 @@ def test_a_double_click_a_second_tab_and_a_reload_play_nothing_twice(serve, visi
 
 def test_a_tap_on_one_of_two_matches_plays_and_picks(serve, visit, tmp_path):
     page = visit(serve(*GAME, "--seed", 3, "--no-tutor"), "phone")
-    page.tap("#table [data-card='3a']")
+    tap = page.click if IS_FIREFOX else page.tap  # only Chromium takes made-up touches
+    tap("#table [data-card='3a']")
     assert page.text_content("#prompt") == "The curtain can take the cherry ribbon or a cherry plain."
-    page.tap("#table [data-card='3d']")
+    tap("#table [data-card='3d']")
     settled(page)
     assert own_moves(tmp_path) == ["play 3a", "pick 3d"]
 
