@@ -20,8 +20,9 @@ from koikoi.strategies.network.network import Network
 from koikoi.strategies.search.toolkit import playout_values, sample_worlds, tree_search
 from koikoi.strategies.search.tree import SearchResult
 from koikoi.tournament.analysis.hints import Hint, hint
-from koikoi.tournament.analysis.leaks import Leaks, find_leaks
+from koikoi.tournament.analysis.leaks import find_leaks
 from koikoi.tournament.analysis.rematch import Rematch, rematch
+from koikoi.tournament.reports.leaks import Leaks
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running.runs import resume, run_duel, run_tournament, tune
 from koikoi.tournament.season.updating import run_season

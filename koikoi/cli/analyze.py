@@ -78,7 +78,7 @@ def _show_match(arguments: argparse.Namespace) -> None:
     with _progress() as progress:
         annotations = annotate_match(record, analyser, progress)
     if arguments.html:
-        from koikoi.tournament.reports.pages import write_replay
+        from koikoi.tournament.reports.pages.replay import write_replay
 
         write_replay(record, arguments.html, annotations)
         notice(f"Wrote {arguments.html}")

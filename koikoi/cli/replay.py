@@ -17,7 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     record = load_match(arguments.source, arguments.match)
     if arguments.html:
-        from koikoi.tournament.reports.pages import write_replay
+        from koikoi.tournament.reports.pages.replay import write_replay
 
         write_replay(record, arguments.html)
         notice(f"Wrote {arguments.html}")

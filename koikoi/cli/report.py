@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
             notice("The run stored no luck, so it is measured now, at a few milliseconds a match.")
         standings = Standings(store, anchor=arguments.anchor, luck=arguments.luck)
         if arguments.html:
-            from koikoi.tournament.reports.pages import write_report
+            from koikoi.tournament.reports.pages.report import write_report
 
             write_report(store, arguments.html, standings)
             notice(f"Wrote {arguments.html}")

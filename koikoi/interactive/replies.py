@@ -9,7 +9,7 @@ from koikoi.engine.cards import CARDS, Card
 from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.observation import Observation
 from koikoi.tournament.reports.replay.words import card_words
-from koikoi.tournament.reports.terminal.cards import draw_cards
+from koikoi.tournament.reports.terminal.board import draw_cards
 
 
 class Request(Enum):

@@ -2,11 +2,9 @@
 
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from rich.console import RenderableType
-from rich.table import Column
 
 from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError, check_range
@@ -22,8 +20,9 @@ from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.strategies.search.toolkit import sample_worlds
 from koikoi.tournament.analysis.reasons import reason_for
 from koikoi.tournament.reports.replay.words import note_lines
-from koikoi.tournament.reports.terminal.board import draw_board
-from koikoi.tournament.reports.terminal.layout import TEXT_WIDTH, as_text, bare_table, figure_columns, plain
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,8 +39,13 @@ class Hint:
         chances = {str(action): round(chance, 4) for action, chance in self.chances.items()}
         return {"action": str(self.action), "chances": chances, "notes": [note._asdict() for note in self.notes]}
 
-    def parts(self, width: int = TEXT_WIDTH) -> list[RenderableType]:
+    def parts(self, width: int = 80) -> list["RenderableType"]:
         """The board, the choice with its notes, and a row for each action, for a rich console."""
+        from rich.table import Column  # rich is slow to import, and every bot imports this file
+
+        from koikoi.tournament.reports.terminal.board import draw_board
+        from koikoi.tournament.reports.terminal.layout import bare_table, figure_columns, plain
+
         obs, (world,) = self.observation, sample_worlds(self.observation, 1, np.random.default_rng(0))
         names = [self.player if seat == obs.seat else "opponent" for seat in range(2)]
         marked = [self.action.card] if self.action.card else []
@@ -54,6 +58,8 @@ class Hint:
         return [board, "", plain(f"{self.player}: {self.action}", "bold"), *notes, "", table]
 
     def __repr__(self) -> str:
+        from koikoi.tournament.reports.terminal.layout import as_text
+
         return as_text(self.parts())
 
 

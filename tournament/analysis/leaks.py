@@ -20,7 +20,7 @@ from koikoi.tournament.analysis.annotating import annotate
 from koikoi.tournament.analysis.sampling import sample_matches
 from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.ratings.scale import Z95
-from koikoi.tournament.reports.summary.leaks import Example, Leak, LeakSummary, Loss
+from koikoi.tournament.reports.leaks import Example, Leak, Leaks, Loss
 from koikoi.tournament.store.records import MatchRecord
 from koikoi.tournament.store.records.sources import is_run
 
@@ -42,17 +42,6 @@ class _Disagreement(NamedTuple):
     kind: str
     stage: str
     score: str
-
-
-class Leaks(LeakSummary):
-    """Where a player gives up its chance to win. `print` gives the report."""
-
-    def __str__(self) -> str:
-        from koikoi.tournament.reports.terminal.leaks import leaks_text  # rich is slow to import
-
-        return leaks_text(self)
-
-    __repr__ = __str__
 
 
 def find_leaks(

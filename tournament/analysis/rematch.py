@@ -15,7 +15,7 @@ from koikoi.engine.text import printable_lines
 from koikoi.strategies.champion import Champion
 from koikoi.strategies.loading.copies import changes_to
 from koikoi.strategies.players.parsing import parse_players
-from koikoi.strategies.players.spec import Form, PlayerSpec
+from koikoi.strategies.players.spec import Form
 from koikoi.tournament.analysis.annotating import MATCH_SIMS, annotate_match
 from koikoi.tournament.analysis.debugging import TurnDebugger
 from koikoi.tournament.analysis.note_log import Logged, NoteLog
@@ -101,7 +101,10 @@ def rematch(
         config, folder, records = store.config, store.folder, StoredRecords(store)
         pairing, pair, side = config.place_of(match)
         stored = records.match(match) if any(store.matches(span := Span(pairing, pair, 1))) else None
-    _check_place(config, round, turn)
+    if turn is not None and round is None:
+        raise InputError("--turn counts within a round: give --round too")
+    for what, number, most in (("the round", round, config.rules.months), ("the turn", turn, _MOST_TURNS)):
+        check_range(what, 1 if number is None else number, 1, most)
     config, hosting = _hosting(config, folder, pairing, replace, isolate or config.isolate, notify)
     log, debugger = NoteLog([hosting.players[seat ^ side].name for seat in (0, 1)]), TurnDebugger(round, turn, notify)
     wrap = (lambda strategy: Logged(debugger.watch(strategy), log.read)) if debug else Logged
@@ -114,22 +117,12 @@ def rematch(
     if replace and stored and stored.rounds and record.rounds and not difference:
         notify("Every move is the same as in the run.")
     if html is not None:
-        from koikoi.tournament.reports.pages import write_replay
+        from koikoi.tournament.reports.pages.replay import write_replay
 
-        write_replay(
-            record, html, annotate_match(record, Champion(MATCH_SIMS)), log.notes, (round, turn or 1) if round else None
-        )
+        opening = (round, turn or 1) if round else None
+        write_replay(record, html, annotate_match(record, Champion(MATCH_SIMS)), log.notes, opening)
     notes = [note for note in log.notes if round in (None, note.round) and turn in (None, note.turn)]
     return Rematch(record, notes, difference, (round, turn))
-
-
-def _check_place(config: RunConfig, round: int | None, turn: int | None) -> None:
-    if round is not None:
-        check_range("the round", round, 1, config.rules.months)
-    if turn is not None and round is None:
-        raise InputError("--turn counts within a round: give --round too")
-    if turn is not None:
-        check_range("the turn", turn, 1, _MOST_TURNS)
 
 
 def _hosting(
@@ -150,16 +143,11 @@ def _hosting(
     hosting = host_config(config, folder, config.pairings[pairing])
     copies = {name: home for name, home in hosting.copies.items() if name not in replaced}
     for player in config.pairings[pairing]:
-        if players[player].name in copies:
-            _notify_of_edits(players[player], config.names[player], notify)
+        spec, name = players[player], config.names[player]
+        if spec.name in copies and Path(spec.files[0].path).is_file() and (changes := changes_to(spec)):
+            flag = f"--replace {shlex.quote(f'{name}={spec.text}')}"
+            notify(f"{name} plays from the run's copy, though {changes[0]}. To play today's code, add {flag}")
     return config, dataclasses.replace(hosting, isolate=isolate, copies=copies)
-
-
-def _notify_of_edits(spec: PlayerSpec, name: str, notify: Notify) -> None:
-    if changes := changes_to(spec):
-        where = "" if Path(spec.directory) == Path.cwd() else f", from {spec.directory}"
-        flag = f"--replace {shlex.quote(f'{name}={spec.text}')}"
-        notify(f"{name} plays from the run's copy, though {changes[0]}. To play today's code, add {flag}{where}")
 
 
 def _play(hosting: HostConfig, job: Job, debug: bool, log: NoteLog, notify: Notify) -> Batch:

@@ -4,7 +4,7 @@ import os
 
 from koikoi.engine.drawing import Drawable
 from koikoi.tournament.config.options import Luck
-from koikoi.tournament.reports.summary import Summary
+from koikoi.tournament.reports.summary.summary import Summary
 from koikoi.tournament.store import PublicStore, Store
 
 

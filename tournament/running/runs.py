@@ -172,7 +172,7 @@ class Runner:
     def _conclude(self, store: Store) -> Standings:
         standings = Standings(store)
         try:
-            from koikoi.tournament.reports.pages import write_report
+            from koikoi.tournament.reports.pages.report import write_report
 
             write_report(store, store.folder / folders.REPORT_FILE, standings)
             self._listener.report = store.folder / folders.REPORT_FILE

@@ -10,8 +10,8 @@ from pathlib import Path
 from koikoi.engine.files import replacing, write_text
 from koikoi.engine.text import printable_lines
 from koikoi.strategies.players.spec import PlayerSpec
-from koikoi.tournament.reports.pages import write_replay
-from koikoi.tournament.reports.summary import Summary
+from koikoi.tournament.reports.pages.replay import write_replay
+from koikoi.tournament.reports.summary.summary import Summary
 from koikoi.tournament.running.folders import homes_in
 from koikoi.tournament.store import PublicStore, Store
 from koikoi.tournament.store.records.stored import StoredRecords

@@ -23,7 +23,7 @@ from koikoi.tournament.config.options import Limits, RunOptions, SeasonOptions, 
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.hosting.sandbox import require_sandbox
 from koikoi.tournament.hosting.sandbox_view import require_hidden
-from koikoi.tournament.reports.pages import write_report
+from koikoi.tournament.reports.pages.report import write_report
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
 from koikoi.tournament.running.jobs import LoadError

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -10,8 +11,10 @@ from rich.cells import cell_len
 
 from koikoi.tournament.ratings import Checkpoint
 from koikoi.tournament.reports.formatting import shortened
-from koikoi.tournament.reports.pages.plotting import Series, plot, round_step, round_ticks
-from koikoi.tournament.reports.summary import PairingStanding, PlayerStanding
+from koikoi.tournament.reports.pages.plotting import Series, Ticks, plot, round_step, round_ticks
+from koikoi.tournament.reports.summary.figures import PairingStanding, PlayerStanding
+from koikoi.tournament.reports.summary.tuning import Tuning
+from koikoi.tournament.tuning import Number
 
 COLOURS = 10  # as many as report.css has; the players after these are grey
 _ROW_HEIGHT = 22
@@ -96,7 +99,10 @@ def lead_charts(names: Sequence[str], pairings: Iterable[PairingStanding]) -> li
         for name, sign in zip(pairing.players, (1, -1), strict=True):
             for lead, count in pairing.leads.items() if name in leads else ():
                 leads[name][sign * lead] += count
-    reach = _reach(sum(leads.values(), Counter()))
+    everyone = sum(leads.values(), Counter[int]())
+    sizes, total = sorted(everyone, key=abs), everyone.total()
+    within = zip(sizes, accumulate(everyone[lead] for lead in sizes), strict=True)
+    reach = next((abs(lead) for lead, count in within if count >= _SHOWN_SHARE * total), 0)
     width = round_step(reach / _BARS_A_SIDE)
     bars = max(2, math.ceil(reach / width))
     return [
@@ -133,15 +139,6 @@ def _histogram(leads: Counter[int], width: int, bars: int) -> Markup:
     )
 
 
-def _reach(leads: Mapping[int, int]) -> int:
-    """The size of lead that nearly all matches stay within."""
-    spare = (1 - _SHOWN_SHARE) * sum(leads.values())
-    for lead in sorted(leads, key=abs, reverse=True):
-        if (spare := spare - leads[lead]) < 0:
-            return abs(lead)
-    return 0
-
-
 def _padded(values: Iterable[float], share: float = 0.03) -> tuple[float, float]:
     ordered = sorted(values)
     padding = max(share * (ordered[-1] - ordered[0]), 1)
@@ -150,10 +147,10 @@ def _padded(values: Iterable[float], share: float = 0.03) -> tuple[float, float]
 
 def _count_ticks(first: int, last: int) -> list[tuple[float, str]]:
     counts = [factor * 10**power for power in range(10) for factor in (1, 3) if first <= factor * 10**power <= last]
-    return [(math.log10(count), count_label(count)) for count in (counts if len(counts) > 1 else (first, last))]
+    return [(math.log10(count), _count_label(count)) for count in (counts if len(counts) > 1 else (first, last))]
 
 
-def count_label(count: int) -> str:
+def _count_label(count: int) -> str:
     return f"{count / 1e6:.3g}M" if count >= 1e6 else f"{count / 1e3:.3g}k" if count >= 1e3 else str(count)
 
 
@@ -161,3 +158,36 @@ def _label(name: str) -> str:
     """Cut to fit, and padded to a character a cell: pygal sets its margin by the length, but 花 is two cells wide."""
     label = shortened(name, _LABEL_CELLS)
     return label.rjust(cell_len(label) + 1)
+
+
+def path_charts(tuning: Tuning) -> list[Markup]:
+    """For each parameter of a tuning: a number's value, or how often each of a choice's options was tried."""
+    steps = [[own for _, own in tuning.optimiser.split(place)] for place in tuning.optimiser.path]
+    plan, charts = tuning.plan, []
+    for parameter, path in zip(plan.parameters, zip(*steps, strict=True), strict=True):
+        if isinstance(parameter, Number):
+            lines, ticks = [[own[0] for own in path]], _value_ticks(parameter)
+        else:
+            lines = [list(line) for line in zip(*map(parameter.shares, path), strict=True)]
+            ticks = [(0, "0%"), (0.5, "50%"), (1, "100%")]
+        series = [
+            Series(f"track {colour_of(index)}", [(step * plan.matches_per_trial, y) for step, y in enumerate(line)])
+            for index, line in enumerate(lines)
+        ]
+        x = [(count, _count_label(count)) for count in range(0, plan.matches + 1, round_step(plan.matches / 5))]
+        options = {"xrange": (0, plan.matches), "range": (0, 1), "width": 340, "height": 160, "x_title": "matches"}
+        charts.append(plot("XY", series, f"The path of {parameter.name}", x=x, y=ticks, **options))
+    return charts
+
+
+def _value_ticks(number: Number) -> Ticks:
+    """At round values, placed from 0 to 1."""
+    low, high = number.low, number.high
+    if number.log and high >= 100 * low:
+        powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
+        values = [10.0**power for power in powers[:: math.ceil(len(powers) / 6)]]
+    else:
+        unit = 1 if number.whole else 10 ** (math.floor(math.log10(high - low)) - 1)
+        step = round_step((high - low) / 5 / unit) * unit
+        values = [step * n for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    return [(number.coordinate(value), f"{value:z.6g}".replace("-", "−")) for value in values]

@@ -1,15 +1,14 @@
 """The page of a player's leaks, which carries the matches of its examples."""
 
 import os
-from collections import defaultdict
 
+from koikoi.tournament.reports.leaks import Example, Leaks
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
 from koikoi.tournament.reports.replay.frames import Replay
-from koikoi.tournament.reports.summary.leaks import Example, LeakSummary
 
 
-def write_leaks(summary: LeakSummary, path: str | os.PathLike[str]) -> None:
+def write_leaks(summary: Leaks, path: str | os.PathLike[str]) -> None:
     examples = [example for leak in summary.leaks for example in leak.examples]
     sources = sorted({example.source for example in examples})
 
@@ -17,10 +16,10 @@ def write_leaks(summary: LeakSummary, path: str | os.PathLike[str]) -> None:
         """Two sources may both have a match of one number."""
         return f"match-{example.record.number}" + f"-{sources.index(example.source) + 1}" * (len(sources) > 1)
 
-    by_match = defaultdict(list)
-    for example in examples:
-        by_match[key(example)].append(example)
-    replays = {name: Replay(own[0].record, [each.annotation for each in own]) for name, own in by_match.items()}
+    replays = {
+        name: Replay(record, [each.annotation for each in examples if key(each) == name])
+        for name, record in {key(each): each.record for each in examples}.items()
+    }
 
     def link(example: Example) -> str:
         start = replays[key(example)].starts[example.annotation.round]

@@ -10,7 +10,7 @@ from koikoi.tournament.reports.pages.replay import frame_json, replay_values
 from koikoi.tournament.reports.pages.report import ranking_values
 from koikoi.tournament.reports.replay.frames import Frame, Replay
 from koikoi.tournament.reports.replay.snapshot import Snapshot
-from koikoi.tournament.reports.summary import Summary
+from koikoi.tournament.reports.summary.summary import Summary
 from koikoi.tournament.store.records import MatchRecord
 
 _FIT = "new ResizeObserver(([{target}]) => this.height = target.offsetHeight + 1).observe(this.contentDocument.body)"

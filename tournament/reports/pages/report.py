@@ -8,9 +8,10 @@ from typing import Any
 from koikoi.tournament.reports.pages import charts
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.pages.replay import packed
-from koikoi.tournament.reports.pages.tuning_charts import path_charts
 from koikoi.tournament.reports.replay.frames import Replay
-from koikoi.tournament.reports.summary import PlayerStanding, Summary, duel, remarks
+from koikoi.tournament.reports.summary import duel, remarks
+from koikoi.tournament.reports.summary.figures import PlayerStanding
+from koikoi.tournament.reports.summary.summary import Summary
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.records.stored import StoredRecords
 
@@ -40,7 +41,7 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
             f"match-{number}": packed(Replay(records.match(number), luck=standings.luck))
             for number in set(_telling(standings, shown))
         },
-        path_charts=path_charts(standings.tuning) if standings.tuning else [],
+        path_charts=charts.path_charts(standings.tuning) if standings.tuning else [],
         has_report=True,
         public=standings.public,
         **ranking_values(standings),

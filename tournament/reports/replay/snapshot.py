@@ -1,13 +1,11 @@
 """Where the cards lie at one moment, which may be in the middle of a turn."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from koikoi.engine.cards import CARDS, Card, Cards, cards_of
 from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
-
-_T = TypeVar("_T")
 
 
 class Snapshot(NamedTuple):
@@ -77,14 +75,12 @@ class Snapshot(NamedTuple):
         """The moment that a `Round` skips: the hand's card has come to rest, and the stock's is turned up."""
         seat, captured = laid.seat, laid.captured.bits
         card = 1 << laid.card.index if laid.card else 0
+        hands, piles = list(self.hands), list(self.piles)
+        hands[seat], piles[seat] = cards_of(hands[seat].bits & ~card), cards_of(piles[seat].bits | captured)
         return self._replace(
-            hands=_with(self.hands, seat, cards_of(self.hands[seat].bits & ~card)),
-            piles=_with(self.piles, seat, cards_of(self.piles[seat].bits | captured)),
+            hands=(hands[0], hands[1]),
+            piles=(piles[0], piles[1]),
             field=cards_of((self.field.bits | card) & ~captured),
             pending=drawn,
             stock_size=self.stock_size - 1,
         )
-
-
-def _with(pair: tuple[_T, _T], seat: int, value: _T) -> tuple[_T, _T]:
-    return (pair[0], value) if seat else (value, pair[1])

@@ -9,8 +9,14 @@ from koikoi.tournament.config.lineup import RETIRED
 from koikoi.tournament.ratings import Rating, pentanomial, rate_pairing
 from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
-from koikoi.tournament.reports.summary.figures import ForfeitGroup, PairingStanding, PlayerStanding, TellingMatch
-from koikoi.tournament.reports.summary.style import ratio, style_of
+from koikoi.tournament.reports.summary.figures import (
+    ForfeitGroup,
+    PairingStanding,
+    PlayerStanding,
+    TellingMatch,
+    ratio,
+    style_of,
+)
 from koikoi.tournament.store import Forfeit, Store
 from koikoi.tournament.store.encoding import FORFEIT_LEAD, Leads, results_of
 from koikoi.tournament.store.styles import as_records, no_styles

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from koikoi.tournament.reports.pages import write_report
+from koikoi.tournament.reports.pages.report import write_report
 from koikoi.tournament.reports.standings import Standings
 from tests.tournament.reports.pages.examples import RUNS
 

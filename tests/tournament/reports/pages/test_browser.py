@@ -11,7 +11,7 @@ import pytest
 from koikoi import Observation, Rules, find_leaks
 from koikoi.engine.cards import CARDS
 from koikoi.engine.text import printable
-from koikoi.tournament.reports.pages import write_replay
+from koikoi.tournament.reports.pages.replay import write_replay
 from koikoi.tournament.reports.replay.frames import MatchNote, Replay
 from koikoi.tournament.store.records import Forfeited, load_match
 from tests.tournament.reports.pages.examples import ERROR, RUNS

@@ -5,7 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from koikoi import InputError
-from koikoi.tournament.reports.pages import charts, write_report
+from koikoi.tournament.reports.pages import charts
+from koikoi.tournament.reports.pages.report import write_report
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.store import STORE_FILE, Store
 from tests.tournament.reports.pages.examples import COMMAND, RUNS

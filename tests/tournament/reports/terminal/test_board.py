@@ -5,8 +5,7 @@ from rich.cells import cell_len
 
 from koikoi import Cards, Round, Rules
 from koikoi.engine.cards import CARDS
-from koikoi.tournament.reports.terminal.board import draw_board
-from koikoi.tournament.reports.terminal.cards import draw_cards
+from koikoi.tournament.reports.terminal.board import draw_board, draw_cards
 
 NAMES = ("north", "south")
 

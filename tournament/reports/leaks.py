@@ -1,17 +1,20 @@
 """The figures of a player's leaks. A loss is of the chance to win the match, from 0 to 1. Intervals are 95 %."""
 
 import json
+import textwrap
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from koikoi.engine.actions import Action
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import load_rules
-from koikoi.engine.text import command_line
+from koikoi.engine.text import command_line, printable
 from koikoi.tournament.reports.replay.frames import Annotation
 from koikoi.tournament.store.records import Decision, MatchRecord
 
 _ABOUT_AS_GOOD = 0.02  # of the chance to win; the analyser's own errors are of this size
+_LEAKS_WITH_EXAMPLES, _BAR_CELLS = 3, 20
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,10 @@ class Example:
     decision: Decision
     step: int
     annotation: Annotation
+
+    @property
+    def place(self) -> str:
+        return f"match {self.record.number}, round {self.decision.round}, turn {self.decision.turn}"
 
     @property
     def best(self) -> Action:
@@ -104,9 +111,9 @@ class Leak(Loss):
         return {"kind": self.kind, **super().to_json(), "examples": [each.to_json() for each in self.examples]}
 
 
-@dataclass(frozen=True)
-class LeakSummary(Loss):
-    """`leaks` come costliest first. They sum to the whole loss, and so does each of the other two breakdowns."""
+@dataclass(frozen=True, repr=False)
+class Leaks(Loss):
+    """Where a player gives up its chance to win, costliest first. `print` gives the report."""
 
     player: str
     matches: int
@@ -118,8 +125,10 @@ class LeakSummary(Loss):
     warnings: tuple[str, ...]
 
     @property
-    def by_kind(self) -> dict[str, Loss]:
-        return {leak.kind: leak for leak in self.leaks}
+    def tables(self) -> dict[str, Mapping[str, Loss]]:
+        """The three breakdowns by their titles. Each sums to the whole loss."""
+        by_kind = {leak.kind: leak for leak in self.leaks}
+        return {"Leak": by_kind, "Stage of the round": self.by_stage, "Score before the round": self.by_score}
 
     @property
     def headline(self) -> str:
@@ -147,3 +156,30 @@ class LeakSummary(Loss):
             "by_score": {score: loss.to_json() for score, loss in self.by_score.items()},
             "warnings": list(self.warnings),
         }
+
+    def __repr__(self) -> str:
+        lines = [line for text in (self.headline, self.basis, *self.warnings) for line in textwrap.wrap(text, 80)]
+        lines += [line for title, losses in self.tables.items() if losses for line in _table_lines(title, losses)]
+        if shown := [leak for leak in self.leaks if leak.is_clear and leak.examples][:_LEAKS_WITH_EXAMPLES]:
+            lines += [line for leak in shown for line in _example_lines(leak)]
+            lines += ["", "--html FILE links every leak's positions to a replay; --json has a test for each."]
+        return "\n".join(printable(line.rstrip()) for line in lines)
+
+
+def _table_lines(title: str, losses: Mapping[str, Loss]) -> Iterator[str]:
+    yield from ("", f"{title:<36}Decisions  A match   +/-")
+    whole = sum(max(loss.loss_per_match, 0) for loss in losses.values())
+    for name, loss in losses.items():
+        margin = "" if loss.margin is None else f"{100 * loss.margin:.1f}"
+        bar = "#" * round(_BAR_CELLS * loss.loss_per_match / whole) if loss.is_clear else ""
+        yield f"{name:<36}{loss.decisions:>9,}{loss.loss_per_match:>z9.1%}{margin:>6}  {bar}"
+
+
+def _example_lines(leak: Leak) -> Iterator[str]:
+    yield from ("", f"Where it {leak.kind}:")
+    for each in leak.examples:
+        source = f" of {each.source}" * (len({other.source for other in leak.examples}) > 1)
+        yield f"  {-each.loss:6.1%}  {each.place}{source}: {each.decision.action}; best {each.best}"
+    if command := leak.examples[0].command:
+        yield from ("  Its reasons for the first:", f"    {command}")
+    yield from ("  The first as a test:", *(f"    {line}" for line in leak.examples[0].test.splitlines()))
