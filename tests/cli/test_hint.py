@@ -41,7 +41,7 @@ def test_it_gives_a_bots_move_and_notes_beside_the_chances(capsys):
 def test_it_draws_the_position_and_keeps_notes_as_text(capsys):
     assert main(["hint", *LAST_CARD.split(), "--player", "last.py"]) == 0
     shown = capsys.readouterr().out
-    for part in ("MOON", "last: pick 8b", r"the [bold]geese\x1b[2J", "pick 8b 0.25", "100.0%", "moon viewing"):
+    for part in ("MOON", "last: pick 8b", r"the [bold]geese\x1b[2J", "pick 8b: 0.25", "100.0%", "moon viewing"):
         assert part in shown
 
 
