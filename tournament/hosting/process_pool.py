@@ -43,7 +43,7 @@ class ProcessPool:
         self._costs: dict[Key, int] = {}
         self._budget = _SHARE_OF_MEMORY * available_bytes() / config.hosts
         self._evicted: set[Key] = set()
-        self._core, self._claim = claim_core() if config.isolate else (0, None)
+        self._claim = claim_core() if config.isolate else None
         self._traits = traits
         self.loading_seconds = self.reloading_seconds = 0.0
 
@@ -111,7 +111,7 @@ class ProcessPool:
             process.process.join(max(deadline - time.monotonic(), 0))
         self.discard(*self._processes.values())
         if self._claim:
-            self._claim.close()
+            self._claim.holder.close()
 
     def _start(self, key: Key) -> PlayerProcess:
         # The most recent one stays, since it may be the other half of a pairing.
@@ -126,7 +126,7 @@ class ProcessPool:
         process = PlayerProcess(self._common, owner, key != Group.BUILT_IN, log)
         self.ask({process: None}, Watchdog(self._common.shared, None, None))
         if self._claim and owner and process.process.pid:  # its sandbox inherits this, and cannot change it
-            os.sched_setaffinity(process.process.pid, [self._core])
+            os.sched_setaffinity(process.process.pid, [self._claim.core])
         process.meter.own_bytes = process.meter.resident_bytes()
         return process
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -24,18 +25,24 @@ def cpu_count() -> int:
     return min([allowed, *(math.ceil(quota / period) for quota, period in quotas)])
 
 
-def claim_core() -> tuple[int, socket.socket]:
-    """A core that the fewest workers on this Linux machine have claimed, and the claim, which lasts while it is open.
+class CoreClaim(NamedTuple):
+    core: int
+    holder: socket.socket
+    """The claim lasts while this is open."""
+
+
+def claim_core() -> CoreClaim:
+    """Claim a core that the fewest workers on this Linux machine have claimed.
 
     A claim is a name for a socket that never listens. Other runs see it too, and no death leaves one behind.
     """
-    claim = socket.socket(socket.AF_UNIX)
+    holder = socket.socket(socket.AF_UNIX)
     places = ((core, sharers) for sharers in count() for core in sorted(os.sched_getaffinity(0)))
     while True:
         core, sharers = next(places)
         try:
-            claim.bind(f"\0koikoi-core-{core}-{sharers}")
-            return core, claim
+            holder.bind(f"\0koikoi-core-{core}-{sharers}")
+            return CoreClaim(core, holder)
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise

@@ -1,5 +1,6 @@
 """What every executor does, and what local workers must not do to their caller."""
 
+import errno
 import multiprocessing
 import os
 import signal
@@ -38,6 +39,10 @@ def exit_once(host):
 
 def always_exit(host):
     os._exit(2)
+
+
+def fail_with(number, host):
+    raise OSError(number, os.strerror(number))
 
 
 @pytest.fixture(params=EXECUTORS)
@@ -93,6 +98,14 @@ def test_a_worker_that_dies_is_replaced():
 def test_a_task_that_kills_every_worker_stops_the_run():
     with ExecutorConfig(workers=1).open() as executor, pytest.raises(InputError, match="died 10 times"):
         list(executor.map([always_exit]))
+
+
+def test_only_a_real_shortage_is_called_one():
+    with ExecutorConfig(workers=1).open() as executor:
+        with pytest.raises(InputError, match="Free some memory"):
+            list(executor.map([partial(fail_with, errno.ENOMEM)]))
+        with pytest.raises(RuntimeError, match=r"(?s)a worker failed.*fail_with"):
+            list(executor.map([partial(fail_with, errno.EINVAL)]))
 
 
 def test_a_stopped_worker_is_reported_once(monkeypatch):

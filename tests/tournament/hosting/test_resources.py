@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import psutil
 import pytest
 
 from koikoi.tournament.hosting import resources
@@ -33,3 +34,12 @@ def test_a_containers_quota_limits_the_processors(membership, files, cpus, monke
 def test_a_containers_quota_limits_the_memory(monkeypatch):
     confine(monkeypatch, "0::/", {"memory.max": "1000"})
     assert resources.available_bytes() == 1000
+
+
+def test_memory_is_measured_where_the_system_has_no_exact_figure(monkeypatch):
+    def unsupported(process):
+        raise OSError("invalid parameter")
+
+    monkeypatch.setattr(psutil.Process, "memory_full_info", unsupported)
+    meter = resources.Meter(os.getpid())
+    assert (meter.exceeds(1), meter.exceeds(1 << 20), meter.cost() > 1 << 20) == (True, False, True)
