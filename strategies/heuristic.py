@@ -162,7 +162,7 @@ def _chance_of_losing_next_turn(view: State, seat: int, rules: Options) -> float
         if matches:
             pile = view.pile[other] | 1 << card | matches
             outs += yaku_total(pile, month_cards(view.month), view.calls[other], rules) > view.banked[other]
-    return 1 - (1 - outs / count(hidden)) ** (view.hand_size[other] + 1)
+    return 1 - (1 - outs / count(hidden)) ** int(view.hand_size[other] + 1)
 
 
 @kernel

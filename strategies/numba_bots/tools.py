@@ -16,7 +16,8 @@ from koikoi.engine.core.views import determinize, observe, sample_hidden
 from koikoi.engine.errors import IllegalActionError
 from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.calls import call
-from koikoi.engine.machine.jit import Function, kernel
+from koikoi.engine.machine.internals import Function
+from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array, clone, new_array
 from koikoi.strategies.network.queries import NetworkHandle
 
@@ -39,7 +40,7 @@ def random_fraction(stream: Stream) -> float:
     return fraction(next_word(stream))
 
 
-@numba.njit
+@numba.njit  # type: ignore[untyped-decorator]
 def members(bits: int) -> Iterator[int]:
     """The cards or actions of a set, for a loop."""
     while bits:

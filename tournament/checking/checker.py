@@ -164,7 +164,7 @@ class _RulesCheck:
                 compared += 1
                 if first.action != second.action:
                     # A month's plain cards are alike, so their values may well tie exactly.
-                    both = distinct(bits_of([first.action, second.action]), plain_options(self._config.rules))
+                    both = distinct(bits_of((first.action, second.action)), plain_options(self._config.rules))
                     differences += [(index, first, second)] * (both.bit_count() == 2)
                     break
         if len(differences) <= max(_NEAR_TIES * compared, 1):

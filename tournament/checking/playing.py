@@ -36,7 +36,8 @@ class CheckWorker:
     def play(self, first_pair: int, pairs: int = 1, side: int | None = None) -> Played:
         self._printed.clear()
         matches = match_range(self._config, Span(0, first_pair, pairs), side)
-        return next(self._executor.map([methodcaller("play", matches)]))
+        played: Played = next(self._executor.map([methodcaller("play", matches)]))
+        return played
 
     def decisions(self, played: Played, index: int) -> list[Decision]:
         """The player's, in one of the last matches. These were a single pair, or began with the first."""
