@@ -4,7 +4,7 @@ from typing import Any
 
 from benchmarks.measuring import show
 from koikoi import Rules, load_strategy
-from koikoi.tournament.training.quick_rating import rate_policies
+from koikoi.tournament.training.curve import rate_policies
 
 _SAKE = ("hanami-zake", "tsukimi-zake")
 HOUSE_RULES: dict[str, dict[str, Any]] = {

@@ -9,7 +9,7 @@ import random
 import numpy as np
 
 from koikoi import Rules, load_strategy
-from koikoi.tournament.training.quick_rating import rate_policies
+from koikoi.tournament.training.curve import rate_policies
 from tests.engine.compare import mix_options
 
 # The searches have light budgets, and all play for about as long.

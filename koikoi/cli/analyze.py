@@ -64,7 +64,7 @@ def _show_leaks(arguments: argparse.Namespace) -> None:
 
 def _show_match(arguments: argparse.Namespace) -> None:
     from koikoi.strategies.champion import Champion
-    from koikoi.strategies.network.coverage import untrained_warning
+    from koikoi.strategies.network.weights import untrained_warning
     from koikoi.tournament.analysis.annotating import MATCH_SIMS, analysis_json, annotate_match
     from koikoi.tournament.reports.replay.frames import Replay
     from koikoi.tournament.reports.terminal.transcript import analysis_lines

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from rich.console import Console, Group
 
-    from koikoi.strategies.network.coverage import untrained_rules
+    from koikoi.strategies.network.weights import untrained_rules
     from koikoi.tournament.analysis.hints import hint
 
     with redirect_stdout(sys.stderr):  # what a bot prints is no part of the result

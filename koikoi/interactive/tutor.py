@@ -10,7 +10,7 @@ from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
 from koikoi.strategies.champion import Champion
 from koikoi.strategies.loading.loader import load_player
-from koikoi.strategies.network.coverage import untrained_rules
+from koikoi.strategies.network.weights import untrained_rules
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.analysis.annotating import annotate
 from koikoi.tournament.analysis.kinds import kind_of

@@ -27,10 +27,9 @@ from koikoi.strategies.base import BatchStrategy, Strategy, compiled_policy, str
 from koikoi.strategies.learned import network_policy
 from koikoi.strategies.network.network import Network
 from koikoi.strategies.network.queries import fill_likely_worlds
-from koikoi.strategies.search.callbacks import python_evaluator
 from koikoi.strategies.search.evaluators import CompiledEvaluator, PlayoutName, evaluator_of, playouts_by
 from koikoi.strategies.search.flat import flat_settings, flat_values, search_flat
-from koikoi.strategies.search.network_leaves import network_values
+from koikoi.strategies.search.leaves import network_values, python_evaluator
 from koikoi.strategies.search.playouts import Evaluator
 from koikoi.strategies.search.tree import (
     EXPLORATION,

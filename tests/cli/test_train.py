@@ -1,4 +1,5 @@
 import csv
+import json
 import signal
 import subprocess
 import sys
@@ -35,24 +36,24 @@ def test_trained_weights_improve_and_can_be_entered(tmp_path, capsys):
     assert run_tournament(players, matches=40, seed=1, out=tmp_path / "run")["mine"].wins > 30
 
 
-def test_a_short_training_from_the_shipped_weights_keeps_their_strength(tmp_path):
-    assert train(tmp_path / "w.npz", "--rounds", "5000", "--seed", "1", "--start", "shipped") == 0
-    assert float((tmp_path / "w.curve.csv").read_text().split()[-1].split(",")[1]) > 120
+def test_a_short_training_from_the_shipped_weights_keeps_their_strength(tmp_path, capsys):
+    assert train(tmp_path / "w.npz", "--rounds", "5000", "--seed", "1", "--start", "shipped", "--json") == 0
+    assert json.loads(capsys.readouterr().out)["curve"][-1]["elo"] > 120
 
 
 def test_neither_a_resume_nor_the_workers_change_the_weights(tmp_path, monkeypatch, capsys):
     flags = "--rounds", "6000", "--seed", "1", "--variants", "2"
     assert train(tmp_path / "whole.npz", *flags, "--workers", "1") == 0
-    measure = training._measure
+    measure = training.add_point
 
-    def interrupt_the_second(run, *others):
+    def interrupt_the_second(run, *others, **named):
         if run.curve:
             raise KeyboardInterrupt
-        measure(run, *others)
+        measure(run, *others, **named)
 
-    monkeypatch.setattr(training, "_measure", interrupt_the_second)
+    monkeypatch.setattr(training, "add_point", interrupt_the_second)
     assert train(tmp_path / "broken.npz", *flags, "--workers", "2") == 130
-    monkeypatch.setattr(training, "_measure", measure)
+    monkeypatch.setattr(training, "add_point", measure)
     assert train(tmp_path / "broken.npz", *flags) == 2
     assert "--resume" in capsys.readouterr().err.splitlines()[-1]
     assert train(tmp_path / "broken.npz", "--resume", "--workers", "3") == 0
@@ -130,10 +131,10 @@ def test_a_counter_strategy_to_a_bot_with_a_memory(tmp_path):
     [
         ("--rounds 1", "rounds"),
         ("--rate nan", "rate"),
-        ("--variants 100000", "--variants"),
+        ("--variants 100000", "variants"),
         ("--rules clasic", "classic"),
         ("--start missing.npz", "cannot read"),
-        ("--workers 0", "--workers"),
+        ("--workers 0", "workers"),
         ("--against nobody", "unknown player"),
         (f"--against {EXAMPLES / 'ten_lines.py'}", "a built-in or a bot in numba"),
         ("--resume --against greedy", "leave out --against"),

@@ -10,7 +10,7 @@ from koikoi.strategies.champion import Champion
 from koikoi.strategies.loading.copies import check_version
 from koikoi.strategies.notes import listening
 from koikoi.strategies.players.parsing import parse_players
-from koikoi.tournament.training.quick_rating import rate_policies
+from koikoi.tournament.training.curve import rate_policies
 from tests.strategies.positions import RULE_SETS, positions
 
 LIGHT = {"heuristic": {}, "learned": {}} | {name: {"sims": 200} for name in ("montecarlo", "ismcts", "champion")}

@@ -14,7 +14,7 @@ import numpy as np
 
 from koikoi.engine.errors import check_range
 from koikoi.strategies.champion import Champion
-from koikoi.strategies.network.coverage import untrained_warning
+from koikoi.strategies.network.weights import untrained_warning
 from koikoi.tournament.analysis import kinds
 from koikoi.tournament.analysis.annotating import annotate
 from koikoi.tournament.analysis.sampling import sample_matches

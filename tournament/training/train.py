@@ -1,32 +1,31 @@
 """`koikoi.train`."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.errors import InputError
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
-from koikoi.engine.rules_file import RulesLike, load_rules
+from koikoi.engine.rules_file import load_rules
 from koikoi.engine.seeds import choose_seed
 from koikoi.strategies.greedy import GREEDY
 from koikoi.strategies.loading.copies import check_unedited, check_version
 from koikoi.strategies.loading.faults import describe_fault
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.network.weights import shipped_weights
-from koikoi.strategies.players.parsing import PlayerLike, parse_players
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import Form, PlayerSpec
-from koikoi.strategies.training.plan import MAX_RULE_SETS, Plan, random_variants
+from koikoi.strategies.training.plan import Plan, random_variants
 from koikoi.strategies.training.trainer import Training
+from koikoi.tournament.config.declaring import takes, values_of
 from koikoi.tournament.hosting.resources import cpu_count
 from koikoi.tournament.training.files import TrainingFiles, begin, run
+from koikoi.tournament.training.options import MOST_WORKERS, RATE, RATE_FROM_WEIGHTS, PlanOptions, TrainingOptions
 
-_DEFAULT_ROUNDS, _DEFAULT_RATE, _DEFAULT_RATE_FROM_WEIGHTS = 1_000_000, 0.004, 0.0005
-_MOST_WORKERS = 32
 _SHIPPED = "shipped"
 
 
@@ -46,50 +45,21 @@ class TrainingResult:
     """Each point has `rounds`, `elo`, `elo_low` and `elo_high`."""
 
 
-def train(
-    out: str | os.PathLike[str] = "results/weights.npz",
-    *,
-    rules: RulesLike | Sequence[RulesLike] | None = None,
-    months: int | None = None,
-    variants: int | None = None,
-    rounds: int | None = None,
-    rate: float | None = None,
-    seed: int | None = None,
-    start: str | os.PathLike[str] | None = None,
-    against: PlayerLike | None = None,
-    workers: int | None = None,
-    resume: bool = False,
-    progress: Callable[[TrainingResult], object] = lambda _: None,
-) -> TrainingResult:
-    """Learn weights for `learned` and `champion`, as `koikoi train` does. `progress` is called after every step."""
-    files = TrainingFiles(Path(out))
+@takes(TrainingOptions)
+def train(options: TrainingOptions) -> TrainingResult:
+    """Learn weights for `learned` and `champion`. `progress` is called with a `TrainingResult` after every step."""
+    files, progress = TrainingFiles(Path(options.value("out"))), options.progress or (lambda _: None)
     if not files.weights.name or files.weights.is_dir():
-        raise InputError(f"{out} is a folder: --out names the weights file, as in results/mine.npz")
-    workers = check_range(
-        "--workers", min(cpu_count(), _MOST_WORKERS) if workers is None else workers, 1, _MOST_WORKERS
-    )
-    if resume:
-        options = {"rules": rules, "months": months, "variants": variants, "rounds": rounds, "rate": rate}
-        options |= {"seed": seed, "start": start, "against": against}  # type: ignore[dict-item]
-        if given := [f"--{name}" for name, value in options.items() if value is not None]:
-            raise InputError(f"--resume follows the stored plan, so leave out {', '.join(given)}")
-        if not files.checkpoint.exists():
-            raise InputError(f"there is no training to resume: {files.checkpoint} is missing")
-    else:
-        seed, start = choose_seed(seed), _SHIPPED if start is None and against is not None else start
-        opponent = None if against is None else parse_players([against])[0]
-        plan = Plan(
-            _rule_sets(rules, months, variants or 0, seed),
-            _DEFAULT_ROUNDS if rounds is None else rounds,
-            seed,
-            (_DEFAULT_RATE if start is None else _DEFAULT_RATE_FROM_WEIGHTS) if rate is None else rate,
-            opponent.to_dict() if opponent else None,
-        )
-        _policies(opponent, plan)  # a bad opponent must fail before anything is written
-        start = shipped_weights(plan.rule_sets[0]) if start == _SHIPPED else start
-        training = Training.begin(plan, None if start is None else Path(start))
+        raise InputError(f"{options.out} is a folder: --out names the weights file, as in results/mine.npz")
+    given = [f"--{name}" for name, value in values_of(options, PlanOptions).items() if value not in (None, (), [])]
+    if not options.resume:
+        training, opponent = _new_training(options)  # bad input must fail before anything is written
+    elif given:
+        raise InputError(f"--resume follows the stored plan, so leave out {', '.join(given)}")
+    elif not files.checkpoint.exists():
+        raise InputError(f"there is no training to resume: {files.checkpoint} is missing")
     with files.locked():
-        if resume:
+        if options.resume:
             training = Training.from_checkpoint(files.checkpoint)
             opponent = _stored_opponent(training.plan, files)
         else:
@@ -97,20 +67,30 @@ def train(
         progress(_result(training, files))
         rivals = partial(_policies, opponent, training.plan)
         yardstick = rivals()[0] if opponent else GREEDY
-        with closing(training.steps(workers, rivals)) as steps:
+        with closing(training.steps(options.workers or min(cpu_count(), MOST_WORKERS), rivals)) as steps:
             for _ in _blaming(opponent, run(training, files, steps, yardstick)):
                 progress(_result(training, files))
     return _result(training, files)
 
 
-def _rule_sets(
-    rules: RulesLike | Sequence[RulesLike] | None, months: int | None, variants: int, seed: int
-) -> tuple[Rules, ...]:
+def _new_training(options: TrainingOptions) -> tuple[Training, PlayerSpec | None]:
+    seed, opponent = choose_seed(options.seed), None if options.against is None else parse_players([options.against])[0]
+    start = _SHIPPED if options.start is None and opponent else options.start
+    rate = (RATE if start is None else RATE_FROM_WEIGHTS) if options.rate is None else options.rate
+    plan = Plan(
+        _rule_sets(options, seed), options.value("rounds"), seed, rate, opponent.to_dict() if opponent else None
+    )
+    _policies(opponent, plan)
+    start = shipped_weights(plan.rule_sets[0]) if start == _SHIPPED else start
+    return Training.begin(plan, None if start is None else Path(start)), opponent
+
+
+def _rule_sets(options: TrainingOptions, seed: int) -> tuple[Rules, ...]:
     """The named ones take turns with the made-up ones, and so keep half of the play."""
-    named = list(rules or ["classic"]) if isinstance(rules, list | tuple | None) else [rules]
-    made_up = random_variants(check_range("--variants", variants, 0, MAX_RULE_SETS // 2), seed)
+    named = list(options.rules or ["classic"]) if isinstance(options.rules, list | tuple | None) else [options.rules]
+    made_up = random_variants(options.variants or 0, seed)
     in_turn = [each for pair in zip(cycle(named), made_up) for each in pair] + named[len(made_up) :]
-    return tuple(load_rules(each, months=months) for each in in_turn)  # type: ignore[arg-type]
+    return tuple(load_rules(each, months=options.months) for each in in_turn)  # type: ignore[arg-type]
 
 
 def _stored_opponent(plan: Plan, files: TrainingFiles) -> PlayerSpec | None:

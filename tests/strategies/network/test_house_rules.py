@@ -11,7 +11,6 @@ from koikoi.engine.machine.records import new
 from koikoi.engine.round import state_of
 from koikoi.engine.rules import PRESETS
 from koikoi.strategies.builtin import builtin_class
-from koikoi.strategies.network.coverage import untrained_rules
 from koikoi.strategies.network.equity import (
     MAX_LEAD,
     Equity,
@@ -22,7 +21,8 @@ from koikoi.strategies.network.equity import (
     set_scale,
 )
 from koikoi.strategies.network.nnue import OUTCOMES
-from koikoi.tournament.training.quick_rating import rate_policies
+from koikoi.strategies.network.weights import untrained_rules
+from koikoi.tournament.training.curve import rate_policies
 
 VERSION_1 = Path(__file__).parents[2] / "released/94dc598/weights.npz"
 

@@ -1,4 +1,4 @@
-"""An evaluator written in Python, called from inside a compiled search."""
+"""Evaluators that only the toolkit offers: one that is written in Python, and the network."""
 
 import ctypes
 import math
@@ -10,15 +10,20 @@ import numpy as np
 
 from koikoi.engine.core.options import Options
 from koikoi.engine.errors import InputError
-from koikoi.engine.machine.calls import call_c
+from koikoi.engine.machine.calls import call_c, record_at
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, dtype_of
+from koikoi.strategies.network.equity import point_worth
+from koikoi.strategies.network.nnue import OUTCOMES
+from koikoi.strategies.network.queries import NetworkHandle, winning_chance
 from koikoi.strategies.search.evaluators import evaluator_of
 from koikoi.strategies.search.playouts import Evaluator, Worlds
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 _DONE = 1
 _WORLDS = dtype_of(Worlds)
+_MOST_POINTS = 50.0  # where few points matter, a small chance would otherwise count as very many
+_handle_at = record_at(NetworkHandle)
 
 
 class _AbandonedError(Exception):
@@ -57,3 +62,18 @@ def python_evaluator(values: Callable[[Array, int], Iterable[float]]) -> Iterato
         yield evaluator
     except _AbandonedError:
         raise failures[-1] from None
+
+
+@entry
+def network_values(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
+    """Each world is judged by its mover. Chances become points, so that one exploration constant serves all leaves."""
+    network = _handle_at(evaluator.settings)
+    for lane in range(worlds.count):
+        world = worlds.states[lane]
+        mover = world.player & 1
+        chance = winning_chance(network, world, mover, rules)
+        worths = network.evaluators[mover].worths
+        level = (worths[0] + worths[OUTCOMES // 2]) / 2  # a round that nobody wins
+        points = min(max((chance - level) / point_worth(worths), -_MOST_POINTS), _MOST_POINTS)
+        worlds.values[lane] = (1 - 2 * mover) * points
+    return 0
