@@ -22,12 +22,11 @@ from koikoi.tournament.hosting.config import START_SECONDS
 _SECONDS_TO_EXIT = 0.5
 
 
-class BotError(InputError):
-    """A bot raised, crashed, hung or broke the rules. It starts afresh when it is next asked."""
-
-
 class Bot:
-    """The player in one seat. Each method takes the match's rounds so far, and first runs the hooks that are due."""
+    """The player in one seat. It is given the match's rounds so far, and first runs the hooks that are due.
+
+    If it raises, crashes or hangs, an `InputError` says so, and it starts afresh when it is next asked.
+    """
 
     def __init__(self, spec: PlayerSpec, seat: int, seed: int, move_time: float) -> None:
         self.spec, self._seat, self._move_time = spec, seat, move_time
@@ -62,9 +61,9 @@ class Bot:
         try:
             self._player = self._player or self._load()
             return self._player.call(method, position.observe(self._seat))
-        except InputError as error:
+        except InputError:
             self.close()
-            raise BotError(str(error)) from None
+            raise
 
 
 def _hooks(rounds: Sequence[Round]) -> Iterator[tuple[str, Round]]:

@@ -2,33 +2,15 @@
 
 import re
 import unicodedata
-from enum import Enum, auto
 
 from koikoi.engine.actions import Action
-from koikoi.engine.cards import CARDS, Card
-from koikoi.engine.errors import InputError, quoted
+from koikoi.engine.cards import Card
+from koikoi.engine.errors import InputError
 from koikoi.engine.observation import Observation
 from koikoi.tournament.reports.replay.words import card_words
 from koikoi.tournament.reports.terminal.board import draw_cards
 
-
-class Request(Enum):
-    HINT = auto()
-    YAKU = auto()
-    RULES = auto()
-    TUTOR = auto()
-    HELP = auto()
-    QUIT = auto()
-
-
-_REQUESTS = {
-    Request.HINT: ("h", "hint"),
-    Request.YAKU: ("y", "yaku"),
-    Request.RULES: ("r", "rules"),
-    Request.TUTOR: ("t", "tutor"),
-    Request.HELP: ("?", "help"),
-    Request.QUIT: ("q", "quit", "exit"),
-}
+_REQUESTS = {"h": "hint", "y": "yaku", "r": "rules", "t": "tutor", "?": "help", "q": "quit", "exit": "quit"}
 _CHOICES = {
     "stop": ("s", "stop", "shobu", "shoubu"),
     "koikoi": ("k", "koi", "koikoi", "c", "call"),
@@ -39,8 +21,10 @@ _FILLERS = {"play", "pick", "take", "the"}
 _SHORTEST_PREFIX = 3
 
 
-def request_in(reply: str) -> Request | None:
-    return next((request for request, spellings in _REQUESTS.items() if "".join(_words(reply)) in spellings), None)
+def request_in(reply: str) -> str | None:
+    """The full name of what a reply asks for, if it is no move."""
+    word = "".join(_words(reply))
+    return word if word in _REQUESTS.values() else _REQUESTS.get(word)
 
 
 def action_in(reply: str, obs: Observation) -> Action:
@@ -58,7 +42,8 @@ def action_in(reply: str, obs: Observation) -> Action:
         return choices[fitting[0]]
     if fitting and words:
         raise InputError(f"Which one: {' or '.join(map(card_words, fitting))}?")
-    raise InputError(f"{_objection(reply, words, obs)}Choose from {' '.join(map(str, choices))}, or type ? for help.")
+    forced = "Under these rules you must capture. " * (not obs.pending and len(choices) < len(obs.hand))
+    raise InputError(f"{forced}Choose from {' '.join(map(str, choices))}, or type ? for help.")
 
 
 def _words(reply: str) -> list[str]:
@@ -77,16 +62,3 @@ def _describes(words: list[str], card: Card) -> bool:
         or (len(word) >= _SHORTEST_PREFIX and any(each.startswith(word) for each in known))
         for word in words
     )
-
-
-def _objection(reply: str, words: list[str], obs: Observation) -> str:
-    if not words:
-        return ""
-    named = [card for card in CARDS if _describes(words, card)]
-    if not named:
-        return f"{quoted(reply.strip())} is not a card. "
-    if obs.pending:
-        return f"That is not a match for {obs.pending} on the field. "
-    if any(card in obs.hand for card in named):
-        return "Under these rules you must capture if you can. "
-    return "That is not in your hand. "

@@ -2,8 +2,9 @@
 
 import time
 from contextlib import suppress
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
+from secrets import token_hex
 
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
 from koikoi.engine.match import Match
@@ -41,20 +42,15 @@ class MatchFile:
 
 def _claim(path: Path | None) -> Path:
     """Create the file for a new match: `path`, or a fresh one under results/."""
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    for attempt in count(1):
-        chosen = path or Path("results", f"play-{stamp}{f'-{attempt}' if attempt > 1 else ''}.jsonl")
-        try:
-            chosen.parent.mkdir(parents=True, exist_ok=True)
-            chosen.touch(exist_ok=False)
-        except OSError as error:
-            if not (isinstance(error, FileExistsError) and chosen.exists()):
-                raise InputError(f"cannot create {chosen}: {error.strerror}. Name another file with --out") from None
-            if path:
-                raise InputError(f"{path} exists: name another file, or go on with its match by --resume") from None
-        else:
-            break
-    return chosen
+    path = path or Path("results", f"play-{time.strftime('%Y%m%d-%H%M%S')}-{token_hex(2)}.jsonl")
+    if path.exists():
+        raise InputError(f"{path} exists: name another file, or go on with its match by --resume")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(exist_ok=False)
+    except OSError as error:
+        raise InputError(f"cannot create {path}: {error.strerror}. Name another file with --out") from None
+    return path
 
 
 def parse_opponent(player: str) -> PlayerSpec:

@@ -21,7 +21,6 @@ from tornado.web import Application, HTTPError, RequestHandler
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
 from koikoi.engine.match import Match
 from koikoi.engine.rules import PRESETS, Rules
-from koikoi.interactive.bot import BotError
 from koikoi.interactive.page import moment_of, state_json
 from koikoi.interactive.saving import parse_opponent
 from koikoi.interactive.session import Session
@@ -43,8 +42,6 @@ _HEADERS = {
 class Server:
     """Listens from the start, so that a port in use is refused before a match is begun. Port 0 takes any free one."""
 
-    session: Session
-
     def __init__(self, port: int) -> None:
         try:
             (self._socket,) = bind_sockets(check_range("--port", port, 0, 65535), _HOST)
@@ -60,7 +57,9 @@ class Server:
     def serve(self, session: Session, notice: Callable[[str], None], *, open_browser: bool) -> None:
         """Until interrupted. Each match is closed when it is left, with a `notice` of how to take it up again."""
         self.session, self._notice = session, notice
-        self._first = session.opponent, session.round.rules
+        self._opponent, self._rules = session.opponent, session.round.rules
+        choices = {"built_ins": BUILTIN_NAMES, "presets": PRESETS}
+        self.page = render_page("play.html", opponent=self._opponent.name, rules=str(self._rules), **choices)
         logging.getLogger("tornado.access").disabled = True  # it would print the secret
         try:
             print(self.address, flush=True)
@@ -86,16 +85,10 @@ class Server:
             raise unknown("built-in", opponent, BUILTIN_NAMES)
         if months not in ("", *map(str, range(1, 13))):
             raise InputError(f"months must be from 1 to 12, not {quoted(months)}")
-        match = Match(Rules.preset(preset) if preset else self._first[1], months=int(months) if months else None)
-        session = Session(match, parse_opponent(opponent) if opponent else self._first[0], self.session.settings, None)
+        match = Match(Rules.preset(preset) if preset else self._rules, months=int(months) if months else None)
+        session = Session(match, parse_opponent(opponent) if opponent else self._opponent, self.session.settings, None)
         self._leave()
         self.session = session
-
-    def page(self) -> str:
-        opponent, rules = self._first
-        return render_page(
-            "play.html", opponent=opponent.name, rules=str(rules), built_ins=BUILTIN_NAMES, presets=PRESETS
-        )
 
     def _leave(self) -> None:
         self.session.close()
@@ -126,13 +119,13 @@ class _Handler(RequestHandler):
 
     def get(self) -> None:
         if self._route == "":
-            self.finish(self._server.page())
+            self.finish(self._server.page)
         elif self._route == "state":
             self._answer()
         elif self._route == "analysis":
             self._show_analysis()
         else:
-            raise HTTPError(HTTPStatus.NOT_FOUND)
+            self.send_error(HTTPStatus.NOT_FOUND)
 
     def post(self) -> None:
         session, argument = self._server.session, self._argument
@@ -146,17 +139,16 @@ class _Handler(RequestHandler):
             "tutor-off": lambda: setattr(session.settings, "tutor", False),
             "new-match": lambda: self._server.start_match(argument("opponent"), argument("rules"), argument("months")),
         }
-        if self._route not in requests:
-            raise HTTPError(HTTPStatus.NOT_FOUND)
         try:
-            if argument("moment") != moment_of(session):
+            if self._route not in requests:
+                self.send_error(HTTPStatus.NOT_FOUND)
+            elif argument("moment") != moment_of(session):
                 self._answer(HTTPStatus.CONFLICT, "the match has moved on since this request was made")
-                return
-            requests[self._route]()
+            else:
+                requests[self._route]()
+                self._answer()
         except InputError as error:
-            self._answer(HTTPStatus.BAD_GATEWAY if isinstance(error, BotError) else HTTPStatus.BAD_REQUEST, str(error))
-        else:
-            self._answer()
+            self._answer(HTTPStatus.BAD_REQUEST, str(error))
 
     def write_error(self, status_code: int, **_: Any) -> None:
         self._refuse(status_code, HTTPStatus(status_code).phrase)

@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
 from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
@@ -37,11 +36,9 @@ class Settings:
     tutor: bool
     move_time: float
 
-
-class Hint(NamedTuple):
-    adviser: str
-    advice: list[Advice]
-    """The adviser's choice, and then the others from the best down."""
+    @property
+    def adviser_name(self) -> str:
+        return self.adviser.name if self.adviser else "champion"
 
 
 class Session:
@@ -56,7 +53,7 @@ class Session:
         self._match, self.opponent, self.settings = match, opponent, settings
         # A match deals as soon as a round ends, but the round stays on the table until the person goes on.
         self._rounds_shown = len(match.rounds) if resumed else 1
-        self.hint: Hint | None = None
+        self.hint: list[Advice] | None = None
         self.objection: Objection | None = None
         self.tutor, self._adviser = Tutor(settings.adviser, self.round.rules), None
         with ExitStack() as bots:
@@ -106,14 +103,13 @@ class Session:
             raise InputError("there is no move to take back: that is possible only while the tutor asks")
         self.objection = None
 
-    def ask_for_hint(self) -> Hint:
-        """Takes back a move that the tutor objects to."""
+    def ask_for_hint(self) -> list[Advice]:
+        """The adviser's choice, and then the others from the best down. It takes back a move that is objected to."""
         obs = self._require(Stage.YOUR_MOVE)
         if not self.hint:  # asked again, an adviser might contradict itself
             advice = self.tutor.advice(obs)
             choice = self._adviser.act(self.rounds) if self._adviser else advice[0].action
-            name = self.settings.adviser.name if self.settings.adviser else "champion"
-            self.hint = Hint(name, sorted(advice, key=lambda each: each.action is not choice))
+            self.hint = sorted(advice, key=lambda each: each.action is not choice)
         self.objection = None
         return self.hint
 

@@ -1,7 +1,7 @@
 import pytest
 
 from koikoi import Action, InputError, Round, Rules
-from koikoi.interactive.replies import Request, action_in, request_in
+from koikoi.interactive.replies import action_in, request_in
 
 
 def position(*moves, rules="classic"):
@@ -39,7 +39,7 @@ def test_the_rare_rules():
     assert action_in("", forced) is Action("play 3c")
     with pytest.raises(InputError, match="must capture"):
         action_in("8a", forced)
-    with pytest.raises(InputError, match="is not a card"):
+    with pytest.raises(InputError, match="Choose from 3c,"):
         action_in("月", forced)
 
 
@@ -48,11 +48,11 @@ def test_the_rare_rules():
     [
         ([], "", "^Choose from 3c 8a 11c 11d"),
         ([], "11", r"Which one: 11c \(red ribbon\) or 11d \(lightning\)"),
-        ([], "1", "not in your hand"),
-        ([], "8b", "not in your hand"),
-        ([], "13a", "'13a' is not a card"),
-        ([], "3c 8a", "is not a card"),
-        (["play 3c"], "8a", "not a match for 3c"),
+        ([], "1", "^Choose from 3c 8a"),
+        ([], "8b", "^Choose from 3c 8a"),
+        ([], "13a", "^Choose from 3c 8a"),
+        ([], "3c 8a", "^Choose from 3c 8a"),
+        (["play 3c"], "8a", "^Choose from 3a 3b,"),
         (["play 3c", "pick 3a"], "", "Type stop or koikoi"),
         (["play 3c", "pick 3a"], "no", "Type stop or koikoi"),
     ],
@@ -63,4 +63,12 @@ def test_a_doubtful_reply_is_never_guessed(moves, reply, message):
 
 
 def test_requests():
-    assert list(map(request_in, [" Hint", "y", "r", "Tutor", "?", "QUIT", "8a"])) == [*Request, None]
+    assert list(map(request_in, [" Hint", "y", "r", "Tutor", "?", "QUIT", "8a"])) == [
+        "hint",
+        "yaku",
+        "rules",
+        "tutor",
+        "help",
+        "quit",
+        None,
+    ]

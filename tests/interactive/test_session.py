@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 from koikoi import Cards, InputError, Match, Round, Rules
-from koikoi.interactive.bot import BotError
 from koikoi.interactive.explaining import explain, picture_of
 from koikoi.interactive.page import state_json
 from koikoi.interactive.saving import parse_opponent
@@ -53,7 +52,7 @@ def test_the_tutor_holds_a_costly_move_back_until_it_is_played_again(start):
     session = start(tutor=True)
     while session.stage is not Stage.YOUR_MOVE:
         step(session)
-    best, *_, worst = session.ask_for_hint().advice
+    best, *_, worst = session.ask_for_hint()
     assert best.chance - worst.chance > THRESHOLD
     before = session.observe(), session.file.path.read_bytes()
     for _ in range(2):
@@ -138,7 +137,7 @@ def test_a_bots_fault_is_named_and_the_match_is_kept(start, tmp_path, fault, mes
     lines = "    def act(self, obs):", f"if not os.path.exists('mended'): {fault}", "return obs.legal_actions[0]"
     write_bot(tmp_path, "\n        ".join(lines))
     session = start("bot.py", move_time=1.5 if "range" in fault else 60)
-    with pytest.raises(BotError, match=message):
+    with pytest.raises(InputError, match=message):
         finish(session)
     assert load_match(session.file.path).rounds[0].history == session.round.history
     (tmp_path / "mended").touch()
@@ -150,7 +149,7 @@ def test_a_command_that_hangs_is_ended(start, tmp_path):
     (tmp_path / "mute.py").write_text("import time\ninput()\nprint('{\"protocol\": 1}', flush=True)\ntime.sleep(600)")
     session = start(f"mute=cmd:{shlex.quote(sys.executable)} mute.py", move_time=0.2)
     (program,) = [each for each in psutil.Process().children(recursive=True) if "mute.py" in each.cmdline()]
-    with pytest.raises(BotError, match="mute gave no answer"):
+    with pytest.raises(InputError, match="mute gave no answer"):
         finish(session)
     assert not psutil.wait_procs([program], 10)[1] or program.status() == psutil.STATUS_ZOMBIE
 

@@ -151,12 +151,12 @@ function offerChoices() {
   if (state.hint) showHint(state.hint);
 }
 
-function showHint({ adviser, advice }) {
+function showHint(advice) {
   const choices = advice.map(({ action }) => state.choices.find(choice => choice.action === action));
   const rows = advice.map((each, n) => adviceRow(each, choices[n], () => select(choices[n])));
   find("#details").append(
     element("ol", { id: "hint" }, ...rows),
-    classed("p", "faint", `The first is ${adviser}'s choice. Figures are your chance to win the match. ${state.warning}`));
+    classed("p", "faint", `The first is ${state.adviser}'s choice. Figures are your chance to win the match. ${state.warning}`));
   markCards({ ...state.frames.at(-1), chances: advice.map(({ chance }, n) => ({ card: choices[n].card, chance })) });
   if (choices[0].card) select(choices[0]);
 }
