@@ -10,6 +10,7 @@ import numpy as np
 
 from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
+from koikoi.engine.machine.internals import watch_compiler
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.engine.round import Round
 from koikoi.engine.seeds import derive_key
@@ -116,11 +117,18 @@ class _Remote:
             processes.kill(self._process)
 
     def _answer(self, seconds: float, if_late: str) -> Action | None:
-        """The action, if one was asked for. The process sends the words for a fault in its place."""
+        """The action, if one was asked for. The process sends the words for a fault in its place.
+
+        Before that it sends 1 when it enters numba's compiler and -1 when it leaves, since compiling is no hang.
+        """
         answer: Action | str | None = f"{self._name} {if_late.format(seconds)}"
         try:
-            if self._pipe.poll(seconds):
-                answer = self._pipe.recv()
+            depth = 0
+            while self._pipe.poll(max(seconds, START_SECONDS) if depth else seconds):
+                if not isinstance(message := self._pipe.recv(), int):
+                    answer = message
+                    break
+                depth += message
         except (EOFError, OSError):
             self.close()
             answer = f"{self._name} {processes.describe_exit(self._process.exitcode)}"
@@ -133,6 +141,7 @@ class _Remote:
 def _serve(pipe: processes.Pipe, spec: PlayerSpec, key: int) -> None:
     os.dup2(2, 1)  # standard output is the board's, or the address's
     sys.stdout = sys.stderr
+    watch_compiler(lambda: pipe.send(1), lambda: pipe.send(-1))
     with suppress(EOFError, OSError):  # the match has gone
         try:
             with closing(_Local(spec, key)) as player:

@@ -145,6 +145,17 @@ def test_a_bots_fault_is_named_and_the_match_is_kept(start, tmp_path, fault, mes
     assert load_match(session.file.path).finished
 
 
+def test_compiling_is_no_hang(start, tmp_path):
+    lines = (
+        "    def start_match(self, obs):",
+        "import numba.core.compiler_lock as numba, time",
+        "with numba.global_compiler_lock: time.sleep(2)",
+    )
+    write_bot(tmp_path, "\n        ".join(lines) + "\n    def act(self, obs): return obs.legal_actions[0]")
+    finish(session := start("bot.py", move_time=1.5))
+    assert load_match(session.file.path).finished
+
+
 def test_a_command_that_hangs_is_ended(start, tmp_path):
     (tmp_path / "mute.py").write_text("import time\ninput()\nprint('{\"protocol\": 1}', flush=True)\ntime.sleep(600)")
     session = start(f"mute=cmd:{shlex.quote(sys.executable)} mute.py", move_time=0.2)
