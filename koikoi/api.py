@@ -28,7 +28,8 @@ from koikoi.tournament.running.runs import resume, run_duel, run_tournament, tun
 from koikoi.tournament.season.updating import run_season
 from koikoi.tournament.store.records import MatchRecord, iter_matches, load_match
 from koikoi.tournament.store.records.exporting import export
-from koikoi.tournament.training.train import TrainingResult, train
+from koikoi.tournament.training.options import TrainingResult
+from koikoi.tournament.training.train import train
 from koikoi.vector_env import Step, VectorEnv
 
 __all__ = [

@@ -11,12 +11,10 @@ from koikoi.cli.output import notice, print_json
 from koikoi.cli.run_flags import add_options, interrupting_on_sigterm
 from koikoi.engine.text import printable
 from koikoi.tournament.config.declaring import values_of
-from koikoi.tournament.training.options import TrainingOptions
+from koikoi.tournament.training.options import TrainingOptions, TrainingResult
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-    from koikoi.tournament.training.train import TrainingResult
 
 _BAR_WIDTH = 44
 
@@ -59,7 +57,7 @@ class _Display:
         self.weights: Path | None = None  # once it has begun
         self._points = 0
 
-    def show(self, now: "TrainingResult") -> None:
+    def show(self, now: TrainingResult) -> None:
         strength = f", {now.curve[-1]['elo']:+.0f} Elo" if now.curve else ""
         if not self.weights:
             notice(f"Training {now.weights} for {now.planned_rounds:,} rounds, seed {now.seed}")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -24,25 +23,16 @@ from koikoi.strategies.training.trainer import Training
 from koikoi.tournament.config.declaring import takes, values_of
 from koikoi.tournament.hosting.resources import cpu_count
 from koikoi.tournament.training.files import TrainingFiles, begin, run
-from koikoi.tournament.training.options import MOST_WORKERS, RATE, RATE_FROM_WEIGHTS, PlanOptions, TrainingOptions
+from koikoi.tournament.training.options import (
+    MOST_WORKERS,
+    RATE,
+    RATE_FROM_WEIGHTS,
+    PlanOptions,
+    TrainingOptions,
+    TrainingResult,
+)
 
 _SHIPPED = "shipped"
-
-
-@dataclass(frozen=True)
-class TrainingResult:
-    """A training, finished or under way."""
-
-    weights: Path
-    rules: Rules
-    """The first rule set, under which the curve is measured."""
-    seed: int
-    rounds: int
-    planned_rounds: int
-    yardstick: str
-    """The player that the curve is measured against."""
-    curve: tuple[dict[str, float], ...]
-    """Each point has `rounds`, `elo`, `elo_low` and `elo_high`."""
 
 
 @takes(TrainingOptions)
@@ -51,10 +41,10 @@ def train(options: TrainingOptions) -> TrainingResult:
     files, progress = TrainingFiles(Path(options.value("out"))), options.progress or (lambda _: None)
     if not files.weights.name or files.weights.is_dir():
         raise InputError(f"{options.out} is a folder: --out names the weights file, as in results/mine.npz")
-    given = [f"--{name}" for name, value in values_of(options, PlanOptions).items() if value not in (None, (), [])]
+    planned = values_of(options, PlanOptions) | {"rules": options.rules or None}
     if not options.resume:
         training, opponent = _new_training(options)  # bad input must fail before anything is written
-    elif given:
+    elif given := [f"--{name}" for name, value in planned.items() if value is not None]:
         raise InputError(f"--resume follows the stored plan, so leave out {', '.join(given)}")
     elif not files.checkpoint.exists():
         raise InputError(f"there is no training to resume: {files.checkpoint} is missing")
@@ -77,9 +67,8 @@ def _new_training(options: TrainingOptions) -> tuple[Training, PlayerSpec | None
     seed, opponent = choose_seed(options.seed), None if options.against is None else parse_players([options.against])[0]
     start = _SHIPPED if options.start is None and opponent else options.start
     rate = (RATE if start is None else RATE_FROM_WEIGHTS) if options.rate is None else options.rate
-    plan = Plan(
-        _rule_sets(options, seed), options.value("rounds"), seed, rate, opponent.to_dict() if opponent else None
-    )
+    against = opponent.to_dict() if opponent else None
+    plan = Plan(_rule_sets(options, seed), options.value("rounds"), seed, rate, against)
     _policies(opponent, plan)
     start = shipped_weights(plan.rule_sets[0]) if start == _SHIPPED else start
     return Training.begin(plan, None if start is None else Path(start)), opponent
