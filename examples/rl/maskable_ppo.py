@@ -2,7 +2,7 @@
 
 pip install sb3-contrib
 python examples/rl/maskable_ppo.py model.zip --steps 300000
-koikoi tournament examples/rl/maskable_ppo.py:model=model.zip greedy random --months 3
+koikoi tournament examples/rl/maskable_ppo.py:model=model.zip greedy random --months 1
 """
 
 import argparse
@@ -23,10 +23,10 @@ class MaskablePpo(koikoi.BatchStrategy):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Train a policy against greedy, in matches of three months.")
+    parser = argparse.ArgumentParser(description="Train a policy against greedy, in matches of one month.")
     parser.add_argument("model", type=Path)
     parser.add_argument("--steps", type=int, default=300_000)
     arguments = parser.parse_args()
-    envs = make_vec_env("koikoi.gymnasium:KoiKoi-v0", 16, seed=1, env_kwargs={"months": 3, "render_mode": None})
-    model = MaskablePPO("MlpPolicy", envs, learning_rate=2e-3, n_steps=128, batch_size=512, n_epochs=4, verbose=1)
+    envs = make_vec_env("koikoi.gymnasium:KoiKoi-v0", 16, seed=1, env_kwargs={"months": 1, "render_mode": None})
+    model = MaskablePPO("MlpPolicy", envs, n_steps=128, batch_size=512, n_epochs=4, verbose=1)
     model.learn(arguments.steps).save(arguments.model)

@@ -4,9 +4,8 @@ import sys
 from collections.abc import Callable
 
 from koikoi.tournament.config.options import MAX_WORKERS, ExecutorOptions
-from koikoi.tournament.executors.base import Executor, Sink, Task
+from koikoi.tournament.executors.base import Executor, InProcessExecutor, Sink, Task
 from koikoi.tournament.executors.cluster import DaskExecutor
-from koikoi.tournament.executors.in_process import InProcessExecutor
 from koikoi.tournament.executors.local import LocalExecutor
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.resources import cpu_count
@@ -34,4 +33,4 @@ class ExecutorConfig(ExecutorOptions):
             return InProcessExecutor(hosting)
         if self.scheduler is not None:
             return DaskExecutor(hosting, self.scheduler, sink, notify)
-        return LocalExecutor(hosting, max(min(self.workers or cpu_count(), tasks, _MOST_AT_ONCE), 1), sink, notify)
+        return LocalExecutor(hosting, max(min(self.workers or cpu_count(), tasks, _MOST_AT_ONCE), 1), sink)

@@ -21,7 +21,7 @@ from koikoi.tournament.hosting.config import HostConfig
 _SECONDS_TO_CONNECT = 10
 _SECONDS_TO_CLOSE = 1
 _SECONDS_BETWEEN_COUNTS = 2.0
-_MOST_TRIES = 3  # of a task that Dask has given up, each time after several workers died under it
+_RESUME = "`koikoi resume` goes on from the stored matches"
 _DASK_LOGS = logging.getLogger("distributed.client"), logging.getLogger("distributed.batched")
 
 
@@ -48,8 +48,8 @@ class DaskExecutor(Executor):
         setup = pickle.dumps((config, [bundle(config.locate(spec)) for spec in config.players]))
         self._address, self._sink, self._notify = address, sink, notify
         self._run, self._call, self._client = uuid.uuid4().hex, _remote_call(), _connect(address)
-        self._futures: dict[Any, tuple[Task[Any], int]] = {}  # with the number of tries
-        self._finished: queue.SimpleQueue[tuple[Any, bytes | Exception | None]] = queue.SimpleQueue()
+        self._futures: dict[Any, Task[Any]] = {}
+        self._finished: queue.SimpleQueue[tuple[Any, tuple[Any, list[logging.LogRecord]]]] = queue.SimpleQueue()
         self._threads, self._counted = -1, 0.0
         for log in _DASK_LOGS:
             log.addFilter(_has_no_traceback)
@@ -72,13 +72,13 @@ class DaskExecutor(Executor):
             self._threads, self._counted = threads, time.monotonic()
         return max(self._threads, 1)
 
-    def submit(self, task: Task[Any], tries: int = 1) -> None:
+    def submit(self, task: Task[Any]) -> None:
         arguments = VERSION, "perform", self._run, self._setup, pickle.dumps(task)
         try:
             future = self._client.submit(self._call, *arguments, pure=False)
         except Exception:
             raise self._lost() from None
-        self._futures[future] = task, tries
+        self._futures[future] = task
         future.add_done_callback(lambda _: self._finished.put((future, self._fetch(future))))
 
     def collect(self, seconds: float = POLL_SECONDS) -> list[Done]:
@@ -86,30 +86,13 @@ class DaskExecutor(Executor):
         done: list[Done] = []
         with suppress(queue.Empty):
             while True:
-                future, reply = self._finished.get(timeout=0 if done else seconds)
-                task, tries = self._futures.pop(future)
-                if reply is None:
-                    self._retry(task, tries)
-                else:
-                    done.append((task, self._answer_in(reply)))
+                future, (answer, records) = self._finished.get(timeout=0 if done else seconds)
+                for record in records:
+                    self._sink(record)
+                if isinstance(answer, Exception):
+                    raise answer
+                done.append((self._futures.pop(future), answer))
         return done
-
-    def _retry(self, task: Task[Any], tries: int) -> None:
-        if tries == _MOST_TRIES:
-            raise InputError(
-                "the cluster's workers keep dying: see their logs, and give them more memory or fewer threads. "
-                "`koikoi resume` goes on from the stored matches"
-            )
-        self._notify("Several of the cluster's workers died during one job. Trying it again.")
-        self.submit(task, tries + 1)
-
-    def _answer_in(self, reply: bytes | Exception) -> Any:
-        answer, records = (reply, []) if isinstance(reply, Exception) else pickle.loads(reply)
-        for record in records:
-            self._sink(record)
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
 
     def close(self) -> None:
         client = self._client
@@ -121,21 +104,22 @@ class DaskExecutor(Executor):
         for log in _DASK_LOGS:
             log.removeFilter(_has_no_traceback)
 
-    def _fetch(self, future: Any) -> bytes | Exception | None:
-        """A task's reply or error, or None if it needs another try. It may wait, so a thread of Dask's calls it."""
+    def _fetch(self, future: Any) -> Any:
+        """A task's answer or error, and its log. Dask runs it again if a worker dies, so a thread of Dask's waits."""
         from distributed import KilledWorker
 
         try:
-            return bytes(future.result())
+            return pickle.loads(future.result())
         except KilledWorker:
-            return None
+            advice = "see their logs, and give them more memory or fewer threads"
+            return InputError(f"the cluster's workers keep dying: {advice}; {_RESUME}"), []
         except ImportError as error:
-            return InputError(f"a worker cannot play ({error}): install koikoi {VERSION} on every worker")
+            return InputError(f"a worker cannot play ({error}): install koikoi {VERSION} on every worker"), []
         except BaseException as error:
-            return self._lost() if future.cancelled() else RuntimeError(f"a cluster's worker failed: {error!r}")
+            return self._lost() if future.cancelled() else RuntimeError(f"a cluster's worker failed: {error!r}"), []
 
     def _lost(self) -> InputError:
-        return InputError(f"lost the scheduler at {self._address}; `koikoi resume` goes on from the stored matches")
+        return InputError(f"lost the scheduler at {self._address}; {_RESUME}")
 
 
 def _connect(address: str) -> Any:

@@ -6,16 +6,15 @@ import pickle
 import tempfile
 import threading
 import time
-from collections import deque
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.loading.copies import unbundle
-from koikoi.tournament.executors.worker import Worker, close_all
+from koikoi.tournament.executors.base import Sink
+from koikoi.tournament.executors.local import Worker, close_all
 from koikoi.tournament.hosting.resources import cpu_count
 
 _IDLE_SECONDS = 15.0  # then the runner is taken for dead; if it is not, its next task starts everything again
-_RECORDS_KEPT = 1000
 
 _runs: dict[str, "_RunWorkers"] = {}
 _lock = threading.RLock()
@@ -37,15 +36,14 @@ class _RunWorkers:
             is_remote=True,
         )
         self._idle: list[Worker] = []
-        self._all: list[Worker] = []
+        self._all: set[Worker] = set()
         self._used = time.monotonic()
-        self.records: deque[logging.LogRecord] = deque(maxlen=_RECORDS_KEPT)
 
-    def borrow(self) -> Worker:
-        if self._idle:
-            return self._idle.pop()
-        self._all.append(Worker(self._config, self.records.append))
-        return self._all[-1]
+    def borrow(self, sink: Sink) -> Worker:
+        worker = self._idle.pop() if self._idle else Worker(self._config, sink)
+        worker.sink = sink
+        self._all.add(worker)
+        return worker
 
     def give_back(self, worker: Worker) -> None:
         self._idle.append(worker)
@@ -61,13 +59,14 @@ class _RunWorkers:
 
 
 def perform(key: str, setup: bytes, task: bytes) -> bytes:
-    """Run a pickled task. Returns its pickled answer or error, with the log's records since the last call."""
+    """Run a pickled task. Returns its pickled answer or error, with what was logged meanwhile."""
+    records: list[logging.LogRecord] = []
     with _lock:
         if key not in _runs:
             _runs[key] = _RunWorkers(setup)
             threading.Thread(target=_close_when_abandoned, args=[key, _runs[key]], daemon=True).start()
         run = _runs[key]
-        worker = run.borrow()
+        worker = run.borrow(records.append)
     try:
         worker.begin(pickle.loads(task))
         while not (done := worker.receive()):
@@ -78,7 +77,6 @@ def perform(key: str, setup: bytes, task: bytes) -> bytes:
     finally:
         with _lock:
             run.give_back(worker)
-            records = [run.records.popleft() for _ in range(len(run.records))]
     return pickle.dumps((answer, records))
 
 

@@ -65,26 +65,21 @@ def compile_protocol(rules: Rules) -> None:
 
 def report_compilations(flag: memoryview) -> None:
     """From now on, set `flag[0]` while numba compiles in this process."""
-    timer = _Timer(flag)
-    watch_compiler(timer.start, timer.end)
+    began: list[int] = []  # the compiler's calls nest
+
+    def start() -> None:
+        began.append(time.perf_counter_ns())
+        flag[0] = 1
+
+    def end() -> None:
+        since = began.pop()
+        if not began:
+            flag[0] = 0
+            _compilations.append((since, time.perf_counter_ns()))
+
+    watch_compiler(start, end)
 
 
 def compiling_since(began: int) -> int:
     """The nanoseconds spent compiling since a reading of `time.perf_counter_ns`."""
     return sum(end - start for start, end in _compilations if start >= began)
-
-
-class _Timer:
-    def __init__(self, flag: memoryview) -> None:
-        self._flag, self._depth, self._began = flag, 0, 0
-
-    def start(self) -> None:
-        self._depth += 1
-        if self._depth == 1:
-            self._flag[0], self._began = 1, time.perf_counter_ns()
-
-    def end(self) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self._flag[0] = 0
-            _compilations.append((self._began, time.perf_counter_ns()))

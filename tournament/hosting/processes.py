@@ -22,13 +22,10 @@ from typing import Any, NoReturn, TypeAlias
 
 import psutil
 
-from koikoi.engine.errors import unknown
-
 Pipe: TypeAlias = "Connection[Any, Any]"
 
 _PR_SET_PDEATHSIG = 1
 _WINDOWS_FAULTS = 0xC000_0000  # exit statuses from here on are Windows' kind of fatal signal
-_START_METHODS = ("spawn",) if sys.platform == "win32" else ("fork", "spawn")
 _starting = threading.Lock()  # a start changes the whole process for a moment
 
 forks = 0
@@ -49,10 +46,8 @@ def choose_start_method() -> str:
 
     A fork lacks its parent's other threads, and whatever waits for them hangs, as torch does for OpenMP's.
     """
-    if chosen := os.environ.get("KOIKOI_START_METHOD", "").strip().lower():
-        if chosen not in _START_METHODS:
-            raise unknown("KOIKOI_START_METHOD", chosen, _START_METHODS)
-        return chosen
+    if chosen := os.environ.get("KOIKOI_START_METHOD"):  # for tests
+        return "fork" if chosen == "fork" else "spawn"
     return "fork" if sys.platform == "linux" and not _has_threads() else "spawn"
 
 

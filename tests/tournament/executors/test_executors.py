@@ -3,7 +3,6 @@
 import errno
 import multiprocessing
 import os
-import signal
 import sys
 import threading
 from functools import partial
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from koikoi import InputError
-from koikoi.tournament.executors import ExecutorConfig, local
+from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.hosting.output import LOG
 from tests.tournament.running.support import wait_for
 
@@ -106,17 +105,3 @@ def test_only_a_real_shortage_is_called_one():
             list(executor.map([partial(fail_with, errno.ENOMEM)]))
         with pytest.raises(RuntimeError, match=r"(?s)a worker failed.*fail_with"):
             list(executor.map([partial(fail_with, errno.EINVAL)]))
-
-
-def test_a_stopped_worker_is_reported_once(monkeypatch):
-    monkeypatch.setattr(local, "_SECONDS_BETWEEN_CHECKS", 0)
-    notices = []
-    with ExecutorConfig(workers=1).open(notify=notices.append) as executor:
-        pid = next(executor.map([place]))[0]
-        os.kill(pid, signal.SIGSTOP)
-        executor.submit(place)
-        wait_for(lambda: executor.collect(0) or notices)
-        executor.collect(0)
-        os.kill(pid, signal.SIGCONT)
-        assert wait_for(executor.collect)[0][1][0] == pid
-    assert [f"kill -CONT {pid}" in notice for notice in notices] == [True]
