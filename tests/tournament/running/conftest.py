@@ -1,6 +1,6 @@
 import pytest
 
-from koikoi.tournament.reports import pages
+from koikoi.tournament.reports.pages import report
 
 
 @pytest.fixture(autouse=True)
@@ -13,7 +13,7 @@ def _scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def _no_report(monkeypatch):
     """It would take longer than most of these runs. Those started as commands still write one."""
-    monkeypatch.setattr(pages, "write_report", lambda store, path, standings: None)
+    monkeypatch.setattr(report, "write_report", lambda store, path, standings: None)
 
 
 @pytest.fixture(params=["fork", "spawn"])

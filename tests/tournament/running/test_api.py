@@ -7,7 +7,7 @@ import pytest
 
 from koikoi import InputError, Standings, Strategy, resume, run_tournament
 from koikoi.cli import main
-from koikoi.tournament.reports import pages
+from koikoi.tournament.reports.pages import report
 from tests.tournament.running.support import bot, contents, forfeits
 
 
@@ -49,7 +49,7 @@ def test_an_interrupted_debug_run_scores_nothing_of_the_broken_match():
 
 
 def test_a_failed_report_loses_no_results(monkeypatch, caplog):
-    monkeypatch.setattr(pages, "write_report", lambda store, path, standings: 1 / 0)
+    monkeypatch.setattr(report, "write_report", lambda store, path, standings: 1 / 0)
     assert run_tournament(["greedy", "random"], matches=4, out="run").matches == 4
     assert "Could not write report.html" in caplog.text
     assert "ZeroDivisionError" in Path("run/run.log").read_text()
@@ -58,7 +58,7 @@ def test_a_failed_report_loses_no_results(monkeypatch, caplog):
 def test_an_old_report_is_not_announced_when_the_new_one_fails(monkeypatch, capsys):
     run_tournament(["greedy", "random"], matches=2, out="run", debug=True)
     Path("run/report.html").write_text("old")
-    monkeypatch.setattr(pages, "write_report", lambda store, path, standings: 1 / 0)
+    monkeypatch.setattr(report, "write_report", lambda store, path, standings: 1 / 0)
     assert main(["resume", "run"]) == 0
     assert "Report:" not in capsys.readouterr().err
 
