@@ -44,11 +44,10 @@ class Frozen:
 
     __slots__ = ()
 
-    def __setattr__(self, name: str, value: object) -> None:
+    def __setattr__(self, name: str, value: object = None) -> None:
         raise AttributeError(f"a {type(self).__name__} is read-only")
 
-    def __delattr__(self, name: str) -> None:
-        raise AttributeError(f"a {type(self).__name__} is read-only")
+    __delattr__ = __setattr__
 
     def _fill(self, **attributes: object) -> None:
         for name, value in attributes.items():
@@ -164,18 +163,14 @@ class Cards(Frozen, Drawable, Set[Card]):
     def from_bits(cls, bits: int) -> "Cards":
         if not isinstance(bits, _INTEGERS) or not 0 <= bits <= deck.DECK:
             raise InputError(f"{quoted(bits)} is not a set of 48 cards")
-        cards = _new(cls)
-        _set_bits(cards, int(bits))
-        return cards
+        return cards_of(int(bits))
 
     @classmethod
     def _from_iterable(cls, cards: Iterable[Any]) -> "Cards":  # type: ignore[override]
         return cls.from_bits(sum({1 << Card(card).index for card in cards}))
 
     def of_month(self, month: int) -> "Cards":
-        if type(month) is not int or not 1 <= month <= 12:
-            month = check_range("month", month, 1, 12)
-        return cards_of(self.bits & deck.month_cards(month))
+        return cards_of(self.bits & deck.month_cards(check_range("month", month, 1, 12)))
 
     def of_kind(self, kind: Kind | str) -> "Cards":
         if not isinstance(kind, str) or kind not in _KIND_BITS:
@@ -193,43 +188,30 @@ class Cards(Frozen, Drawable, Set[Card]):
     def __len__(self) -> int:
         return self.bits.bit_count()
 
-    # With another set of cards, each operator is one on the bits. `Set` handles the rest, and derives `<` and `>`.
+    # Between two `Cards`, each operator is one on the bits. `Set` handles other sets, and derives `<` and `>`.
 
     def __and__(self, other: Set[Any]) -> "Cards":
-        bits = other.bits if type(other) is Cards else _bits_of(other)  # the commonest case is spared a call
-        if bits is None:
+        if type(other) is not Cards:
             return cast(Cards, super().__and__(other))
-        return cards_of(common) if (common := self.bits & bits) else _NO_CARDS
+        return cards_of(common) if (common := self.bits & other.bits) else _NO_CARDS
 
     def __or__(self, other: Set[Any]) -> "Cards":
-        bits = _bits_of(other)
-        return cast(Cards, super().__or__(other)) if bits is None else cards_of(self.bits | bits)
-
-    def __xor__(self, other: Set[Any]) -> "Cards":
-        bits = _bits_of(other)
-        return cast(Cards, super().__xor__(other)) if bits is None else cards_of(self.bits ^ bits)
+        return cards_of(self.bits | other.bits) if type(other) is Cards else cast(Cards, super().__or__(other))
 
     def __sub__(self, other: Set[Any]) -> "Cards":
-        bits = _bits_of(other)
-        return cast(Cards, super().__sub__(other)) if bits is None else cards_of(self.bits & ~bits)
-
-    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__  # type: ignore[assignment]
+        return cards_of(self.bits & ~other.bits) if type(other) is Cards else cast(Cards, super().__sub__(other))
 
     def __le__(self, other: Set[Any]) -> bool:
-        bits = _bits_of(other)
-        return super().__le__(other) if bits is None else not self.bits & ~bits
+        return not self.bits & ~other.bits if type(other) is Cards else super().__le__(other)
 
     def __ge__(self, other: Set[Any]) -> bool:
-        bits = _bits_of(other)
-        return super().__ge__(other) if bits is None else not bits & ~self.bits
+        return not other.bits & ~self.bits if type(other) is Cards else super().__ge__(other)
 
     def __eq__(self, other: object) -> bool:
-        bits = _bits_of(other)
-        return super().__eq__(other) if bits is None else self.bits == bits
+        return self.bits == other.bits if type(other) is Cards else super().__eq__(other)
 
     def isdisjoint(self, other: Iterable[Any]) -> bool:
-        bits = _bits_of(other)
-        return super().isdisjoint(other) if bits is None else not self.bits & bits
+        return not self.bits & other.bits if type(other) is Cards else super().isdisjoint(other)
 
     def __hash__(self) -> int:
         return hash(frozenset(self))
@@ -255,17 +237,3 @@ def cards_of(bits: int) -> Cards:
 
 
 _NO_CARDS = cards_of(0)
-
-
-def _bits_of(cards: object) -> int | None:
-    """The bits of a `Cards`, or of a built-in set that holds only `Card`s; None for anything else."""
-    if type(cards) is Cards:
-        return cards.bits
-    if not isinstance(cards, (set, frozenset)):
-        return None
-    bits = 0
-    for card in cards:
-        if type(card) is not Card:
-            return None
-        bits |= 1 << card.index
-    return bits

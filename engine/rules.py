@@ -31,9 +31,6 @@ class _ReadOnly(Mapping[str, V]):
     def __len__(self) -> int:
         return len(self._items)
 
-    def __hash__(self) -> int:
-        return hash(tuple(self._items.values()))
-
     def __repr__(self) -> str:
         return repr(self._items)
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from koikoi.engine.cards import Cards, CardsLike, cards_of
 from koikoi.engine.core.counting import goal_of, points_of, progress_toward, scoring_yaku
 from koikoi.engine.core.deck import DECK, month_cards
-from koikoi.engine.core.definitions import ANY_MONTH, ROUNDS_MONTH, Yaku
 from koikoi.engine.core.options import plain_options
 from koikoi.engine.core.scoring import LAST_ADDING_CALL, call_factor, payout
 from koikoi.engine.errors import check_range
@@ -124,24 +123,14 @@ def _itemize(pile: int, month: int, called: bool, rules: Rules) -> dict[str, int
     }
 
 
-def _ways(yaku: Yaku, month: int) -> list[tuple[int, int]]:
-    """The sets of cards that make a yaku, its `also` aside, and how many of each it takes."""
-    if yaku.takes == ANY_MONTH:
-        return [(cards, 4) for cards in _MONTHS[1:]]
-    return [(_MONTHS[month], 4)] if yaku.takes == ROUNDS_MONTH else [(yaku.cards, yaku.shape.needs)]
-
-
-def _in_play(rules: Rules) -> list[Yaku]:
-    return [yaku for yaku in rules.definitions if yaku.points and yaku.is_in_pile]
-
-
 @lru_cache(256)
 def _thresholds(month: int, rules: Rules) -> list[tuple[int, int, int]]:
     """How many of which cards a pile needs for any chance of a yaku, and all the cards that then bear on its points."""
+    extras = {yaku.name: yaku.extra_cards for yaku in rules.definitions}
     return [
-        (cards, needs, cards | yaku.also | yaku.extra_cards | yaku.void_with)
-        for yaku in _in_play(rules)
-        for cards, needs in _ways(yaku, month)
+        (cards, goal.needs or 4, cards | goal.also | goal.void_with | extras[name])
+        for name, goal in goals_of(month, rules).items()
+        for cards in ([goal.cards] if goal.needs else _MONTHS[1:])
     ]
 
 

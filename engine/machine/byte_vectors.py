@@ -10,7 +10,7 @@ from numba import types
 from koikoi.engine.machine import processor
 from koikoi.engine.machine.internals import cgutils, compiled_only, primitive
 from koikoi.engine.machine.records import Array
-from koikoi.engine.machine.vectors import VectorType
+from koikoi.engine.machine.vectors import VectorType, conversion
 
 WIDTH, _SHUFFLE = processor.byte_shuffle()
 """The bytes of a vector. Results must not depend on it."""
@@ -90,20 +90,13 @@ def barrier() -> None:
     """
 
 
-def _conversion(instruction: str, element: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(arguments[0], context.get_value_type(signature.return_type))
-
-    return primitive(lambda vector: VectorType(element, WIDTH)(vector), emit)
-
-
-@_conversion("bitcast", types.int8)  # type: ignore[untyped-decorator]
+@conversion("bitcast", types.int8, WIDTH)
 def bytes_of(words: Any, /) -> Bytes:
     """The bytes of `WIDTH // 8` words, lowest first."""
     raise compiled_only()
 
 
-@_conversion("sext", types.int32)  # type: ignore[untyped-decorator]
+@conversion("sext", types.int32)
 def widen(values: Bytes, /) -> Any:
     """Bytes as 32-bit integers."""
     raise compiled_only()

@@ -6,13 +6,14 @@ the same everywhere.
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_cast, models, register_model
 
-from koikoi.engine.machine.internals import cgutils, compiled_only, primitive, register_builtin
+from koikoi.engine.machine.internals import Function, cgutils, compiled_only, primitive, register_builtin
 
 Number = TypeVar("Number", int, float)
 
@@ -260,31 +261,28 @@ def square_root(vector: Any, /) -> Any:
     raise compiled_only()
 
 
-def _emit_float_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+def conversion(instruction: str, element: Any, count: int = 0) -> Callable[[Function], Function]:
+    """A primitive that casts a vector to one of `element`, with `count` lanes or as many as it had."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(arguments[0], context.get_value_type(signature.return_type))
+
+    return primitive(lambda vector: VectorType(element, count or vector.count)(vector), emit)
 
 
-@primitive(lambda vector: shaped_like(types.int32, vector)(vector), _emit_float_bits)
+@conversion("bitcast", types.int32)
 def float_bits(vector: Any, /) -> Any:
     """The bits of 32-bit floats, as integers."""
     raise compiled_only()
 
 
-def _emit_as_floats(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.sitofp(arguments[0], context.get_value_type(signature.return_type))
-
-
-@primitive(lambda vector: shaped_like(types.float32, vector)(vector), _emit_as_floats)
+@conversion("sitofp", types.float32)
 def as_floats(vector: Any, /) -> Any:
     """A vector of signed integers as one of 32-bit floats."""
     raise compiled_only()
 
 
-def _emit_as_integers(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.fptosi(arguments[0], context.get_value_type(signature.return_type))
-
-
-@primitive(lambda vector: shaped_like(types.int32, vector)(vector), _emit_as_integers)
+@conversion("fptosi", types.int32)
 def as_integers(vector: Any, /) -> Any:
     """A vector of floats as one of 32-bit integers, rounded toward zero."""
     raise compiled_only()

@@ -25,7 +25,7 @@ from tests.engine.compare import (
 
 @pytest.mark.parametrize("name", reference.PRESETS)
 def test_presets(name):
-    assert Rules.preset(name).to_dict() == reference.PRESETS[name]
+    assert Rules.preset(name).to_dict() == Rules().to_dict() | reference.PRESETS[name]
 
 
 @examples(200)
