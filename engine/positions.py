@@ -29,11 +29,11 @@ from koikoi.engine.core.state import (
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
 from koikoi.engine.core.views import hidden_count, may_hold
 from koikoi.engine.errors import InputError, check_flag, check_range, quoted, unknown
+from koikoi.engine.layouts import MAX_SCORE, MAX_TOTAL, Layout, build_state, require, require_distinct
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.notation import CARD_SETS, PHASE_NAMES, Move, Position, read_history, write_history
 from koikoi.engine.public_facts import ENDINGS
 from koikoi.engine.rules import Rules
-from koikoi.engine.setups import MAX_SCORE, MAX_TOTAL, Setup, build_state, require, require_distinct
 from koikoi.engine.yaku import MAX_CALLS
 
 _RANGES = {
@@ -91,7 +91,7 @@ def build_view(position: Position, rules: Rules) -> tuple[State, int, int]:
     if moves and moves[0].phase == KEEP_OR_LEAVE:
         raise InputError(f"a history cannot begin with {moves[0]}: put the card that was drawn before it")
     require(moves or phase not in ("stopped", "exhausted"), f"a round that is {phase} needs its history")
-    view = build_state(_taken_back(_setup_of(given, rules), moves, phase), rules)
+    view = build_state(_taken_back(_layout_of(given, rules), moves, phase), rules)
     if rules.field_multiplier and (view.turn or view.phase != PLAY):  # the field as it was dealt is not known
         view.multiplier = given.get("multiplier", view.multiplier)
     legal = _replay(view, moves, options_of(rules))
@@ -136,7 +136,7 @@ def _check_cards(given: Mapping[str, Any], rules: Rules) -> None:
         require(matches == 2, f"a pick takes two matches, and the field has {matches} for {pending}")
 
 
-def _setup_of(given: Mapping[str, Any], rules: Rules) -> Setup:
+def _layout_of(given: Mapping[str, Any], rules: Rules) -> Layout:
     """The position as it is given. Calls that are left out count as none, until the history is taken back."""
     seat = given["seat"]
 
@@ -146,7 +146,7 @@ def _setup_of(given: Mapping[str, Any], rules: Rules) -> Setup:
     def both(name: str, default: object = None) -> list[Any]:
         return by_seat(given.get(name, default), given.get(f"opponent_{name}", default))
 
-    return Setup(
+    return Layout(
         names=by_seat("the player", "the opponent"),
         hands=by_seat(given["hand"], given["opponent_shown"]),
         hand_sizes=by_seat(len(given["hand"]), given.get("opponent_hand_size")),
@@ -164,7 +164,7 @@ def _setup_of(given: Mapping[str, Any], rules: Rules) -> Setup:
     )
 
 
-def _taken_back(now: Setup, moves: Sequence[Move], phase: str) -> Setup:
+def _taken_back(now: Layout, moves: Sequence[Move], phase: str) -> Layout:
     """The round as it stood before `moves`."""
     hands, sizes, shown, piles, calls, called_on = (
         list[Any](each) for each in (now.hands, now.hand_sizes, now.shown, now.piles, now.calls, now.called_on)

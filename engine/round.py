@@ -9,12 +9,12 @@ from koikoi.engine.core import fields
 from koikoi.engine.core.entries import apply_in, deal_state, decision_in, packed_options, stock_order
 from koikoi.engine.core.state import DRAW, State
 from koikoi.engine.errors import InputError, check_range, quoted
+from koikoi.engine.layouts import MAX_SCORE, MAX_TOTAL, Layout, build_state, require_distinct
 from koikoi.engine.observation import Observation, require_legal, seen_by
 from koikoi.engine.public_facts import PublicFacts
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import choose_seed, derive_key
-from koikoi.engine.setups import MAX_SCORE, MAX_TOTAL, Setup, build_state, require_distinct
 from koikoi.engine.yaku import MAX_CALLS, listed_yaku
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ class Round(PublicFacts):
         dealer, scores = check_range("dealer", dealer, 0, 1), [loaded.start_points] * 2 if score is None else score
         if player is None:
             player = dealer if len(held[dealer]) >= len(held[1 - dealer]) else 1 - dealer
-        setup = Setup(
+        layout = Layout(
             names=("seat 0", "seat 1"),
             hands=held,
             hand_sizes=[len(hand) for hand in held],
@@ -91,7 +91,7 @@ class Round(PublicFacts):
             dealers=[dealer],
             player=check_range("player", player, 0, 1),
         )
-        state = build_state(setup, loaded)
+        state = build_state(layout, loaded)
         below = [card for card in Cards.from_bits(state.stock) if card not in top]
         return round_of(state, [card.index for card in top + below], loaded)
 

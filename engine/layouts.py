@@ -20,7 +20,7 @@ MAX_TOTAL = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setup:
+class Layout:
     """Sequences are indexed by seat. What is None is worked out, and cards that lie nowhere are in the stock."""
 
     names: Sequence[str]
@@ -55,12 +55,12 @@ def require_distinct(places: Mapping[str, Cards], when: str = "") -> None:
             require(seen.setdefault(card, place) == place, f"{when}{card} is in {seen[card]} and in {place}")
 
 
-def build_state(setup: Setup, rules: Rules) -> State:
-    """The state that `setup` describes. Its cards must be distinct."""
-    options, field, hands = plain_options(rules), setup.field.bits, [hand.bits for hand in setup.hands]
-    dealer, turn, sizes = _count_turns(setup, rules)
-    is_fresh = turn == 0 and setup.phase == PLAY and not any(setup.piles)
-    if not (is_fresh and len(setup.field) == HAND_SIZE and is_lucky_field(field, options)):
+def build_state(layout: Layout, rules: Rules) -> State:
+    """The state that `layout` describes. Its cards must be distinct."""
+    options, field, hands = plain_options(rules), layout.field.bits, [hand.bits for hand in layout.hands]
+    dealer, turn, sizes = _count_turns(layout, rules)
+    is_fresh = turn == 0 and layout.phase == PLAY and not any(layout.piles)
+    if not (is_fresh and len(layout.field) == HAND_SIZE and is_lucky_field(field, options)):
         whole = Cards.from_bits(whole_months(field) * 15 >> 2)
         require(not whole, f"the field never has all four cards of a month, as it has {whole}")
         rules = rules.replace(lucky_field=0) if rules.lucky_field else rules  # only a dealt field is lucky
@@ -69,56 +69,60 @@ def build_state(setup: Setup, rules: Rules) -> State:
         void = "this field" if is_void_field(field, options) else "such a hand"
         require(not is_void_deal(hands[0], hands[1], field, options), f"{void} would be dealt again")
     else:
-        for dealt in (hand - shown for hand, shown in zip(setup.hands, setup.shown, strict=True)):
+        for dealt in (hand - shown for hand, shown in zip(layout.hands, layout.shown, strict=True)):
             require(not prevents_play(dealt.bits, options), f"a lucky hand is never played, and {dealt} is one")
 
     state = new(State)
-    state.score = setup.score
+    state.score = layout.score
     first, second = hands if is_fresh else (0, 0)  # only a fresh deal can be lucky
-    lay_out_state(state, first, second, field, setup.month, dealer, options_of(rules))
-    state.hand, state.hand_size, state.pile = hands, sizes, [pile.bits for pile in setup.piles]
+    lay_out_state(state, first, second, field, layout.month, dealer, options_of(rules))
+    state.hand, state.hand_size, state.pile = hands, sizes, [pile.bits for pile in layout.piles]
     state.stock = DECK ^ field ^ sum(hands) ^ sum(state.pile)
-    state.calls, state.banked = setup.calls, [_banked(setup, seat, rules) for seat in range(2)]
+    state.calls, state.banked = layout.calls, [_banked(layout, seat, rules) for seat in range(2)]
     if not is_fresh:
-        state.shown = [cards.bits for cards in setup.shown]
-        state.player, state.turn, state.phase = setup.player, turn, setup.phase
-    _check_calls(setup, sizes, turn, options)
+        state.shown = [cards.bits for cards in layout.shown]
+        state.player, state.turn, state.phase = layout.player, turn, layout.phase
+    _check_calls(layout, sizes, turn, options)
     return state
 
 
-def _count_turns(setup: Setup, rules: Rules) -> tuple[int, int, list[int]]:
+def _count_turns(layout: Layout, rules: Rules) -> tuple[int, int, list[int]]:
     """The dealer, the number of turns completed and the hands' sizes. Kept cards hide turns: take the fewest."""
-    for name, size in zip(setup.names, setup.hand_sizes, strict=True):
+    for name, size in zip(layout.names, layout.hand_sizes, strict=True):
         require((size or 0) <= HAND_SIZE, f"a hand has at most {HAND_SIZE} cards, but {name} has {size}")
-    has_played, has_drawn, face_up = setup.phase > PLAY, setup.phase > DRAW, sum(map(len, [setup.field, *setup.piles]))
+    has_played, has_drawn, face_up = (
+        layout.phase > PLAY,
+        layout.phase > DRAW,
+        sum(map(len, [layout.field, *layout.piles])),
+    )
     fitting = []
-    for dealer in setup.dealers:
-        for turn in range(setup.player ^ dealer, STOCK_SIZE, 2):
+    for dealer in layout.dealers:
+        for turn in range(layout.player ^ dealer, STOCK_SIZE, 2):
             unplayed = [HAND_SIZE - (turn + has_played + (seat == dealer)) // 2 for seat in range(2)]
-            fewest = [min(max(unplayed[seat], 0) + len(setup.shown[seat]), HAND_SIZE) for seat in range(2)]
-            sizes = [fewest[seat] if size is None else size for seat, size in enumerate(setup.hand_sizes)]
+            fewest = [min(max(unplayed[seat], 0) + len(layout.shown[seat]), HAND_SIZE) for seat in range(2)]
+            sizes = [fewest[seat] if size is None else size for seat, size in enumerate(layout.hand_sizes)]
             fits = min(sizes[0] - unplayed[0], sizes[1] - unplayed[1]) >= 0 if rules.blind_match else sizes == unplayed
-            if fits and setup.turn in (None, turn):
+            if fits and layout.turn in (None, turn):
                 spare = 48 - face_up - sum(sizes) - (STOCK_SIZE - turn - has_drawn)
                 fitting.append((spare, dealer, turn, sizes))
-    mover, when = setup.names[setup.player], "" if setup.turn is None else f" after {setup.turn} turns"
-    held = " and ".join(f"{setup.names[seat]} has {size}" for seat, size in enumerate(setup.hand_sizes) if size)
+    mover, when = layout.names[layout.player], "" if layout.turn is None else f" after {layout.turn} turns"
+    held = " and ".join(f"{layout.names[seat]} has {size}" for seat, size in enumerate(layout.hand_sizes) if size)
     require(fitting, f"the dealer moves first, so {mover} cannot be to move{when} while {held or 'nobody has'} cards")
     # Cards that do not matter may be left out, but a real position has none to spare.
     spare, dealer, turn, sizes = min(fitting, key=lambda each: (each[0] != 0, each[0] < 0))
-    require(sizes[setup.player] or has_played, f"{mover} is to move, but has no card")
+    require(sizes[layout.player] or has_played, f"{mover} is to move, but has no card")
     require(spare >= 0, f"the field and the piles have {face_up} cards, but at most {face_up + spare} can be out")
-    for name, hand, size in zip(setup.names, setup.hands, sizes, strict=True):
+    for name, hand, size in zip(layout.names, layout.hands, sizes, strict=True):
         require(len(hand) <= size, f"{name} has only {size} cards, which cannot be {hand}")
     return dealer, turn, sizes
 
 
-def _banked(setup: Setup, seat: int, rules: Rules) -> int:
+def _banked(layout: Layout, seat: int, rules: Rules) -> int:
     """A seat's yaku total at its last call."""
-    name, pile, calls, given = setup.names[seat], setup.piles[seat].bits, setup.calls[seat], setup.called_on[seat]
-    month = month_cards(setup.month)
+    name, pile, calls, given = layout.names[seat], layout.piles[seat].bits, layout.calls[seat], layout.called_on[seat]
+    month = month_cards(layout.month)
     total = yaku_total(pile, month, calls, plain_options(rules))
-    phase = setup.phase if seat == setup.player else PLAY  # in mid-turn, a total may have risen since the last call
+    phase = layout.phase if seat == layout.player else PLAY  # in mid-turn, a total may have risen since the last call
     require(calls or not total or phase != PLAY, f"{name} has a yaku, so must have called koi-koi: give the calls")
     require(total or phase != STOP_OR_CALL, f"{name} has no yaku to stop on")
     if not calls:
@@ -133,10 +137,10 @@ def _banked(setup: Setup, seat: int, rules: Rules) -> int:
     return banked
 
 
-def _check_calls(setup: Setup, sizes: Sequence[int], turn: int, rules: Options) -> None:
-    calls, me = setup.calls, setup.player
+def _check_calls(layout: Layout, sizes: Sequence[int], turn: int, rules: Options) -> None:
+    calls, me = layout.calls, layout.player
     used = sum(calls) if rules.koikoi_shared else max(calls)
     require(used <= rules.koikoi_limit, f"there are {used} calls, and koikoi_limit allows {rules.koikoi_limit}")
-    if setup.phase == STOP_OR_CALL:
+    if layout.phase == STOP_OR_CALL:
         asked = may_call(calls[me], calls[1 - me], sizes[me], sizes[1 - me], turn, rules)
-        require(asked, f"{setup.names[me]} has no call left, or no later turn, and so stops without being asked")
+        require(asked, f"{layout.names[me]} has no call left, or no later turn, and so stops without being asked")
