@@ -14,7 +14,7 @@ from koikoi.strategies.players.parameters import parameters_of
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.strategies.players.syntax import split_name, split_parameters
-from koikoi.tournament.store.records import MatchRecord, moves_of, open_source, to_line, write_record
+from koikoi.tournament.store.records import MatchRecord, iter_matches, moves_of, to_line, write_record
 from koikoi.tournament.store.records.files import written_matches
 
 HUMAN_NAME = "human"
@@ -59,8 +59,7 @@ def parse_opponent(player: str) -> PlayerSpec:
 
 def reopen(path: Path, player: str | None) -> tuple[Match, PlayerSpec]:
     """The match that `MatchFile` left in a file, and its opponent: `player`, or else the one that the file names."""
-    with open_source(path) as source:
-        records = list(islice(source, 2))
+    records = list(islice(iter_matches(path), 2))
     match = _replayed(records[0]) if path.is_file() and len(records) == 1 else None
     if match is None:
         raise InputError(f"{path} was not saved by koikoi play, so it cannot be resumed; koikoi replay shows it")

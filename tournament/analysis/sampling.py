@@ -14,7 +14,7 @@ from koikoi.engine.errors import InputError, unknown
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.encoding import FORFEIT_LEAD
 from koikoi.tournament.store.records import MatchRecord, StoredRecords
-from koikoi.tournament.store.records.sources import FileRecords, is_run, rebuilt
+from koikoi.tournament.store.records.sources import FileRecords, is_run
 
 _Candidate = tuple[tuple[str, str], Callable[[], MatchRecord]]
 
@@ -58,4 +58,4 @@ def _in_run(store: Store) -> Iterator[_Candidate]:
 def _in_files(source: Path) -> Iterator[_Candidate]:
     for written in FileRecords(source).numbered():
         if not written.is_forfeited:
-            yield written.document.players, partial(rebuilt, written)
+            yield written.document.players, written.record

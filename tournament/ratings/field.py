@@ -7,7 +7,6 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from koikoi.engine.errors import unknown
 from koikoi.tournament.ratings.bradley_terry import BradleyTerry
 from koikoi.tournament.ratings.control_variates import NO_CORRECTION, Correction
 from koikoi.tournament.ratings.pairing import PairingRating, rate_pairing
@@ -121,7 +120,7 @@ class _Ranking:
         groups = self.model.groups
         sizes = np.bincount(groups)
         has_results = sizes[groups] > 1
-        self.anchor = anchor if anchor is not None and has_results[_number(anchor, self.names)] else None
+        self.anchor = anchor if anchor is not None and has_results[self.names.index(anchor)] else None
         if self.anchor is None:
             zero = (groups == sizes.argmax()) & self.model.kept
         else:
@@ -186,17 +185,10 @@ class _Ranking:
 
 
 def _fit(pairings: Pairings, left_out: Collection[str]) -> BradleyTerry:
-    kept = np.ones(len(pairings.players), bool)
-    kept[[_number(name, pairings.players) for name in left_out]] = False
+    kept = np.array([name not in left_out for name in pairings.players])
     if not pairings.pairs[kept[pairings.first] & kept[pairings.second]].any():
         kept[:] = True
     return BradleyTerry(pairings, kept)
-
-
-def _number(name: str, players: Sequence[str]) -> int:
-    if name not in players:
-        raise unknown("player", name, players)
-    return players.index(name)
 
 
 def _round_up(matches: float) -> int:

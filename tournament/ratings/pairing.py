@@ -7,7 +7,6 @@ from statistics import NormalDist
 
 import numpy as np
 
-from koikoi.engine.errors import InputError
 from koikoi.tournament.ratings.control_variates import NO_CORRECTION, Correction
 from koikoi.tournament.ratings.scale import NORMALIZED_ELO_PER_SIGMA, UNKNOWN_MARGIN, Z95, Floats, Ints, doubt, elo_of
 
@@ -17,46 +16,33 @@ LEAST_POINTS = 0.0125
 
 @dataclass(frozen=True)
 class PairingRating:
-    """The first player's figures. Intervals and margins are 95 %; `los` is from 0 to 1."""
+    """The first player's figures. The interval is 95 %; `los` is from 0 to 1."""
 
     elo: float
     elo_low: float
     elo_high: float
     normalized_elo: float
-    normalized_margin: float
     los: float
 
 
 def rate_pairing(counts: Sequence[int], correction: Correction = NO_CORRECTION) -> PairingRating:
     """Rate five counts of pairs, or three of single matches (losses, draws, wins): the worst result first."""
-    bins = checked_counts(counts)
-    matches = int(bins.sum()) * matches_per_result(counts)
+    bins, matches_per_result = np.array(counts, np.int64), len(counts) // 2
+    matches = int(bins.sum()) * matches_per_result
     if matches == 0:
-        return PairingRating(0.0, -UNKNOWN_MARGIN, UNKNOWN_MARGIN, 0.0, UNKNOWN_MARGIN, 0.5)
+        return PairingRating(0.0, -UNKNOWN_MARGIN, UNKNOWN_MARGIN, 0.0, 0.5)
     score, variance, size = map(float, cautious_moments(bins, correction))
     error = math.sqrt(variance / size)
     edge = LEAST_POINTS / (matches + 1)
-    match_sigma = math.sqrt(variance * matches_per_result(counts))
+    match_sigma = math.sqrt(variance * matches_per_result)
     points = float(bins @ np.linspace(0, 1, len(bins))) + correction.total
     return PairingRating(
         elo=elo_of(finite_score(points / int(bins.sum()), matches)),
         elo_low=elo_of(max(score - Z95 * error, edge)),
         elo_high=elo_of(min(score + Z95 * error, 1 - edge)),
         normalized_elo=(score - 0.5) / match_sigma * NORMALIZED_ELO_PER_SIGMA,
-        normalized_margin=Z95 / math.sqrt(matches) * NORMALIZED_ELO_PER_SIGMA,
         los=NormalDist().cdf((score - 0.5) / error),
     )
-
-
-def checked_counts(counts: Sequence[int]) -> Ints:
-    bins = np.asarray(counts)
-    if bins.shape not in ((3,), (5,)) or bins.dtype.kind not in "iu" or bins.min() < 0:
-        raise InputError("counts must be five whole numbers (pairs) or three (matches), none negative")
-    return bins.astype(np.int64)
-
-
-def matches_per_result(counts: Sequence[float]) -> int:
-    return len(counts) // 2
 
 
 def finite_score(score: float, matches: int) -> float:

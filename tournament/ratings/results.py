@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from koikoi.engine.errors import InputError, unknown
 from koikoi.tournament.ratings.scale import Floats, Ints
 
 # By pair index: the half-points, 0 to 4, that the first-named player took from the pair's two matches.
@@ -21,21 +20,9 @@ BLOCK_CELLS = 1 << 17
 def pentanomial(results: PairResults) -> tuple[int, ...]:
     """How many of the pairs that were played gave 0, 1, 2, 3 and 4 half-points."""
     counts = np.zeros(256, np.int64)
-    for start in range(0, len(_checked(results)), BLOCK_CELLS):
+    for start in range(0, len(results), BLOCK_CELLS):
         counts += np.bincount(results[start : start + BLOCK_CELLS], minlength=256)
-    _check_total(counts[:5].sum() + counts[NOT_PLAYED], len(results))
     return tuple(counts[:5].tolist())
-
-
-def _checked(results: PairResults) -> PairResults:
-    if not isinstance(results, np.ndarray) or results.dtype != np.uint8 or results.ndim != 1:
-        raise InputError("pair results must be a one-dimensional array of uint8")
-    return results
-
-
-def _check_total(valid: int, total: int) -> None:
-    if valid != total:
-        raise InputError(f"a pair's result must be 0 to 4 half-points, or {NOT_PLAYED} if it was not played")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +44,10 @@ class Pairings:
         shifts: Mapping[tuple[str, str], Floats] | None = None,
     ) -> Self:
         number = {name: index for index, name in enumerate(players)}
-        if not players or len(number) != len(players):
-            raise InputError("ratings need at least one player, and a different name for each")
-        for one, other in results:
-            for name in (one, other):
-                if name not in number:
-                    raise unknown("player", name, players)
-            if (other, one) in results:
-                raise InputError(f"{one!r} against {other!r}: list a pairing once, with two different players")
         keys = sorted(results)  # so that not even rounding depends on the order given
         first, second = (np.array([number[key[side]] for key in keys], np.int64) for side in (0, 1))
-        checked = tuple(_checked(results[key]) for key in keys)
-        return cls(tuple(players), first, second, checked, tuple(shifts[key] for key in keys) if shifts else ())
+        ordered = tuple(results[key] for key in keys)
+        return cls(tuple(players), first, second, ordered, tuple(shifts[key] for key in keys) if shifts else ())
 
     def head(self, deals: int) -> Self:
         """The results of the first `deals` pair indices alone."""
@@ -80,9 +59,7 @@ class Pairings:
         """A row of pentanomial counts for each pairing."""
         counts = np.zeros((len(self.results), 5), np.int64)
         for rows, block in self._blocks():
-            found = np.stack([np.count_nonzero(block == value, axis=1) for value in range(5)], axis=1)
-            _check_total(found.sum() + np.count_nonzero(block == NOT_PLAYED), block.size)
-            counts[rows] += found
+            counts[rows] += np.stack([np.count_nonzero(block == value, axis=1) for value in range(5)], axis=1)
         return counts
 
     @cached_property

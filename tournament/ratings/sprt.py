@@ -9,7 +9,7 @@ import numpy as np
 
 from koikoi.engine.errors import InputError
 from koikoi.tournament.ratings.control_variates import NO_CORRECTION, Correction, PairLuck, luck_shifts
-from koikoi.tournament.ratings.pairing import cautious_moments, checked_counts
+from koikoi.tournament.ratings.pairing import cautious_moments
 from koikoi.tournament.ratings.results import PairResults, pentanomial
 from koikoi.tournament.ratings.scale import doubt, score_of
 
@@ -79,14 +79,13 @@ class Sprt:
 
     def llr(self, counts: Sequence[int]) -> float:
         """The log-likelihood ratio of H1 to H0, for five counts of pairs or three of matches, worst first."""
-        bins = checked_counts(counts).tolist()
-        if not any(bins):
+        if not any(counts):
             return 0.0
         elo0, elo1 = self.elo0, self.elo1
-        if bins[len(bins) // 2] == sum(bins) and elo0 < 0 < elo1:
+        if counts[len(counts) // 2] == sum(counts) and elo0 < 0 < elo1:
             # Identical players would sit between the hypotheses for ever. Let the nearer one stand for them.
             elo0, elo1 = (0, elo1) if -elo0 <= elo1 else (elo0, 0)
-        regular = [count or EMPTY_BIN for count in bins]
+        regular = [count or EMPTY_BIN for count in counts]
         return _log_likelihood(regular, elo1) - _log_likelihood(regular, elo0)
 
     def advance(self, results: PairResults, state: SprtState | None = None, luck: PairLuck | None = None) -> SprtState:

@@ -30,7 +30,7 @@ from koikoi.tournament.hosting.matches import MatchRange
 from koikoi.tournament.hosting.resources import cpu_count
 from koikoi.tournament.running.folders import homes_in
 from koikoi.tournament.running.jobs import host_config
-from koikoi.tournament.tuning.parameters import Choice
+from koikoi.tournament.tuning.plan import Choice
 
 DECLARE = "Declare it in extra_files, then start a new run or enter the bot with --replace"
 

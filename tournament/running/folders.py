@@ -1,5 +1,6 @@
-"""What a run's folder holds besides the store: copies of the bots, a rules file, the report."""
+"""What a run's folder holds besides the store: copies of the bots, a rules file, the report; and how to repeat it."""
 
+import dataclasses
 import os
 import re
 import time
@@ -11,7 +12,11 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import rules_text
-from koikoi.tournament.config.options import Folder
+from koikoi.engine.text import command_line
+from koikoi.strategies.players.spec import Form
+from koikoi.tournament.config.declaring import Option, declared, spelt
+from koikoi.tournament.config.describing import fixed_options
+from koikoi.tournament.config.options import DuelOptions, Folder, TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store.database import refuse_existing
 
@@ -62,15 +67,40 @@ def homes_in(folder: Path, config: RunConfig) -> list[Path]:
     return [folder.resolve() / COPIES / os.fsdecode(name.encode()) for name in names]  # UTF-8 in any locale
 
 
-def rules_argument(folder: Path, rules: Rules) -> str:
-    """What `--rules` takes to give these rules, but for their months. Other than a preset, `keep_rules` writes it."""
-    return rules.nearest_preset() if _is_preset(rules) else str(folder / RULES_FILE)
-
-
 def keep_rules(folder: Path, rules: Rules) -> None:
+    """Write the file that the run's command names, unless a preset will do."""
     if not _is_preset(rules):
         write_text(folder / RULES_FILE, rules_text(rules))
 
 
 def _is_preset(rules: Rules) -> bool:
     return rules.changes_from(Rules.preset(rules.nearest_preset())).keys() <= {"months"}
+
+
+def with_command(run: RunConfig, folder: Path) -> RunConfig:
+    """The configuration, with the command line that repeats it in one go. None does after a retirement."""
+    if run.retirements:
+        return dataclasses.replace(run, command="")
+    rules = run.rules.nearest_preset() if _is_preset(run.rules) else folder / RULES_FILE
+    words = [*_what_to_play(run), "--rules", rules, "--months", run.rules.months]
+    options = declared(DuelOptions if run.sprt else TournamentOptions)
+    for name, value in fixed_options(run).items():
+        words += _flag(options[name], value)
+    return dataclasses.replace(run, command=command_line(*words))
+
+
+def _flag(option: Option, value: object) -> list[str]:
+    if value is option.unset or value == option.default:
+        return []
+    if value is True:
+        return [option.flag]
+    return [f"{option.flag}={text}"] if (text := spelt(value)).startswith("-") else [option.flag, text]
+
+
+def _what_to_play(run: RunConfig) -> list[object]:
+    players = [spec.argument for spec in run.players]
+    if not (plan := run.tuning):
+        return ["duel" if run.sprt else "tournament", *players, "--matches", 2 * run.pairs]
+    player = plan.template if run.players[1].form == Form.COMMAND else run.players[1].text
+    against = ["--against", players[2]] if plan.has_opponent else []
+    return ["tune", player, "--param", *plan.parameters, *against, "--matches", plan.budget]

@@ -26,9 +26,8 @@ from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor, ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
-from koikoi.tournament.running.commands import with_command
 from koikoi.tournament.running.copies import copying, is_tried, review
-from koikoi.tournament.running.folders import path_of
+from koikoi.tournament.running.folders import path_of, with_command
 from koikoi.tournament.running.guard import GuardedExecutor
 from koikoi.tournament.running.jobs import build_environments, host_config
 from koikoi.tournament.running.logs import LOG_FILE, Printed, RunLog

@@ -1,20 +1,8 @@
-"""The SQLite store of a run. docs/formats.md gives its layout."""
+"""The SQLite store of a run. schema.py gives its tables."""
 
 from koikoi.tournament.store.batch import Batch, Forfeit
-from koikoi.tournament.store.database import STORE_FILE, StoreError
-from koikoi.tournament.store.public import PublicStore
-from koikoi.tournament.store.reader import kept_pairs
-from koikoi.tournament.store.rows import Matches, Withdrawal
-from koikoi.tournament.store.store import Store
+from koikoi.tournament.store.database import STORE_FILE
+from koikoi.tournament.store.reader import Matches, Withdrawal, kept_pairs
+from koikoi.tournament.store.store import PublicStore, Store
 
-__all__ = [
-    "STORE_FILE",
-    "Batch",
-    "Forfeit",
-    "Matches",
-    "PublicStore",
-    "Store",
-    "StoreError",
-    "Withdrawal",
-    "kept_pairs",
-]
+__all__ = ["STORE_FILE", "Batch", "Forfeit", "Matches", "PublicStore", "Store", "Withdrawal", "kept_pairs"]

@@ -48,7 +48,10 @@ def checksum(pairing: int, first_pair: int, data: bytes) -> int:
 
 
 def encode_play(results: Array) -> bytes:
-    """A byte that gives the width of round points; a column for each field; then each match's moves."""
+    """A byte that gives the width of round points; a column for each field; then each match's moves, in whole bytes.
+
+    A decision is its rank among the legal actions, in as few bits as their number needs.
+    """
     width = np.min_scalar_type(results["points"].max()).itemsize
     columns = [results[name].astype(code).tobytes() for name, code, _ in _columns(width)]
     used = _used_bytes(results)

@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 
-VERSION = 2
+VERSION = 2  # version 1 has no `checksums`, and its `styles` are lists
 
 # The leads come before the play, so that a report reads the start of each row and no more.
 _FIRST_TABLES = {

@@ -1,13 +1,15 @@
-"""Opening a run, and writing to it."""
+"""Opening a run, to write to it or to show it."""
 
+import dataclasses
 import hashlib
 import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
+from koikoi.engine.errors import InputError
 from koikoi.engine.files import lock
 from koikoi.engine.table import Replayer
 from koikoi.engine.text import clipped, printable
@@ -15,9 +17,8 @@ from koikoi.tournament.config.lineup import RETIRED, Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Batch, Forfeit
-from koikoi.tournament.store.database import STORE_FILE, StoreError
-from koikoi.tournament.store.reader import Reader
-from koikoi.tournament.store.rows import Withdrawal
+from koikoi.tournament.store.database import STORE_FILE
+from koikoi.tournament.store.reader import Reader, Withdrawal
 from koikoi.tournament.store.styles import encode_styles
 from koikoi.tournament.tuning import Trial
 
@@ -49,7 +50,7 @@ class Store(Reader):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise StoreError(f"cannot make the folder {folder}: {error.strerror}") from None
+            raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
         database.refuse_existing(path.parent)
         with _lock(path.parent) as resources:
             database.refuse_existing(path.parent)
@@ -163,3 +164,36 @@ def _lock(folder: Path) -> ExitStack:
 def _storable(text: str) -> str:
     """SQLite refuses lone surrogates, which a file's name or a bot's error may hold."""
     return text.encode(errors="backslashreplace").decode()
+
+
+class PublicStore(Store):
+    """A run as entrants may see it, to read only. Every view reads the store, so what is withheld here reaches none."""
+
+    def __init__(self, path: Path, resources: ExitStack, *, write: bool) -> None:
+        super().__init__(path, resources, write=write)
+        self.folder, self.config = Path("RUN"), _without_paths(self.config)
+        self.withdrawals = {  # a reason ends with the name of an exception, which a bot chooses
+            player: dataclasses.replace(each, reason=each.reason.partition(" (")[0])
+            for player, each in self.withdrawals.items()
+        }
+
+    @property
+    def shown_seed(self) -> None:
+        return None
+
+    def _forfeits(self, span: Span) -> Iterator[Forfeit]:
+        for each in super()._forfeits(span):
+            yield dataclasses.replace(each, reason=each.reason.partition(":")[0], detail="", command="")
+
+
+def _without_paths(config: RunConfig) -> RunConfig:
+    """A player that is named as it was typed, with a path, is known by its first word and its number."""
+    entered = [spec.name for spec in config.players]
+    names = [
+        f"{PureWindowsPath(spec.name.split(':')[0]).name} #{entered.index(spec.name) + 1}"
+        if spec.name_is_typed and {"/", "\\"} & set(spec.name)
+        else spec.name
+        for spec in config.players
+    ]
+    players = tuple(dataclasses.replace(spec, name=name) for spec, name in zip(config.players, names, strict=True))
+    return dataclasses.replace(config, players=players, command="", tuning=None)

@@ -9,8 +9,7 @@ from typing import TypeAlias
 from koikoi.engine.errors import InputError, quoted, unknown
 from koikoi.strategies.players.parameters import REQUIRED, Parameter, spell
 from koikoi.strategies.players.spec import Form, PlayerSpec
-from koikoi.tournament.tuning.parameters import Choice, Number
-from koikoi.tournament.tuning.plan import TuningPlan, plain_name
+from koikoi.tournament.tuning.plan import Choice, Number, TuningPlan, plain_name
 
 Ranges: TypeAlias = Mapping[str, str | tuple[float, float] | list[object]] | Iterable[str]
 """By name, a range as (low, high) or a list of choices; or each as `--param` takes it."""

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from koikoi.engine.seeds import derive_key
-from koikoi.tournament.tuning.parameters import Choice, Number, Probe, Values
-from koikoi.tournament.tuning.plan import TuningPlan
+from koikoi.tournament.tuning.plan import Choice, Number, Probe, TuningPlan, Values
 
 Place = NDArray[np.float64]
 

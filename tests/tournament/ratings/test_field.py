@@ -5,7 +5,6 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from koikoi.engine.errors import InputError
 from koikoi.tournament.ratings import pentanomial, rate_field, rate_pairing, rating_history
 from tests.tournament.ratings.simulate import constant, play, round_robin
 
@@ -157,20 +156,3 @@ def test_memory_does_not_grow_with_the_run(results):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12e6  # one copy of the results as floats would take 48 MB
-
-
-@pytest.mark.parametrize(
-    ("players", "given", "options", "message"),
-    [
-        ("aa", {}, {}, "different name"),
-        ("ab", {}, {"anchor": "x"}, "unknown player 'x'"),
-        ("ab", {}, {"left_out": ["x"]}, "unknown player 'x'"),
-        ("ab", {("a", "x"): constant(2, 1)}, {}, "unknown player 'x'"),
-        ("ab", {("a", "a"): constant(2, 1)}, {}, "two different players"),
-        ("ab", {("a", "b"): constant(5, 1)}, {}, "0 to 4"),
-        ("ab", {("a", "b"): np.zeros(3)}, {}, "uint8"),
-    ],
-)
-def test_bad_input(players, given, options, message):
-    with pytest.raises(InputError, match=message):
-        rate_field(players, given, **options)

@@ -2,14 +2,13 @@
 
 from koikoi.tournament.store.records.jsonl import to_line, write_record
 from koikoi.tournament.store.records.record import Decision, Forfeited, MatchRecord, moves_of
-from koikoi.tournament.store.records.sources import Source, iter_matches, load_match, open_source
+from koikoi.tournament.store.records.sources import iter_matches, load_match, open_source
 from koikoi.tournament.store.records.stored import StoredRecords
 
 __all__ = [
     "Decision",
     "Forfeited",
     "MatchRecord",
-    "Source",
     "StoredRecords",
     "iter_matches",
     "load_match",

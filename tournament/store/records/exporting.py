@@ -18,10 +18,9 @@ from koikoi.engine.files import replacing
 from koikoi.engine.tracing import encode_steps
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.database import refuse_overwriting
-from koikoi.tournament.store.records.decisions import decisions_of
 from koikoi.tournament.store.records.jsonl import to_line
 from koikoi.tournament.store.records.stored import StoredRecords
-from koikoi.tournament.store.records.tables import TABLES, write_csv
+from koikoi.tournament.store.records.tables import TABLES, decisions_of, write_csv
 
 _FORMATS = ("csv", "jsonl", "npz")
 _OBSERVATION = np.dtype(("<f4", FEATURES))

@@ -14,6 +14,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.text import open_text
 from koikoi.tournament.store.records.jsonl import FORMAT, FORMAT_VERSION, Line
 from koikoi.tournament.store.records.koikoi_ai import KoiKoiAiFile
+from koikoi.tournament.store.records.rebuilding import MismatchError
 from koikoi.tournament.store.records.record import MatchRecord
 
 MAX_RECORD_LENGTH = 1_000_000  # characters
@@ -45,6 +46,13 @@ class WrittenMatch:
         """Play it through. Raises `MismatchError` where the engine disagrees."""
         with _damage(self.path, self.line):
             return self.document.rebuild(self.number)
+
+    def record(self) -> MatchRecord:
+        """As `rebuild`, for a reader to whom a disagreement is bad input."""
+        try:
+            return self.rebuild()
+        except MismatchError as error:
+            raise InputError(f"{self.path} does not follow the rules: match {self.number}, {error}") from None
 
     def count_rounds(self) -> int:
         """The number of rounds that are recorded as over."""

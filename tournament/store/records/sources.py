@@ -5,23 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
 
-from koikoi.engine.errors import InputError, check_range
+from koikoi.engine.errors import InputError
 from koikoi.tournament.config.lineup import MAX_MATCHES
 from koikoi.tournament.store import STORE_FILE, Store
 from koikoi.tournament.store.database import is_sqlite, refuse_folder_of_runs
 from koikoi.tournament.store.records.files import WrittenMatch, record_files, written_matches
-from koikoi.tournament.store.records.rebuilding import MismatchError
 from koikoi.tournament.store.records.record import MatchRecord
 from koikoi.tournament.store.records.stored import StoredRecords
-
-
-class Source(Protocol):
-    def __iter__(self) -> Iterator[MatchRecord]: ...
-
-    def match(self, number: int | None = None) -> MatchRecord:
-        """The match with this number; by default the first there is."""
 
 
 def load_match(source: str | os.PathLike[str], match: int | None = None) -> MatchRecord:
@@ -37,7 +28,7 @@ def iter_matches(source: str | os.PathLike[str], *, player: str | None = None) -
 
 
 @contextmanager
-def open_source(source: str | os.PathLike[str], player: str | None = None) -> Iterator[Source]:
+def open_source(source: str | os.PathLike[str], player: str | None = None) -> Iterator["StoredRecords | FileRecords"]:
     if is_run(path := Path(source)):
         with Store.open(path) as store:
             yield StoredRecords(store, player)
@@ -71,15 +62,13 @@ class FileRecords:
         self._path, self._player = path, player
 
     def __iter__(self) -> Iterator[MatchRecord]:
-        return (each for each in map(rebuilt, self.numbered()) if self._player in (None, *each.names))
+        return (each for each in map(WrittenMatch.record, self.numbered()) if self._player in (None, *each.names))
 
     def match(self, number: int | None = None) -> MatchRecord:
-        if number is not None:
-            check_range("the match number", number, 1, MAX_MATCHES)
         lowest, highest = MAX_MATCHES, 1
         for written in self.numbered():
             if number in (None, written.number):
-                return rebuilt(written)
+                return written.record()
             lowest, highest = min(lowest, written.number), max(highest, written.number)
         held = f"only match {lowest}" if lowest == highest else f"numbers from {lowest} to {highest}"
         raise InputError(f"{self._path} has no match {number}: it has {held}")
@@ -92,10 +81,3 @@ class FileRecords:
         if not self._path.is_dir():
             return self.written()
         return (dataclasses.replace(each, number=number) for number, each in enumerate(self.written(), 1))
-
-
-def rebuilt(written: WrittenMatch) -> MatchRecord:
-    try:
-        return written.rebuild()
-    except MismatchError as error:
-        raise InputError(f"{written.path} does not follow the rules: match {written.number}, {error}") from None
