@@ -53,17 +53,14 @@ class _Lines(ProgressListener):
     def _words(self, progress: RunProgress, rate: float) -> str:
         speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2f}/s"
         count = f"{progress.matches - self._matches_before:,}/{progress.total - self._matches_before:,}"
-        seconds_left = progress.seconds_left
+        left = progress.total - progress.matches
         if self._sprt and progress.duel:
             left = _matches_left(self._sprt, progress.duel, progress)
             test = f"LLR {progress.duel.llr:+.2f} ({self._sprt.lower:.2f}, {self._sprt.upper:+.2f})"
             count = f"{test}, {progress.matches:,}"
             count += f"/~{float(f'{progress.matches + left:.2g}'):,.0f}" if left else ""
-            seconds_left = left / rate if left and rate else None
         words = f"{count} matches, {speed}"
-        if seconds_left is None or progress.matches == progress.total:
-            return words
-        return f"{words}, {timedelta(seconds=round(seconds_left))} left"
+        return f"{words}, {timedelta(seconds=round(left / rate))} left" if left and rate else words
 
 
 def _announcement(folder: Path, config: RunConfig, progress: RunProgress) -> str:
@@ -83,18 +80,11 @@ class _Bar(_Lines):
     def __init__(self) -> None:
         from rich import progress
         from rich.console import Console
-        from rich.constrain import Constrain
 
         console = Console(file=cast(TextIO, UnfailingStderr()))
-
-        class WithMargin(progress.Progress):
-            """For the terminal's echo of Ctrl-C, which would wrap a full line and leave a second bar."""
-
-            def get_renderable(self) -> Constrain:
-                return Constrain(super().get_renderable(), console.width - len(" ^C"))
-
+        console.width -= len(" ^C")  # the terminal's echo would wrap a full line, and leave a second bar
         super().__init__()
-        self._bar = WithMargin(
+        self._bar = progress.Progress(
             progress.BarColumn(bar_width=None),
             progress.TextColumn("{task.description}", markup=False),
             console=console,

@@ -110,10 +110,10 @@ def test_a_duel_shows_its_test_and_resume_gives_the_same_document(capsys):
 def test_a_duel_says_early_how_long_it_may_take(capsys, monkeypatch):
     listener, config = listener_for(Namespace(debug=True)), describe(pairs=20_000, sprt=Sprt())
     listener.start(Path("run"), config)
-    listener.update(RunProgress(0, config.matches, None, SprtState()))
+    listener.update(RunProgress(0, config.matches, SprtState()))
     later = time.monotonic() + 10
     monkeypatch.setattr(time, "monotonic", lambda: later)
-    listener.update(RunProgress(100, config.matches, None, SprtState((10, 1, 28, 1, 10), -0.05)))
+    listener.update(RunProgress(100, config.matches, SprtState((10, 1, 28, 1, 10), -0.05)))
     total, minutes = re.search(r"100/~([\d,]+) matches, \S+/s, 0:(\d\d):\d\d left", capsys.readouterr().err).groups()
     assert 3000 < int(total.replace(",", "")) < 10_000
     assert int(minutes) == pytest.approx(int(total.replace(",", "")) / 600, abs=1.3)

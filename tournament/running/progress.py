@@ -12,8 +12,7 @@ from koikoi.tournament.ratings import SprtState
 class RunProgress:
     matches: int
     total: int
-    seconds_left: float | None
-    duel: SprtState | None
+    duel: SprtState | None = None
 
 
 class ProgressListener:

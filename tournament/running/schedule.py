@@ -41,7 +41,7 @@ class Schedule:
         for span in missing:
             insort(self._pairings[span.pairing].waiting, span)
         self.pairs_left, self.jobs_out = 0, 0
-        self._seconds_left, self._untimed = 0.0, 0
+        self._seconds_left = 0.0
         self._quickest = [math.inf] * len(config.players)  # by player, the seconds for a pair in its quickest pairing
         self._queue: list[tuple[int, int]] = []  # (first waiting pair, pairing); an entry may be out of date
         self.review()
@@ -61,10 +61,6 @@ class Schedule:
             if not least:  # as it is for most of a large field's run
                 break
         return least
-
-    def seconds_left(self, workers: int) -> float | None:
-        """None until every pairing that is left has been timed."""
-        return None if self._untimed else max(self._seconds_left, 0.0) / workers
 
     def next_job(self, workers: int) -> Job | None:
         spans, expected, allowed = [], 0.0, _LONGEST_SECONDS
@@ -111,14 +107,11 @@ class Schedule:
 
     def _recount(self, pairing: int, pair_seconds: float | None = None) -> None:
         state, limit = self._pairings[pairing], self._limit(pairing)
-        self._count(state, -1)
+        self.pairs_left -= state.pairs_left
+        self._seconds_left -= state.pairs_left * state.pair_seconds
         state.pairs_left = sum(max(min(span.stop, limit) - span.first_pair, 0) for span in (*state.waiting, *state.out))
         state.pair_seconds = pair_seconds or state.pair_seconds
-        self._count(state, 1)
+        self.pairs_left += state.pairs_left
+        self._seconds_left += state.pairs_left * state.pair_seconds
         if state.waiting:
             heapq.heappush(self._queue, (state.waiting[0].first_pair, pairing))
-
-    def _count(self, state: _Pairing, sign: int) -> None:
-        self.pairs_left += sign * state.pairs_left
-        self._seconds_left += sign * state.pairs_left * state.pair_seconds
-        self._untimed += sign * (state.pairs_left > 0 and not state.pair_seconds)

@@ -48,7 +48,7 @@ class Session:
             pair_luck(self._config.rules, 0, 0, new_array(Result, 2))  # compiles once what every worker would wait for
         while True:
             left, workers = schedule.pairs_left, executor.workers
-            report(RunProgress(2 * (self._total - left), 2 * self._total, schedule.seconds_left(workers), self._duel))
+            report(RunProgress(2 * (self._total - left), 2 * self._total, self._duel))
             if not left:
                 return
             while schedule.jobs_out < TASKS_PER_WORKER * workers and (job := schedule.next_job(workers)):

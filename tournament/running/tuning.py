@@ -3,7 +3,6 @@
 import dataclasses
 import logging
 import math
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -98,10 +97,8 @@ class Trials:
 
     def play(self, executor: Executor, report: Callable[[RunProgress], object]) -> None:
         """Play those that are missing, and store the tuned values as the first player's."""
-        began, before, total = time.monotonic(), self._matches, self._plan.matches + self._config.matches
         while playable := self._optimiser.playable():
-            pace = (time.monotonic() - began) / (self._matches - before) if self._matches > before else None
-            report(RunProgress(self._matches, total, pace and pace * (total - self._matches), None))
+            report(RunProgress(self._matches, self._plan.matches + self._config.matches))
             wanted = TASKS_PER_WORKER * executor.workers
             for number in playable:
                 if number not in self._tasks_out.values() and len(self._tasks_out) < wanted:

@@ -74,7 +74,7 @@ def test_short_pairings_share_jobs_and_those_that_a_job_does_not_reach_are_hande
         jobs += 1
         played += [(span.pairing, pair) for span in reached for pair in range(span.first_pair, span.stop)]
     assert sorted(played) == [(pairing, pair) for pairing in range(435) for pair in range(2)]
-    assert (jobs < 60, schedule.pairs_left, schedule.seconds_left(1)) == (True, 0, pytest.approx(0))
+    assert (jobs < 60, schedule.pairs_left) == (True, 0)
 
 
 def judged(faults, pairs=100_000):
