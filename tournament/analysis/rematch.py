@@ -20,8 +20,9 @@ from koikoi.tournament.analysis.annotating import MATCH_SIMS, annotate_match
 from koikoi.tournament.analysis.debugging import TurnDebugger
 from koikoi.tournament.analysis.note_log import Logged, NoteLog
 from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.config.options import Replacements
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.config.seasons import Replacements, by_name
+from koikoi.tournament.config.seasons import by_name
 from koikoi.tournament.executors import ExecutorConfig
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.output import LOG
