@@ -1,7 +1,9 @@
 """A strategy as an opponent or an adviser. Its faults become short messages, and never cost the match."""
 
+import math
 import os
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
@@ -9,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from koikoi.engine.actions import Action
-from koikoi.engine.errors import InputError
+from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.machine.internals import watch_compiler
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.engine.round import Round
@@ -23,10 +25,25 @@ from koikoi.tournament.hosting.config import START_SECONDS
 _SECONDS_TO_EXIT = 0.5
 
 
+class BotError(InputError):
+    """A bot's fault. Its `detail` is in the bot's words or lists its legal actions, and so may name its cards."""
+
+    def __init__(self, summary: str, detail: str = "") -> None:
+        super().__init__(summary, detail)
+        self.summary, self.detail = summary, detail
+
+    def __str__(self) -> str:
+        return self.detail or self.summary
+
+
+class StillThinkingError(Exception):
+    """The caller's patience has ended before the bot's time has. The same call, made again, goes on waiting."""
+
+
 class Bot:
     """The player in one seat. It is given the match's rounds so far, and first runs the hooks that are due.
 
-    If it raises, crashes or hangs, an `InputError` says so, and it starts afresh when it is next asked.
+    If it raises, crashes or hangs, a `BotError` says so, and it starts afresh when it is next asked.
     """
 
     def __init__(self, spec: PlayerSpec, seat: int, seed: int, move_time: float) -> None:
@@ -36,17 +53,17 @@ class Bot:
         self._first_round: int | None = None
         self._hooks_run = 0
 
-    def act(self, rounds: Sequence[Round]) -> Action:
-        self.catch_up(rounds)
-        action = self._call("act", rounds[-1])
+    def act(self, rounds: Sequence[Round], patience: float = math.inf) -> Action:
+        self.catch_up(rounds, patience)
+        action = self._call("act", rounds[-1], patience)
         assert action
         return action
 
-    def catch_up(self, rounds: Sequence[Round]) -> None:
+    def catch_up(self, rounds: Sequence[Round], patience: float = math.inf) -> None:
         if self._first_round is None:
             self._first_round = len(rounds) - 1
         for hook, position in islice(_hooks(rounds[self._first_round :]), self._hooks_run, None):
-            self._call(hook, position)
+            self._call(hook, position, patience)
             self._hooks_run += 1
 
     def close(self) -> None:
@@ -58,10 +75,10 @@ class Bot:
         is_built_in = self.spec.form == Form.BUILTIN
         return _Local(self.spec, self._key) if is_built_in else _Remote(self.spec, self._key, self._move_time)
 
-    def _call(self, method: str, position: Round) -> Action | None:
+    def _call(self, method: str, position: Round, patience: float) -> Action | None:
         try:
             self._player = self._player or self._load()
-            return self._player.call(method, position.observe(self._seat))
+            return self._player.call(method, position.observe(self._seat), patience)
         except InputError:
             self.close()
             raise
@@ -84,13 +101,14 @@ class _Local:
         self._spec, self._loaded = spec, load_player(spec)
         self._strategy = self._loaded.create(np.random.default_rng(key))
 
-    def call(self, method: str, obs: Observation) -> Action | None:
+    def call(self, method: str, obs: Observation, patience: float = math.inf) -> Action | None:
         try:
             answer = getattr(self._strategy, method)(obs)
             return require_legal(answer, obs.legal_actions) if method == "act" else None
         except (Exception, SystemExit) as error:
-            fault = describe_fault(error, {file.path for file in self._spec.files})
-            raise InputError(f"{self._spec.name} failed: {fault}") from None
+            name, fault = self._spec.name, describe_fault(error, {file.path for file in self._spec.files})
+            kind = "an illegal move" if isinstance(error, IllegalActionError) else type(error).__name__
+            raise BotError(f"{name} failed with {kind}", f"{name} failed: {fault}") from None
 
     def close(self) -> None:
         self._loaded.close()
@@ -102,12 +120,17 @@ class _Remote:
     def __init__(self, spec: PlayerSpec, key: int, move_time: float) -> None:
         self._name, self._move_time = spec.name, move_time
         self._process, self._pipe = processes.start(processes.choose_start_method(), _serve, spec, key)
-        self._answer(START_SECONDS, "did not start in {:g} s")
+        self._since, self._is_asked, self._compiling = time.monotonic(), False, 0
+        self._answer(START_SECONDS, math.inf, "did not start in {:g} s")
 
-    def call(self, method: str, obs: Observation) -> Action | None:
-        with suppress(OSError):  # if it has died, the missing answer says how
-            self._pipe.send((method, obs))
-        return self._answer(self._move_time, "gave no answer in {:g} s; --move-time allows it longer")
+    def call(self, method: str, obs: Observation, patience: float) -> Action | None:
+        if not self._is_asked:
+            self._since, self._is_asked = time.monotonic(), True
+            with suppress(OSError):  # if it has died, the missing answer says how
+                self._pipe.send((method, obs))
+        answer = self._answer(self._move_time, patience, "gave no answer in {:g} s; --move-time allows it longer")
+        self._is_asked = False
+        return answer
 
     def close(self) -> None:
         if not self._pipe.closed:
@@ -116,26 +139,32 @@ class _Remote:
             self._process.join(_SECONDS_TO_EXIT)
             processes.kill(self._process)
 
-    def _answer(self, seconds: float, if_late: str) -> Action | None:
-        """The action, if one was asked for. The process sends the words for a fault in its place.
+    def _answer(self, seconds: float, patience: float, if_late: str) -> Action | None:
+        """The action, if one was asked for. The process sends a fault in its place.
 
         Before that it sends 1 when it enters numba's compiler and -1 when it leaves, since compiling is no hang.
         """
-        answer: Action | str | None = f"{self._name} {if_late.format(seconds)}"
+        answer: Action | InputError | None = BotError(f"{self._name} {if_late.format(seconds)}")
         try:
-            depth = 0
-            while self._pipe.poll(max(seconds, START_SECONDS) if depth else seconds):
+            while self._poll(max(seconds, START_SECONDS) if self._compiling else seconds, patience):
                 if not isinstance(message := self._pipe.recv(), int):
                     answer = message
                     break
-                depth += message
+                self._since, self._compiling = time.monotonic(), self._compiling + message
         except (EOFError, OSError):
             self.close()
-            answer = f"{self._name} {processes.describe_exit(self._process.exitcode)}"
-        if isinstance(answer, str):
+            answer = BotError(f"{self._name} {processes.describe_exit(self._process.exitcode)}")
+        if isinstance(answer, InputError):
             self.close()
-            raise InputError(answer)
+            raise answer
         return answer
+
+    def _poll(self, seconds: float, patience: float) -> bool:
+        left = max(self._since + seconds - time.monotonic(), 0)
+        has_message = self._pipe.poll(min(left, patience))
+        if not has_message and patience < left:
+            raise StillThinkingError
+        return has_message
 
 
 def _serve(pipe: processes.Pipe, spec: PlayerSpec, key: int) -> None:
@@ -149,4 +178,4 @@ def _serve(pipe: processes.Pipe, spec: PlayerSpec, key: int) -> None:
                 for method, obs in iter(pipe.recv, None):
                     pipe.send(player.call(method, obs))
         except InputError as error:
-            pipe.send(str(error))
+            pipe.send(error if isinstance(error, BotError) else InputError(str(error)))

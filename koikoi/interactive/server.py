@@ -10,8 +10,10 @@ import secrets
 import threading
 import webbrowser
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from http import HTTPStatus
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from tornado.httpserver import HTTPServer
@@ -21,6 +23,7 @@ from tornado.web import Application, HTTPError, RequestHandler
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
 from koikoi.engine.match import Match
 from koikoi.engine.rules import PRESETS, Rules
+from koikoi.interactive.bot import BotError
 from koikoi.interactive.page import moment_of, state_json
 from koikoi.interactive.saving import parse_opponent
 from koikoi.interactive.session import Session
@@ -31,6 +34,7 @@ from koikoi.tournament.reports.replay.frames import Replay
 
 _HOST = "127.0.0.1"
 _MAX_REQUEST_BYTES, _MOST_BYTES_READ = 4096, 1 << 20  # past the second, the connection is dropped
+_PATIENCE = 0.5  # seconds that a request waits for a bot, and so holds up a reload; the page then asks again
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",  # each page states the rest of its policy
@@ -53,10 +57,11 @@ class Server:
         self.hosts = [f"{name}:{port}".removesuffix(":80") for name in (_HOST, "localhost")]
         self.secret = secrets.token_urlsafe(24)
         self.address = f"http://{self.hosts[0]}/{self.secret}/"
+        self._redirect: Path | None = None
 
     def serve(self, session: Session, notice: Callable[[str], None], *, open_browser: bool) -> None:
         """Until interrupted. Each match is closed when it is left, with a `notice` of how to take it up again."""
-        self.session, self._notice = session, notice
+        self.session, self.notice = session, notice
         self._opponent, self._rules = session.opponent, session.round.rules
         choices = {"built_ins": BUILTIN_NAMES, "presets": PRESETS}
         self.page = render_page("play.html", opponent=self._opponent.name, rules=str(self._rules), **choices)
@@ -66,8 +71,7 @@ class Server:
             notice("Open this address in a browser on this machine. Ctrl-C ends the server; every move is saved.")
             if open_browser:
                 session.tutor.warm_up()  # here the compiler says why it takes long; the page would seem stuck
-                # In a thread, since a browser in the terminal would not return.
-                threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
+                self._open_browser()
             # Not asyncio.run, which would hold Ctrl-C back until a slow bot has moved.
             with closing(asyncio.new_event_loop()) as loop:
                 server = HTTPServer(Application([(".*", _Handler, {"server": self})]), max_body_size=_MOST_BYTES_READ)
@@ -77,7 +81,12 @@ class Server:
             self._leave()
 
     def close(self) -> None:
+        self.remove_redirect()
         self._socket.close()
+
+    def remove_redirect(self) -> None:
+        if self._redirect:
+            self._redirect.unlink(missing_ok=True)
 
     def start_match(self, opponent: str, preset: str, months: str) -> None:
         """Among the built-ins and presets. An empty choice stands for the command line's."""
@@ -90,9 +99,21 @@ class Server:
         self._leave()
         self.session = session
 
+    def _open_browser(self) -> None:
+        """Through a private file that leads to the address, since other users can read a browser's command line.
+
+        It lies in the home folder: a confined browser, such as Ubuntu's, can read no hidden or temporary one.
+        """
+        with suppress(OSError):  # the address has been printed
+            with NamedTemporaryFile("w", prefix="koikoi-play-", suffix=".html", dir=Path.home(), delete=False) as file:
+                self._redirect = Path(file.name)
+                file.write(f'<!DOCTYPE html><meta http-equiv="refresh" content="0; url={self.address}">')
+            # In a thread, since a browser in the terminal would not return.
+            threading.Thread(target=webbrowser.open, args=[self._redirect.as_uri()], daemon=True).start()
+
     def _leave(self) -> None:
         self.session.close()
-        self._notice(self.session.farewell("--web"))
+        self.notice(self.session.farewell("--web"))
 
 
 class _Handler(RequestHandler):
@@ -119,6 +140,7 @@ class _Handler(RequestHandler):
 
     def get(self) -> None:
         if self._route == "":
+            self._server.remove_redirect()
             self.finish(self._server.page)
         elif self._route == "state":
             self._answer()
@@ -133,7 +155,7 @@ class _Handler(RequestHandler):
             "play": lambda: session.play(argument("action")),
             "take-back": session.take_back,
             "hint": session.ask_for_hint,
-            "opponent": session.let_opponent_play,
+            "opponent": lambda: session.let_opponent_play(_PATIENCE),
             "next-round": session.next_round,
             "tutor-on": lambda: setattr(session.settings, "tutor", True),
             "tutor-off": lambda: setattr(session.settings, "tutor", False),
@@ -147,6 +169,10 @@ class _Handler(RequestHandler):
             else:
                 requests[self._route]()
                 self._answer()
+        except BotError as error:
+            self._server.notice(str(error))
+            more = ". The terminal has the details, which may show its cards" * bool(error.detail)
+            self._answer(HTTPStatus.BAD_REQUEST, error.summary + more)
         except InputError as error:
             self._answer(HTTPStatus.BAD_REQUEST, str(error))
 

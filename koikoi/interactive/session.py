@@ -1,6 +1,7 @@
 """A person's match: whose move it is, what the tutor says, and when it is saved. It draws and reads nothing."""
 
-from contextlib import ExitStack, closing
+import math
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +12,7 @@ from koikoi.engine.match import Match
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.engine.round import Round
 from koikoi.engine.text import command_line
-from koikoi.interactive.bot import Bot
+from koikoi.interactive.bot import Bot, StillThinkingError
 from koikoi.interactive.saving import MatchFile, record_of
 from koikoi.interactive.tutor import Advice, Objection, Tutor
 from koikoi.strategies.players.spec import PlayerSpec
@@ -113,10 +114,12 @@ class Session:
         self.objection = None
         return self.hint
 
-    def let_opponent_play(self) -> None:
+    def let_opponent_play(self, patience: float = math.inf) -> None:
+        """Its whole turn, unless a move takes more than `patience` seconds; it then thinks on until the next call."""
         self._require(Stage.THEIR_MOVE)
-        while self.stage is Stage.THEIR_MOVE:
-            self._apply(self._bot.act(self.rounds))
+        with suppress(StillThinkingError):
+            while self.stage is Stage.THEIR_MOVE:
+                self._apply(self._bot.act(self.rounds, patience))
 
     def next_round(self) -> None:
         self._require(Stage.ROUND_OVER)

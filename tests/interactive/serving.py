@@ -1,6 +1,7 @@
 """`koikoi play --web` in a process of its own, and a client that needs only the standard library."""
 
 import json
+import os
 import subprocess
 import sys
 from http.client import HTTPConnection
@@ -8,9 +9,16 @@ from urllib.parse import urlencode, urlsplit
 
 
 class Served:
-    def __init__(self, folder, *words):
-        command = [sys.executable, "-m", "koikoi", "play", *map(str, words), "--web", "--no-browser"]
-        self.process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    def __init__(self, folder, *words, browser=None):
+        command = [sys.executable, "-m", "koikoi", "play", *map(str, words), "--web"]
+        self.process = subprocess.Popen(
+            command if browser else [*command, "--no-browser"],
+            cwd=folder,
+            env=os.environ | {"BROWSER": browser, "HOME": str(folder)} if browser else None,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
         self.address = self.process.stdout.readline().strip()
         assert self.address, self.process.communicate()[1]
         self.url = urlsplit(self.address)

@@ -219,11 +219,11 @@ def test_the_yaku_the_rules_and_a_new_match(serve, visit, tmp_path):
 def test_a_bots_fault_is_shown_as_text_and_it_can_try_again(serve, visit, tmp_path):
     (tmp_path / "bot.py").write_text(
         "import os, koikoi\nclass Bot(koikoi.Strategy):\n    def act(self, obs):\n"
-        "        assert os.path.exists('mended'), '<img src=x>'\n        return obs.legal_actions[0]\n"
+        "        assert os.path.exists('mended')\n        return obs.legal_actions[0]\n"
     )
     seed = next(seed for seed in count() if Match(seed=seed).player == 1)
     page = visit(served := serve("<b>bot=bot.py", "--seed", seed, "--no-tutor"))
-    assert "bot.py, line 4: AssertionError: <img src=x>" in page.inner_text("#fault")
+    assert "<b>bot failed with AssertionError" in page.inner_text("#fault")
     assert page.inner_text(".seat-1 .name") == "<b>bot"
     (tmp_path / "mended").touch()
     page.click("text=Try again")

@@ -1,8 +1,7 @@
 import io
 import json
 import signal
-import threading
-from contextlib import closing, suppress
+from contextlib import closing
 
 import psutil
 import pytest
@@ -132,7 +131,7 @@ def test_a_match_goes_on_after_a_kill_and_in_the_terminal(serve, tmp_path, monke
     assert (tmp_path / "game.jsonl").read_bytes() == saved
 
 
-def test_ctrl_c_does_not_wait_for_a_bot(serve, tmp_path):
+def test_neither_a_reload_nor_ctrl_c_waits_for_a_bot(serve, tmp_path):
     (tmp_path / "slow.py").write_text(
         "import time, koikoi\nprint('loading')\n"
         "class Slow(koikoi.Strategy):\n"
@@ -140,12 +139,12 @@ def test_ctrl_c_does_not_wait_for_a_bot(serve, tmp_path):
     )
     served = serve("slow.py", *GAME[1:], "--move-time", 600)
 
-    def play_on():
-        with suppress(OSError):
-            while True:
-                served.step()
-
-    threading.Thread(target=play_on).start()
+    while served.state()["stage"] != "their move":
+        served.step()
+    state = served.state()
+    for _ in range(2):
+        assert served.post("opponent") == (200, {"state": state, "error": None})
+        assert served.request("GET", "")[0] == 200
     next(line for line in served.process.stderr if "thinking" in line)
     family = psutil.Process(served.process.pid).children(recursive=True)
     served.process.send_signal(signal.SIGINT)
@@ -153,3 +152,25 @@ def test_ctrl_c_does_not_wait_for_a_bot(serve, tmp_path):
     resume = "Saved. To go on: koikoi play slow=slow.py --web --resume game.jsonl"
     assert served.process.stderr.read().splitlines() == [resume, "koikoi: interrupted"]
     assert not psutil.wait_procs(family, 10)[1] or all(each.status() == "zombie" for each in family)
+
+
+def test_a_bots_error_names_its_cards_in_the_terminal_only(serve, tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import koikoi\nclass Bot(koikoi.Strategy):\n    def act(self, obs): return 'keep'"
+    )
+    served = serve("bot.py", *GAME[1:])
+    while not (error := served.step()[1]["error"]):
+        pass
+    assert error == "bot failed with an illegal move. The terminal has the details, which may show its cards"
+    details = next(line for line in served.process.stderr if "illegal" in line)
+    assert all(str(card) in details for card in load_match(tmp_path / "game.jsonl").rounds[0].hands[1])
+
+
+def test_the_browser_is_given_a_private_file_and_not_the_secret(tmp_path):
+    with closing(Served(tmp_path, *GAME, "--hints", "champion:sims=30", browser="echo %s")) as served:
+        argument = served.process.stdout.readline().strip()
+        (file,) = tmp_path.glob("[!.]*.html")
+        assert (argument, file.stat().st_mode & 0o077) == (file.as_uri(), 0)
+        assert f"url={served.address}" in file.read_text()
+        served.request("GET", "")
+        assert not file.exists()

@@ -145,6 +145,18 @@ def test_a_bots_fault_is_named_and_the_match_is_kept(start, tmp_path, fault, mes
     assert load_match(session.file.path).finished
 
 
+def test_a_bots_time_runs_on_between_short_waits_and_it_is_asked_once(start, tmp_path):
+    write_bot(tmp_path, "    def act(self, obs): print('asked', file=open('log', 'a'), flush=True); sum(range(10**14))")
+    session, waits = start("bot.py", move_time=1.5), count()
+    while session.stage is not Stage.THEIR_MOVE:
+        step(session)
+    with pytest.raises(InputError, match="gave no answer"):  # noqa: PT012
+        while next(waits) < 1000:
+            session.let_opponent_play(patience=0.01)
+    assert next(waits) > 1
+    assert (tmp_path / "log").read_text() == "asked\n"
+
+
 def test_compiling_is_no_hang(start, tmp_path):
     lines = (
         "    def start_match(self, obs):",

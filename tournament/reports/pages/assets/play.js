@@ -3,7 +3,7 @@ const game = find("#game");
 let state = null;  // as the server last told it
 let shown = 0;  // the frame of its round that is on the table
 let selected = null;  // the choice of a card that has been tapped once
-let busy = false, sending = null, hurried = false, wake = () => {};
+let busy = false, sending = null, queued = false, hurried = false, wake = () => {};
 
 const nameOf = seat => classed("bdi", `by-${seat}`, state.names[seat]);
 const choiceOf = name => name && state.choices.find(choice => choice.card === name);
@@ -13,10 +13,12 @@ function send(...request) {
   if (!busy) sending = exchange(...request);
 }
 
-// For a change of settings, which must not be dropped.
+// For a change of settings, which must not be dropped, nor wait for a slow bot.
 async function sendNext(...request) {
+  queued = true;
   hurry();
   await sending;
+  queued = false;
   send(...request);
 }
 
@@ -27,12 +29,15 @@ async function exchange(request, form = {}, picked = null) {
   let fault = await ask(request, form);
   const pick = choiceOf(picked);
   if (!fault && pick && state.frames.at(-2)?.action === "play") fault = await ask("play", { action: pick.action });
-  while (!fault && state.stage === "their move") {
+  while (!fault && !queued && state.stage === "their move") {
     find("#prompt").textContent = state.prompt;
     await pause(0.5);  // while the drawn card comes to rest
-    fault = await ask("opponent");
+    const { moment } = state;
+    do fault = await ask("opponent");  // a bot that still thinks leaves all as it was
+    while (!fault && !queued && state.moment === moment);
   }
   game.ariaBusy = busy = false;
+  if (queued) return;
   offer(fault);
   // On a phone, a long answer lies below the table.
   if (request !== "state" && find("#details").firstChild) find("#dock").scrollIntoView({ block: "nearest" });
@@ -44,7 +49,8 @@ async function ask(request, form = {}) {
   const response = await fetch(request, options).catch(() => null);
   if (!response) return "the server has stopped. The match is saved, and its terminal shows the command that goes on";
   const answer = await response.json(), isStale = response.status === 409;  // another tab has moved: just catch up
-  if (answer.state) await advanceTo(answer.state, request !== "state" && !isStale);
+  const isNews = answer.state && (request !== "opponent" || answer.state.moment !== state.moment);
+  if (isNews) await advanceTo(answer.state, request !== "state" && !isStale);
   return isStale ? null : answer.error;
 }
 
