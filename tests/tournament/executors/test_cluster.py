@@ -14,16 +14,7 @@ import pytest
 from koikoi import InputError, run_tournament
 from koikoi.tournament.executors import cluster
 from tests.manual import text_of
-from tests.tournament.running.support import (
-    HERE,
-    Command,
-    are_gone,
-    bot,
-    contents,
-    needs_sandbox,
-    wait_for,
-    wait_for_thinker,
-)
+from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, needs_sandbox, wait_for
 
 distributed = pytest.importorskip("distributed")
 
@@ -86,7 +77,7 @@ def test_a_shipped_bot_plays_on_when_a_worker_is_killed(address, site, monkeypat
     monkeypatch.chdir(site)
     with ThreadPoolExecutor(1) as threads:
         running = threads.submit(run_tournament, players, **options, scheduler=address)
-        wait_for_thinker()
+        wait_for(lambda: any(site.glob("thinking-*")) or (running.done() and running.result()))
         Path(players[1].partition(":")[0]).unlink()
         Path("hold").unlink()
         ended = []
