@@ -19,7 +19,7 @@ from koikoi.engine.machine.calls import call
 from koikoi.engine.machine.internals import Function
 from koikoi.engine.machine.jit import kernel
 from koikoi.engine.machine.records import Array, clone, new_array
-from koikoi.strategies.network.queries import NetworkHandle
+from koikoi.strategies.network.network import NetworkHandle
 
 
 def _in_callers_frame(function: Function) -> Function:

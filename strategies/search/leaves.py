@@ -14,8 +14,8 @@ from koikoi.engine.machine.calls import call_c, record_at
 from koikoi.engine.machine.jit import entry
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.strategies.network.equity import point_worth
+from koikoi.strategies.network.network import NetworkHandle, winning_chance
 from koikoi.strategies.network.nnue import OUTCOMES
-from koikoi.strategies.network.queries import NetworkHandle, winning_chance
 from koikoi.strategies.search.evaluators import evaluator_of
 from koikoi.strategies.search.playouts import Evaluator, Worlds
 

@@ -25,8 +25,7 @@ from koikoi.engine.round import Round, round_of
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import BatchStrategy, Strategy, compiled_policy, stream_from
 from koikoi.strategies.learned import network_policy
-from koikoi.strategies.network.network import Network
-from koikoi.strategies.network.queries import fill_likely_worlds
+from koikoi.strategies.network.network import Network, fill_likely_worlds
 from koikoi.strategies.search.evaluators import CompiledEvaluator, PlayoutName, evaluator_of, playouts_by
 from koikoi.strategies.search.flat import flat_settings, flat_values, search_flat
 from koikoi.strategies.search.leaves import network_values, python_evaluator

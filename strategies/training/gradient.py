@@ -1,6 +1,10 @@
-"""The gradient of an error.
+"""The loss of a decision, and its gradient.
 
-It is summed in whole numbers. Their sum does not depend on its order, so any number of workers finds the same one.
+A decision's sample has the network's guesses after two actions, and what it thinks of each a turn later. Luck moves
+both alike, so the gap between their errors, which is all that decides a move, is learnt from few rounds.
+
+The gradient is summed in whole numbers. Their sum does not depend on its order, so any number of workers finds the
+same one.
 """
 
 import math
@@ -11,12 +15,13 @@ import numpy as np
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
 from koikoi.engine.core.views import unseen_by
-from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.bits import count, first_index, larger
 from koikoi.engine.machine.jit import kernel, routine
-from koikoi.engine.machine.records import Array, Record, scratch
-from koikoi.engine.machine.vectors import as_floats, as_integers, lane_bits, load, store, where
+from koikoi.engine.machine.records import Array, Record, clear, scratch
+from koikoi.engine.machine.vectors import as_floats, as_integers, lane_bits, lane_sum, load, store, where
 from koikoi.strategies.network.beliefs import find_hand_features, hand_logit, logit_places, scratch_hand_features
 from koikoi.strategies.network.context import Context
+from koikoi.strategies.network.equity import worth_span
 from koikoi.strategies.network.inputs import ROWS
 from koikoi.strategies.network.nnue import (
     FIRST,
@@ -34,6 +39,10 @@ GRADIENT_SCALE = 2**17
 """A gradient's whole numbers are its slopes times this."""
 # In those numbers. Play skips the units that are off, so being on costs a little. The smaller cost revives dead ones.
 _ON_COST, _OFF_COST = 7.0, 1.0
+# The weights of a branch's own error in a pair, of the gap between a pair's errors, and of a lone branch's error.
+_OWN_WEIGHT, _GAP_WEIGHT, _LONE_WEIGHT = 0.14, 0.35, 0.35
+_VALUE_WEIGHT = 3.0
+_SPANS_PER_SPREAD = 1 / 8  # about the standard deviation of a round's worth
 
 
 class Parameters(Record):
@@ -162,3 +171,43 @@ def add_hand_gradient(gradient: Gradient, state: State, network: Nnue, unit: int
         for place in logit_places(card, features):
             gradient.hand_logits[place] += int(GRADIENT_SCALE * (odds / (1 + odds) - (hidden >> card & 1)))
         unseen &= unseen - 1
+
+
+class Branch(Record):
+    guess: Accumulator  # the network just after the action
+    hindsight: Annotated[Array, "f4", OUTCOMES]  # the chances a turn later
+    at_first: FirstErrors
+    guessed: bool  # not if the action ended the round
+    padding: Annotated[Array, "i8", 7]  # to whole cache lines
+
+
+class Sample(Record):
+    taken: Branch
+    rival: Branch
+
+
+@kernel
+def _with_value_error(error: Any, chances: Any, worths: Array) -> Any:
+    """`error` is the cross-entropy's gradient at the logits. This adds that of the squared error of the value."""
+    gains = (load(worths) - lane_sum(chances * load(worths))) * (1 / (_SPANS_PER_SPREAD * worth_span(worths)))
+    gains = larger(where(gains > 5.0, 5.0, gains), -5.0)
+    return error + chances * gains * (_VALUE_WEIGHT * lane_sum(error * gains))
+
+
+@routine
+def learn(sample: Sample, gradient: Gradient, total: FirstErrors, worths: Array, transposed: Array) -> None:
+    """Add a sample's gradient, except for the context's rows. What those get is added to `total`."""
+    taken, rival = sample.taken, sample.rival
+    for branch, other in ((taken, rival), (rival, taken)):
+        if branch.guessed:
+            error = load(branch.guess.chances) - load(branch.hindsight)
+            gap = error - (load(other.guess.chances) - load(other.hindsight))
+            error = error * _OWN_WEIGHT + gap * _GAP_WEIGHT if other.guessed else error * _LONE_WEIGHT
+            error = _with_value_error(error, load(branch.guess.chances), worths)
+            back_through_head(branch.at_first, gradient, branch.guess, error, transposed)
+            store(load(total.units) + load(branch.at_first.units), total.units)
+        else:
+            clear(branch.at_first)
+    if taken.guessed or rival.guessed:
+        first, second = taken if taken.guessed else rival, rival if rival.guessed else taken
+        add_first_gradient(gradient, first.guess, taken.at_first, second.guess, rival.at_first)

@@ -33,13 +33,15 @@ from koikoi.strategies.network.evaluation import (
 )
 from koikoi.strategies.network.nnue import STAGES, Nnue
 from koikoi.strategies.training.gradient import (
+    Branch,
     FirstErrors,
     Gradient,
+    Sample,
     Transposed,
     add_context_gradient,
     add_hand_gradient,
+    learn,
 )
-from koikoi.strategies.training.loss import Branch, Sample, learn
 from koikoi.strategies.training.opponent import Opponent, is_to_move, opponent_action, restore, save, start_match
 
 _RIVAL_WARMTH = 1.0  # an action that is this many points worse is e times less likely to be the rival

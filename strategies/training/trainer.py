@@ -163,8 +163,8 @@ class _Worker:
     def __init__(self, plan: Plan, gradient: Gradient, opponents: Sequence[Policy]) -> None:
         self._key, self._options = derive_key(plan.seed, "self-play"), [options_of(each) for each in plan.rule_sets]
         self._opponents = [SeatedOpponent(policy) for policy in opponents]
-        self._memory, self._gradient = new(SelfPlay), gradient
-        self._memory.gradient = location(gradient)
+        self._memory = new(SelfPlay)
+        self._memory.gradient = location(gradient)  # which the caller keeps alive
 
     def play(self, matches: Iterator[int], network: Nnue, equities: Array) -> Array:
         """Learn from matches until the workers have taken all. Returns the tally of each rule set."""

@@ -51,7 +51,7 @@ def flipped(path):
     [
         (lambda path: None, "cannot read"),
         (lambda path: path.write_text("hello"), "not a koikoi weights file"),
-        (lambda path: path.write_bytes(STORED.read_bytes()[:100_000]), "damaged"),
+        (lambda path: path.write_bytes(STORED.read_bytes()[:-100]), "damaged"),
         (flipped, "damaged"),
         (with_an_unclosed_header, "damaged"),
         (lambda path: np.savez(path, x=np.zeros(3)), "not a koikoi weights file"),
