@@ -77,7 +77,7 @@ def test_a_run_with_an_older_search_is_refused_unmigrated_and_goes_on_with_the_n
     assert "--replace" in capsys.readouterr().err
     with closing(sqlite3.connect("searches/run.sqlite")) as store:
         assert store.execute("PRAGMA user_version").fetchone() == (1,)
-    newer = "--replace", "ismcts:sims=100=ismcts:sims=100", "--replace", "montecarlo=montecarlo"
+    newer = [f"--replace={name}={name}" for name in ("ismcts:sims=100", "montecarlo", "champion:sims=50")]
     assert json.loads(koikoi("tournament", "--extend", "searches", *newer, "--debug", "--json"))["complete"]
     assert_holds(json.loads(koikoi("verify", "searches", "--json")), {"matches": 24, "mismatches": 0})
 
@@ -140,8 +140,10 @@ def test_a_checkpoint_resumes_with_its_plan_and_its_curve(koikoi, expected):
 
 
 def test_a_command_bot_is_sent_the_same_messages(koikoi, expected, monkeypatch):
-    monkeypatch.setenv("TRANSCRIPT", "heard.jsonl")
+    monkeypatch.setenv("TRANSCRIPT", str(Path("heard.jsonl").absolute()))
     bot = "bot=cmd:" + shlex.join([sys.executable, "listener.py"])
     flags = "--matches 2 --months 2 --seed 18 --rules house.toml --workers 1 --out run"
     koikoi("tournament", bot, "greedy", *flags.split())
-    assert_holds(lines(read("heard.jsonl")), lines(expected("protocol.jsonl")))
+    heard = lines(read("heard.jsonl"))
+    last_start = max(index for index, message in enumerate(heard) if message["type"] == "hello")  # after its trials
+    assert_holds(heard[last_start:], lines(expected("protocol.jsonl")))
