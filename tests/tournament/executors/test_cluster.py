@@ -14,6 +14,7 @@ import pytest
 from koikoi import InputError, run_tournament
 from koikoi.tournament.executors import cluster
 from tests.manual import text_of
+from tests.strategies.players.bots import write, write_bot
 from tests.tournament.running.support import HERE, Command, are_gone, bot, contents, needs_sandbox, wait_for
 
 distributed = pytest.importorskip("distributed")
@@ -67,6 +68,17 @@ def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
     assert "Segmentation fault" in log
     started = [int(pid) for pid in re.findall(r"\[(\d+)\] worker started", log)]
     wait_for(lambda: started and not any(map(psutil.pid_exists, started)), 3)
+
+
+def test_a_bots_data_is_shipped_and_a_file_that_it_lacks_stops_the_run(address):
+    members = """
+        def start_match(self, obs):
+            Path(__file__).with_name("late" if self.rng.bit_generator.seed_seq.entropy[1] == 9 else "early").read_text()
+        """
+    write_bot("bots/mine.py", "from pathlib import Path", members), write("bots/early"), write("bots/late")
+    assert not run_tournament(["bots/mine.py", "greedy"], **OPTIONS, matches=4, scheduler=address).forfeits
+    with pytest.raises(InputError, match=r"mine wants \S+/bots/late"):
+        run_tournament(["bots/mine.py", "greedy"], **OPTIONS, matches=20, scheduler=address)
 
 
 def test_a_shipped_bot_plays_on_when_a_worker_is_killed(address, site, monkeypatch):
