@@ -139,7 +139,7 @@ def _note(spec: PlayerSpec, home: str, seen: set[tuple[Entry, str]], entry: Entr
 
 def _is_own(path: str, home: str) -> bool:
     """Not a library's file, the system's, a cache's, or a hidden one away from the bot, as credentials are."""
-    if "__pycache__" in path:
+    if any(mark in path for mark in ("__pycache__", ".egg-info", ".dist-info")):  # numba reads packages' entry points
         return False
     if holders := [folder for folder in (home, *_library_folders()) if f"{path}{os.sep}".startswith(folder)]:
         return max(holders, key=len) == home
