@@ -72,6 +72,8 @@ ACTIONS = _PLAYS + _PICKS
 _BY_TEXT = {str(action): action for action in ACTIONS}
 _IS_PICK = tuple(phase in (codes.PICK_FOR_PLAYED, codes.PICK_FOR_DRAWN) for phase in range(codes.OVER + 1))
 _select_plays, _select_picks = selector(_PLAYS), selector(_PICKS)
+ACTIONS_BY_PHASE = tuple(_select_picks if is_pick else _select_plays for is_pick in _IS_PICK)
+"""`actions_of` with one call fewer."""
 
 
 def action_of(phase: int, code: int) -> Action:
@@ -80,7 +82,7 @@ def action_of(phase: int, code: int) -> Action:
 
 def actions_of(phase: int, bits: int) -> tuple[Action, ...]:
     """The actions of a kernel's bit set, in order."""
-    return _select_picks(bits) if _IS_PICK[phase] else _select_plays(bits)
+    return ACTIONS_BY_PHASE[phase](bits)
 
 
 def bits_of(actions: tuple[Action, ...]) -> int:

@@ -9,6 +9,7 @@ from koikoi.engine.core.entries import after_round, decision_in, observe_state, 
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.turn import lay
 from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.machine.records import place_of
 from koikoi.engine.notation import Position, read_position, write_position
 from koikoi.engine.positions import build_view, position_of
 from koikoi.engine.public_facts import PublicFacts
@@ -16,10 +17,14 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.yaku import Progress, listed_yaku, progress_of
 
-# By an action's code, then by the field's cards of that month. The codes above the cards have no month on any field.
-_CAPTURES = [
-    [cards_of(lay(1 << code, matches << (code & ~3), 0)[0]) for matches in range(16)] for code in range(ACTION_COUNT)
-]
+
+def _captures_by_byte(code: int) -> tuple[int, list[Cards]]:
+    """Which byte of a view has the field's cards of an action's month, and what the action captures for each value."""
+    month = [cards_of(lay(1 << code, matches << (code & ~3), 0)[0]) for matches in range(16)]
+    return place_of(State, "field").start + code // 8, [month[byte >> (code & 4) & 15] for byte in range(256)]
+
+
+_CAPTURES = list(map(_captures_by_byte, range(ACTION_COUNT)))  # the codes above the cards have no month on any field
 
 
 class Clock(NamedTuple):
@@ -168,10 +173,10 @@ class Observation(PublicFacts):
         """What a legal action puts in your pile. For a card with two matches: both, though you pick one."""
         if type(action) is not Action or action not in self._legal_actions:
             action = require_legal(action, self._legal_actions)
-        code = action.code
         if action.kind == "pick":
-            return cards_of(1 << code | fields.pending(self._state)[0])
-        return _CAPTURES[code][fields.field(self._state)[0] >> (code & ~3) & 15]
+            return cards_of(1 << action.code | fields.pending(self._state)[0])
+        place, captures = _CAPTURES[action.code]
+        return captures[self._state[place]]
 
     def _progress(self, seat: int) -> dict[str, Progress]:
         piles = fields.pile(self._state)

@@ -2,33 +2,21 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
-from koikoi.engine.actions import actions_of
-from koikoi.engine.core import refereeing
+from koikoi.engine.core import fields, refereeing
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.packing import Result, Script, follow_script
-from koikoi.engine.core.refereeing import (
-    EVENT,
-    LEGAL_SHIFT,
-    MATCH_END,
-    NO_ACTION,
-    PHASE_SHIFT,
-    ROUND_END,
-    ROUND_START,
-    SEAT_SHIFT,
-    Game,
-    Setup,
-)
+from koikoi.engine.core.refereeing import EVENT, MATCH_END, NO_ACTION, ROUND_END, ROUND_START, Game, Setup
 from koikoi.engine.core.state import State
 from koikoi.engine.core.style import Style
 from koikoi.engine.decisions import Batch
 from koikoi.engine.machine.calls import read_ticks
 from koikoi.engine.machine.jit import address_of
 from koikoi.engine.machine.records import CACHE_LINE, Array, aligned_bytes, dtype_of, new_array
-from koikoi.engine.observation import NO_CLOCK, Clock, Observation, seen_by
+from koikoi.engine.observation import NO_CLOCK, Clock, Observation, decision_at, seen_by
 from koikoi.engine.policy import Policy
 from koikoi.engine.round import Round, restore_round, stock_of
 from koikoi.engine.rules import Rules
@@ -53,12 +41,6 @@ def _tick_nanoseconds() -> float:
     return passed / max(read_ticks() - ticks, 1)
 
 
-def observation_at(signal: int, view: bytes, rules: Rules, clock: Clock) -> Observation:
-    """The decision that a game with this signal waits for."""
-    legal = actions_of(signal >> PHASE_SHIFT & 7, signal >> LEGAL_SHIFT)
-    return Observation(view, signal >> SEAT_SHIFT & 1, legal, rules, clock)
-
-
 def styles_of(games: Array) -> Array:
     """The two `Style`s of each game, as a view of words: numpy copies and adds records field by field, slowly."""
     return games["styles"].view((np.int64, _STYLE.itemsize // 8))
@@ -69,7 +51,7 @@ class Table:
 
     `policies` holds None for a player whose actions Python supplies, and `keys` seed the players. `games` and
     `heartbeat` (the words of a `Heartbeat`) may lie in shared memory. With `pauses`, a game also stops at each
-    ROUND_START and ROUND_END. Without `records`, it keeps no moves, styles or times.
+    ROUND_START and ROUND_END. Without `records`, it keeps no moves, styles, times or `view`.
     """
 
     def __init__(
@@ -94,19 +76,18 @@ class Table:
         setup["rules"].view(np.uint8).data[:] = packed_options(rules)
         setup["advance"], setup["heartbeat"] = advance_address(), self._heartbeat.ctypes.data
         setup["tick_nanoseconds"], setup["shared_random"] = _tick_nanoseconds(), shared_random
-        setup["pauses"], setup["records"], setup["timed"] = pauses, records, records
+        setup["pauses"] = pauses
+        setup["records"] = setup["timed"] = setup["shows"] = records
         players = setup["players"][0]
         players["key"] = keys
         for index, policy in enumerate(policies):
             if policy:
                 self._enter(players[index : index + 1], policy, is_timed=records and not policy.cheap)
-        self.address, self._first_game = setup.ctypes.data, self.games.ctypes.data
+        self.address, self.first_game = setup.ctypes.data, self.games.ctypes.data
         self._state, seen = (self.games[name][:1].view(np.uint8).data for name in ("state", "seen"))
         self.signals: Array = self.games["signal"]
-        self.step = partial(refereeing.advance, self.address, self._first_game)
-        """`step(code, nanoseconds)` advances the first game, and gives its signal."""
         self.view = seen.tobytes
-        """`view()` gives that game's view for `observation_at`."""
+        """`view()` gives the first game's view of the seat to move."""
 
     def _enter(self, player: Array, policy: Policy, is_timed: bool) -> None:
         player["policy"], player["always_timed"] = policy.address, is_timed
@@ -130,17 +111,17 @@ class Table:
                     return results[:index]
                 results[index] = self.result
             return results
-        played = refereeing.play_pairs(self.address, self._first_game, deal_key(self._seed), first_pair, results)
+        played = refereeing.play_pairs(self.address, self.first_game, deal_key(self._seed), first_pair, results)
         self._setup["timed"] = True
         return results[:played]
 
     def start(self, pair: int, side: int, game: int = 0) -> None:
-        address = self._first_game + range(len(self.games))[game] * _GAME.itemsize
+        address = self.first_game + range(len(self.games))[game] * _GAME.itemsize
         refereeing.start_match(self.address, address, game, self._deal_key(pair, side), pair, side)
 
     def advance(self, code: int = NO_ACTION) -> int:
         """Play the first game on until Python is needed, and give the event. After a DECISION, pass a code."""
-        return self.step(code, 0) & EVENT
+        return refereeing.advance(self.address, self.first_game, code, 0) & EVENT
 
     def advance_games(self, rows: Array, codes: Array, nanoseconds: int = 0) -> bool:
         """The same for these games, whose `codes` took so long each. False if it stopped at an illegal action."""
@@ -148,7 +129,8 @@ class Table:
 
     def decision(self, game: int = 0) -> Observation:
         """After a DECISION: what the seat to move knows."""
-        return observation_at(self.signals.item(game), self.games["seen"][game].tobytes(), self.rules, NO_CLOCK)
+        state = self.games["state"][game].tobytes()
+        return decision_at(seen_by(fields.player(state)[0], state), self.rules)
 
     def decisions(self, rows: Array, clock: Clock = NO_CLOCK) -> Batch:
         """The same for these games."""
@@ -192,7 +174,7 @@ class Replayer(Table):
             key = self._deal_key(first_pair + index // 2, index % 2)
             stop = index + 1 if isinstance(self._seed, SecretDeals) else len(results)
             index = refereeing.find_difference(
-                self.address, self._first_game, key, first_pair, results[:stop], index, self._scripts[0]
+                self.address, self.first_game, key, first_pair, results[:stop], index, self._scripts[0]
             )
             if index < stop:
                 yield index

@@ -61,6 +61,8 @@ class Setup(Record):
     shared_random: bool  # whether the players' numbers go by the seat and the position
     pauses: bool  # at the start and the end of each round
     records: bool  # the moves and the styles
+    shows: bool  # whether a DECISION fills the game's `seen`
+    seen: State  # the view that a compiled player is handed
 
 
 class Game(Record):
@@ -148,7 +150,7 @@ def _ask(setup: Setup, game: Game, index: int, legal: int) -> int:
     beat = (heartbeat.count | 3) + 1
     heartbeat.count = beat + 1 + index
     settings = pointer(player.settings + game.number * player.state_stride)
-    action = call(player.policy, game.seen, legal, player.rules, stream, settings)
+    action = call(player.policy, setup.seen, legal, player.rules, stream, settings)
     heartbeat.count = beat
     if timed:
         _add_time(game.styles[index], int((ticks() - began) * setup.tick_nanoseconds + 0.5))
@@ -189,17 +191,19 @@ def _advance(setup: Setup, game: Game, action: int, nanoseconds: int) -> int:
         while state.phase != OVER:
             seat, legal = state.player & 1, legal_actions(state, rules)
             index = seat ^ game.side & 1
-            turn = index << PLAYER_SHIFT | seat << SEAT_SHIFT | state.phase << PHASE_SHIFT | legal << LEGAL_SHIFT
+            asked = index << PLAYER_SHIFT | seat << SEAT_SHIFT | state.phase << PHASE_SHIFT | legal << LEGAL_SHIFT
             if action == NO_ACTION:
-                observe(game.seen, state, seat)
                 if not setup.players[index].policy:
-                    return DECISION | turn
+                    if setup.shows:
+                        observe(game.seen, state, seat)
+                    return DECISION | asked
+                observe(setup.seen, state, seat)
                 action = _ask(setup, game, index, legal)
             elif setup.records:
                 _add_time(game.styles[index], nanoseconds)
             if not is_among(legal, action):
                 game.illegal_action = action
-                return ILLEGAL | turn
+                return ILLEGAL | asked
             if setup.records:
                 _record(game, game.styles[index], action, legal, rules)
             apply(state, action, rules)
@@ -243,9 +247,9 @@ def show_games(games: Array, rows: Array, views: Array, random: Array) -> None:
     """For each of these games, give the view of the player to move, and its random number."""
     for index in range(len(rows)):
         game = games[rows[index]]
-        assign(views[index], game.seen)
+        observe(views[index], game.state, game.state.player)
         key = game.keys[game.signal >> PLAYER_SHIFT & 1]
-        random[index] = fraction(position_key(key, game.seen.month, game.seen.log_length))
+        random[index] = fraction(position_key(key, game.state.month, game.state.log_length))
 
 
 @entry

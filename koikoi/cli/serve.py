@@ -1,7 +1,6 @@
 """`koikoi serve`."""
 
 import argparse
-import json
 import os
 import sys
 from contextlib import closing
@@ -26,5 +25,5 @@ def run(arguments: argparse.Namespace) -> int:
         (spec,) = parse_players([arguments.player], confined=True)
         with closing(load_player(spec, alone=True)) as player:
             for answer in answers(player, messages):
-                replies.write(json.dumps(answer).encode() + b"\n")
+                replies.write(answer)
     return 0

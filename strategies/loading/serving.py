@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from koikoi.engine.actions import Action
+from koikoi.engine.actions import ACTIONS, Action
 from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
 from koikoi.engine.observation import Clock, Observation, decision_at, preload_attributes
@@ -46,8 +46,15 @@ class _Message(msgspec.Struct):
 _decode = msgspec.json.Decoder(_Message).decode
 
 
-def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    """One for each message."""
+def _line(answer: dict[str, Any]) -> bytes:
+    return json.dumps(answer).encode() + b"\n"
+
+
+_ACTION_LINES = {str(action): _line({"action": str(action)}) for action in ACTIONS}  # quicker than writing them
+
+
+def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[bytes]:
+    """A line for each message."""
     server = _Server(player)
     for line in filter(bytes.strip, lines):
         try:
@@ -61,7 +68,7 @@ def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[dict[str, 
                 raise
             kind, trace = report_of(error)
             answer = {"exception": kind, "traceback": clipped(trace, _MAX_TRACEBACK)}
-        yield answer
+        yield _ACTION_LINES[answer["action"]] if answer.keys() == {"action"} else _line(answer)
 
 
 class _Server:

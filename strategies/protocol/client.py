@@ -16,7 +16,15 @@ from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.observation import Observation, require_legal
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.notes import notes_wanted
-from koikoi.strategies.protocol.messages import PACKING, deck, members, observation_json, packed_batch, packed_json
+from koikoi.strategies.protocol.messages import (
+    PACKING,
+    deck,
+    members,
+    observation_json,
+    packed_batch,
+    packed_json,
+    rules_json,
+)
 
 PROTOCOL_VERSION = 1
 MAX_LINE_BYTES = 65_536
@@ -158,11 +166,11 @@ class CommandBot(Strategy):
     def start_match(self, obs: Observation) -> None:
         if not self._has_started:
             self._has_started = True
-            content = {"seed": int(self.rng.integers(_SEEDS)), "rules": obs.rules.to_dict()}
+            content: dict[str, object] = {"seed": int(self.rng.integers(_SEEDS))}
             if self._connection.greeting.get("entropy") is True:
                 entropy = getattr(self.rng.bit_generator.seed_seq, "entropy", content["seed"])
                 content["entropy"] = list(map(str, entropy if isinstance(entropy, list) else [entropy]))
-            self._tell("start_match", obs, members(**content) + b",")
+            self._tell("start_match", obs, b"%b,%b," % (members(**content), rules_json(obs.rules)))
 
     def start_round(self, obs: Observation) -> None:
         self._tell("start_round", obs)

@@ -3,9 +3,9 @@
 from binascii import b2a_base64
 from functools import lru_cache
 
+import msgspec
 import numpy as np
 
-from koikoi.engine.actions import bits_of
 from koikoi.engine.cards import CARDS
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.decisions import Batch, packed_views
@@ -26,6 +26,11 @@ def members(**values: object) -> bytes:
     return to_json(values)[1:-1].encode()
 
 
+@lru_cache(maxsize=16)
+def rules_json(rules: Rules) -> bytes:
+    return members(rules=rules.to_dict())
+
+
 def deck() -> dict[str, dict[str, object]]:
     facts = ("month", "kind", "title", "flower")
     return {card.name: {fact: getattr(card, fact) for fact in facts} for card in CARDS}
@@ -33,10 +38,10 @@ def deck() -> dict[str, dict[str, object]]:
 
 def observation_json(obs: Observation, brief: bool = False) -> bytes:
     """Everything but the rules, which are sent once for each match. A `brief` one has no progress or history."""
-    names, goals = _yaku_tables(obs.month, obs.rules)
-    legal, clock, outcome = bits_of(obs.legal_actions), _clock_json(clock_of(obs)), obs.outcome
-    text = write_observation(packed_view(obs), obs.seat, legal, packed_options(obs.rules), names, goals, brief)
-    return b'%b,%b,"outcome":%b}' % (text, clock, to_json(vars(outcome)).encode() if outcome else b"null")
+    options, names, goals = _tables(obs.month, obs.rules)
+    text = write_observation(packed_view(obs), obs.seat, bool(obs.legal_actions), options, names, goals, brief)
+    outcome = b"null" if obs.legal_actions or not (ended := obs.outcome) else msgspec.json.encode(ended)
+    return b'%b,%b,"outcome":%b}' % (text, _clock_json(clock_of(obs)), outcome)
 
 
 def packed_json(obs: Observation) -> bytes:
@@ -48,16 +53,16 @@ def packed_json(obs: Observation) -> bytes:
 def packed_batch(batch: Batch) -> bytes:
     """The same for a batch."""
     views, random = (b2a_base64(each, newline=False) for each in (packed_views(batch), batch.random.tobytes()))
-    rest = members(time_limit=batch.time_limit, time_bank=batch.time_bank, rules=batch.rules.to_dict())
-    return b'"view":"%b","random":"%b",%b' % (views, random, rest)
+    clock = _clock_json(Clock(batch.time_limit, batch.time_bank))
+    return b'"view":"%b","random":"%b",%b,%b' % (views, random, clock, rules_json(batch.rules))
 
 
 @lru_cache(maxsize=256)
-def _yaku_tables(month: int, rules: Rules) -> tuple[Array, Array]:
-    """Every yaku's name; and for each that has a progress, its place among them and its `Goal`."""
+def _tables(month: int, rules: Rules) -> tuple[bytes, Array, Array]:
+    """The packed rules, every yaku's name, and for each that has a progress, its place among them and its `Goal`."""
     names = list(rules.yaku)
     goals = [(names.index(name), *goal) for name, goal in goals_of(month, rules).items()]
-    return table_of(names), np.array(goals, np.int64).reshape(-1, 5)
+    return packed_options(rules), table_of(names), np.array(goals, np.int64).reshape(-1, 5)
 
 
 @lru_cache(maxsize=16)

@@ -8,6 +8,7 @@ from koikoi.engine.cards import CARDS
 from koikoi.engine.core.counting import points_of, progress_toward, scoring_yaku
 from koikoi.engine.core.deck import month_cards
 from koikoi.engine.core.entries import options_in, state_in, stop_value
+from koikoi.engine.core.moves import legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import (
     ACTION_COUNT,
@@ -145,13 +146,13 @@ def _card(out: Writer, card: int) -> None:
 
 @entry
 def write_observation(
-    packed: bytes, seat: int, legal: int, options: bytes, names: Array, goals: Array, brief: bool
+    packed: bytes, seat: int, is_to_move: bool, options: bytes, names: Array, goals: Array, brief: bool
 ) -> Array:
     """The observation's text, but for its clock and its `outcome`."""
     out, view, rules, other = scratch_writer(), state_in(packed), options_in(options), 1 - seat
     out.length = 0
     put(out, b"{")
-    _choices(out, view, legal)
+    _choices(out, view, legal_actions(view, rules) if is_to_move else 0)
     put_number_at(out, b"seat", seat)
     put_number_at(out, b"dealer", view.dealer)
     put_key(out, b"is_dealer")

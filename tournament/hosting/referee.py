@@ -16,6 +16,7 @@ from koikoi.engine.core.refereeing import (
     PLAYER_SHIFT,
     ROUND_END,
     UNSTARTED,
+    advance,
 )
 from koikoi.engine.errors import InputError
 from koikoi.engine.policy import Policy
@@ -140,7 +141,7 @@ def _play_match(table: Table, seats: dict[int, Seat], listeners: Sequence[Seat],
     table.start(pair, side)
     for seat in seats.values():
         seat.begin(pair, side)
-    signal = table.step(NO_ACTION, 0)
+    signal = advance(table.address, table.first_game, NO_ACTION, 0)
     while (event := signal & EVENT) != MATCH_END:
         if event == DECISION:
             if seat := seats.get(signal >> PLAYER_SHIFT & 1):  # or else another process left it to our compiled player
@@ -151,7 +152,7 @@ def _play_match(table: Table, seats: dict[int, Seat], listeners: Sequence[Seat],
         else:
             for listener in listeners:
                 listener.pause(event == ROUND_END)
-        signal = table.step(NO_ACTION, 0)
+        signal = advance(table.address, table.first_game, NO_ACTION, 0)
 
 
 def _play_together(table: Table, seats: dict[int, Seat], first_pair: int, shared: SharedResults) -> None:

@@ -72,6 +72,7 @@ class Meter:
     def __init__(self, pid: int) -> None:
         self._leader = psutil.Process(pid)
         self._family: set[psutil.Process] = set()
+        self._pids: set[int] = set()  # of the whole machine, at the last search
         self._searched, self._overcount = time.monotonic(), 0
         self.own_bytes = 0
         """What of the leader's memory is koikoi's."""
@@ -84,7 +85,9 @@ class Meter:
 
     def exceeds(self, megabytes: int | None) -> bool:
         if time.monotonic() > self._searched + _SECONDS_BETWEEN_SEARCHES:
-            self._family, self._overcount, self._searched = family_of(self._leader.pid), 0, time.monotonic()
+            known, self._pids, self._overcount, self._searched = self._pids, set(psutil.pids()), 0, time.monotonic()
+            if self._pids != known:
+                self._family = family_of(self._leader.pid)
         self.threads = sum(map(_threads, self._family))
         room = math.inf if megabytes is None else (megabytes << 20) + self.own_bytes
         resident = sum(_sizes(member)[0] for member in (self._leader, *self._family))

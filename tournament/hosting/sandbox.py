@@ -16,6 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from koikoi.engine.errors import InputError
 from koikoi.strategies.loading.commands import command_of
 from koikoi.strategies.loading.copies import moved_to
@@ -89,32 +91,45 @@ def load_isolated(spec: PlayerSpec, megabytes: int | None) -> LoadedPlayer:
             f"cannot load {spec.name}: the sandbox has no program {command[0]!r}. If it is installed outside /usr, "
             f"name its folder in {SHOWN_VARIABLE}"
         )
+    view += ["--as-pid-1"] if spec.form != Form.COMMAND else []  # one process fewer to pause; `serve` needs no init
     return load_player(spec, _IsolatedConnection(command, [*view, "--dir", directory, "--chdir", directory], megabytes))
 
 
 class _IsolatedConnection(Connection):
-    """The bot's processes run only between a message and its answer."""
+    """The bot's processes run only between a message and its answer.
+
+    Each signal wakes every process of the group, so they have a session apart from bubblewrap's own process.
+    """
 
     def __init__(self, command: Sequence[str], view: Sequence[str], megabytes: int | None) -> None:
         super().__init__(command, HOME)
-        self._view, self._megabytes = view, megabytes
+        self._view, self._megabytes, self._group = ["--new-session", *view], megabytes, 0
 
     def ask(self, kind: str, content: bytes) -> Mapping[str, Any]:
         self._signal(signal.SIGCONT)
         reply = super().ask(kind, content)
+        if not self._group and self._process:
+            for leader in psutil.Process(self._process.pid).children():
+                self._group = leader.pid
+                _keep_nice(leader.pid)
         self._signal(signal.SIGSTOP)
         return reply
 
     def close(self) -> None:
         self._signal(signal.SIGCONT)
+        self._group = 0
         super().close()
 
     def _start(self) -> "subprocess.Popen[bytes]":
         return _launch(self._command, self._view, self._megabytes, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def _signal(self, number: int) -> None:
-        if self._process and self._process.returncode is None:  # until it is reaped, the group is still its own
-            os.killpg(self._process.pid, number)
+        # bubblewrap ends with the group's leader, after which the group's number may become another's.
+        if self._group and self._process and (number == signal.SIGSTOP or self._process.poll() is None):
+            try:  # noqa: SIM105 - `suppress` would take as long as the signal
+                os.killpg(self._group, number)
+            except ProcessLookupError:
+                pass
 
 
 def _launch(
@@ -138,6 +153,11 @@ def _launch(
             start_new_session=True,  # which takes the terminal away, and makes a process group that it cannot leave
             **streams,
         )
-    with suppress(OSError):  # a new session would otherwise escape the caller's `nice`
-        Path(f"/proc/{process.pid}/autogroup").write_text(str(os.nice(0)))
+    _keep_nice(process.pid)
     return process
+
+
+def _keep_nice(pid: int) -> None:
+    """A new session would otherwise escape the caller's `nice`."""
+    with suppress(OSError):
+        Path(f"/proc/{pid}/autogroup").write_text(str(os.nice(0)))

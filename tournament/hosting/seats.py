@@ -9,12 +9,12 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-from koikoi.engine.actions import Action
-from koikoi.engine.core.refereeing import DECISION, EVENT_AND_PLAYER, PLAYER_SHIFT
+from koikoi.engine.actions import ACTIONS_BY_PHASE, Action
+from koikoi.engine.core.refereeing import DECISION, EVENT_AND_PLAYER, LEGAL_SHIFT, PHASE_SHIFT, PLAYER_SHIFT, advance
 from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.machine.records import Array
-from koikoi.engine.observation import NO_CLOCK, Clock
-from koikoi.engine.table import Table, observation_at
+from koikoi.engine.observation import NO_CLOCK, Clock, Observation
+from koikoi.engine.table import Table
 from koikoi.strategies.base import hooks_at
 from koikoi.strategies.loading.as_refereed import strategy_for_match
 from koikoi.strategies.loading.loader import LoadedPlayer
@@ -111,13 +111,15 @@ class SingleSeat(_LocalSeat):
             self._call(getattr(self._strategy, hook), obs)
 
     def play(self, signal: int) -> int:
-        table = self._table
-        while signal & EVENT_AND_PLAYER == self._turn:
-            obs = observation_at(signal, table.view(), table.rules, self._clock)
+        # The runner's hottest loop, so it calls the kernel itself and decodes the signal in place.
+        table, turn = self._table, self._turn
+        while signal & EVENT_AND_PLAYER == turn:
+            legal = ACTIONS_BY_PHASE[signal >> PHASE_SHIFT & 7](signal >> LEGAL_SHIFT)
+            obs = Observation(table.view(), self._place, legal, table.rules, self._clock)
             action = self._call(self._strategy.act, obs)
-            if type(action) is not Action or action not in obs.legal_actions:
-                self._refuse(action, obs.legal_actions)
-            signal = table.step(action.code, self._spent)
+            if type(action) is not Action or action not in legal:
+                self._refuse(action, legal)
+            signal = advance(table.address, table.first_game, action.code, self._spent)
         return signal
 
     def _replace_strategy(self, entropy: list[int]) -> None:

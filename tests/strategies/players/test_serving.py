@@ -36,7 +36,7 @@ def test_the_plain_protocol_is_enough():
     obs = opening()
     told = {"observation": json.loads(observation_json(obs)), "seed": 1, "rules": obs.rules.to_dict()}
     lines = [json.dumps({"type": kind, **told}).encode() for kind in ("hello", "start_match", "new kind", "act")]
-    hello, *rest = answers(load_player(spec_of("bot.py")), lines)
+    hello, *rest = map(json.loads, answers(load_player(spec_of("bot.py")), lines))
     assert (hello["protocol"], hello["supported_rules"]) == (1, [obs.rules.to_dict()])
     assert rest == [{}, {}, {"action": str(obs.legal_actions[0])}]
     with pytest.raises(InputError, match="not a message"):
