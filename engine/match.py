@@ -13,7 +13,7 @@ from koikoi.engine.core.refereeing import (
     NO_ACTION,
     PHASE_SHIFT,
     ROUND_START,
-    Game,
+    RecordedGame,
     Setup,
     advance_packed,
     start_packed,
@@ -27,7 +27,8 @@ from koikoi.engine.rules_file import RulesLike, load_rules
 from koikoi.engine.seeds import MAX_SEED, choose_seed, deal_key
 from koikoi.engine.table import advance_address
 
-_STATE, _SEEN, _round_key = place_of(Game, "state"), place_of(Game, "seen"), reader(Game, "round_key")
+_STATE, _SEEN = place_of(RecordedGame, "state"), place_of(RecordedGame, "seen")
+_round_key = reader(RecordedGame, "round_key")
 
 
 class Match:
@@ -40,7 +41,7 @@ class Match:
         self, rules: RulesLike = "classic", *, seed: int | None = None, months: int | None = None, pair: int = 0
     ) -> None:
         self._rules, self._seed = load_rules(rules, months=months), choose_seed(seed)
-        self._setup, self._game = _setup_for(self._rules), bytearray(dtype_of(Game).itemsize)
+        self._setup, self._game = _setup_for(self._rules), bytearray(dtype_of(RecordedGame).itemsize)
         self._deals: tuple[tuple[bytes, bytes], ...] = ()  # of each round: the state as dealt, and the stock's order
         self._endings: tuple[bytes, ...] = ()
         start_packed(self._setup, self._game, deal_key(self._seed), check_range("pair", pair, 0, MAX_SEED - 1))
@@ -124,5 +125,5 @@ class Match:
 @lru_cache(maxsize=64)
 def _setup_for(rules: Rules) -> bytes:
     setup = new(Setup)
-    setup.rules, setup.pauses, setup.shows = options_of(rules), True, True
+    setup.rules, setup.pauses, setup.records = options_of(rules), True, True
     return to_bytes(setup)

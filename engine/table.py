@@ -9,7 +9,7 @@ import numpy as np
 from koikoi.engine.core import fields, refereeing
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.packing import Result, Script, follow_script
-from koikoi.engine.core.refereeing import EVENT, MATCH_END, NO_ACTION, ROUND_END, ROUND_START, Game, Setup
+from koikoi.engine.core.refereeing import EVENT, MATCH_END, NO_ACTION, ROUND_END, ROUND_START, RecordedGame, Setup
 from koikoi.engine.core.state import State
 from koikoi.engine.core.style import Style
 from koikoi.engine.decisions import Batch
@@ -22,7 +22,7 @@ from koikoi.engine.round import Round, restore_round, stock_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import SecretDeals, Seed, deal_key, match_seed
 
-_STYLE, _STATE, _GAME = dtype_of(Style), dtype_of(State), dtype_of(Game)
+_STYLE, _STATE = dtype_of(Style), dtype_of(State)
 _CALIBRATION_NANOSECONDS = 200_000
 
 
@@ -51,7 +51,7 @@ class Table:
 
     `policies` holds None for a player whose actions Python supplies, and `keys` seed the players. `games` and
     `heartbeat` (the words of a `Heartbeat`) may lie in shared memory. With `pauses`, a game also stops at each
-    ROUND_START and ROUND_END. Without `records`, it keeps no moves, styles, times or `view`.
+    ROUND_START and ROUND_END. Only `RecordedGame`s keep moves, styles and times.
     """
 
     def __init__(
@@ -65,10 +65,10 @@ class Table:
         games: Array | None = None,
         heartbeat: Array | None = None,
         pauses: bool = False,
-        records: bool = True,
     ) -> None:
         self.rules, self._seed = rules, seed
-        self.games: Array = new_array(Game, 1) if games is None else games
+        self._key = deal_key(match_seed(seed, 0, 0))
+        self.games: Array = new_array(RecordedGame, 1) if games is None else games
         self._heartbeat = np.zeros(2, np.int64) if heartbeat is None else heartbeat
         self._kept: list[object] = list(policies)
         # Fields are set through arrays, which is quicker than through records: a large field sets thousands of tables.
@@ -76,18 +76,17 @@ class Table:
         setup["rules"].view(np.uint8).data[:] = packed_options(rules)
         setup["advance"], setup["heartbeat"] = advance_address(), self._heartbeat.ctypes.data
         setup["tick_nanoseconds"], setup["shared_random"] = _tick_nanoseconds(), shared_random
-        setup["pauses"] = pauses
-        setup["records"] = setup["timed"] = setup["shows"] = records
+        self.address, self.first_game = setup.ctypes.data, self.games.ctypes.data
+        records = self.games.dtype == dtype_of(RecordedGame)
+        setup["games"], setup["game_stride"] = self.first_game, self.games.itemsize
+        setup["pauses"], setup["records"], setup["timed"] = pauses, records, records
         players = setup["players"][0]
         players["key"] = keys
         for index, policy in enumerate(policies):
             if policy:
                 self._enter(players[index : index + 1], policy, is_timed=records and not policy.cheap)
-        self.address, self.first_game = setup.ctypes.data, self.games.ctypes.data
-        self._state, seen = (self.games[name][:1].view(np.uint8).data for name in ("state", "seen"))
         self.signals: Array = self.games["signal"]
-        self.view = seen.tobytes
-        """`view()` gives the first game's view of the seat to move."""
+        self._state = self.games["state"][:1].view(np.uint8).data
 
     def _enter(self, player: Array, policy: Policy, is_timed: bool) -> None:
         player["policy"], player["always_timed"] = policy.address, is_timed
@@ -111,13 +110,12 @@ class Table:
                     return results[:index]
                 results[index] = self.result
             return results
-        played = refereeing.play_pairs(self.address, self.first_game, deal_key(self._seed), first_pair, results)
+        played = refereeing.play_pairs(self.address, self._key, first_pair, results)
         self._setup["timed"] = True
         return results[:played]
 
     def start(self, pair: int, side: int, game: int = 0) -> None:
-        address = self.first_game + range(len(self.games))[game] * _GAME.itemsize
-        refereeing.start_match(self.address, address, game, self._deal_key(pair, side), pair, side)
+        refereeing.start_match(self.address, range(len(self.games))[game], self._deal_key(pair, side), pair, side)
 
     def advance(self, code: int = NO_ACTION) -> int:
         """Play the first game on until Python is needed, and give the event. After a DECISION, pass a code."""
@@ -125,7 +123,7 @@ class Table:
 
     def advance_games(self, rows: Array, codes: Array, nanoseconds: int = 0) -> bool:
         """The same for these games, whose `codes` took so long each. False if it stopped at an illegal action."""
-        return refereeing.advance_games(self.address, self.games, rows, codes, nanoseconds) == len(rows)
+        return refereeing.advance_games(self.address, rows, codes, nanoseconds) == len(rows)
 
     def decision(self, game: int = 0) -> Observation:
         """After a DECISION: what the seat to move knows."""
@@ -135,7 +133,7 @@ class Table:
     def decisions(self, rows: Array, clock: Clock = NO_CLOCK) -> Batch:
         """The same for these games."""
         views, random = np.empty(len(rows), _STATE), np.empty(len(rows))
-        refereeing.show_games(self.games, rows, views, random)
+        refereeing.show_games(self.address, rows, views, random)
         return Batch(views.view(np.uint8).tobytes(), random, self.rules, clock)
 
     def observe(self, seat: int, game: int = 0, clock: Clock = NO_CLOCK) -> Observation:
@@ -157,7 +155,7 @@ class Table:
         return styles
 
     def _deal_key(self, pair: int, side: int) -> int:
-        return deal_key(match_seed(self._seed, pair, side))
+        return deal_key(match_seed(self._seed, pair, side)) if isinstance(self._seed, SecretDeals) else self._key
 
 
 class Replayer(Table):
@@ -173,9 +171,7 @@ class Replayer(Table):
         while index < len(results):
             key = self._deal_key(first_pair + index // 2, index % 2)
             stop = index + 1 if isinstance(self._seed, SecretDeals) else len(results)
-            index = refereeing.find_difference(
-                self.address, self.first_game, key, first_pair, results[:stop], index, self._scripts[0]
-            )
+            index = refereeing.find_difference(self.address, key, first_pair, results[:stop], index, self._scripts[0])
             if index < stop:
                 yield index
                 index += 1

@@ -48,7 +48,7 @@ class Opponent:
             )
         self.is_compiled, is_single = policy is not None, not (policy or self._act_many)
         self.has_memory = is_single or bool(policy and policy.stateful)
-        self.table = Table(rules, 0, [None, policy], games=games, pauses=is_single, records=False)
+        self.table = Table(rules, 0, [None, policy], games=games, pauses=is_single)
 
     def answer(self, rows: Array) -> Array | list[int]:
         """The codes with which these games go on."""

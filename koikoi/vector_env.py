@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from koikoi.engine.core.encoding import FEATURES
-from koikoi.engine.core.refereeing import NO_ACTION, Game
+from koikoi.engine.core.refereeing import NO_ACTION
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.stepping import RESTART, Episode, first_illegal, step_games
 from koikoi.engine.errors import IllegalActionError, InputError, check_range, quoted
@@ -59,7 +59,7 @@ class VectorEnv:
     ) -> None:
         count = check_range("the number of games", num_envs, 1, MAX_GAMES)
         self._rules, self._is_ready = load_rules(rules, months=months), False
-        self._games, self._episodes, self._endings = (new_array(each, count) for each in (Game, Episode, State))
+        self._games, self._endings = new_array(Episode, count), new_array(State, count)
         self._rows = np.arange(count)
         self._reseed(seed)
         players = list(opponent) if isinstance(opponent, list | tuple) else [] if opponent is None else [opponent]
@@ -82,7 +82,7 @@ class VectorEnv:
     @property
     def opponents(self) -> NDArray[np.int64]:
         """For each game, the place in the list of the opponent that it faces now."""
-        return np.array(self._episodes["opponent"])
+        return np.array(self._games["opponent"])
 
     def reset(self, seed: int | None = None) -> Step:
         """Begin a new match in every game: the first of `seed` if one is given, or else the next."""
@@ -112,14 +112,15 @@ class VectorEnv:
     def _load(self, players: Sequence[Any]) -> None:
         self._opponents = opponents = [Opponent(player, self._rules, self._games) for player in players]
         self._close = weakref.finalize(self, lambda: [each.close() for each in opponents])
+        self._asks_python = not all(each.is_compiled for each in opponents)
         self._tables = [each.table for each in opponents]
-        self._tables = self._tables or [Table(self._rules, 0, [None, None], games=self._games, records=False)]
+        self._tables = self._tables or [Table(self._rules, 0, [None, None], games=self._games)]
         self._setups = np.array([table.address for table in self._tables], np.int64)
 
     def _reseed(self, seed: int | None) -> None:
         self._seed = choose_seed(seed)
         self._keys = deal_key(self._seed), derive_key(self._seed, "opponent")
-        self._episodes["next_pair"] = self._rows
+        self._games["next_pair"] = self._rows
 
     def _checked(self, actions: ArrayLike, rows: NDArray[np.int64]) -> NDArray[np.int64]:
         """An action for each game, which is legal in these `rows`."""
@@ -152,15 +153,15 @@ class VectorEnv:
             np.zeros((count, 2), np.float32),
         )
         self._is_ready = False  # an opponent that fails leaves the games out of step
-        fixed = self._setups, self._games, self._episodes, self._endings, self._keys, 1 if self._opponents else 2
+        fixed = self._setups, self._games, self._endings, *self._keys, 1 if self._opponents else 2
         while len(rows):
             if (game := step_games(*fixed, rows, codes, results)) < count:
                 name, code = self._opponents[self.opponents[game]].name, self._games["illegal_action"][game]
                 raise IllegalActionError(f"game {game}: the opponent {name} chose action {code}, which is illegal")
-            if all(each.is_compiled for each in self._opponents):
+            if not self._asks_python:
                 break
-            rows = rows[self._episodes["is_waiting"][rows]]
-            places = self._episodes["opponent"][rows]
+            rows = rows[self._games["is_waiting"][rows]]
+            places = self._games["opponent"][rows]
             for place in np.unique(places).tolist():
                 codes[rows[places == place]] = self._opponents[place].answer(rows[places == place])
         self._is_ready = True

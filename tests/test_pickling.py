@@ -8,7 +8,7 @@ import cloudpickle
 import numpy as np
 import pytest
 
-from koikoi import Match, Network, Round, Rules, load_strategy, tree_search
+from koikoi import Match, Network, Round, Rules, VectorEnv, load_strategy, tree_search
 from koikoi import compiled as k
 from koikoi.strategies.builtin import BUILTIN_NAMES
 
@@ -81,6 +81,17 @@ def test_a_match_under_way(pool):
     match = Match(Rules(months=2), seed=1)
     match.apply(match.observe().legal_actions[0])
     assert pool.submit(finish, match).result() == finish(match)
+
+
+def step_on(env, actions):
+    return env.step(actions).observation.tolist()
+
+
+@pytest.mark.parametrize("opponent", [None, ["random", "learned"]])
+def test_a_vector_env_under_way(pool, opponent):
+    env = VectorEnv(8, opponent=opponent, seed=1)
+    actions = env.reset().action_mask.argmax(1)
+    assert pool.submit(step_on, env, actions).result() == step_on(env, actions)
 
 
 def test_a_numba_bot_from_a_notebook_goes_by_value():

@@ -1,14 +1,18 @@
 import itertools
+import pickle
+import shutil
 
 import numpy as np
 import pytest
 
-from koikoi import IllegalActionError, InputError, Match, Rules, VectorEnv, decode, encode
+from koikoi import BatchStrategy, IllegalActionError, InputError, Match, Rules, Strategy, VectorEnv, decode, encode
 from koikoi.engine.rules import PRESETS
 from koikoi.strategies.greedy import Greedy
+from tests.conftest import ROOT
 
 WILD = Rules(blind_match=True, forced_match=True, field_multiplier=True, koikoi_limit="unlimited", oya_ken=3)
 RULE_SETS = [*PRESETS, WILD]
+GREEDY = Greedy()
 
 
 def any_legal(step, rng):
@@ -81,6 +85,85 @@ def test_each_game_plays_the_matches_of_its_pairs(rules, months, opponent):
             if match.is_over:
                 matches[game], ended = next(sources[game]), ended + 1
     assert ended >= count
+
+
+class Single(Strategy):
+    """Plays as `greedy` does, if its hooks have come in order."""
+
+    def __init__(self):
+        self.calls = []
+
+    def start_match(self, obs):
+        self.calls.append("start")
+
+    def start_round(self, obs):
+        self.calls.append(obs.month)
+
+    def end_match(self, obs):
+        self.calls.append("end")
+
+    def act(self, obs):
+        assert self.calls == ["start", *range(1, obs.month + 1)]
+        return GREEDY.act(obs)
+
+
+class Batched(BatchStrategy):
+    most_rows = 0
+
+    def act_many(self, batch):
+        self.most_rows = max(self.most_rows, len(batch))
+        return [GREEDY.act(obs) for obs in batch]
+
+
+def steps_of(env, count=40, seed=None):
+    steps, rng = [env.reset(seed)], np.random.default_rng(2)
+    for _ in range(count):
+        steps.append(env.step(any_legal(steps[-1], rng)))
+    return steps
+
+
+@pytest.mark.parametrize("opponent", [Single, Single(), Batched, Batched(), GREEDY, ["greedy", Single, Batched]])
+def test_every_kind_of_opponent_plays_the_same_games(opponent):
+    ours, theirs = (steps_of(VectorEnv(6, months=2, opponent=each, seed=1)) for each in (opponent, "greedy"))
+    assert all(map(alike, ours, theirs))
+    assert sum(step.terminated.sum() for step in ours) >= 6
+    assert not isinstance(opponent, Batched) or opponent.most_rows >= 5
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not here")
+def test_a_program_repeats_its_games_for_a_seed():
+    env = VectorEnv(2, months=1, opponent=f"cmd:node {ROOT / 'examples' / 'collector.js'}", seed=1)
+    first = steps_of(env, 20)
+    assert all(map(alike, first, steps_of(env, 20, seed=1)))
+    env.close()
+
+
+def test_a_league_gives_each_match_the_opponent_that_it_names():
+    env = VectorEnv(300, opponent=["random", "greedy"], seed=1)
+    league, places = env.reset(), env.opponents
+    assert 100 < places.sum() < 200
+    for place, name in enumerate(["random", "greedy"]):
+        alone = VectorEnv(300, opponent=name, seed=1).reset()
+        assert np.array_equal(league.observation[places == place], alone.observation[places == place])
+        assert not np.array_equal(league.observation, alone.observation)
+
+
+@pytest.mark.parametrize(("answer", "message"), [([-1], "opponent Wrong chose action -1"), ([0.5], "type float64")])
+def test_an_opponents_wrong_answer_is_named(answer, message):
+    class Wrong(BatchStrategy):
+        def act_many(self, batch):
+            return answer * len(batch)
+
+    with pytest.raises(IllegalActionError, match=message):
+        VectorEnv(20, opponent=Wrong(), seed=1).reset()
+
+
+def test_a_copy_whose_opponent_would_have_forgotten_its_matches_needs_a_reset():
+    env = VectorEnv(3, opponent=Single(), seed=1)
+    step, copy = env.reset(), pickle.loads(pickle.dumps(env))
+    with pytest.raises(InputError, match="call reset"):
+        copy.step(step.action_mask.argmax(1))
+    assert alike(copy.reset(), env.reset())
 
 
 def test_a_seed_repeats_and_a_plain_reset_goes_on():

@@ -60,8 +60,9 @@ class Setup(Record):
     timed: bool
     shared_random: bool  # whether the players' numbers go by the seat and the position
     pauses: bool  # at the start and the end of each round
-    records: bool  # the moves and the styles
-    shows: bool  # whether a DECISION fills the game's `seen`
+    records: bool  # whether its games are `RecordedGame`s
+    games: int  # the address of the first, and the bytes to the next
+    game_stride: int
     seen: State  # the view that a compiled player is handed
 
 
@@ -74,25 +75,45 @@ class Game(Record):
     match_key: int
     round_key: int
     illegal_action: int
+    rounds: int  # that are over
+    won: Annotated[Array, "i4", 2]  # by seat: the points of those rounds
     keys: Annotated[Array, "i8", 2]
     streams: Annotated[Array, Stream, 2]
     state: State
-    seen: State  # the view of the seat to move
+
+
+class RecordedGame(Game):
+    """Four times the size, which thousands of games in a processor's cache would feel."""
+
+    seen: State  # at a DECISION, the view of the seat to move
     result: Result
     styles: Annotated[Array, Style, 2]  # totals, which a new match adds to
 
 
-setup_at, game_at, heartbeat_at = record_at(Setup), record_at(Game), record_at(Heartbeat)
-_setup_in, _game_in = overlay(Setup), overlay(Game)
+setup_at, game_at, _heartbeat_at = record_at(Setup), record_at(Game), record_at(Heartbeat)
+_setup_in, _game_in, _recorded_at = overlay(Setup), overlay(Game), record_at(RecordedGame)
+
+
+@kernel
+def _game_of(setup: Setup, number: int) -> Game:
+    return game_at(setup.games + number * setup.game_stride)
+
+
+@kernel
+def _recorded(game: Game) -> RecordedGame:
+    return _recorded_at(location(game))
 
 
 @routine
 def start(setup: Setup, game: Game, number: int, deal_key: int, pair: int, side: int) -> None:
     game.signal, game.number, game.side, game.match_key = MATCH_START, number, side, random_word(deal_key, pair)
-    clear(game.result)
+    game.rounds = game.won[0] = game.won[1] = 0
+    if setup.records:
+        result = _recorded(game).result
+        clear(result)
+        result.score[0] = result.score[1] = setup.rules.start_points
     for index in range(2):
         player = setup.players[index]
-        game.result.score[index] = setup.rules.start_points
         if setup.shared_random:
             seed_player(game, index, random_word(~player.key, 2 * pair + (index ^ side)))
         else:
@@ -121,28 +142,29 @@ def play_on(setup: Setup, game: Game, action: int, nanoseconds: int) -> int:
 
 @kernel
 def _deal_round(game: Game, rules: Options) -> None:
-    state, month = game.state, game.result.rounds + 1
-    dealer = first_dealer(game.match_key) if month == 1 else next_dealer(state, rules)
+    state, month = game.state, game.rounds + 1
+    if month == 1:
+        dealer, state.score[0], state.score[1] = first_dealer(game.match_key), rules.start_points, rules.start_points
+    else:
+        dealer = next_dealer(state, rules)
+        state.score[0], state.score[1] = score_after(state, 0, rules), score_after(state, 1, rules)
     game.round_key = round_key(game.match_key, month)
-    for seat in range(2):
-        state.score[seat] = game.result.score[seat]
     deal(state, game.round_key, month, dealer, rules)
 
 
 @kernel
-def _close_round(setup: Setup, game: Game) -> None:
+def _record_round(game: RecordedGame, rules: Options) -> None:
     state, result = game.state, game.result
     for seat in range(2):
         result.points[result.rounds, seat] = state.points[seat]
-        result.score[seat] = score_after(state, seat, setup.rules)
-        if setup.records:
-            count_round(game.styles[seat ^ game.side & 1], state, seat, setup.rules)
+        result.score[seat] = score_after(state, seat, rules)
+        count_round(game.styles[seat ^ game.side & 1], state, seat, rules)
     result.rounds += 1
 
 
 @kernel
 def _ask(setup: Setup, game: Game, index: int, legal: int) -> int:
-    player, stream, heartbeat = setup.players[index], game.streams[index], heartbeat_at(setup.heartbeat)
+    player, stream, heartbeat = setup.players[index], game.streams[index], _heartbeat_at(setup.heartbeat)
     if setup.shared_random:
         stream.key = position_key(game.keys[index], game.state.month, game.state.log_length)
     timed = setup.timed or player.always_timed
@@ -153,7 +175,7 @@ def _ask(setup: Setup, game: Game, index: int, legal: int) -> int:
     action = call(player.policy, setup.seen, legal, player.rules, stream, settings)
     heartbeat.count = beat
     if timed:
-        _add_time(game.styles[index], int((ticks() - began) * setup.tick_nanoseconds + 0.5))
+        _add_time(_recorded(game).styles[index], int((ticks() - began) * setup.tick_nanoseconds + 0.5))
     return action
 
 
@@ -164,7 +186,7 @@ def _add_time(style: Style, nanoseconds: int) -> None:
 
 
 @kernel
-def _record(game: Game, style: Style, action: int, legal: int, rules: Options) -> None:
+def _record_move(game: RecordedGame, style: Style, action: int, legal: int, rules: Options) -> None:
     state, seat = game.state, game.state.player & 1
     style.decisions += 1
     style.chances_to_call += state.phase == STOP_OR_CALL
@@ -194,23 +216,27 @@ def _advance(setup: Setup, game: Game, action: int, nanoseconds: int) -> int:
             asked = index << PLAYER_SHIFT | seat << SEAT_SHIFT | state.phase << PHASE_SHIFT | legal << LEGAL_SHIFT
             if action == NO_ACTION:
                 if not setup.players[index].policy:
-                    if setup.shows:
-                        observe(game.seen, state, seat)
+                    if setup.records:
+                        observe(_recorded(game).seen, state, seat)
                     return DECISION | asked
                 observe(setup.seen, state, seat)
                 action = _ask(setup, game, index, legal)
             elif setup.records:
-                _add_time(game.styles[index], nanoseconds)
+                _add_time(_recorded(game).styles[index], nanoseconds)
             if not is_among(legal, action):
                 game.illegal_action = action
                 return ILLEGAL | asked
             if setup.records:
-                _record(game, game.styles[index], action, legal, rules)
+                _record_move(_recorded(game), _recorded(game).styles[index], action, legal, rules)
             apply(state, action, rules)
             if state.phase == DRAW:
                 apply(state, top_of_stock(state.stock, state.turn, game.round_key), rules)
             action = NO_ACTION
-        _close_round(setup, game)
+        game.rounds += 1
+        game.won[0] += state.points[0]
+        game.won[1] += state.points[1]
+        if setup.records:
+            _record_round(_recorded(game), rules)
         if setup.pauses:
             return ROUND_END
         event = ROUND_END
@@ -228,8 +254,8 @@ def advance(setup: int, game: int, action: int, nanoseconds: int) -> int:
 
 
 @entry
-def start_match(setup: int, game: int, number: int, deal_key: int, pair: int, side: int) -> None:
-    start(setup_at(setup), game_at(game), number, deal_key, pair, side)
+def start_match(setup: int, number: int, deal_key: int, pair: int, side: int) -> None:
+    start(setup_at(setup), _game_of(setup_at(setup), number), number, deal_key, pair, side)
 
 
 @entry
@@ -243,47 +269,49 @@ def advance_packed(advance_address: int, setup: bytes, game: bytearray, action: 
 
 
 @entry
-def show_games(games: Array, rows: Array, views: Array, random: Array) -> None:
+def show_games(setup: int, rows: Array, views: Array, random: Array) -> None:
     """For each of these games, give the view of the player to move, and its random number."""
     for index in range(len(rows)):
-        game = games[rows[index]]
+        game = _game_of(setup_at(setup), rows[index])
         observe(views[index], game.state, game.state.player)
         key = game.keys[game.signal >> PLAYER_SHIFT & 1]
         random[index] = fraction(position_key(key, game.state.month, game.state.log_length))
 
 
 @entry
-def advance_games(setup_address: int, games: Array, rows: Array, actions: Array, nanoseconds: int) -> int:
+def advance_games(setup_address: int, rows: Array, actions: Array, nanoseconds: int) -> int:
     """`advance` each of these games. Returns how many come before any illegal action."""
     setup = setup_at(setup_address)
     for index in range(len(rows)):
-        heartbeat_at(setup.heartbeat).game = rows[index]
-        if play_on(setup, games[rows[index]], actions[index], nanoseconds) & EVENT == ILLEGAL:
+        _heartbeat_at(setup.heartbeat).game = rows[index]
+        if play_on(setup, _game_of(setup, rows[index]), actions[index], nanoseconds) & EVENT == ILLEGAL:
             return index
     return len(rows)
 
 
 @entry
-def play_pairs(setup_address: int, game_address: int, deal_key: int, first_pair: int, results: Array) -> int:
+def play_pairs(setup_address: int, deal_key: int, first_pair: int, results: Array) -> int:
     """Fill `results`, two to a pair. Returns how many were finished before any illegal action."""
-    setup, game = setup_at(setup_address), game_at(game_address)
+    setup = setup_at(setup_address)
+    game = _game_of(setup, 0)
     for index in range(len(results)):
         start(setup, game, 0, deal_key, first_pair + (index >> 1), index & 1)
         setup.timed = (index >> 1) % _TIMED_PAIRS == 0
         if play_on(setup, game, NO_ACTION, 0) != MATCH_END:
             return index
-        assign(results[index], game.result)
+        assign(results[index], _recorded(game).result)
     return len(results)
 
 
 @entry
 def find_difference(
-    setup_address: int, game_address: int, deal_key: int, first_pair: int, results: Array, first: int, script: Script
+    setup_address: int, deal_key: int, first_pair: int, results: Array, first: int, script: Script
 ) -> int:
     """The index of the first of `results`, from `first`, that its moves do not reproduce; or their number."""
-    setup, game = setup_at(setup_address), game_at(game_address)
+    setup = setup_at(setup_address)
+    game = _game_of(setup, 0)
     for index in range(first, len(results)):
-        stored, played = results[index], game.result
+        stored, played = results[index], _recorded(game).result
         assign(script.result, stored)
         script.position = 0
         start(setup, game, 0, deal_key, first_pair + (index >> 1), index & 1)

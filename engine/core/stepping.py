@@ -10,26 +10,27 @@ from koikoi.engine.core.refereeing import (
     MATCH_END,
     NO_ACTION,
     Game,
+    game_at,
     is_among,
     play_on,
     seed_player,
     setup_at,
     start,
 )
-from koikoi.engine.core.state import State
-from koikoi.engine.machine.jit import entry, kernel
-from koikoi.engine.machine.records import Array, Record, assign
+from koikoi.engine.core.succession import score_after
+from koikoi.engine.machine.calls import location
+from koikoi.engine.machine.jit import entry
+from koikoi.engine.machine.records import Array, assign
 
 RESTART = NO_ACTION + 1
 """In place of an action: leave the match, and begin the next."""
 
 
-class Episode(Record):
-    """What the environment keeps beside each `Game`."""
+class Episode(Game):
+    """A game of a `VectorEnv`. Its `won` holds only what the caller has yet to be told."""
 
     next_pair: int
     opponent: int  # its place in the list of opponents
-    rounds_reported: int
     has_begun: bool  # whether the caller has seen this match
     is_waiting: bool  # for an opponent in Python
 
@@ -43,26 +44,13 @@ def first_illegal(games: Array, actions: Array, rows: Array) -> int:
     return len(games)
 
 
-@kernel
-def _report(game: Game, episode: Episode, ending: State, results: tuple[Array, ...], row: int) -> None:
-    _, _, _, rewards, terminated, points = results
-    for month in range(episode.rounds_reported, game.result.rounds):
-        for seat in range(2):
-            points[row, seat] += game.result.points[month, seat]
-    if game.signal == MATCH_END:
-        lead = game.result.score[0] - game.result.score[1]
-        won = int(lead > 0) - int(lead < 0)
-        rewards[row, 0], rewards[row, 1], terminated[row] = won, -won, True
-        assign(ending, game.state)
-
-
 @entry
 def step_games(
     setups: Array,
     games: Array,
-    episodes: Array,
     endings: Array,
-    keys: tuple[int, int],
+    deal_key: int,
+    opponent_key: int,
     own_seats: int,
     rows: Array,
     actions: Array,
@@ -70,17 +58,22 @@ def step_games(
 ) -> int:
     """Make the `actions` of these `rows`, and fill `results`, the arrays of a `Step`, where the caller is to move.
 
-    `setups` has an address for each opponent, `keys` seed the deals and the opponents, and `endings` gets the last
-    state of each match. Returns the game in which an opponent chose an illegal action, or else the number of games.
+    `setups` has an address for each opponent, and `endings` gets the last state of each match. Returns the game in
+    which an opponent chose an illegal action, or else the number of games.
     """
-    (deal_key, opponent_key), (observations, masks, players, _, _, _) = keys, results
+    observations, masks, players, rewards, terminated, points = results
     for row in rows:
-        game, episode, signal = games[row], episodes[row], MATCH_END
-        setup = setup_at(setups[episode.opponent])
+        episode, signal = games[row], MATCH_END
+        setup, game, state = setup_at(setups[episode.opponent]), game_at(location(episode)), episode.state
         if actions[row] != RESTART:
             signal = play_on(setup, game, actions[row], 0)
             if episode.has_begun:
-                _report(game, episode, endings[row], results, row)
+                points[row, 0], points[row, 1] = game.won[0], game.won[1]
+            if episode.has_begun and signal == MATCH_END:
+                lead = score_after(state, 0, setup.rules) - score_after(state, 1, setup.rules)
+                won = int(lead > 0) - int(lead < 0)
+                rewards[row, 0], rewards[row, 1], terminated[row] = won, -won, True
+                assign(endings[row], state)
         while signal == MATCH_END:
             pair = episode.next_pair
             episode.next_pair, episode.has_begun = pair + len(games), False
@@ -91,9 +84,8 @@ def step_games(
             signal = play_on(setup, game, NO_ACTION, 0)
         if signal & EVENT == ILLEGAL:
             return int(row)
-        seat, episode.rounds_reported = game.state.player, game.result.rounds
-        episode.is_waiting = signal & EVENT != DECISION or seat >= own_seats
+        episode.is_waiting = signal & EVENT != DECISION or state.player >= own_seats
         if not episode.is_waiting:
-            players[row], episode.has_begun = seat, True
-            encode_row(game.state, seat, signal >> LEGAL_SHIFT, setup.rules, observations, masks, row)
+            players[row], episode.has_begun, game.won[0], game.won[1] = state.player, True, 0, 0
+            encode_row(state, state.player, signal >> LEGAL_SHIFT, setup.rules, observations, masks, row)
     return len(games)

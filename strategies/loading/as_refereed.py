@@ -20,13 +20,11 @@ from koikoi.strategies.notes import notes_wanted
 def strategy_for_match(player: LoadedPlayer, rules: Rules, entropy: list[int]) -> Strategy:
     """`entropy` is a `match_entropy`, or any other seed where there is no table's play to agree with."""
     is_shared = entropy[3:] == [1]
-    if len(entropy) > 2 and not player.connection:
+    if len(entropy) > 2 and (player.is_compiled or player.is_batched) and not player.connection:
         key, pair, place, *_ = entropy
         match_key = random_word(~key if is_shared else key, 2 * pair + place)
-        if player.is_batched:
-            return _Batched(player, match_key)
-        if player.is_compiled and (policy := player.policy(rules)):
-            return _Compiled(policy, match_key, is_shared)
+        policy = player.policy(rules)
+        return _Compiled(policy, match_key, is_shared) if policy else _Batched(player, match_key)
     return player.create(np.random.default_rng(entropy), is_shared)
 
 

@@ -61,6 +61,7 @@ class _LocalSeat:
         self._heartbeat = shared.heartbeat.data  # a memoryview is several times faster than an array
         self._clock = self._full_clock = Clock(config.move_time, config.time_bank or 0.0) if contained else NO_CLOCK
         self._mark, self._limit, self._spent = 2 + player, 1e9 * (self._clock.time_limit or math.inf), 0
+        self._view = shared.games["seen"][:1].view(np.uint8).data.tobytes
         self._forks = processes.forks
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
@@ -115,7 +116,7 @@ class SingleSeat(_LocalSeat):
         table, turn = self._table, self._turn
         while signal & EVENT_AND_PLAYER == turn:
             legal = ACTIONS_BY_PHASE[signal >> PHASE_SHIFT & 7](signal >> LEGAL_SHIFT)
-            obs = Observation(table.view(), self._place, legal, table.rules, self._clock)
+            obs = Observation(self._view(), self._place, legal, table.rules, self._clock)
             action = self._call(self._strategy.act, obs)
             if type(action) is not Action or action not in legal:
                 self._refuse(action, legal)

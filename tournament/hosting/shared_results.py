@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from koikoi.engine.core.packing import Result
-from koikoi.engine.core.refereeing import EVENT, FORFEIT, MATCH_END, Game
+from koikoi.engine.core.refereeing import EVENT, FORFEIT, MATCH_END, RecordedGame
 from koikoi.engine.core.style import Style
 from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.table import styles_of
@@ -21,7 +21,7 @@ MAX_PAIRS = 4096
 MAX_GAMES = 1024
 """Under way at once. A batch has at most half as many rows, one for each pair."""
 
-_GAME, _STYLE, _RESULT = dtype_of(Game), dtype_of(Style), dtype_of(Result)
+_GAME, _STYLE, _RESULT = dtype_of(RecordedGame), dtype_of(Style), dtype_of(Result)
 _LAYOUT = np.dtype(
     [
         ("games", "u1", MAX_GAMES * _GAME.itemsize),  # as bytes, since numpy copies records field by field
@@ -111,8 +111,8 @@ class SharedResults:
 
     def close_games(self) -> None:
         """Count the games under way as finished."""
-        count = self.under_way
-        self.add(self._game_results[:count].tobytes(), self._game_styles[:count].sum(0).ravel())
+        count, styles = self.under_way, self._game_styles
+        self.add(self._game_results[:count].tobytes(), (styles[0] if count == 1 else styles[:count].sum(0)).ravel())
 
     def add(self, results: bytes, styles: Array | None = None) -> None:
         """Append `Result`s. Only the last write makes them count, so a process may die at any point of this."""
