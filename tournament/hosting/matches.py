@@ -41,6 +41,7 @@ class Traits(NamedTuple):
     is_compiled: bool = False
     is_batched: bool = False
     has_hooks: bool = False
+    uses_torch: bool = False
 
 
 def plays_in_batches(traits: Sequence[Traits]) -> bool:

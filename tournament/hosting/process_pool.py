@@ -4,7 +4,9 @@ import os
 import sys
 import time
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum
+from importlib import import_module
 
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.hosting import failures
@@ -123,12 +125,22 @@ class ProcessPool:
         log = self._logs.setdefault(
             key, OutputLog(key if isinstance(key, str) else key.value, one_match=bool(self._config.wrap))
         )
+        self._share_torch()
         process = PlayerProcess(self._common, owner, key != Group.BUILT_IN, log)
         self.ask({process: None}, Watchdog(self._common.shared, None, None))
         if self._claim and owner and process.process.pid:  # its sandbox inherits this, and cannot change it
             os.sched_setaffinity(process.process.pid, [self._claim.core])
         process.meter.own_bytes = process.meter.resident_bytes()
         return process
+
+    def _share_torch(self) -> None:
+        """Once two bots have imported it, later ones inherit it, which saves each a second and most of its memory.
+
+        To import it starts no thread, so forks stay safe.
+        """
+        if self._config.start_method == "fork" and sum(each.uses_torch for each in self._traits.values()) > 1:
+            with suppress(ImportError):  # theirs may be a bot's own
+                import_module("torch")
 
     def _has_room(self) -> bool:
         """For one more, as large as the largest so far."""

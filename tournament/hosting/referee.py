@@ -1,5 +1,6 @@
 """Loads players into this process, and plays matches between them into the shared results."""
 
+import sys
 import time
 from collections.abc import Sequence
 
@@ -57,7 +58,9 @@ class Referee:
             return failures.from_load_error(error)
         if loaded.is_batched:
             compile_batches(self._rules)
-        return Traits(has_hooks=True) if self._config.wrap else Traits(is_compiled, loaded.is_batched, loaded.has_hooks)
+        if self._config.wrap:
+            return Traits(has_hooks=True)
+        return Traits(is_compiled, loaded.is_batched, loaded.has_hooks, "torch" in sys.modules)
 
     def close(self) -> None:
         for loaded in self._loaded.values():
