@@ -77,7 +77,6 @@ def _check_agrees(run: RunConfig, options: TournamentOptions | DuelOptions) -> N
         raise InputError(f"an extension keeps the run's rules ({run.rules}): leave them out, or start a new run")
     for name, stored in fixed_options(run).items():
         option, asked = declared(type(options))[name], getattr(options, name)
-        stored = option.default if stored is None else stored
         if asked is not option.unset and asked != stored:
             has = f"has no {option.flag}" if stored is option.unset else f"has {option.flag} {spelt(stored)}"
             raise InputError(f"the run {has}, and an extension cannot change that: leave it out, or start a new run")

@@ -42,7 +42,7 @@ class Limits:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Limits):
-    """What a run stores as it is given. A run that is older than a setting has None for it."""
+    """What a run stores as it is given. A run that is older than a setting has its default."""
 
     luck: Luck | None = option("also rate with the luck of deals and draws taken out", default="off")
 

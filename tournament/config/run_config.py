@@ -12,6 +12,7 @@ from koikoi.engine.rules import Rules
 from koikoi.engine.seeds import MAX_SEED, SecretDeals, Seed, choose_secret, derive_key
 from koikoi.engine.version import VERSION
 from koikoi.strategies.players.spec import PlayerSpec
+from koikoi.tournament.config.declaring import declared
 from koikoi.tournament.config.lineup import Lineup
 from koikoi.tournament.config.options import Settings
 from koikoi.tournament.ratings import Sprt
@@ -72,4 +73,5 @@ class RunConfig(Lineup, Settings):
         if further := stored.keys() - {each.name for each in dataclasses.fields(RunConfig)}:
             raise ValueError(f"it has the setting {min(further)!r}")
         players, rules = list(map(PlayerSpec.from_dict, stored["players"])), Rules.from_dict(stored["rules"])
-        return msgspec.convert({**stored, "players": players, "rules": rules}, RunConfig)
+        defaults = {name: option.default for name, option in declared(Settings).items()}
+        return msgspec.convert({**defaults, **stored, "players": players, "rules": rules}, RunConfig)

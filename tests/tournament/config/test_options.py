@@ -12,7 +12,9 @@ import pytest
 from koikoi import InputError, Standings, resume, run_duel, run_tournament, tune
 from koikoi.cli import main
 from koikoi.tournament.config.declaring import declared
-from koikoi.tournament.config.options import Limits, Settings
+from koikoi.tournament.config.describing import new_run
+from koikoi.tournament.config.options import Limits, Settings, TournamentOptions
+from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.running.jobs import host_config
 
 FUNCTIONS = {"tournament": run_tournament, "duel": run_duel, "tune": tune, "resume": resume}
@@ -49,6 +51,13 @@ def test_a_setting_is_stored_repeated_and_kept_by_an_extension(name, tmp_path):
     run_tournament(["greedy", "random"], out=tmp_path / "usual", **quick)
     with pytest.raises(InputError, match=f"the run has (no )?{option.flag}"):
         run_tournament(extend=tmp_path / "usual", **{name: another(option)})
+
+
+@pytest.mark.parametrize("name", declared(Settings))
+def test_a_run_that_is_older_than_a_setting_has_its_default(name):
+    stored = new_run(TournamentOptions(["greedy", "random"])).to_dict()
+    del stored[name]
+    assert getattr(RunConfig.from_dict(stored), name) == declared(Settings)[name].default
 
 
 def test_a_duel_is_repeated_with_its_bounds(tmp_path):
