@@ -16,7 +16,7 @@ from unittest import mock
 import pytest
 
 import koikoi
-from koikoi.cli import expand_wildcards, main
+from koikoi.cli import _RUNS, expand_wildcards, main
 from koikoi.tournament.config.options import RunOptions, TuneOptions
 from tests.conftest import ROOT
 from tests.manual import blocks_of
@@ -75,7 +75,8 @@ def run_command(line):
     words = expand_wildcards(shlex.split(line.partition(" > ")[0], comments=True)[1:])
     lacks_a_program = any(sign in line and not shutil.which(program) for sign, program in PROGRAMS.items())
     if ONLY_PARSED.search(line) or (lacks_a_program and not os.environ.get("CI")):
-        with mock.patch.object(import_module(f"koikoi.cli.{words[0]}"), "run", return_value=0):
+        module = import_module(f"koikoi.cli.{'runs' if words[0] in _RUNS else words[0]}")
+        with mock.patch.object(module, "run", return_value=0):
             return main(words)
     if words[0] == "new":  # the rest of the page goes on with the bot that it shows
         return main([*words[:1], *(word.replace("bots/", "fresh/") for word in words[1:])])

@@ -1,4 +1,4 @@
-"""The command line. Each command is a module with `add_arguments(parser)` and `run(arguments) -> status`."""
+"""The command line. A command's module, or `runs`, has `add_arguments(parser)` and `run(arguments) -> status`."""
 
 import argparse
 import atexit
@@ -19,12 +19,14 @@ from koikoi.engine.version import VERSION
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, a tenth of a large report is spent collecting
 
 # Only the chosen command's module is imported. A module imports numba inside `run`, to keep its help quick.
-_COMMANDS = {
+_RUNS = {
     "tournament": "play every player against every other, and rank them",
     "duel": "play until it is settled whether A is stronger than B",
     "tune": "fit a player's parameters, and measure the gain",
     "season": "bring a competition up to date with a folder of entries",
     "resume": "finish an interrupted run",
+}
+_COMMANDS = _RUNS | {
     "rematch": "have the bots play one match of a run again",
     "report": "the rankings of a stored run, finished or not",
     "export": "a run as CSV tables, as arrays, or as full records in JSON lines",
@@ -57,7 +59,8 @@ def _run(words: Sequence[str]) -> int:
         return _BAD_INPUT
     if name not in _COMMANDS:
         raise unknown("command", name, _COMMANDS)
-    command = import_module(f"koikoi.cli.{name}")
+    command = import_module(f"koikoi.cli.{'runs' if name in _RUNS else name}")
+    commands.choices[name].set_defaults(command=name)
     command.add_arguments(commands.choices[name])
     return int(command.run(commands.choices[name].parse_intermixed_args(rest)))
 

@@ -1,16 +1,12 @@
 """`koikoi analyze`."""
 
 import argparse
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from koikoi.cli.output import notice, print_json
 from koikoi.engine.errors import InputError
-
-_LINE_SECONDS = 2.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -92,21 +88,13 @@ def _show_match(arguments: argparse.Namespace) -> None:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and elsewhere a line at the start and now and then."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    due = 0.0
+    from koikoi.cli.progress import ProgressBar
 
     def show(done: int, total: int) -> None:
-        nonlocal due
-        bar.update(task, completed=done, total=total, refresh=True)
-        if bar.disable and time.monotonic() >= due:
-            due = time.monotonic() + _LINE_SECONDS
-            notice(f"Analysing: {done:,}/{total:,}")
+        if not done:
+            bar.reset()
+        if done in (0, total) or bar.is_due:
+            bar.show(f"Analysing: {done:,}/{total:,}", done, total - done)
 
-    # It has no thread to refresh it, since workers are forked while it shows.
-    bar = Progress(console=Console(stderr=True), auto_refresh=False, transient=True, disable=not sys.stderr.isatty())
-    with bar:
-        task = bar.add_task("Analysing", total=None)
+    with closing(ProgressBar()) as bar:
         yield show

@@ -1,4 +1,4 @@
-"""What `tournament`, `duel`, `tune` and `resume` share: their flags, and playing with progress shown."""
+"""What the commands that play matches share: flags from declared options, and an orderly end on SIGTERM."""
 
 import argparse
 import inspect
@@ -6,13 +6,9 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from koikoi.cli.output import notice, print_json
 from koikoi.tournament.config.declaring import declared
-
-if TYPE_CHECKING:
-    from koikoi.tournament.running.runs import Options
 
 _Group = TypeVar("_Group")
 
@@ -39,22 +35,6 @@ def options_in(arguments: argparse.Namespace, group: type[_Group]) -> _Group:
     """The options that a command was given."""
     names = inspect.signature(group).parameters
     return group(**{name: value for name, value in vars(arguments).items() if name in names})
-
-
-def play_and_show(arguments: argparse.Namespace, group: "type[Options]") -> int:
-    from koikoi.cli.progress import listener_for
-    from koikoi.tournament.running.runs import Runner
-
-    listener = listener_for(arguments)
-    with interrupting_on_sigterm():
-        standings = Runner(options_in(arguments, group), listener).play()
-    if arguments.json:
-        print_json(standings.to_json())
-    else:
-        print(standings, flush=True)
-    if listener.report:
-        notice(f"Report: {listener.report}")
-    return 0
 
 
 @contextmanager

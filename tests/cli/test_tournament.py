@@ -8,14 +8,13 @@ import os
 import pty
 import re
 import time
-from argparse import Namespace
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
 
 import pytest
 
 from koikoi.cli import main
-from koikoi.cli.progress import listener_for
+from koikoi.cli.progress import RunDisplay
 from koikoi.tournament.config.describing import new_run
 from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.ratings import Sprt, SprtState
@@ -108,7 +107,7 @@ def test_a_duel_shows_its_test_and_resume_gives_the_same_document(capsys):
 
 
 def test_a_duel_says_early_how_long_it_may_take(capsys, monkeypatch):
-    listener, config = listener_for(Namespace(debug=True)), describe(pairs=20_000, sprt=Sprt())
+    listener, config = RunDisplay(plain=True), describe(pairs=20_000, sprt=Sprt())
     listener.start(Path("run"), config)
     listener.update(RunProgress(0, config.matches, SprtState()))
     later = time.monotonic() + 10

@@ -22,6 +22,7 @@ def annotate_match(
     record: MatchRecord, analyser: Champion, progress: Callable[[int, int], object] = lambda done, total: None
 ) -> list[Annotation]:
     decisions, annotations = list(record.decisions()), []
+    progress(0, len(decisions))
     for decision in decisions:
         annotations.append(annotate(decision, analyser))
         progress(len(annotations), len(decisions))

@@ -74,5 +74,5 @@ def test_numpys_numbers_are_stored_as_plain_ones(tmp_path):
 
 
 def test_help_does_not_wait_for_numba():
-    code = "import sys, koikoi.cli.tournament, koikoi.cli.check; sys.exit('numba' in sys.modules)"
+    code = "import sys, koikoi.cli.runs, koikoi.cli.check; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
