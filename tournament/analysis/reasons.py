@@ -1,11 +1,13 @@
 """What a move does, in plain words that are true of the position as its player sees it."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from koikoi.engine.actions import Action
 from koikoi.engine.cards import CARDS, Card, Cards, Kind
 from koikoi.engine.core.definitions import BUILT_IN
+from koikoi.engine.core.turn import STOCK_SIZE
 from koikoi.engine.observation import Observation
 from koikoi.engine.rules import Rules
 from koikoi.engine.yaku import held_yaku, progress_of
@@ -85,12 +87,14 @@ class Pile(NamedTuple):
     def prospects(self) -> list[Prospect]:
         """The yaku that it can still make or add to, nearest first."""
         found, held = [], self.yaku()
+        # These would score nothing as the pile's first yaku.
+        idle = [] if held else [each.name for each in self.rules.definitions if each.needs_other_yaku]
         free = [card for card in CARDS if card not in self.cards | self.rivals]
         for name, toward in progress_of(self.cards.bits, self.rivals.bits, self.month, self.rules).items():
             if name in held:
                 if extras := Cards(card for card in free if self.yaku(Cards([card])).get(name, 0) > held[name]):
                     found.append(Prospect(english(name, self.rules), 1, extras, is_held=True))
-            elif toward.possible and toward.missing:
+            elif toward.possible and toward.missing and name not in idle:
                 found.append(Prospect(english(name, self.rules), toward.missing, toward.wanted))
         return sorted(found, key=lambda each: (each.missing, each.is_held))
 
@@ -101,6 +105,11 @@ def piles_of(obs: Observation) -> tuple[Pile, Pile]:
         Pile(obs.pile, obs.opponent_pile, obs.calls, obs.month, obs.rules),
         Pile(obs.opponent_pile, obs.pile, obs.opponent_calls, obs.month, obs.rules),
     )
+
+
+def opponent_plays_again(obs: Observation) -> bool:
+    """Each turn takes a card from the hand and one from the stock."""
+    return obs.opponent_hand_size > 0 and obs.turn + 1 < STOCK_SIZE
 
 
 def reason_for(obs: Observation, action: Action) -> str:
@@ -114,7 +123,8 @@ def reason_for(obs: Observation, action: Action) -> str:
     if not matches:
         return f"leaves {card_phrase(card)} on the field, {_exposure(obs, card)}"
     if len(matches) == 2:
-        return "can take " + min(_capturing(obs, card, Cards([match])) for match in matches)[1]
+        # Of two that are as near, the first in the deck is the higher.
+        return "can take " + min((_capturing(obs, card, Cards([match])) for match in matches), key=itemgetter(0))[1]
     return "takes " + _capturing(obs, card, matches)[1]
 
 
@@ -123,7 +133,7 @@ def _capturing(obs: Observation, card: Card, taken: Cards) -> tuple[int, str]:
     (mine, theirs), captured = piles_of(obs), taken | Cards([card])
     words, distances = listed(map(card_phrase, taken)), [len(CARDS)]
     threats = [each for each in theirs.prospects() if each.missing <= NEAR and each.wanted & taken]
-    if threats:
+    if threats and opponent_plays_again(obs):
         still_open = [each.yaku for each in theirs._replace(rivals=mine.cards | taken).prospects()]
         need = "could use" if threats[0].is_held or threats[0].yaku in still_open else "need"
         words += f", {'which' if len(taken) == 1 else 'including what'} they {need} for {threats[0].yaku}"
@@ -142,12 +152,14 @@ def _capturing(obs: Observation, card: Card, taken: Cards) -> tuple[int, str]:
 def _exposure(obs: Observation, card: Card) -> str:
     """What may become of a card that is left on the field."""
     theirs, matches = piles_of(obs)[1], (obs.unseen | obs.opponent_shown).of_month(card.month)
+    if not opponent_plays_again(obs):
+        return "and they have no turn left"
     if not matches:
         return "where they can never capture it"
     for match in matches:
         if gain := theirs.gain(Cards([card, match])):
             return f"where it could give them {gain}"
-    if held := obs.hand.of_month(card.month) - Cards([card]):
+    if (held := obs.hand.of_month(card.month) - Cards([card])) and obs.turn + 2 < STOCK_SIZE:
         return f"and you hold {card_phrase(min(held))} to take it back"
     return "where capturing it would not score for them yet"
 
@@ -169,7 +181,9 @@ def _calling(obs: Observation) -> str:
 
 
 def _result_of_stop(obs: Observation) -> str | None:
-    """In the last round: "win", "draw" or "lose"."""
+    """If it ends the match: "win", "draw" or "lose"."""
+    if obs.rules.loser_pays and obs.rules.start_points and obs.stop_points >= obs.opponent_score:
+        return "win"
     if obs.month < obs.rules.months:
         return None
     lead = obs.score - obs.opponent_score + obs.stop_points * (1 + obs.rules.loser_pays)
