@@ -21,6 +21,7 @@ from koikoi.tournament.reports.replay.words import listed, outcome_words, points
 
 _STOP = Action("stop")
 _MOST_STAKES = 2, 4  # by seat
+_FIRST_MOVE = "Choose a card. An underlined one captures a card of its month, the number at its foot."
 _CHOICES = {"stop": "stop{s}", "koikoi": "call{s} koi-koi", "keep": "keep{s} it", "leave": "leave{s} it on the field"}
 
 
@@ -106,7 +107,9 @@ def _prompt(session: Session, obs: Observation) -> str:
     if obs.pending:
         question = "nothing. Keep it, or leave it?" if obs.phase == Phase.KEEP_OR_LEAVE else "two cards: pick one."
         return f"{card_phrase(obs.pending).capitalize()} matches {question}"
-    return "Stop and score, or call koi-koi?" if obs.phase == Phase.STOP_OR_CALL else "Your move: choose a card."
+    if obs.phase == Phase.STOP_OR_CALL:
+        return "Stop and score? Or call koi-koi: play on for more, and risk it all."
+    return _FIRST_MOVE if obs.month == 1 and obs.turn < 2 else "Your move: choose a card."
 
 
 def _banner(obs: Observation) -> str:
@@ -122,11 +125,12 @@ def _choice(obs: Observation, action: Action) -> dict[str, Any]:
         labels = {"stop": f"Stop for {obs.stop_points}", "koikoi": "Koi-koi!", "keep": "Keep it", "leave": "Leave it"}
         return {"action": action, "card": None, "label": labels[action.kind]}
     taken = (" or " if len(takes) == 2 else ", ").join(map(card_phrase, takes))
+    does = f"can take {taken}" if takes else "matches nothing, and would stay on the field"
     return {
         "action": action,
         "card": action.card,
         "label": "Capture" if takes else "Discard",
-        "text": f"{card_phrase(obs.pending or action.card).capitalize()} can take {taken or 'nothing'}.",
+        "text": f"{card_phrase(obs.pending or action.card).capitalize()} {does}.",
         "takes": list(takes),
     }
 

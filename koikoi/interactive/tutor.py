@@ -12,7 +12,7 @@ from koikoi.strategies.champion import Champion
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.network.weights import untrained_rules
 from koikoi.strategies.players.spec import Form, PlayerSpec
-from koikoi.tournament.analysis.annotating import annotate
+from koikoi.tournament.analysis.annotating import MATCH_SIMS, annotate
 from koikoi.tournament.analysis.kinds import kind_of
 from koikoi.tournament.analysis.reasons import reason_for
 from koikoi.tournament.reports.replay.frames import Annotation
@@ -20,8 +20,6 @@ from koikoi.tournament.store.records.record import Decision
 
 THRESHOLD = 0.02
 """The tutor speaks when a move gives up more than this of the chance to win the match."""
-
-_SIMS = 4000  # as in `koikoi analyze`, whose figures are then the same
 
 
 class Advice(NamedTuple):
@@ -42,7 +40,7 @@ class Tutor:
     """Values the decisions of one match, each once. An `adviser` that is a champion lends its search and weights."""
 
     def __init__(self, adviser: PlayerSpec | None, rules: Rules) -> None:
-        self._champion, self._annotations = Champion(_SIMS), dict[tuple[int, int], Annotation]()
+        self._champion, self._annotations = Champion(MATCH_SIMS), dict[tuple[int, int], Annotation]()
         self.speaks_for_adviser = adviser is None or (adviser.form, adviser.target) == (Form.BUILTIN, "champion")
         self.warning = ""
         if adviser and self.speaks_for_adviser:

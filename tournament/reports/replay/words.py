@@ -62,7 +62,7 @@ def outcome_words(played: Round) -> str:
     if outcome.ending == "lucky":
         return "Both hands are lucky, and both score"
     paid = max(outcome.points)
-    return "The round is exhausted: " + (f"the dealer gets {points_words(paid)}" if paid else "nobody scores")
+    return "The cards have run out: " + (f"the dealer gets {points_words(paid)}" if paid else "nobody scores")
 
 
 def value_words(value: float | None) -> str:

@@ -94,7 +94,7 @@ function showFrame(index, animated) {
   find("#where").textContent = frame.where;
   // The latest turn, as one sentence.
   const told = state.frames.slice(0, index + 1).filter(each => each.text);
-  const opening = state.stage === "your move" ? "A card captures one of its own month. Those that can are underlined." : "";
+  const opening = frame.round ? "" : Object.values(state.explanation)[0];  // the aim of the game
   const turn = told.slice(told.findLastIndex(each => each.action === "play"));
   find("#log").replaceChildren(...(turn.length ? [nameOf(turn[0].seat), ` ${turn.map(each => each.text).join(", then ")}.`] : [opening]));
 }
