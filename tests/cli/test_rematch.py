@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import pytest
 
 import koikoi
 from koikoi.cli import main
+from koikoi.strategies.network.weights import shipped_weights
 from koikoi.strategies.notes import MAX_LENGTH, MAX_NOTES, TOO_MANY
-from koikoi.tournament.store import Store
+from koikoi.tournament.store import Store, database
 from tests.manual import blocks_of
 from tests.tournament.running.support import Command, needs_sandbox
 from tests.tournament.runs import describe
@@ -133,6 +135,13 @@ def test_what_came_before_a_crash_is_kept(capsys, flags):
     assert "x1e" not in text
 
 
+def test_a_turn_that_never_came_is_named(capsys):
+    Store.create("run", describe(months=1)).close()
+    koikoi.rematch("run", 1, round=1, turn=40, notify=print)
+    koikoi.rematch("run", 1, round=1, turn=1, notify=print)
+    assert capsys.readouterr().out == "No move was made in turn 40 of round 1.\n"
+
+
 def test_a_mended_forfeit_is_the_first_difference():
     stored = run_of(more="assert obs.turn < 2")
     write_bot()
@@ -187,6 +196,43 @@ def test_a_stored_built_in_can_name_no_program():
     assert not Path("mark").exists()
 
 
+def forge(**changes):
+    """Store a run as a stranger might, beside a folder that is none of theirs."""
+    for name in ("run/players/spy/bot.py", "run/players/spy/needs.txt", "private/key", "private/needs.txt"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text("# as it was", encoding="utf-8")
+    Path("run/players/spy/link").symlink_to(Path("private").resolve())
+    config, here = describe(pairs=1, months=1).to_dict(), str(Path.cwd())
+    places = [place.format(here=here) for place in changes.pop("places", ["bot.py"])]
+    files = [{"path": f"/theirs/{Path(place).name}", "place": place, "digest": ""} for place in places]
+    answer = json.dumps({"protocol": 1, "supported_rules": ["classic"]})
+    command = ["sh", "-c", f"read hello; echo '{answer}'"]
+    config["players"][0] |= {"name": "spy", "form": "command", "command": command, "directory": "/theirs"}
+    config["players"][0] |= {"files": files} | json.loads(json.dumps(changes).replace("{here}", here))
+    database.create(Path("run/run.sqlite"), json.dumps(config))
+
+
+@needs_sandbox
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"places": ["bot.py", "{here}/private/key"]},
+        {"places": ["bot.py", "../../../private/key"]},
+        {"places": ["bot.py", "link/key"]},
+        {"places": ["bot.py", "link"], "is_folder": True},
+        {"is_folder": True, "uses_directory": False, "directory": "{here}/private"},
+        {"is_folder": True, "requirements": "{here}/private/needs.txt"},
+        {"is_folder": True, "requirements": "link/needs.txt"},
+        {"places": [], "directory": "{here}/private", "requirements": "needs.txt"},
+    ],
+    ids=str,
+)
+def test_a_strangers_bot_is_given_nothing_from_outside_its_copy(capsys, changes):
+    forge(**changes)
+    assert main(["rematch", "run", "--match", "1", "--isolate"]) == 2
+    assert "leads outside its copy" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -228,3 +274,10 @@ class Mine(BatchStrategy):
     koikoi.run_tournament(["mine.py", "greedy"], matches=8, months=2, workers=1, out="run")
     played = koikoi.rematch("run", 6)
     assert (played.first_difference, {note.text for note in played.notes}) == (None, {"1 row"})
+
+
+def test_a_built_in_plays_from_the_runs_copy_of_its_weights():
+    shutil.copy(shipped_weights(koikoi.Rules()), "mine.npz")
+    koikoi.run_tournament(["learned:weights=mine.npz", "greedy"], matches=2, months=1, workers=1, out="run")
+    Path("mine.npz").unlink()
+    assert koikoi.rematch("run", 1).first_difference is None

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from koikoi.engine.errors import InputError, check_range, unknown
 from koikoi.engine.text import printable_lines
 from koikoi.strategies.champion import Champion
-from koikoi.strategies.loading.copies import changes_to
+from koikoi.strategies.loading.copies import changes_to, moved_to
 from koikoi.strategies.players.parsing import parse_players
-from koikoi.strategies.players.spec import Form
+from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.analysis.annotating import MATCH_SIMS, annotate_match
 from koikoi.tournament.analysis.debugging import TurnDebugger
 from koikoi.tournament.analysis.note_log import Logged, NoteLog
@@ -106,13 +106,15 @@ def rematch(
         raise InputError("--turn counts within a round: give --round too")
     for what, number, most in (("the round", round, config.rules.months), ("the turn", turn, _MOST_TURNS)):
         check_range(what, 1 if number is None else number, 1, most)
-    config, hosting = _hosting(config, folder, pairing, replace, isolate or config.isolate, notify)
+    config, hosting = _hosting(config, folder, pairing, replace, isolate, notify)
     log, debugger = NoteLog([hosting.players[seat ^ side].name for seat in (0, 1)]), TurnDebugger(round, turn, notify)
     wrap = (lambda strategy: Logged(debugger.watch(strategy), log.read)) if debug else Logged
     batch = _play(dataclasses.replace(hosting, wrap=wrap), Job.of(config, [span], side=side), debug, log, notify)
     results, leads = encoding.decode_play(batch.play, 2), encoding.decode_leads(batch.leads)
     record = records.record(Matches(span, results, leads, {each.side: each for each in batch.forfeits}, True), side)
-    if debug and round and not debugger.stops:
+    if round and not any((each.round, turn or each.turn) == (round, each.turn) for each in record.decisions()):
+        notify(f"No move was made in {f'turn {turn} of ' * bool(turn)}round {round}.")
+    elif debug and round and not debugger.stops:
         notify("The debugger never stopped: no bot that is written in Python decided there.")
     difference = _first_difference(stored, record) if stored else None
     if replace and stored and stored.rounds and record.rounds and not difference:
@@ -127,28 +129,41 @@ def rematch(
 
 
 def _hosting(
-    config: RunConfig, folder: Path, pairing: int, replace: Replacements, isolate: bool, notify: Notify
+    config: RunConfig, folder: Path, pairing: int, replace: Replacements, is_foreign: bool, notify: Notify
 ) -> tuple[RunConfig, HostConfig]:
     """The run with other code under some of its names, since a name seeds its player, and a host for the pairing."""
-    players, replaced = list(config.players), set()
+    players, replaced, isolate = list(config.players), set(), is_foreign or config.isolate
     for player in config.pairings[pairing]:
         if (spec := players[player]).form == Form.BUILTIN:  # it plays outside the sandbox, so it may name no program
-            players[player] = dataclasses.replace(spec, command=(), requirements="", files=())
+            players[player] = dataclasses.replace(spec, command=(), requirements="")
     for name, text in by_name(config, replace):
         if name not in config.names_of(pairing):
             raise unknown("player of this match", name, config.names_of(pairing))
         player, (spec,) = config.names.index(name), parse_players([text], confined=isolate)
         players[player] = dataclasses.replace(spec, name=players[player].name)
-        replaced.add(players[player].name)
+        replaced.add(player)
     config = dataclasses.replace(config, players=tuple(players))
     hosting = host_config(config, folder, config.pairings[pairing])
-    copies = {name: home for name, home in hosting.copies.items() if name not in replaced}
+    copies = {name: home for name, home in hosting.copies.items() if all(players[n].name != name for n in replaced)}
     for player in config.pairings[pairing]:
         spec, name = players[player], config.names[player]
-        if spec.name in copies and Path(spec.files[0].path).is_file() and (changes := changes_to(spec)):
+        if is_foreign and player not in replaced:
+            _require_own_files(spec, copies.get(spec.name))
+        elif spec.name in copies and Path(spec.files[0].path).is_file() and (changes := changes_to(spec)):
             flag = f"--replace {shlex.quote(f'{name}={spec.text}')}"
             notify(f"{name} plays from the run's copy, though {changes[0]}. To play today's code, add {flag}")
     return config, dataclasses.replace(hosting, isolate=isolate, copies=copies)
+
+
+def _require_own_files(spec: PlayerSpec, home: Path | None) -> None:
+    """A stranger wrote the store and the copy, so a path or a link in them may lead to this machine's files."""
+    located = moved_to(spec, home) if home else spec
+    paths = [Path(file.path) for file in located.files]
+    if spec.is_folder or spec.requirements:
+        paths += [Path(located.directory), Path(located.directory, spec.requirements)]
+    for path in paths:
+        if not (home and path.is_relative_to(home) and os.path.realpath(path) == str(path)):
+            raise InputError(f"{spec.name} leads outside its copy in the run, by {path}, so it is not played")
 
 
 def _play(hosting: HostConfig, job: Job, debug: bool, log: NoteLog, notify: Notify) -> Batch:

@@ -49,7 +49,7 @@ def preload(config: HostConfig, cores: int = 1) -> None:
 def _parts(config: HostConfig) -> list[_Part]:
     if not config.players:
         return []
-    rules, built_ins = config.rules, [spec for spec in config.players if spec.form == Form.BUILTIN]
+    rules, built_ins = config.rules, [config.locate(spec) for spec in config.players if spec.form == Form.BUILTIN]
     has_bots, programs = len(built_ins) < len(config.players), list(filter(config.is_program, config.players))
     has_served = any(spec.form != Form.COMMAND for spec in programs)
     if has_served and config.isolate:  # a bot that builds on one would compile it on its own clock, at every start
