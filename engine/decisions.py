@@ -1,24 +1,57 @@
-"""Many decisions at once, as a `BatchStrategy` is handed them and answers them."""
+"""Decisions as arrays and actions as numbers, one or a batch. docs/reinforcement-learning.md gives the layout."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from operator import index
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from koikoi.engine.actions import Action
+from koikoi.engine.actions import Action, bits_of
 from koikoi.engine.core import fields
-from koikoi.engine.core.encoding import FEATURES, encode_views
+from koikoi.engine.core.encoding import FEATURES, encode_view, encode_views
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.refereeing import NO_ACTION
 from koikoi.engine.core.state import ACTION_COUNT
-from koikoi.engine.errors import IllegalActionError, InputError, quoted
-from koikoi.engine.observation import Clock, Observation, clock_of, decision_at, packed_view, view_of
+from koikoi.engine.errors import IllegalActionError, InputError, check_range, quoted
+from koikoi.engine.observation import (
+    Clock,
+    Observation,
+    clock_of,
+    decision_at,
+    packed_view,
+    require_observation,
+    view_of,
+)
 from koikoi.engine.rules import Rules
 
 _LOWEST = NO_ACTION // 2  # any lower number is as illegal, and might be one that means something to the referee
+
+Encoded: TypeAlias = dict[str, NDArray[Any]]
+
+
+def encode(obs: Observation) -> Encoded:
+    """What the environments show an agent that knows `obs`: its `"observation"` and its `"action_mask"`."""
+    require_observation(obs)
+    features, mask = np.empty((1, FEATURES), np.float32), np.empty((1, ACTION_COUNT), np.int8)
+    encode_view(packed_view(obs), obs.seat, bits_of(obs.legal_actions), packed_options(obs.rules), features, mask)
+    return {"observation": features[0], "action_mask": mask[0]}
+
+
+def decode(obs: Observation, action: int) -> Action:
+    """The legal action of `obs` that has the environments' number `action`."""
+    return numbered(obs.legal_actions, action)
+
+
+def numbered(legal: Sequence[Action], number: object) -> Action:
+    code = number.item() if isinstance(number, np.ndarray | np.integer) and number.size == 1 else number
+    if type(code) is not int or not 0 <= code < ACTION_COUNT:
+        code = check_range("an action", code, 0, ACTION_COUNT - 1)
+    for action in legal:
+        if action.code == code:
+            return action
+    raise IllegalActionError(f"action {code} is illegal; the action mask allows {[each.code for each in legal]}")
 
 
 class BatchAnswerError(IllegalActionError):

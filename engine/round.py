@@ -218,11 +218,6 @@ def stock_of(dealt: bytes, key: int) -> list[int]:
     return stock_order(fields.stock(dealt)[0], key)
 
 
-def state_of(played: Round) -> State:
-    """A copy of a round's state, for kernels."""
-    return fields.unpacked(played._state)
-
-
 def parts_of(played: Round) -> tuple[bytes, bytes, bytes]:
     """What `restore_round` takes: the packed state at the start, the stock's order, and the packed state now."""
     return played._start, played._order, played._state

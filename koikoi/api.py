@@ -1,12 +1,11 @@
 """The public names. Import them from `koikoi`."""
 
 from koikoi.engine.actions import Action, Phase
-from koikoi.engine.batch import Deals, RandomRounds, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.cards import Card, Cards, Kind
-from koikoi.engine.decisions import Batch
+from koikoi.engine.decisions import Batch, decode, encode
 from koikoi.engine.drawing import Drawable
-from koikoi.engine.encoding import decode, encode
 from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.many_games import Deals, RandomRounds, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.match import Match
 from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event, Outcome

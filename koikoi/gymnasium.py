@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from koikoi.engine.core.encoding import FEATURES
 from koikoi.engine.core.state import ACTION_COUNT
-from koikoi.engine.encoding import encode
+from koikoi.engine.decisions import encode
 from koikoi.engine.errors import InputError, needing_extra
 from koikoi.engine.rules_file import RulesLike
 from koikoi.opponents import OpponentLike

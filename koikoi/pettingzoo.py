@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from koikoi.engine.core.encoding import FEATURES
 from koikoi.engine.core.state import ACTION_COUNT
-from koikoi.engine.encoding import Encoded, encode, numbered
+from koikoi.engine.decisions import Encoded, encode, numbered
 from koikoi.engine.errors import needing_extra, unknown
 from koikoi.engine.match import Match
 from koikoi.engine.rules_file import RulesLike, load_rules

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.entries import packed_options
-from koikoi.engine.decisions import Batch, codes_of
-from koikoi.engine.encoding import decode
+from koikoi.engine.decisions import Batch, codes_of, decode
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import Observation, packed_view, view_of

@@ -21,12 +21,12 @@ from koikoi.strategies.network.network import Network
 from koikoi.strategies.notes import give_note
 
 
-class Settings(Record):
+class LearnedSettings(Record):
     model: int  # its address
 
 
 @entry
-def choose_by_network(view: State, legal: int, rules: Options, stream: Stream, settings: Settings) -> int:
+def choose_by_network(view: State, legal: int, rules: Options, stream: Stream, settings: LearnedSettings) -> int:
     actions = distinct(legal, rules)
     if count(actions) == 1:
         return first_index(actions)
@@ -36,7 +36,7 @@ def choose_by_network(view: State, legal: int, rules: Options, stream: Stream, s
 
 
 def network_policy(model: Model) -> Policy:
-    settings = new(Settings)
+    settings = new(LearnedSettings)
     settings.model = location(model)
     return Policy(choose_by_network, settings, kept=(model,))
 

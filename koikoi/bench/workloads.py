@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
-from koikoi.engine.batch import Deals, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.cards import Cards
-from koikoi.engine.encoding import encode
+from koikoi.engine.decisions import encode
 from koikoi.engine.machine.records import Array
+from koikoi.engine.many_games import Deals, deal_many, playable_cards, random_rounds, yaku_totals
 from koikoi.engine.match import Match
 from koikoi.engine.observation import Observation
 from koikoi.engine.round import Round

@@ -55,12 +55,12 @@ def run(arguments: argparse.Namespace) -> int:
 def _session(arguments: argparse.Namespace) -> "Session":
     from koikoi.engine.match import Match
     from koikoi.interactive.saving import parse_opponent, reopen
-    from koikoi.interactive.session import Session, Settings
+    from koikoi.interactive.session import Preferences, Session
 
     if not 0 < arguments.move_time <= _MOST_SECONDS:
         raise InputError(f"--move-time must be above 0 and at most {_MOST_SECONDS:,} seconds")
     tutor = arguments.web or sys.stdin.isatty() if arguments.tutor is None else arguments.tutor
-    settings = Settings(parse_opponent(arguments.hints) if arguments.hints else None, tutor, arguments.move_time)
+    settings = Preferences(parse_opponent(arguments.hints) if arguments.hints else None, tutor, arguments.move_time)
     if arguments.resume:
         for name in ("rules", "months", "seed", "out"):
             if getattr(arguments, name) is not None:

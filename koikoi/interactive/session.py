@@ -30,7 +30,7 @@ class Stage(StrEnum):
 
 
 @dataclass
-class Settings:
+class Preferences:
     """What a new match takes over from the last."""
 
     adviser: PlayerSpec | None
@@ -49,7 +49,7 @@ class Session:
     """
 
     def __init__(
-        self, match: Match, opponent: PlayerSpec, settings: Settings, path: Path | None, *, resumed: bool = False
+        self, match: Match, opponent: PlayerSpec, settings: Preferences, path: Path | None, *, resumed: bool = False
     ) -> None:
         self._match, self.opponent, self.settings = match, opponent, settings
         # A match deals as soon as a round ends, but the round stays on the table until the person goes on.

@@ -6,8 +6,7 @@ from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream, fraction, random_word
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.refereeing import position_key
-from koikoi.engine.decisions import Batch, codes_of
-from koikoi.engine.encoding import decode
+from koikoi.engine.decisions import Batch, codes_of, decode
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import Observation, packed_view
 from koikoi.engine.policy import Policy, decide_from

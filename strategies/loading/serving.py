@@ -11,7 +11,6 @@ from koikoi.engine.actions import ACTIONS, Action
 from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.errors import IllegalActionError, InputError, quoted
 from koikoi.engine.observation import Clock, Observation, decision_at, preload_attributes
-from koikoi.engine.rebuilding import observation_from
 from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
 from koikoi.engine.text import clipped
@@ -22,6 +21,7 @@ from koikoi.strategies.loading.loader import LoadedPlayer
 from koikoi.strategies.notes import Note, listening
 from koikoi.strategies.protocol.client import MAX_LINE_BYTES, PROTOCOL_VERSION
 from koikoi.strategies.protocol.messages import PACKING, observation_json
+from koikoi.strategies.protocol.observation_reader import observation_from
 
 _MAX_TRACEBACK = 5000  # even in JSON's longest escapes, it fits a line
 _ROOM_FOR_THE_ACTION = 100

@@ -21,8 +21,8 @@ from koikoi.engine.core.state import DRAW, OVER, PLAY, State, logged_action
 from koikoi.engine.core.turn import distinct
 from koikoi.engine.machine.bits import count, first_index, nth
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, clone, dtype_of, scratch, to_bytes
-from koikoi.engine.round import Round, state_of
+from koikoi.engine.machine.records import Array, Record, clone, dtype_of, scratch
+from koikoi.engine.round import Round, parts_of
 from koikoi.engine.rules import Rules
 from koikoi.strategies.network.equity import chance_before_round, point_worth
 from koikoi.strategies.network.evaluation import NetworkEvaluator, best_action, best_of, position_value, reset
@@ -62,7 +62,7 @@ class LuckMeter:
         return luck
 
     def of_rounds(self, rounds: Iterable[Round]) -> Array:
-        return self.measure(b"".join(to_bytes(state_of(at)) for each in rounds for at in (each.rewound(), each)))
+        return self.measure(b"".join(start + now for start, _, now in map(parts_of, rounds)))
 
 
 @kernel

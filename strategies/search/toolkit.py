@@ -13,8 +13,7 @@ from koikoi.engine.core.chance import Stream, next_word
 from koikoi.engine.core.options import Options, options_of
 from koikoi.engine.core.state import State
 from koikoi.engine.core.views import determinize, sample_hidden
-from koikoi.engine.decisions import Batch, codes_of
-from koikoi.engine.encoding import decode
+from koikoi.engine.decisions import Batch, codes_of, decode
 from koikoi.engine.errors import InputError, check_range, quoted, unknown
 from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry

@@ -14,7 +14,7 @@ from koikoi.engine.policy import Policy
 OPPONENT_SEAT = 1
 
 
-class Opponent(Record):
+class TrainingOpponent(Record):
     policy: int  # 0 in self-play
     settings: int  # addresses: of its own copy, of those that a match starts from, and of a copy to go back to
     initial_settings: int
@@ -26,10 +26,10 @@ class Opponent(Record):
 
 
 class SeatedOpponent:
-    """An `Opponent` for one worker, with the memory that it points to."""
+    """An `TrainingOpponent` for one worker, with the memory that it points to."""
 
     def __init__(self, policy: Policy) -> None:
-        self.record, self._policy = new(Opponent), policy
+        self.record, self._policy = new(TrainingOpponent), policy
         self._copies = aligned_copy(policy.memory), aligned_copy(policy.memory)
         self.record.policy, self.record.initial_settings = policy.address, policy.settings_address
         self.record.settings, self.record.saved_settings = (copy.ctypes.data for copy in self._copies)
@@ -37,29 +37,29 @@ class SeatedOpponent:
 
 
 @kernel
-def start_match(opponent: Opponent, rules: Options) -> None:
+def start_match(opponent: TrainingOpponent, rules: Options) -> None:
     assign(opponent.rules, rules)
     copy_bytes(opponent.settings, opponent.initial_settings, opponent.state_size)
 
 
 @kernel
-def save(opponent: Opponent) -> None:
+def save(opponent: TrainingOpponent) -> None:
     copy_bytes(opponent.saved_settings, opponent.settings, opponent.state_size)
 
 
 @kernel
-def restore(opponent: Opponent) -> None:
+def restore(opponent: TrainingOpponent) -> None:
     """Make it forget a line that was only tried."""
     copy_bytes(opponent.settings, opponent.saved_settings, opponent.state_size)
 
 
 @kernel
-def is_to_move(opponent: Opponent, state: State) -> bool:
+def is_to_move(opponent: TrainingOpponent, state: State) -> bool:
     return opponent.policy != 0 and state.player == OPPONENT_SEAT
 
 
 @routine
-def opponent_action(opponent: Opponent, state: State, key: int, rules: Options) -> int:
+def opponent_action(opponent: TrainingOpponent, state: State, key: int, rules: Options) -> int:
     """Its random numbers go by the turn, so that two lines of one round get the same."""
     observe(opponent.seen, state, OPPONENT_SEAT)
     opponent.stream.key, legal = random_word(~key, 8 * state.turn + state.phase), legal_actions(state, rules)

@@ -42,7 +42,14 @@ from koikoi.strategies.training.gradient import (
     add_hand_gradient,
     learn,
 )
-from koikoi.strategies.training.opponent import Opponent, is_to_move, opponent_action, restore, save, start_match
+from koikoi.strategies.training.opponent import (
+    TrainingOpponent,
+    is_to_move,
+    opponent_action,
+    restore,
+    save,
+    start_match,
+)
 
 _RIVAL_WARMTH = 1.0  # an action that is this many points worse is e times less likely to be the rival
 # The chance that play goes on with the rival. For a call it depends on the values, or too many calls would be bluffs.
@@ -67,7 +74,7 @@ class SelfPlay(Record):
     key: int  # of the round's draws
     state: State
     stream: Stream
-    opponent: Opponent
+    opponent: TrainingOpponent
 
 
 _gradient_at = record_at(Gradient)

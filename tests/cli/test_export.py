@@ -7,7 +7,7 @@ import pytest
 
 from koikoi import Rules, iter_matches, load_match
 from koikoi.cli import main
-from koikoi.engine.encoding import encode
+from koikoi.engine.decisions import encode
 from koikoi.tournament.store import STORE_FILE, Forfeit
 from tests.tournament.runs import describe, stored_run
 

@@ -10,7 +10,7 @@ from koikoi.cli import main
 from koikoi.engine.core.packing import Result
 from koikoi.engine.machine.records import new_array
 from koikoi.tournament.config.lineup import Span
-from koikoi.tournament.store import STORE_FILE, Batch, Forfeit, Store
+from koikoi.tournament.store import STORE_FILE, Forfeit, MatchBatch, Store
 from koikoi.tournament.store.records import to_line
 from tests.tournament.runs import describe, play, stored_run
 
@@ -90,7 +90,7 @@ def store_changed(folder, change, forfeits=()):
     results, styles = play(config, Span(0, 0, 5))
     change(results)
     with Store.create(folder, config) as store:
-        store.add(Batch.pack(config.rules, config.seed, 0, 0, results, styles, forfeits))
+        store.add(MatchBatch.pack(config.rules, config.seed, 0, 0, results, styles, forfeits))
     return folder
 
 

@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from koikoi import Action, Round, Rules
+from koikoi.engine.core import fields
+from koikoi.engine.round import parts_of
 from tests import reference
 
 PHASES = {
@@ -155,3 +157,8 @@ def assert_same_round(played, model):
     else:
         assert (played.player, played.phase) == (model.player, PHASES[model.step])
         assert (played.pending and played.pending.name) == model.pending
+
+
+def state_of(played):
+    """A copy of a round's state, for kernels."""
+    return fields.unpacked(parts_of(played)[2])

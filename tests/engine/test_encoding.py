@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from koikoi import InputError, Phase, Round
-from koikoi.engine.encoding import encode
+from koikoi.engine.decisions import encode
 from tests.engine.compare import deal_both, examples, option_mixes, rngs, steps
 
 

@@ -12,7 +12,7 @@ from koikoi import Cards, InputError, Match, Round, Rules
 from koikoi.interactive.explaining import explain, picture_of
 from koikoi.interactive.page import state_json
 from koikoi.interactive.saving import parse_opponent
-from koikoi.interactive.session import Session, Settings, Stage
+from koikoi.interactive.session import Preferences, Session, Stage
 from koikoi.interactive.tutor import THRESHOLD
 from koikoi.tournament.store.records import load_match, moves_of
 
@@ -22,7 +22,7 @@ def start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def started(opponent="greedy", rules="classic", seed=1, months=1, tutor=False, move_time=60):
-        settings = Settings(parse_opponent("champion:sims=30"), tutor, move_time)
+        settings = Preferences(parse_opponent("champion:sims=30"), tutor, move_time)
         session = Session(Match(rules, seed=seed, months=months), parse_opponent(opponent), settings, None)
         return sessions.enter_context(closing(session))
 

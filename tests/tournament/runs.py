@@ -9,7 +9,7 @@ from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
-from koikoi.tournament.store import Batch, Store
+from koikoi.tournament.store import MatchBatch, Store
 
 
 def describe(*players, pairs=10, rules="classic", months=None, seed=7, **settings):
@@ -28,7 +28,7 @@ def play(config, span):
 def batch_of(config, span, forfeits=()):
     """`forfeits` are those of the first pairing."""
     own = [each for each in forfeits if span.pairing == 0 and span.first_pair <= each.pair < span.stop]
-    return Batch.pack(
+    return MatchBatch.pack(
         config.rules, config.seed_of(span.pairing), span.pairing, span.first_pair, *play(config, span), own
     )
 

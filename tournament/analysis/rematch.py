@@ -28,7 +28,7 @@ from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.output import LOG
 from koikoi.tournament.reports.replay.frames import MatchNote, Replay
 from koikoi.tournament.running.jobs import Job, build_environments, check_loading, host_config
-from koikoi.tournament.store import Batch, Matches, Store, encoding
+from koikoi.tournament.store import MatchBatch, Matches, Store, encoding
 from koikoi.tournament.store.records import MatchRecord, StoredRecords
 
 Location = str | os.PathLike[str]
@@ -166,7 +166,7 @@ def _require_own_files(spec: PlayerSpec, home: Path | None) -> None:
             raise InputError(f"{spec.name} leads outside its copy in the run, by {path}, so it is not played")
 
 
-def _play(hosting: HostConfig, job: Job, debug: bool, log: NoteLog, notify: Notify) -> Batch:
+def _play(hosting: HostConfig, job: Job, debug: bool, log: NoteLog, notify: Notify) -> MatchBatch:
     def sink(record: logging.LogRecord) -> None:
         if owner := getattr(record, "printed_by", None):
             log.read(record.getMessage().removeprefix(f"{owner}: "), owner)

@@ -18,7 +18,7 @@ RETIRED = "retired"
 """The reason for withdrawing a player that has done no wrong."""
 
 
-class Stage(NamedTuple):
+class Extent(NamedTuple):
     """A run as first described, or as once extended: the first `players` players, `pairs` pairs a pairing."""
 
     players: int
@@ -76,7 +76,7 @@ class Lineup:
     players: tuple[PlayerSpec, ...]
     pairs: int
     gauntlet: bool = False
-    earlier_stages: tuple[Stage, ...] = ()
+    earlier_stages: tuple[Extent, ...] = ()
     retirements: tuple[Retirement, ...] = ()
 
     def __post_init__(self) -> None:
@@ -162,8 +162,8 @@ class Lineup:
         return Place(span.pairing, span.first_pair + pair, side)
 
     @property
-    def _stages(self) -> tuple[Stage, ...]:
-        return *self.earlier_stages, Stage(len(self.players), self.pairs)
+    def _stages(self) -> tuple[Extent, ...]:
+        return *self.earlier_stages, Extent(len(self.players), self.pairs)
 
     @cached_property
     def _pairings_by_stage(self) -> list[list[Pairing]]:

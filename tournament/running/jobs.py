@@ -23,7 +23,7 @@ from koikoi.tournament.hosting.matches import MatchRange
 from koikoi.tournament.hosting.sandbox import run_sandboxed
 from koikoi.tournament.hosting.sandbox_view import require_hidden
 from koikoi.tournament.running.folders import homes_in
-from koikoi.tournament.store import Batch, Forfeit
+from koikoi.tournament.store import Forfeit, MatchBatch
 
 
 def host_config(config: RunConfig, folder: Path | None = None, players: Iterable[int] | None = None) -> HostConfig:
@@ -71,7 +71,7 @@ def match_range(config: RunConfig, span: Span, side: int | None = None) -> Match
 
 
 class TimedBatch(NamedTuple):
-    batch: Batch
+    batch: MatchBatch
     seconds: float
     reloading_seconds: float = 0.0
     is_batched: bool = False
@@ -98,7 +98,7 @@ class Job:
                 Forfeit(span.first_pair + index // 2, index % 2, failure.player, failure.reason, failure.detail)
                 for index, failure in played.forfeits.items()
             ]
-            batch = Batch.pack(rules, matches.seed, *span[:2], played.results, played.styles, forfeits)
+            batch = MatchBatch.pack(rules, matches.seed, *span[:2], played.results, played.styles, forfeits)
             began, batch = time.monotonic(), batch.with_luck(rules, matches.seed) if self.measures_luck else batch
             batches.append(
                 TimedBatch(

@@ -32,7 +32,7 @@ from koikoi.tournament.running.guard import GuardedExecutor
 from koikoi.tournament.running.jobs import build_environments, host_config
 from koikoi.tournament.running.logs import LOG_FILE, Printed, RunLog
 from koikoi.tournament.running.progress import ProgressListener, RunProgress
-from koikoi.tournament.running.session import Session
+from koikoi.tournament.running.session import RunSession
 from koikoi.tournament.running.tuning import Trials, check_extremes, new_tuning
 from koikoi.tournament.store import Store
 
@@ -140,9 +140,9 @@ class Runner:
                     check_extremes(executor, run.tuning, hosting.players[0], self._listener.notice)
             yield executor, run
 
-    def _session(self, store: Store) -> Session:
+    def _session(self, store: Store) -> RunSession:
         self._log.open(store.folder)
-        return Session(store, self._log, self._notify)
+        return RunSession(store, self._log, self._notify)
 
     def _play(self, store: Store, executor: Executor) -> None:
         if not (session := self._session(store)).pairs_left:

@@ -17,11 +17,11 @@ from koikoi.tournament.running.logs import RunLog
 from koikoi.tournament.running.progress import RunProgress
 from koikoi.tournament.running.schedule import Schedule
 from koikoi.tournament.running.withdrawal import WithdrawalPolicy
-from koikoi.tournament.store import Batch, Store
+from koikoi.tournament.store import MatchBatch, Store
 from koikoi.tournament.store.batch import pair_luck
 
 
-class Session:
+class RunSession:
     """Plays what a store lacks, and ends a duel or withdraws a player as soon as the results settle that."""
 
     def __init__(self, store: Store, log: RunLog, notify: Callable[[str], object]) -> None:
@@ -61,7 +61,7 @@ class Session:
                 self._record([timed.batch for _, batches in done for timed in batches])
                 self._judge()
 
-    def _record(self, batches: Sequence[Batch]) -> None:
+    def _record(self, batches: Sequence[MatchBatch]) -> None:
         self._store.add(*map(self._with_commands, batches))
         for batch in batches:
             self._policy.add(batch.pairing, batch.forfeits)
@@ -72,7 +72,7 @@ class Session:
             self._policy.review()
             self._limits_moved()
 
-    def _with_commands(self, batch: Batch) -> Batch:
+    def _with_commands(self, batch: MatchBatch) -> MatchBatch:
         """Its forfeits, logged, and each with the command that plays that match again."""
         forfeits, folder = [], os.path.abspath(self._store.folder)
         for each in batch.forfeits:

@@ -29,7 +29,7 @@ from koikoi.tournament.hosting.shared_results import MAX_PAIRS
 from koikoi.tournament.running.jobs import Job
 from koikoi.tournament.running.logs import RunLog
 from koikoi.tournament.running.progress import RunProgress
-from koikoi.tournament.store import Batch, Store
+from koikoi.tournament.store import MatchBatch, Store
 from koikoi.tournament.store.encoding import decode_leads
 from koikoi.tournament.tuning import Spsa, Trial, TuningPlan, Values
 from koikoi.tournament.tuning.planning import make_plan, range_texts
@@ -89,7 +89,7 @@ class Trials:
         self._optimiser = Spsa(plan, seed, store.trials())
         self._tasks_out: dict[Task[Any], int] = {}  # each with its trial's number
         self._values: dict[int, list[Values]] = {}
-        self._batches: defaultdict[int, list[Batch]] = defaultdict(list)
+        self._batches: defaultdict[int, list[MatchBatch]] = defaultdict(list)
 
     @property
     def _matches(self) -> int:
@@ -140,7 +140,7 @@ class Trials:
         """The pairings of a trial, and whether a win in each speaks for the first values or against them."""
         return {1: 1, 2: -1} if self._plan.has_opponent else {0: 1}
 
-    def _finish(self, number: int, values: list[Values], batches: list[Batch]) -> None:
+    def _finish(self, number: int, values: list[Values], batches: list[MatchBatch]) -> None:
         lead = sum(self._signs[each.pairing] * int(np.sign(decode_leads(each.leads)).sum()) for each in batches)
         forfeits = [(batch.pairing, forfeit) for batch in batches for forfeit in batch.forfeits]
         self._store.add_trial(trial := Trial(number, lead, len(forfeits)))

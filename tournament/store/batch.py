@@ -40,8 +40,8 @@ class Forfeit:
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
-    """Make one with `Batch.pack`, in the worker: the store then has only to write it."""
+class MatchBatch:
+    """Make one with `MatchBatch.pack`, in the worker: the store then has only to write it."""
 
     pairing: int
     first_pair: int
@@ -63,7 +63,7 @@ class Batch:
         results: Array,
         styles: Array,
         forfeits: Iterable[Forfeit] = (),
-    ) -> "Batch":
+    ) -> "MatchBatch":
         """`results` are side 0 then side 1 of each pair; a forfeited match's is what was played of it, or zeros.
 
         `styles` are the first player's and the second's. If there are forfeits, only their timings are used: the
@@ -79,9 +79,9 @@ class Batch:
             rows = clocks_of(rows) + replayed_styles(rules, seed, first_pair, results, skipped)
         lead_bytes, play = leads.tobytes(), encoding.encode_play(results)
         checksums = encoding.checksum(pairing, first_pair, lead_bytes), encoding.checksum(pairing, first_pair, play)
-        return Batch(pairing, first_pair, len(leads), lead_bytes, play, checksums, rows, forfeits)
+        return MatchBatch(pairing, first_pair, len(leads), lead_bytes, play, checksums, rows, forfeits)
 
-    def with_luck(self, rules: Rules, seed: Seed) -> "Batch":
+    def with_luck(self, rules: Rules, seed: Seed) -> "MatchBatch":
         if self.luck:
             return self
         results = encoding.decode_play(self.play, 2 * self.pairs)

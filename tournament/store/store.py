@@ -16,7 +16,7 @@ from koikoi.engine.text import clipped, printable
 from koikoi.tournament.config.lineup import RETIRED, Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import database, schema
-from koikoi.tournament.store.batch import Batch, Forfeit
+from koikoi.tournament.store.batch import Forfeit, MatchBatch
 from koikoi.tournament.store.database import STORE_FILE
 from koikoi.tournament.store.reader import Reader, Withdrawal
 from koikoi.tournament.store.styles import encode_styles
@@ -69,7 +69,7 @@ class Store(Reader):
         """The seed for a report to print."""
         return self.config.known_seed
 
-    def add(self, *batches: Batch) -> None:
+    def add(self, *batches: MatchBatch) -> None:
         """Store batches, in any order. Pairs that are stored already are an error."""
         with self._transaction():
             for batch in batches:
@@ -133,7 +133,7 @@ class Store(Reader):
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield
 
-    def _insert(self, batch: Batch) -> None:
+    def _insert(self, batch: MatchBatch) -> None:
         span, execute = batch.span, self._connection.execute
         if not (0 <= span.pairing < len(self.config.pairings) and span.stop <= self.config.pairs):
             raise ValueError(f"{span} is not part of the run")

@@ -8,7 +8,6 @@ import pytest
 from koikoi import Network, Round, Rules
 from koikoi.engine.core.options import options_of
 from koikoi.engine.machine.records import new
-from koikoi.engine.round import state_of
 from koikoi.engine.rules import PRESETS
 from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.network.equity import (
@@ -23,6 +22,7 @@ from koikoi.strategies.network.equity import (
 from koikoi.strategies.network.nnue import OUTCOMES
 from koikoi.strategies.network.weights import untrained_rules
 from koikoi.tournament.training.curve import rate_policies
+from tests.engine.compare import state_of
 
 VERSION_1 = Path(__file__).parents[2] / "released/94dc598/weights.npz"
 

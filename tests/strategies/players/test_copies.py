@@ -14,7 +14,7 @@ from koikoi import InputError, Rules, iter_matches, load_strategy, resume, run_t
 from koikoi.strategies.loading.copies import bundle, check_version, make_copy, moved_to, unbundle
 from koikoi.strategies.loading.loader import load_player
 from koikoi.strategies.players import files
-from koikoi.tournament.running.session import Session
+from koikoi.tournament.running.session import RunSession
 from tests.strategies.players.bots import copied, kept, places, spec_of, write, write_bot
 
 SMALL = {"matches": 40, "months": 1, "seed": 1, "workers": 1}
@@ -68,8 +68,8 @@ def test_an_edit_during_a_run_changes_nothing_and_is_noticed_afterwards(player, 
 @pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 def test_an_isolated_bot_plays_from_its_copy_too(monkeypatch):
     write_reader("bots/bot.py", "(HERE / 'w.json')")
-    undisturbed, play = scores("bots", "first", isolate=True), Session.play
-    monkeypatch.setattr(Session, "play", lambda *arguments: (write("bots/w.json", "-1"), play(*arguments)))
+    undisturbed, play = scores("bots", "first", isolate=True), RunSession.play
+    monkeypatch.setattr(RunSession, "play", lambda *arguments: (write("bots/w.json", "-1"), play(*arguments)))
     assert scores("bots", "second", isolate=True) == undisturbed
 
 

@@ -12,12 +12,12 @@ from koikoi.engine.core.options import options_of
 from koikoi.engine.lanes.piles import yaku_tables
 from koikoi.engine.machine.records import new
 from koikoi.engine.observation import view_of
-from koikoi.engine.round import round_of, state_of
+from koikoi.engine.round import round_of
 from koikoi.strategies.greedy import Greedy
 from koikoi.strategies.search.evaluators import playouts_by
 from koikoi.strategies.search.flat import flat_settings, search_flat
 from koikoi.strategies.search.playouts import MAX_BATCH, Worlds, greedy_playouts, random_playouts
-from tests.engine.compare import OUTSIDE_THE_LANES, mix_options
+from tests.engine.compare import OUTSIDE_THE_LANES, mix_options, state_of
 from tests.strategies.positions import RULE_SETS, positions
 
 FIRST_ON_A_SET_COIN = {Phase.PICK_FOR_PLAYED: 8, Phase.PICK_FOR_DRAWN: 16, Phase.KEEP_OR_LEAVE: 32}

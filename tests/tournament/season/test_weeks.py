@@ -8,7 +8,7 @@ import pytest
 
 from koikoi import InputError, run_season
 from koikoi.cli import main
-from koikoi.tournament.running.session import Session
+from koikoi.tournament.running.session import RunSession
 from koikoi.tournament.season import updating
 from koikoi.tournament.store import Store
 from tests.strategies.players.bots import kept, write, write_bot
@@ -85,7 +85,7 @@ def test_an_entry_that_no_longer_loads_stops_nobody_and_can_come_back():
     assert week() == ({"ann", "bob", "greedy"}, {})
 
 
-@pytest.mark.parametrize(("owner", "step"), [(Store, "create"), (Session, "_judge"), (updating, "write_results")])
+@pytest.mark.parametrize(("owner", "step"), [(Store, "create"), (RunSession, "_judge"), (updating, "write_results")])
 def test_the_same_command_finishes_what_a_kill_broke_off(monkeypatch, owner, step):
     def die(*_, **__):
         shutil.copytree("season", "killed")  # as it is now, with no tidying up

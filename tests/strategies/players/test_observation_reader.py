@@ -5,9 +5,9 @@ import pytest
 
 from koikoi import Match, Rules
 from koikoi.engine.observation import packed_view
-from koikoi.engine.rebuilding import observation_from
 from koikoi.engine.rules import PRESETS
 from koikoi.strategies.protocol.messages import observation_json
+from koikoi.strategies.protocol.observation_reader import observation_from
 
 HOUSE = Rules(blind_match=True, forced_match=True, field_multiplier=True, sake_cup="either")
 

@@ -4,8 +4,7 @@ import pytest
 from koikoi import Cards, InputError, Round, Rules, deal_many, playable_cards, random_rounds, score_pile, yaku_totals
 from koikoi.engine.core.moves import lead
 from koikoi.engine.core.state import LUCKY
-from koikoi.engine.round import state_of
-from tests.engine.compare import OUTSIDE_THE_LANES
+from tests.engine.compare import OUTSIDE_THE_LANES, state_of
 
 
 def names(bits):
