@@ -11,8 +11,6 @@ from koikoi.strategies.loading.journal import Entry, pattern_in, read_journal, w
 from koikoi.strategies.players.files import files_at, named_path, within_limits
 from koikoi.strategies.players.spec import PlayerSpec
 
-OTHER_RULES = "is not written for"
-
 
 def declare_files(spec: PlayerSpec, patterns: object, folder: Path) -> None:
     for pattern in _listed("extra_files", patterns):

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import inspect
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack, chdir, closing, nullcontext
 from os.path import isdir
@@ -20,8 +21,8 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import BatchStrategy, CompiledStrategy, Strategy, has_hooks, is_batched
 from koikoi.strategies.loading.classes import class_of
-from koikoi.strategies.loading.commands import command_of
-from koikoi.strategies.loading.declarations import OTHER_RULES, declare_files, declare_rules, plays
+from koikoi.strategies.loading.declarations import declare_files, declare_rules, plays
+from koikoi.strategies.loading.environments import environment_of, program_in
 from koikoi.strategies.loading.faults import describe_fault
 from koikoi.strategies.loading.journal import recording
 from koikoi.strategies.loading.seeding import Reseeding, Wrapper
@@ -115,7 +116,9 @@ class LoadedPlayer:
         """
         if not plays(self.supported_rules, rules):
             declared = "; ".join(str(each.replace(months=rules.months)) for each in self.supported_rules)
-            raise InputError(f"{self.spec.name} {OTHER_RULES} {rules}. Leave it out, or play its rules: {declared}")
+            raise InputError(
+                f"{self.spec.name} is not written for {rules}. Leave it out, or play its rules: {declared}"
+            )
         if not (self.is_compiled and isinstance(self._specimen, CompiledStrategy)):
             return None
         if rules not in self._policies:
@@ -170,6 +173,21 @@ def declared_parameters(spec: PlayerSpec) -> dict[str, Parameter]:
             return {} if spec.form == Form.COMMAND else parameters_of(class_of(spec))
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
+
+
+def command_of(spec: PlayerSpec) -> PlayerSpec:
+    """Any bot as a command that makes the same moves, for a sandbox or for an environment of its own."""
+    environment = environment_of(spec) if spec.requirements else None
+    if spec.form == Form.COMMAND:
+        program, *words = spec.command
+        command = (program_in(environment, program) if environment else program, *words)
+    else:
+        parameters = ",".join(f"{key}={value}" for key, value in spec.parameters)
+        text = ":".join(filter(None, (spec.target, spec.class_name, parameters)))
+        python = program_in(environment, "python") if environment else sys.executable
+        # -P, or a bot's own random.py would be imported in place of Python's.
+        command = (python, "-P", "-m", "koikoi", "serve", f"bot={text}")
+    return dataclasses.replace(spec, form=Form.COMMAND, command=command, requirements="")
 
 
 def _start(spec: PlayerSpec, held: ExitStack, sandboxed: Connection | None) -> LoadedPlayer:

@@ -68,6 +68,9 @@ class Connection:
         self.is_packed = False
         """Whether it is this release's `koikoi serve`, which takes views as they lie in memory."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Connection, (self._command, self._directory)
+
     def open(self) -> None:
         """Start the process and shake hands, unless that is done."""
         if self._process:
@@ -144,6 +147,10 @@ class CommandBot(Strategy):
         self._connection, self._has_started = connection, False
         connection.open()
         self._is_brief = connection.greeting.get("brief") is True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A process cannot be pickled, so the copy starts its own."""
+        return CommandBot, (self._connection,), {"rng": self.rng}
 
     def act(self, obs: Observation) -> Action:
         if not self._has_started:

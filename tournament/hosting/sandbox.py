@@ -19,10 +19,9 @@ from typing import Any
 import psutil
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.loading.commands import command_of
 from koikoi.strategies.loading.copies import moved_to
 from koikoi.strategies.loading.environments import environment_of
-from koikoi.strategies.loading.loader import LoadedPlayer, load_player
+from koikoi.strategies.loading.loader import LoadedPlayer, command_of, load_player
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.protocol.client import Connection
 from koikoi.tournament.hosting import sandbox_view

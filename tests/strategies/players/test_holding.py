@@ -99,10 +99,11 @@ def test_a_part_that_declares_its_own_rng_is_given_its_holders():
     assert holder.part.rng is holder.rng
 
 
-def test_a_file_or_a_folder_plays_on_in_another_process():
+def test_a_file_a_folder_and_a_command_play_on_in_another_process():
     write("ann/bot.py", DICE)
-    bots = [load_strategy("ann/bot.py"), load_strategy("ann")]
-    for bot in bots:
+    write("dice.py", DICE_PROGRAM)
+    bots = [load_strategy("ann/bot.py"), load_strategy("ann"), load_strategy(f"cmd:{DICE_COMMAND}")]
+    for bot in bots[:2]:
         bot.act(OBSERVATIONS[0])
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         theirs = pool.starmap(_actions_at, [(bot, range(1, 30)) for bot in bots])

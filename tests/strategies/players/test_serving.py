@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from koikoi import InputError, Match
-from koikoi.strategies.loading.commands import command_of
-from koikoi.strategies.loading.loader import load_player
+from koikoi.strategies.loading.loader import command_of, load_player
 from koikoi.strategies.loading.serving import answers
 from koikoi.strategies.protocol.messages import observation_json
 from tests.strategies.players.bots import opening, spec_of, write, write_bot
