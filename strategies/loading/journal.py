@@ -7,7 +7,7 @@ import os
 import site
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import StrEnum, auto
 from functools import cache, partial
@@ -15,10 +15,13 @@ from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+from koikoi.engine.errors import InputError, quoted
 from koikoi.engine.machine.cache import cache_root
 from koikoi.engine.package import SOURCE_FOLDERS
+from koikoi.engine.rules import PRESETS, Rules
+from koikoi.engine.rules_file import load_rules
 from koikoi.strategies.loading.copies import files_matching
-from koikoi.strategies.players.files import common_folder, digest_of, with_files
+from koikoi.strategies.players.files import common_folder, digest_of, files_at, named_path, with_files, within_limits
 from koikoi.strategies.players.modules import installed_package
 from koikoi.strategies.players.spec import PlayerSpec
 
@@ -42,18 +45,18 @@ _EVENTS: dict[str, Callable[..., tuple[Entry, Any]]] = {
     "import": lambda _name, extension, *_: (Entry.READ, extension),
     "ctypes.dlopen": lambda path: (Entry.READ, path),
     "sqlite3.connect": lambda path: (Entry.READ, path),
-    "pathlib.Path.glob": lambda folder, pattern: (Entry.LISTED, pattern_in(folder, pattern)),
-    "pathlib.Path.rglob": lambda folder, pattern: (Entry.LISTED, pattern_in(folder, f"**/{pattern}")),
-    "glob.glob/2": lambda pattern, _recursive, folder, _: (Entry.LISTED, pattern_in(folder, pattern)),
-    "os.listdir": lambda folder: (Entry.LISTED, pattern_in(folder, "*")),
-    "os.scandir": lambda folder: (Entry.LISTED, pattern_in(folder, "*")),
+    "pathlib.Path.glob": lambda folder, pattern: (Entry.LISTED, _pattern_in(folder, pattern)),
+    "pathlib.Path.rglob": lambda folder, pattern: (Entry.LISTED, _pattern_in(folder, f"**/{pattern}")),
+    "glob.glob/2": lambda pattern, _recursive, folder, _: (Entry.LISTED, _pattern_in(folder, pattern)),
+    "os.listdir": lambda folder: (Entry.LISTED, _pattern_in(folder, "*")),
+    "os.scandir": lambda folder: (Entry.LISTED, _pattern_in(folder, "*")),
 }
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/run", "/etc", "/usr", "/lib", "/lib64", "/System")
 
 _listeners: list[Callable[[Entry, str], None]] = []
 
 
-def write_entry(spec: PlayerSpec, entry: Entry, value: object) -> None:
+def _write(spec: PlayerSpec, entry: Entry, value: object) -> None:
     if spec.journal:
         with suppress(OSError), Path(spec.journal).open("a", encoding="utf-8") as journal:
             journal.write(json.dumps([entry, value]) + "\n")
@@ -65,6 +68,48 @@ def read_journal(path: str) -> Journal:
     for entry, value in map(json.loads, text.split("\n")[:-1]):  # the last line may be half written
         journal[entry].append(value)
     return journal
+
+
+def declare_files(spec: PlayerSpec, patterns: object, folder: Path) -> None:
+    for pattern in _listed("extra_files", patterns):
+        if not isinstance(pattern, str | Path):
+            raise InputError(f"extra_files must list paths, not {quoted(pattern)}")
+        if not (found := sorted(glob.glob(str(pattern), root_dir=folder, recursive=True))):  # noqa: PTH207 - any path
+            raise InputError(f"extra_files names {quoted(str(pattern))}, and {folder} has no such file")
+        for file in within_limits(each for path in found for each in files_at(named_path(path, folder))):
+            _write(spec, Entry.DECLARED, str(file))
+        for listed in (pattern, Path(pattern, "**")):  # the second is for a folder
+            _write(spec, Entry.LISTED, _pattern_in(folder, listed))
+
+
+def declare_rules(spec: PlayerSpec, sources: object) -> list[Rules]:
+    """Presets' names, `Rules`, or their options as `Rules.to_dict` gives them. None at all means any."""
+    declared = []
+    for source in _listed("supported_rules", sources):
+        if not isinstance(source, str | dict | Rules):
+            raise InputError(f"supported_rules must list presets, as in {list(PRESETS)[:1]}, not {quoted(source)}")
+        rules = Rules.preset(source) if isinstance(source, str) else source
+        declared.append(Rules.from_dict(rules) if isinstance(rules, dict) else load_rules(rules))
+        _write(spec, Entry.RULES, declared[-1].to_dict())
+    return declared
+
+
+def declared_rules(spec: PlayerSpec) -> list[Rules]:
+    """Those of a player that has been loaded, in any process."""
+    return list(dict.fromkeys(map(Rules.from_dict, read_journal(spec.journal)[Entry.RULES])))
+
+
+def plays(declared: Sequence[Rules], rules: Rules) -> bool:
+    """The length of a match does not count."""
+    return not declared or any(each.replace(months=rules.months) == rules for each in declared)
+
+
+def _listed(name: str, value: object) -> Sequence[object]:
+    if isinstance(value, str | Path | Rules):
+        return [value]
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{name} must be a list, not {quoted(value)}")
+    return value
 
 
 @contextmanager
@@ -104,7 +149,7 @@ def as_tried(spec: PlayerSpec, journal: Journal) -> PlayerSpec:
     return with_files(dataclasses.replace(spec, patterns=tuple(sorted(patterns))), files, [root], output)
 
 
-def pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
+def _pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
     """The absolute glob that `pattern` is from `folder`."""
     return os.path.normpath(Path(glob.escape(os.path.abspath(folder or ".")), pattern))
 
@@ -134,7 +179,7 @@ def _note(spec: PlayerSpec, home: str, seen: set[tuple[Entry, str]], entry: Entr
         if (each, absolute) not in seen:
             seen.add((each, absolute))
             if _is_own(absolute, home) and Path(absolute).parent != Path(spec.journal).parent:
-                write_entry(spec, each, absolute)
+                _write(spec, each, absolute)
 
 
 def _is_own(path: str, home: str) -> bool:

@@ -5,8 +5,8 @@ import dataclasses
 import inspect
 import os
 import sys
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, ExitStack, chdir, closing, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, chdir, closing, contextmanager, nullcontext
 from os.path import isdir
 from pathlib import Path
 from typing import Any
@@ -21,10 +21,9 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import BatchStrategy, CompiledStrategy, Strategy, has_hooks, is_batched
 from koikoi.strategies.loading.classes import class_of
-from koikoi.strategies.loading.declarations import declare_files, declare_rules, plays
 from koikoi.strategies.loading.environments import environment_of, program_in
 from koikoi.strategies.loading.faults import describe_fault
-from koikoi.strategies.loading.journal import recording
+from koikoi.strategies.loading.journal import declare_files, declare_rules, plays, recording
 from koikoi.strategies.loading.seeding import Reseeding, Wrapper
 from koikoi.strategies.players.parameters import Parameter, convert_parameters, parameters_of
 from koikoi.strategies.players.spec import Form, PlayerSpec
@@ -80,12 +79,8 @@ class LoadedPlayer:
 
     def act_many(self, batch: Batch) -> object:
         """A batched player's answer."""
-        token = holder.set(Holder(self._specimen.rng, self._idle))
-        try:
-            with _inside(self._directory):
-                return self._specimen.act_many(batch)
-        finally:
-            holder.reset(token)
+        with _running(self._directory, Holder(self._specimen.rng, self._idle)):
+            return self._specimen.act_many(batch)
 
     def close(self) -> None:
         self._specimen = None  # which frees the players that it holds
@@ -98,14 +93,10 @@ class LoadedPlayer:
         if self.is_batched and isinstance(self._specimen, BatchStrategy):  # its `__init__` runs once in a process
             object.__setattr__(twin := copy.copy(self._specimen), "rng", rng)
             return twin
-        token = holder.set(Holder(rng, self._idle))
-        try:
-            with _inside(self._directory):
-                strategy = self._kind.__new__(self._kind, **self._arguments)
-                object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
-                self._kind.__init__(strategy, **self._arguments)
-        finally:
-            holder.reset(token)
+        with _running(self._directory, Holder(rng, self._idle)):
+            strategy = self._kind.__new__(self._kind, **self._arguments)
+            object.__setattr__(strategy, "rng", rng)  # a frozen dataclass is a strategy too
+            self._kind.__init__(strategy, **self._arguments)
         object.__setattr__(strategy, "rng", rng)
         return strategy
 
@@ -123,7 +114,7 @@ class LoadedPlayer:
             return None
         if rules not in self._policies:
             try:
-                with _inside(self._directory):
+                with _running(self._directory):
                     policy = self._specimen.policy(rules)
                 _ = policy.address
             except Exception as error:
@@ -138,15 +129,11 @@ class _Guest(Wrapper):
 
     def __init__(self, strategy: Strategy, directory: Path | None, bot: Holder | None = None) -> None:
         super().__init__(strategy)
-        self._inside, self._bot = _inside(directory), bot
+        self._directory, self._bot = directory, bot
 
     def _call(self, method: str, obs: Observation) -> Any:
-        token = holder.set(self._bot or holder.get())
-        try:
-            with self._inside:
-                return getattr(self.strategy, method)(obs)
-        finally:
-            holder.reset(token)
+        with _running(self._directory, self._bot):
+            return getattr(self.strategy, method)(obs)
 
 
 def load_player(spec: PlayerSpec, sandboxed: Connection | None = None, *, alone: bool = False) -> LoadedPlayer:
@@ -169,7 +156,7 @@ def load_player(spec: PlayerSpec, sandboxed: Connection | None = None, *, alone:
 def declared_parameters(spec: PlayerSpec) -> dict[str, Parameter]:
     """Those of a player's class, which this imports. A command has none."""
     try:
-        with _inside(_own_directory(spec)):
+        with _running(_own_directory(spec)):
             return {} if spec.form == Form.COMMAND else parameters_of(class_of(spec))
     except (Exception, SystemExit) as error:
         raise _load_error(spec, error) from error
@@ -205,7 +192,7 @@ def _start(spec: PlayerSpec, held: ExitStack, sandboxed: Connection | None) -> L
 
 def _import(spec: PlayerSpec, held: ExitStack) -> LoadedPlayer:
     held.enter_context(recording(spec))
-    with _inside(_own_directory(spec)):
+    with _running(_own_directory(spec)):
         kind, arguments = _prepare(spec)
     loaded = LoadedPlayer(spec, kind, arguments)
     declare_files(spec, kind.extra_files, Path(spec.files[0].path).parent if spec.files else Path(spec.directory))
@@ -234,8 +221,15 @@ def _own_directory(spec: PlayerSpec) -> Path | None:
     return directory if is_python and isdir(directory) and not directory.samefile(".") else None
 
 
-def _inside(directory: Path | None) -> AbstractContextManager[None]:
-    return chdir(directory) if directory else nullcontext()
+@contextmanager
+def _running(directory: Path | None, bot: Holder | None = None) -> Iterator[None]:
+    """Run a bot's code in its directory, and as the holder of the players that it loads."""
+    token = holder.set(bot or holder.get())
+    try:
+        with chdir(directory) if directory else nullcontext():
+            yield
+    finally:
+        holder.reset(token)
 
 
 def _load_error(spec: PlayerSpec, error: BaseException, when: str = "") -> InputError:

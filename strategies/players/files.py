@@ -10,9 +10,7 @@ from os.path import isfile
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.players.modules import installed_package, module_files, search_path
-from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
 MAX_FILES = 10_000
@@ -90,13 +88,11 @@ def with_files(
 def with_named_files(spec: PlayerSpec, *, confined: bool) -> PlayerSpec:
     """The player with its source, and the files that its parameters or its command name."""
     directory = Path(spec.directory)
-    if spec.form == Form.BUILTIN:  # the one form whose types are known without running a stranger's code
-        arguments = convert_parameters(builtin_class(spec.target), spec.parameters, directory).values()
-        return with_files(spec, (each for each in arguments if isinstance(each, Path) and isfile(each)))
     sources, folders = _sources(spec, confined)
     # A plain word, as in style=bold, may name a folder by chance. If a bot that is tried reads it, that will be seen.
+    takes_any = confined and spec.form != Form.BUILTIN
     values = [value for _, value in spec.parameters if not value.isdecimal()]
-    texts = [value for value in values if confined or not value.isidentifier()] + _operands(spec)
+    texts = [each for each in values if takes_any or not each.isidentifier() or isfile(each)] + _operands(spec)
     paths = {text: named_path(text, directory) for text in texts}
     around = {each for folder in (directory, *folders) for each in (folder, *folder.parents)}
     named = {text: within_limits(files_at(path)) for text, path in paths.items() if path not in around}

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 from os.path import isdir, isfile
 from pathlib import Path
+from typing import Any
 
 from koikoi.engine.errors import InputError, unknown
 from koikoi.strategies.base import Strategy
@@ -32,8 +33,6 @@ def parse_players(
     A name that only a bot.toml gives a player comes last, so that nobody can take a rival's.
     A `confined` player, as a stranger's must be, has no files but its folder or those that were typed.
     """
-    if isinstance(players, str):
-        raise InputError(f"expected a list of players, not the text {players!r}")
     specs, yielding, faults, used = [], [], [], set(taken)
     for player in players:
         try:
@@ -70,93 +69,70 @@ def _parse(player: PlayerLike, confined: bool) -> PlayerSpec:
     if not isinstance(player, str | os.PathLike):
         raise InputError(f"{player!r} is not a player: use a subclass of Strategy, {_FORMS}")
     name, text = syntax.split_name(player) if isinstance(player, str) else (None, os.fspath(player))
-    spec = _form(text)
     try:
-        spec = spec if spec.is_folder else _with_files(spec, confined)
+        spec = _form(text)
+        spec = spec if not spec or spec.is_folder else with_named_files(spec, confined=confined)
     except InputError as error:
         raise InputError(f"{text}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{text}: cannot read {error.filename}: {error.strerror}") from None
+    if not spec:
+        raise _unknown(text)
     return dataclasses.replace(spec, name=name, name_is_typed=False) if name else spec
 
 
-def _form(text: str) -> PlayerSpec:
+def _form(text: str) -> PlayerSpec | None:
     head, _, rest = text.partition(":")
     if head.lower() == "cmd":
         return _command(text, rest)
     if head.lower() in BUILTIN_NAMES:
-        return _builtin(text, head.lower(), rest)
+        strategy, typed = builtin_class(head.lower()), syntax.split_parameters(rest)
+        specimen = strategy(**convert_parameters(strategy, typed, Path.cwd()))  # it checks the ranges itself
+        return _spec(text, Form.BUILTIN, target=head.lower(), parameters=typed, version=str(specimen.version))
     if (file := syntax.split_path(text)) and not isdir(named_path(file[0], Path.cwd())):
         return _file(text, *file)
     installed = installed_strategies()
     if entry := installed.get(head) or {name.lower(): each for name, each in installed.items()}.get(head.lower()):
         return _module(text, Form.ENTRY_POINT, entry.module, entry.attr or "", rest)
     class_name, parameters = syntax.split_class(rest)
-    for path, typed in ((text, ""), (head, "" if class_name else parameters)):
-        if path and (path == text or typed) and isdir(folder := named_path(path, Path.cwd())):
-            return _folder(text, folder, typed)
-    if all(part.isidentifier() for part in head.split(".")) and class_name:
-        return _module(text, Form.MODULE, head, class_name, parameters)
+    for path, given in ((text, ""), (head, "" if class_name else parameters)):
+        if path and (path == text or given) and isdir(folder := named_path(path, Path.cwd())):
+            return folder_player(text, folder, given)
+    is_module = all(part.isidentifier() for part in head.split(".")) and class_name
+    return _module(text, Form.MODULE, head, class_name, parameters) if is_module else None
+
+
+def _unknown(text: str) -> InputError:
+    head = text.partition(":")[0]
     if isfile(f"{head}.py"):
-        raise InputError(f"unknown player {head!r}; did you mean {head + '.py'!r}?")
+        return InputError(f"unknown player {head!r}; did you mean {head + '.py'!r}?")
     if isfile(head):
-        raise InputError(f"{head} is not a .py file; to run a program as a player, write cmd:COMMAND")
+        return InputError(f"{head} is not a .py file; to run a program as a player, write cmd:COMMAND")
     if not head or any(mark in head for mark in "./\\"):
-        raise InputError(f"{text!r} is not a player: use {_FORMS}")
-    raise unknown("player", head, [*BUILTIN_NAMES, *installed])
+        return InputError(f"{text!r} is not a player: use {_FORMS}")
+    return unknown("player", head, [*BUILTIN_NAMES, *installed_strategies()])
 
 
-def _builtin(text: str, name: str, rest: str) -> PlayerSpec:
-    strategy, parameters = builtin_class(name), syntax.split_parameters(rest)
-    try:
-        specimen = strategy(**convert_parameters(strategy, parameters, Path.cwd()))  # it checks the ranges itself
-    except InputError as error:
-        raise InputError(f"{text}: {error}") from None
-    version = str(specimen.version)
-    return PlayerSpec(name=text, text=text, form=Form.BUILTIN, target=name, parameters=parameters, version=version)
+def _spec(text: str, form: Form, **fields: Any) -> PlayerSpec:
+    return PlayerSpec(name=text, text=text, form=form, directory=str(Path.cwd()), **fields)
 
 
 def _file(text: str, path: str, rest: str) -> PlayerSpec:
-    file = named_path(path, Path.cwd())
-    try:
-        Path(path).expanduser().open("rb").close()  # as typed, so that a bot's journal shows how it names a held one
-    except FileNotFoundError:
-        raise InputError(f"there is no file {path}; `koikoi new PATH` writes a bot to start from") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if not isfile(file := named_path(path, Path.cwd())):
+        raise InputError("there is no file of that name; `koikoi new PATH` writes a bot to start from")
+    Path(path).expanduser().open("rb").close()  # as typed, so that a bot's journal shows how it names a held one
     class_name, parameters = syntax.split_class(rest)
-    return PlayerSpec(
-        name=f"{file.stem}:{rest}" if rest else file.stem,
-        name_is_typed=bool(rest),
-        text=text,
-        form=Form.FILE,
-        target=str(file.resolve()),
-        class_name=class_name,
-        parameters=syntax.split_parameters(parameters),
-    )
-
-
-def _folder(text: str, folder: Path, parameters: str) -> PlayerSpec:
-    try:
-        return folder_player(text, folder, parameters)
-    except InputError as error:
-        raise InputError(f"{text}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{text}: cannot read {error.filename}: {error.strerror}") from None
+    typed = syntax.split_parameters(parameters)
+    spec = _spec(text, Form.FILE, target=str(file.resolve()), class_name=class_name, parameters=typed)
+    return dataclasses.replace(spec, name=f"{file.stem}:{rest}" if rest else file.stem, name_is_typed=bool(rest))
 
 
 def _module(text: str, form: Form, module: str, class_name: str, parameters: str) -> PlayerSpec:
-    is_ours = module.startswith("koikoi.")
-    root = None if is_ours else import_root(module, Path.cwd())
-    if not is_ours and root is None:
-        raise InputError(f"{text}: there is no module {module!r}, here or installed; a player is {_FORMS}")
-    return PlayerSpec(
-        name=text,
-        text=text,
-        form=form,
-        target=module,
-        class_name=class_name,
-        parameters=syntax.split_parameters(parameters),
-        import_root=str(root or ""),
-    )
+    root = "" if module.startswith("koikoi.") else import_root(module, Path.cwd())
+    if root is None:
+        raise InputError(f"there is no module {module!r}, here or installed; a player is {_FORMS}")
+    typed = syntax.split_parameters(parameters)
+    return _spec(text, form, target=module, class_name=class_name, parameters=typed, import_root=str(root))
 
 
 def _command(text: str, line: str) -> PlayerSpec:
@@ -164,10 +140,10 @@ def _command(text: str, line: str) -> PlayerSpec:
     program = named_path(words[0], Path.cwd())
     if not shutil.which(os.path.expanduser(words[0])):
         if not isfile(program):
-            raise InputError(f"{text}: there is no program {words[0]!r}; put quotes round a path with spaces")
+            raise InputError(f"there is no program {words[0]!r}; put quotes round a path with spaces")
         fix = f"write ./{words[0]}" if os.access(program, os.X_OK) else "name its interpreter first, or use chmod +x"
-        raise InputError(f"{text}: cannot run {words[0]}; {fix}")
-    return PlayerSpec(name=text, text=text, form=Form.COMMAND, command=words)
+        raise InputError(f"cannot run {words[0]}; {fix}")
+    return _spec(text, Form.COMMAND, command=words)
 
 
 def _class(strategy: type[Strategy], confined: bool) -> PlayerSpec:
@@ -178,9 +154,10 @@ def _class(strategy: type[Strategy], confined: bool) -> PlayerSpec:
     elif file and file.endswith(".py") and isfile(file):
         spec = _file(f"{file}:{class_name}", file, class_name)
     else:  # typed at a prompt or in a notebook
-        spec = PlayerSpec(name="", text=class_name, form=Form.MODULE, target=module, class_name=class_name)
+        spec = _spec(class_name, Form.MODULE, target=module, class_name=class_name)
     held_classes[handle := f"{os.getpid()}-{id(strategy)}"] = strategy
-    spec = _with_files(dataclasses.replace(spec, name=strategy.__name__, name_is_typed=False, handle=handle), confined)
+    spec = dataclasses.replace(spec, name=strategy.__name__, name_is_typed=False, handle=handle)
+    spec = with_named_files(spec, confined=confined)
     if spec.form != Form.FILE or confined:
         return spec
     # A script is not run again to be tried, so what it has imported from its own folder is looked up.
@@ -188,10 +165,3 @@ def _class(strategy: type[Strategy], confined: bool) -> PlayerSpec:
     sources = [Path(each) for each in imported if isinstance(each, str) and each.startswith(f"{folder}{os.sep}")]
     neighbours = [path for path in sources if isfile(path) and "site-packages" not in path.parts]
     return with_files(spec, [*(Path(file.path) for file in spec.files), *sorted(neighbours)])
-
-
-def _with_files(spec: PlayerSpec, confined: bool) -> PlayerSpec:
-    try:
-        return with_named_files(dataclasses.replace(spec, directory=str(Path.cwd())), confined=confined)
-    except OSError as error:
-        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None

@@ -8,6 +8,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from koikoi.strategies.base import Strategy
 
 held_classes: dict[str, type[Strategy] | bytes] = {}
@@ -90,21 +92,9 @@ class PlayerSpec:
 
     def to_dict(self) -> dict[str, Any]:
         stored = {each.name: getattr(self, each.name) for each in dataclasses.fields(self) if each.compare}
-        return stored | {
-            "form": self.form.value,
-            "parameters": dict(self.parameters),
-            "command": list(self.command),
-            "patterns": list(self.patterns),
-            "files": [file._asdict() for file in self.files],
-        }
+        return stored | {"parameters": dict(self.parameters), "files": [file._asdict() for file in self.files]}
 
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> "PlayerSpec":
-        restored = {
-            "form": Form(stored["form"]),
-            "parameters": tuple(stored["parameters"].items()),
-            "command": tuple(stored["command"]),
-            "patterns": tuple(stored.get("patterns", ())),
-            "files": tuple(PlayerFile(**file) for file in stored["files"]),
-        }
-        return PlayerSpec(**{**stored, **restored})
+        files, parameters = [PlayerFile(**file) for file in stored["files"]], [*stored["parameters"].items()]
+        return msgspec.convert({**stored, "files": files, "parameters": parameters}, PlayerSpec)

@@ -14,7 +14,7 @@ from koikoi.engine.core.options import plain_options
 from koikoi.engine.core.turn import distinct
 from koikoi.engine.errors import InputError
 from koikoi.engine.rules import PRESETS, Rules
-from koikoi.strategies.loading.declarations import declared_rules, plays
+from koikoi.strategies.loading.journal import declared_rules, plays
 from koikoi.strategies.players.parsing import PlayerLike
 from koikoi.tournament.checking.findings import Findings, Problem
 from koikoi.tournament.checking.playing import CheckWorker

@@ -28,7 +28,7 @@ from koikoi.tournament.hosting.failures import Failure
 from koikoi.tournament.hosting.host import Host
 from koikoi.tournament.hosting.matches import MatchRange
 from koikoi.tournament.hosting.resources import cpu_count
-from koikoi.tournament.running.folders import homes_in
+from koikoi.tournament.running.folders import homes_in, remove_if_empty
 from koikoi.tournament.running.jobs import host_config
 from koikoi.tournament.tuning.plan import Choice
 
@@ -78,19 +78,13 @@ def _claim(home: Path, undo: ExitStack, *, is_locked: bool) -> None:
     """Make a new player's folder. In a run that we hold, an old one can only be a killed extension's."""
     if is_locked:
         shutil.rmtree(home, ignore_errors=True)
-    missing = [parent for parent in reversed(home.parents) if not os.path.lexists(parent)]
+    missing = [parent for parent in home.parents if not os.path.lexists(parent)]
     try:
         home.mkdir(parents=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {home}: {error.strerror}") from None
-    for parent in missing:
-        undo.callback(_remove_if_empty, parent)
+    undo.callback(remove_if_empty, *missing)
     undo.callback(shutil.rmtree, home, ignore_errors=True)
-
-
-def _remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
 
 
 def _trial(run: RunConfig, spec: PlayerSpec) -> MatchRange:

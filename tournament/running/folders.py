@@ -46,6 +46,12 @@ def new_folder() -> Path:
     return folder
 
 
+def remove_if_empty(*folders: Path) -> None:
+    with suppress(OSError):
+        for folder in folders:
+            folder.rmdir()
+
+
 def check_free(folder: Path) -> None:
     """Refuse a folder in which a new run would overwrite something, before any time is spent on loading."""
     refuse_existing(folder)

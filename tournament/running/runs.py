@@ -5,7 +5,7 @@ import logging
 import tempfile
 import traceback
 from collections.abc import Container, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -105,7 +105,7 @@ class Runner:
         with ExitStack() as kept:
             kept.enter_context(closing(self._log))
             if out is None:
-                kept.callback(_remove_if_empty, folder)
+                kept.callback(folders.remove_if_empty, folder, folder.parent)
             with self._prepared(run, folder) as (executor, run):
                 store = kept.enter_context(Store.create(folder, run))
                 folders.keep_rules(folder, run.rules)
@@ -189,9 +189,3 @@ def _staying(store: Store, run: RunConfig) -> list[PlayerSpec]:
     """The stored players that play on in `run`."""
     gone = run.retired | store.withdrawals.keys()
     return [spec for player, spec in enumerate(store.config.players) if player not in gone]
-
-
-def _remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
-        folder.parent.rmdir()
