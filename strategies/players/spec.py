@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from koikoi.engine.errors import InputError, quoted
 from koikoi.strategies.base import Strategy
 
 held_classes: dict[str, type[Strategy] | bytes] = {}
@@ -96,5 +97,9 @@ class PlayerSpec:
 
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> "PlayerSpec":
+        """A stored run may be a stranger's, so it names no journal to write to, and no place outside a copy."""
         files, parameters = [PlayerFile(**file) for file in stored["files"]], [*stored["parameters"].items()]
-        return msgspec.convert({**stored, "files": files, "parameters": parameters}, PlayerSpec)
+        if outside := [file.place for file in files if Path(file.place).anchor or ".." in Path(file.place).parts]:
+            raise InputError(f"a player's file lies outside its copy: {quoted(outside[0])}")
+        fields = {**stored, "files": files, "parameters": parameters, "handle": "", "journal": ""}
+        return msgspec.convert(fields, PlayerSpec)

@@ -101,3 +101,10 @@ def test_a_name_may_have_any_space_or_a_joiner(name):
 def test_a_name_that_is_invisible_or_steers_the_text_is_refused(name):
     with pytest.raises(InputError, match="printable"):
         spec_of(f"{name}=greedy")
+
+
+def test_a_stored_player_cannot_lead_outside_its_copy():
+    stored = spec_of("greedy").to_dict()
+    assert not PlayerSpec.from_dict(stored | {"journal": "/any/file"}).journal
+    with pytest.raises(InputError, match="outside its copy"):
+        PlayerSpec.from_dict(stored | {"files": [{"path": "/a", "place": "../../a", "digest": ""}]})
