@@ -9,7 +9,7 @@ from decimal import Decimal
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.players.syntax import split_command
@@ -70,14 +70,15 @@ class Number(Struct, frozen=True, tag="number"):
 
     def advice(self, value: str) -> str | None:
         """What range to try next, if the tuning ended where this one may have held it back."""
+        place, (_, top) = self.coordinate(float(value)), self.extremes
         if float(value) == float(self.start):
             return None
-        place, (_, top) = self.coordinate(float(value)), self.extremes
-        if place < _NEAR and not (self.log or self.step) and 0 < self.low * _WIDE <= self.high:
-            finer = f"{self.name}={self.low:.15g}..{self.high:.15g}:log"
+        low = self.low or (1 if self.whole else self.high / _WIDE**2)  # a log scale cannot reach 0
+        if place < _NEAR and not (self.log or self.step) and float(value) > 0 and 0 < low * _WIDE <= self.high:
+            finer = str(structs.replace(self, low=low, log=True)).partition("@")[0]
             return f"{self.name} ended among small values, which a linear scale cannot tell apart: try {finer}."
-        if value == top or not _EDGE < place < 1 - _EDGE:
-            return f"{self.name} ended at the edge of its range: a wider one may gain more."
+        if value == top or place >= 1 - _EDGE or (place <= _EDGE and self.low):  # few parameters can go below 0
+            return f"{self.name} ended at the edge of its range: if it can go further, a wider one may gain more."
         return None
 
     @property
