@@ -119,6 +119,13 @@ def check_unedited(spec: PlayerSpec) -> None:
             )
 
 
+def with_output_as_it_is(spec: PlayerSpec) -> PlayerSpec:
+    """The player once it has played where it lies, so that what it wrote there is not taken for an edit."""
+    digests = {file: digest_of(Path(file.path)) for file in spec.files if not file.checked and isfile(file.path)}
+    files = tuple(file._replace(digest=digests.get(file, file.digest)) for file in spec.files)
+    return dataclasses.replace(spec, files=files)
+
+
 def changes_to(spec: PlayerSpec) -> list[str]:
     """What has become of a player's own files since they were copied, in words. None of its code runs."""
     changed = (file.path for file in spec.files if not _is_intact(file))
@@ -128,12 +135,14 @@ def changes_to(spec: PlayerSpec) -> list[str]:
 
 def is_same(spec: PlayerSpec, stored: PlayerSpec) -> bool:
     """Whether a player that has only been named is one that a run has already, wherever it now lies."""
-    if spec.recipe != stored.recipe or bool(spec.files) > bool(stored.files):
+    if spec.recipe != stored.recipe:
         return False
     if spec.is_folder:
         return {file[1:3] for file in spec.files} == {file[1:3] for file in stored.files}
-    known, outputs = {file.digest for file in stored.files}, {file.path for file in stored.files if not file.checked}
-    if any(file.digest not in known and file.path not in outputs for file in spec.files):
+    # Where it was entered, a named file that the run does not check can only be its output.
+    is_in_place = (spec.directory, spec.target) == (stored.directory, stored.target)
+    checked, digests = {file.path for file in stored.files if file.checked}, {file.digest for file in stored.files}
+    if any(file.digest not in digests for file in spec.files if file.path in checked or not is_in_place):
         return False
     # Only the stored one has been tried, so look for its further files in the same places beside the new one.
     old, new = (Path(each.files[0].path).parent if each.files else Path() for each in (stored, spec))

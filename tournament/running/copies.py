@@ -15,7 +15,7 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.seeds import derive_key
-from koikoi.strategies.loading.copies import changes_to, check_unedited, make_copy
+from koikoi.strategies.loading.copies import changes_to, check_unedited, make_copy, with_output_as_it_is
 from koikoi.strategies.loading.journal import as_tried, read_journal
 from koikoi.strategies.players.files import files_at, with_files
 from koikoi.strategies.players.parsing import parse_players
@@ -56,7 +56,7 @@ def copying(
                 _claim(homes[player], undo, is_locked=stored > 0)
             make_copy(players[player], homes[player])
             if player in lone and players[player].form == Form.COMMAND:
-                players[player] = _completed(run, players[player], homes[player])
+                players[player] = with_output_as_it_is(_completed(run, players[player], homes[player]))
         yield dataclasses.replace(run, players=tuple(players))
         undo.pop_all()
 

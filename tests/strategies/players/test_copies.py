@@ -147,6 +147,17 @@ def test_a_command_that_needs_a_file_from_elsewhere_is_told_to_declare_it():
     assert not Path("run").exists()
 
 
+def test_a_commands_own_logs_are_no_change_to_it(caplog):
+    (
+        write("talker.py", f"import sys\nfor name in sys.argv[1:]: open(name, 'a').write('.')\n{COMMAND % 0}"),
+        write("old.txt"),
+    )
+    player = f"c=cmd:{sys.executable} -S talker.py old.txt new.txt"
+    scores(player, "run", matches=2)
+    assert len(run_tournament([player], extend="run", workers=1).players) == 2
+    assert "edited" not in caplog.text
+
+
 def test_a_tuning_keeps_the_file_of_each_choice():
     members = "def __init__(self, book='a'): self.n = int((HERE / f'{book}.txt').read_text())"
     write_bot("bot.py", TOP, members, "return obs.legal_actions[self.n]")
