@@ -5,7 +5,10 @@ from typing import ClassVar
 
 
 class Drawable:
-    """The art lies with the pages, above the engine, so `koikoi.api` supplies `draw`. None leaves the text to show."""
+    """An object that a notebook draws.
+
+    The art lies with the pages, above the engine, so `koikoi.api` supplies `draw`. None leaves the text to show.
+    """
 
     __slots__ = ()
     draw: ClassVar[Callable[[object], str | None]] = lambda _: None

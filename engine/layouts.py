@@ -21,7 +21,10 @@ MAX_TOTAL = 100_000
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """Sequences are indexed by seat. What is None is worked out, and cards that lie nowhere are in the stock."""
+    """Where a round's cards lie, and who is to move.
+
+    Sequences are indexed by seat. What is None is worked out, and cards that lie nowhere are in the stock.
+    """
 
     names: Sequence[str]
     """What errors call the players."""

@@ -230,7 +230,7 @@ def _check_result(given: Mapping[str, Any], found: Mapping[str, Any], moves: Seq
 
 
 def _check_hidden_cards(view: State, opponent: int, rules: Options) -> None:
-    """A search samples hands until it finds one that fits, so there must be one."""
+    """Require that some hand fits the view, since a search samples hands until it finds one."""
     spent, number = int(view.spent[opponent]), hidden_count(view, opponent)
     by_letter = sorted(cards_of(int(may_hold(view, opponent, rules))), key=lambda card: card.index % 4)  # seldom lucky
     unseen = [1 << card.index for card in by_letter if not prevents_play(spent | 1 << card.index, rules)]

@@ -111,7 +111,7 @@ class Rules(RuleOptions):
 
     @cached_property
     def _key(self) -> str:
-        """Rules key the caches behind every decision, so they are compared and hashed as one string."""
+        """The rules as one string, which is quick to compare and hash for the caches behind every decision."""
         return json.dumps(self.to_dict())
 
     def __eq__(self, other: object) -> bool:
@@ -142,7 +142,7 @@ def _checked(name: str, value: object) -> object:
 
 
 def _layers(yaku: object, tables: object) -> list[object]:
-    """`to_dict` keeps a yaku's points apart from its table, but a new yaku must be defined with both."""
+    """What `merge_tables` takes. `to_dict` keeps points apart from tables, but a new yaku needs both at once."""
     if not isinstance(tables, Mapping) or not all(isinstance(table, Mapping) for table in tables.values()):
         raise InputError(f"yaku_tables must hold a table for each yaku that it names, not {quoted(tables)}")
     points = (

@@ -34,7 +34,7 @@ def load_rules(source: RulesLike = "classic", *, months: int | None = None) -> R
 
 @lru_cache(maxsize=64)
 def _lasting(rules: Rules, months: int) -> Rules:
-    """Cached, since a script may ask for each `Match`."""
+    """The rules for so many months. Cached, since a script may ask for each `Match`."""
     return rules.replace(months=months)
 
 

@@ -80,7 +80,7 @@ def printable_lines(text: str) -> str:
 
 
 def clipped(text: str, length: int) -> str:
-    """Both ends are kept: a traceback names its error last."""
+    """A text cut to `length` in its middle, since a traceback names its error last."""
     return text if len(text) <= length else f"{text[: length // 2]} … {text[3 - length // 2 :]}"
 
 

@@ -26,7 +26,10 @@ Flags = NDArray[np.bool_]
 
 
 class GymnasiumEnv(vector.VectorEnv):  # type: ignore[misc]
-    """As in `koikoi.VectorEnv`, a match begins in the step that ends the last, and an illegal action is an error."""
+    """`koikoi.VectorEnv` with Gymnasium's interface.
+
+    As in `koikoi.VectorEnv`, a match begins in the step that ends the last, and an illegal action is an error.
+    """
 
     metadata: ClassVar = {"name": "koikoi_v0", "render_modes": [], "autoreset_mode": vector.AutoresetMode.SAME_STEP}
 

@@ -20,7 +20,7 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Yaku:
-    """Sets of cards are bit sets."""
+    """What a yaku takes and pays. Sets of cards are bit sets."""
 
     name: str
     points: int

@@ -35,7 +35,7 @@ def _played_by(state: State, seat: int, rules: Options) -> int:
 
 @kernel
 def _squash(points: int) -> float:
-    """Points have no useful bound, so they are bent into the range from -1 to 1."""
+    """Points, which have no useful bound, bent into the range from -1 to 1."""
     return points / (abs(points) + _TYPICAL_POINTS)
 
 

@@ -20,7 +20,7 @@ MOVE_BYTES = _MONTHS * STOCK_SIZE * _MOST_BITS_IN_A_TURN // 8
 
 
 class Result(Record):
-    """Arrays are indexed by seat."""
+    """A match's points and moves. Arrays are indexed by seat."""
 
     score: Annotated[Array, "i4", 2]
     points: Annotated[Array, "i4", _MONTHS, 2]
@@ -52,7 +52,7 @@ def pack(result: Result, action: int, legal: int) -> None:
 
 @kernel
 def next_move(script: Script, legal: int) -> int:
-    """No legal action where the moves run out."""
+    """The next stored action, or an illegal one where the moves run out."""
     width, moves, byte = _width(legal), script.result.moves, script.position >> 3
     if script.position + width > min(script.result.bits, 8 * MOVE_BYTES):
         return -1

@@ -16,7 +16,7 @@ _ByRole = Annotated[Array, "i8", 2]  # [as non-dealer, as dealer]
 
 
 class Style(Record):
-    """Every field is a 64-bit sum, so styles add up as flat arrays."""
+    """One player's totals. Every field is a 64-bit sum, so styles add up as flat arrays."""
 
     rounds: _ByRole
     rounds_won: _ByRole

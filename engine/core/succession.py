@@ -8,7 +8,7 @@ from koikoi.engine.machine.jit import kernel
 
 @kernel
 def first_dealer(match_key: int) -> int:
-    """Drawing cards for the deal favours neither seat, so a coin stands in for it."""
+    """The seat that deals first. Drawing cards for it favours neither, so a coin stands in."""
     return random_word(match_key, 0) & 1
 
 
@@ -30,7 +30,7 @@ def dealer_after_exhaustion(dealer: int, rules: Options) -> int:
 
 @kernel
 def dealer_after_win(dealer: int, winner: int, rules: Options) -> int:
-    """`winner` is NOBODY when both hands were lucky."""
+    """The next dealer. `winner` is NOBODY when both hands were lucky."""
     if rules.next_dealer == DEAL_ALTERNATES:
         return 1 - dealer
     if winner == NOBODY:

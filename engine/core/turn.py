@@ -33,7 +33,7 @@ def matches_of(card: Word, field: Word) -> Word:
 
 @kernel
 def needs_pick(matches: Word) -> bool:
-    """One match or three are captured whole; of two, the player picks one."""
+    """Whether the player must pick: one match or three are captured whole."""
     return count(matches) == 2
 
 

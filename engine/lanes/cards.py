@@ -130,7 +130,7 @@ class LaneStream(Record):
 
 @kernel
 def seed_lanes(stream: LaneStream, key: int, first_game: int) -> None:
-    """A game's numbers depend on the key and on its own number, and not on how many games a vector holds."""
+    """Seed each game by the key and its own number, whatever the number of games in a vector."""
     for index in range(WIDTH // 4):
         stream.words[index & 1, index >> 1] = random_word(key, first_game // 4 + index)
 

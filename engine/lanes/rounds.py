@@ -50,7 +50,7 @@ class _Player(Record):
 
 
 class Lanes(Record):
-    """Filled by `load_states` or `deal_lanes`. Once it is played out, `lead` and `ending` hold the results.
+    """A round in each lane, from `load_states` or `deal_lanes`. Its results come to lie in `lead` and `ending`.
 
     All before `lead` are rows of bytes.
     """

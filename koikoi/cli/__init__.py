@@ -80,7 +80,7 @@ class _CompilerNotices(logging.Handler):
 
 
 def _restart_in_utf8() -> None:
-    """Under an ASCII locale Python can spell no accent in a word or a path, unless it starts in its UTF-8 mode."""
+    """Restart in Python's UTF-8 mode under an ASCII locale, where it could spell no accent in a word or a path."""
     if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
         variables = {"PYTHONIOENCODING": "ascii", **os.environ, "PYTHONUTF8": "1"}  # the terminal is still ASCII
         os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], variables)

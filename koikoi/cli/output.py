@@ -17,7 +17,7 @@ def notice(text: str) -> None:
 
 
 class UnfailingStderr:
-    """A night's run goes on in silence if its terminal is closed, or the disk under standard error is full."""
+    """Standard error that falls silent if its terminal is closed or its disk is full, so that a run goes on."""
 
     def write(self, text: str) -> None:
         try:

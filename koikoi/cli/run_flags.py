@@ -39,7 +39,7 @@ def options_in(arguments: argparse.Namespace, group: type[_Group]) -> _Group:
 
 @contextmanager
 def interrupting_on_sigterm() -> Iterator[None]:
-    """SIGTERM winds a run up as Ctrl-C does, with the hint on how to go on, and only then ends the process."""
+    """Have SIGTERM wind a run up as Ctrl-C does, with the hint on how to go on, and only then end the process."""
     received = []
 
     def interrupt(*_: object) -> None:

@@ -115,7 +115,7 @@ class Session:
         return self.hint
 
     def let_opponent_play(self, patience: float = math.inf) -> None:
-        """Its whole turn, unless a move takes more than `patience` seconds; it then thinks on until the next call."""
+        """Play the opponent's turn. A move that takes over `patience` seconds is thought on until the next call."""
         self._require(Stage.THEIR_MOVE)
         with suppress(StillThinkingError):
             while self.stage is Stage.THEIR_MOVE:

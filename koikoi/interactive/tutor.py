@@ -61,7 +61,7 @@ class Tutor:
         return self._annotations[key]
 
     def advice(self, obs: Observation) -> list[Advice]:
-        """For every legal action, best first."""
+        """The chance and the reason for every legal action, best first."""
         chances = self.annotation(obs).chances
         ranked = sorted(chances, key=lambda action: -chances[action])
         return [Advice(action, chances[action], reason_for(obs, action)) for action in ranked]

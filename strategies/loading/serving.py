@@ -108,7 +108,7 @@ class _Server:
         return {}
 
     def answer_with_notes(self, message: _Message, question: Observation | Batch | None) -> dict[str, Any]:
-        """With the first notes, as many as an answer has room for."""
+        """`answer`, with the first notes: as many as it has room for."""
         notes: list[Note] = []
         with listening(notes.append):
             answer = self.answer(message, question)

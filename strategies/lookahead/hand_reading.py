@@ -110,7 +110,7 @@ def _weigh(candidates: _Candidates, belief: Belief, view: State, evaluator: Netw
 
 @routine
 def correct_odds(belief: Belief, view: State, evaluator: NetworkEvaluator, rules: Options) -> None:
-    """For a hand of one hidden card, whose odds can take in all that the replay hand_logits."""
+    """Correct the odds for a hand of one hidden card, which can take in all that the replay tells."""
     candidates = _scratch_candidates()
     candidates.count = 0
     for card in range(CARDS):

@@ -87,7 +87,7 @@ def hand_logit(card: int, features: HandFeatures, network: Nnue) -> float:
 
 @routine
 def count_ways(belief: Belief) -> None:
-    """After a change to the odds."""
+    """Work out `ways` again, after a change to the odds."""
     for size in range(HAND_SIZE + 1):
         belief.ways[CARDS, size] = size == 0
     for card in range(CARDS - 1, -1, -1):

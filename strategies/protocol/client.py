@@ -166,7 +166,7 @@ class CommandBot(Strategy):
             self._connection.fail(f"the bot answered act with {_quote(reply)}; expected something like {example}")
 
     def act_many(self, batch: Batch) -> object:
-        """For a served `BatchStrategy`."""
+        """Ask a served `BatchStrategy` for its actions."""
         self._connection.open()
         return self._connection.ask("act_many", packed_batch(batch)).get("actions")
 

@@ -66,7 +66,7 @@ def python_evaluator(values: Callable[[Array, int], Iterable[float]]) -> Iterato
 
 @entry
 def network_values(worlds: Worlds, key: int, rules: Options, evaluator: Evaluator) -> int:
-    """Each world is judged by its mover. Chances become points, so that one exploration constant serves all leaves."""
+    """Value each world as its mover does, in points, so that one exploration constant serves all leaves."""
     network = _handle_at(evaluator.settings)
     for lane in range(worlds.count):
         world = worlds.states[lane]

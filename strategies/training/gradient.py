@@ -61,7 +61,7 @@ class _HeadGradient(Record):
 
 
 class Gradient(Record):
-    """It is laid out as `Parameters` is."""
+    """The sums for a step of learning, laid out as `Parameters` is."""
 
     first: Annotated[Array, "i4", ROWS, FIRST]
     heads: Annotated[Array, _HeadGradient, STAGES]
@@ -152,7 +152,7 @@ def add_first_gradient(
 
 @routine
 def add_context_gradient(gradient: Gradient, context: Context, errors: FirstErrors) -> None:
-    """`errors` is the sum over the positions that had this context."""
+    """Add to a context's rows. `errors` is the sum over the positions that had this context."""
     for index in range(context.count):
         _add_to_row(gradient, context.rows[index], load(errors.units))
 

@@ -60,7 +60,7 @@ def is_to_move(opponent: TrainingOpponent, state: State) -> bool:
 
 @routine
 def opponent_action(opponent: TrainingOpponent, state: State, key: int, rules: Options) -> int:
-    """Its random numbers go by the turn, so that two lines of one round get the same."""
+    """The opponent's action. Its random numbers go by the turn, so that two lines of one round get the same."""
     observe(opponent.seen, state, OPPONENT_SEAT)
     opponent.stream.key, legal = random_word(~key, 8 * state.turn + state.phase), legal_actions(state, rules)
     action = call(opponent.policy, opponent.seen, legal, opponent.rules, opponent.stream, pointer(opponent.settings))

@@ -17,7 +17,7 @@ _BLOCK = 128  # the first layer is optimised in blocks of so many units, which c
 
 
 class TrainableNetwork:
-    """`network` is `weights` with the first layer rounded."""
+    """Weights with their optimisers. `network` is `weights` with the first layer rounded."""
 
     def __init__(self) -> None:
         self._memory, self.network = new_array(Parameters, 1), new(Nnue)

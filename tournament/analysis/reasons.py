@@ -43,7 +43,7 @@ def english(yaku: str, rules: Rules) -> str:
 
 
 def card_phrase(card: Card) -> str:
-    """As in "the moon", "the plum ribbon" and "an iris plain"."""
+    """A card in words, as in "the moon", "the plum ribbon" and "an iris plain"."""
     if card.title == "plain":
         return f"{'an' if card.flower == 'iris' else 'a'} {card.flower} plain"
     return f"the {card.flower} ribbon" if card.kind is Kind.RIBBON else f"the {card.title}"
@@ -108,7 +108,7 @@ def piles_of(obs: Observation) -> tuple[Pile, Pile]:
 
 
 def opponent_plays_again(obs: Observation) -> bool:
-    """Each turn takes a card from the hand and one from the stock."""
+    """Whether the opponent has another turn, which takes a card from the hand and one from the stock."""
     return obs.opponent_hand_size > 0 and obs.turn + 1 < STOCK_SIZE
 
 

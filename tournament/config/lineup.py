@@ -71,7 +71,10 @@ def check_player_count(count: int) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Lineup:
-    """Each pairing has `pairs` pairs. An extension only appends: players, pairings and matches keep their numbers."""
+    """Who plays whom, and how often.
+
+    Each pairing has `pairs` pairs. An extension only appends: players, pairings and matches keep their numbers.
+    """
 
     players: tuple[PlayerSpec, ...]
     pairs: int

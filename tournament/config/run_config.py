@@ -69,7 +69,7 @@ class RunConfig(Lineup, Settings):
 
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> "RunConfig":
-        """Raises ValueError for a setting that this release does not know, and so could not obey."""
+        """Read a stored run. Raises ValueError for a setting that this release does not know, and so cannot obey."""
         if further := stored.keys() - {each.name for each in dataclasses.fields(RunConfig)}:
             raise ValueError(f"it has the setting {min(further)!r}")
         players, rules = list(map(PlayerSpec.from_dict, stored["players"])), Rules.from_dict(stored["rules"])

@@ -63,7 +63,7 @@ def from_exception(player: int, error: BaseException) -> Failure:
 
 
 def from_illegal_action(table: Table, game: int) -> Failure:
-    """For a game that the referee stopped: a compiled or a batched player gave it a wrong number."""
+    """The failure of a compiled or a batched player that gave the referee a wrong number."""
     legal = ", ".join(f"{action.code} ({action})" for action in table.decision(game).legal_actions)
     detail = f"it chose action {table.games['illegal_action'][game]}, and the legal ones are {legal}"
     return Failure(table.signals.item(game) >> PLAYER_SHIFT & 1, ILLEGAL_ACTION, detail)
@@ -103,7 +103,7 @@ def with_stack(failure: Failure, dump: str, spec: PlayerSpec) -> Failure:
 
 
 def with_position(failure: Failure, game: Game, rules: Rules) -> Failure:
-    """With what the player saw, if it was to move."""
+    """The failure with what the player saw, if it was to move."""
     state, seat = game.state, failure.player ^ int(game.side)
     if not state.month or state.phase == OVER or state.player != seat:
         return failure

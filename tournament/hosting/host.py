@@ -30,7 +30,7 @@ class Host(ABC):
         return failure
 
     def play(self, matches: MatchRange, seconds: float = math.inf) -> Played:
-        """After `seconds`, no further pair is begun."""
+        """Play the matches. After `seconds`, no further pair is begun."""
         shared, began, end = self._shared, time.monotonic(), matches.indices.stop
         attempt = Attempt(matches, began + seconds, one_by_one=False)
         forfeits: dict[int, Failure] = {}

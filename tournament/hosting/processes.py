@@ -147,7 +147,7 @@ def _take_group_along() -> None:
 
 
 def outlive_parent_to_clean_up() -> None:
-    """For a process that runs no bot's code: when its parent dies, end even descendants that have left their group."""
+    """When the parent dies, end even descendants that left their group. For a process that runs no bot's code."""
     if sys.platform == "linux":
         signal.signal(signal.SIGTERM, lambda *_: exit_with_family(128 + signal.SIGTERM))
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
@@ -159,7 +159,7 @@ def exit_with_family(status: int = 0) -> NoReturn:
 
 
 def exit_stray_fork(error: BaseException | None = None) -> NoReturn:
-    """For a bot's fork that has left the bot's code, and would referee and answer beside its parent."""
+    """End a bot's fork that has left the bot's code, and would referee and answer beside its parent."""
     status = error.code if isinstance(error, SystemExit) else error
     os._exit(status if isinstance(status, int) else int(status is not None))
 

@@ -39,7 +39,7 @@ class Channel(NamedTuple):
         return self.reader.recv_bytes if sys.platform == "win32" else partial(os.read, self.reader.fileno(), size)
 
     def clear(self) -> None:
-        """After a process was killed, so that a late reply is not read as the next move."""
+        """Drop what a killed process sent, so that a late reply is not read as the next move."""
         while self.reader.poll():
             self.receiver(1 << 16)()
 

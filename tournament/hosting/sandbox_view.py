@@ -93,7 +93,7 @@ def environment() -> dict[str, str]:
 
 
 def require_hidden(path: Path) -> None:
-    """For a run's folder, which holds its secret and every bot's code."""
+    """Refuse a run's folder that isolated bots could read, since it holds the secret and every bot's code."""
     if _is_within(path.resolve(), [each.resolve() for each in _shown()]):
         raise InputError(f"{path} lies among the programs and libraries that isolated bots can read: choose another")
 

@@ -57,7 +57,7 @@ class SharedResults:
 
     @staticmethod
     def new(start_method: str) -> "SharedResults":
-        """Only a spawned process needs memory with a file behind it, which a full disk could refuse."""
+        """Fresh memory. Only a spawned process needs a file behind it, which a full disk could refuse."""
         size = _LAYOUT.itemsize
         return SharedResults(mmap.mmap(-1, size) if start_method == "fork" else RawArray(ctypes.c_char, size))
 

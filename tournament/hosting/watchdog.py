@@ -20,7 +20,7 @@ _SLACK = 5.0  # more, when it is not a player's code that is running
 
 
 class Watchdog:
-    """For one request. `seconds` are for each beat, and `config` has the other limits, if any.
+    """Holds a request to its limits. `seconds` are for each beat, and `config` has the others, if any.
 
     `names` are the players of a match, or none while one loads.
     """

@@ -31,7 +31,7 @@ class Correction(NamedTuple):
         return Correction(float(shifts.sum()), float((shifts * (shifts + results / 2 - 1)).sum()))
 
     def reversed(self) -> "Correction":
-        """For the opponent."""
+        """The same correction as the opponent sees it."""
         return Correction(-self.total, self.squares)
 
 

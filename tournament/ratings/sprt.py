@@ -50,7 +50,10 @@ class SprtState:
 
 @dataclass(frozen=True)
 class Sprt:
-    """`alpha` is the chance of accepting H1 when H0 holds; `beta`, of accepting H0 when H1 holds."""
+    """A sequential test of H0, a lead of `elo0`, against H1, a lead of `elo1`.
+
+    `alpha` is the chance of accepting H1 when H0 holds; `beta`, of accepting H0 when H1 holds.
+    """
 
     elo0: float = 0.0
     elo1: float = 10.0

@@ -20,7 +20,7 @@ Printed = Callable[[str, str], object]
 
 
 class RunLog:
-    """It keeps the records that come before the run has a folder. No failure to write one stops the run."""
+    """A run's log. It keeps the records that come before the run has a folder, and never stops the run."""
 
     def __init__(self, echo: Callable[[str], object] | None = None, printed: Printed | None = None) -> None:
         self._early: deque[logging.LogRecord] = deque(maxlen=_EARLY_RECORDS)

@@ -64,7 +64,7 @@ class MatchBatch:
         styles: Array,
         forfeits: Iterable[Forfeit] = (),
     ) -> "MatchBatch":
-        """`results` are side 0 then side 1 of each pair; a forfeited match's is what was played of it, or zeros.
+        """Pack `results`: side 0 then side 1 of each pair. A forfeited match's is what was played of it, or zeros.
 
         `styles` are the first player's and the second's. If there are forfeits, only their timings are used: the
         rest is counted again from the other matches, so that a forfeit stays out of the statistics.

@@ -60,7 +60,7 @@ def refuse_existing(folder: Path) -> None:
 
 
 def refuse_folder_of_runs(folder: Path) -> None:
-    """`results` is easily named in place of a run within it."""
+    """Refuse a folder such as `results`, which is easily named in place of a run within it."""
     if inner := max(folder.glob(f"*/{STORE_FILE}"), default=None):
         raise StoreError(f"{folder} is not a run, but a folder of runs: name one of them, such as {inner.parent}")
 

@@ -43,7 +43,7 @@ def results_of(blocks: Iterable[tuple[Ints, Leads]]) -> PairResults:
 
 
 def checksum(pairing: int, first_pair: int, data: bytes) -> int:
-    """It covers the batch's place too."""
+    """A checksum of the data, and of the batch's place too."""
     return zlib.crc32(data, zlib.crc32(b"%d %d" % (pairing, first_pair)))
 
 

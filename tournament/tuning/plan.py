@@ -105,7 +105,7 @@ class Number(Struct, frozen=True, tag="number"):
 
 
 class Choice(Struct, frozen=True, tag="choice"):
-    """It has a coordinate for each option. The highest is chosen, and the higher ones are tried more often."""
+    """A parameter with a coordinate for each option. The highest is chosen, and higher ones are tried more often."""
 
     name: str
     options: tuple[str, ...]
@@ -137,7 +137,10 @@ class Choice(Struct, frozen=True, tag="choice"):
 
 @dataclass(frozen=True, kw_only=True)
 class TuningPlan:
-    """Each of the `trials` plays two sets of values for `pairs` pairs: against each other, or each against a third."""
+    """What a tuning is to try.
+
+    Each of the `trials` plays two sets of values for `pairs` pairs: against each other, or each against a third.
+    """
 
     parameters: tuple[Number | Choice, ...]
     template: str

@@ -37,7 +37,7 @@ def range_texts(ranges: Ranges) -> list[str]:
 def make_plan(
     spec: PlayerSpec, declared: Mapping[str, Parameter], ranges: Sequence[str], budget: int, has_opponent: bool
 ) -> TuningPlan:
-    """`declared` are the parameters of the player's class."""
+    """The plan for the typed `ranges`. `declared` are the parameters of the player's class."""
     parameters = [_parameter(spec, declared, text) for text in ranges]
     names = [each.name for each in parameters]
     if twice := [name for name in names if names.count(name) > 1]:

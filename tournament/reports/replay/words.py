@@ -32,7 +32,7 @@ def points_words(points: int) -> str:
 
 
 def event_words(event: Event) -> str:
-    """As in "plays 8a (moon) and takes 8c"."""
+    """An event in words, as in "plays 8a (moon) and takes 8c"."""
     if event.card is None:
         return _CHOICES[str(event.action)]
     if event.action and event.action.kind == "pick":

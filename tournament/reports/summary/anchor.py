@@ -23,7 +23,7 @@ class Anchor(NamedTuple):
 
 
 def choose_anchor(asked: str | None, run: RunConfig) -> Anchor:
-    """`asked` is NAME or NAME=ELO. A name may itself hold an "=", so a whole name comes first."""
+    """The anchor that NAME or NAME=ELO asks for. A name may itself hold an "=", so a whole name comes first."""
     if asked is None:
         return Anchor(_usual_anchor(run))
     if asked in run.names:

@@ -51,7 +51,7 @@ def ratio(total: float, count: float) -> float | None:
 
 
 def style_of(totals: Array, rules: Rules) -> PlayStyle:
-    """`totals` is one of the engine's `Style` records."""
+    """The rates and means of one of the engine's `Style` records."""
     rounds = totals["rounds"].sum()
     yaku = zip(rules.yaku, totals["yaku"], strict=False)
     return PlayStyle(

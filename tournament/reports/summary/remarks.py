@@ -133,5 +133,5 @@ def meaning_of(reason: str) -> str:
 
 
 def rematch_command(standings: Summary, group: ForfeitGroup) -> str:
-    """For where the run is now, which the stored command does not know."""
+    """The command that plays a forfeit again from where the run is now, which the stored one does not know."""
     return command_line("rematch", os.path.abspath(standings.run), "--match", group.match)

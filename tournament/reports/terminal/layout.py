@@ -34,7 +34,7 @@ def figure_columns(*headers: str) -> list[Column]:
 
 
 def as_text(parts: Iterable[RenderableType], width: int = TEXT_WIDTH) -> str:
-    """With no colour, and no space at the ends of lines."""
+    """Render with no colour, and no space at the ends of lines."""
     console = Console(width=width, legacy_windows=False, color_system=None, force_jupyter=False)
     with console.capture() as capture:
         console.print(Group(*parts), crop=False)
