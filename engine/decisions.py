@@ -21,8 +21,8 @@ from koikoi.engine.observation import (
     clock_of,
     decision_at,
     packed_view,
+    require_decision,
     require_observation,
-    view_of,
 )
 from koikoi.engine.rules import Rules
 
@@ -72,8 +72,7 @@ class Batch:
     def of(observations: Sequence[Observation], random: ArrayLike = 0.0) -> "Batch":
         """The batch of some decisions under one set of rules. `random` is a number for each, or one for all."""
         for obs in observations:
-            if not (isinstance(obs, Observation) and obs.legal_actions):
-                view_of(obs)  # says what is wrong
+            require_decision(obs)
         if len({obs.rules for obs in observations}) != 1:
             raise InputError("a batch needs at least one observation, and the same rules in all")
         views, first = b"".join(map(packed_view, observations)), observations[0]

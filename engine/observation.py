@@ -9,7 +9,7 @@ from koikoi.engine.core.entries import after_round, decision_in, observe_state, 
 from koikoi.engine.core.state import ACTION_COUNT, State
 from koikoi.engine.core.turn import lay
 from koikoi.engine.errors import IllegalActionError, InputError
-from koikoi.engine.machine.records import place_of
+from koikoi.engine.machine.records import from_bytes, place_of, to_bytes
 from koikoi.engine.notation import Position, read_position, write_position
 from koikoi.engine.positions import build_view, position_of
 from koikoi.engine.public_facts import PublicFacts
@@ -59,7 +59,7 @@ class Observation(PublicFacts):
         """A position from what its player knows. Only `hand` and `field` are needed; see docs/positions.md."""
         loaded = load_rules(rules)
         view, seat, legal = build_view(position, loaded)
-        return Observation(fields.packed(view), seat, actions_of(view.phase, legal), loaded)
+        return Observation(to_bytes(view), seat, actions_of(view.phase, legal), loaded)
 
     @staticmethod
     def from_text(text: str, rules: RulesLike | None = None) -> "Observation":
@@ -219,6 +219,12 @@ def require_observation(observation: object) -> None:
         raise InputError(f"expected an Observation, not {type(observation).__name__}; a Round has .observe()")
 
 
+def require_decision(observation: object) -> None:
+    if not (isinstance(observation, Observation) and observation._legal_actions):
+        require_observation(observation)
+        raise InputError("this observation has no decision: the round is over, or it is the other player's move")
+
+
 def seen_by(seat: int, state: bytes) -> bytes:
     """A seat's view of a state."""
     view = bytearray(fields.SIZE)
@@ -242,10 +248,8 @@ def preload_attributes(observation: Observation) -> None:
 
 def view_of(observation: Observation, *, to_move: bool = True) -> State:
     """A copy of the view behind an observation, for kernels."""
-    require_observation(observation)
-    if to_move and not observation.legal_actions:
-        raise InputError("this observation has no decision: the round is over, or it is the other player's move")
-    return fields.unpacked(observation._state)
+    (require_decision if to_move else require_observation)(observation)
+    return from_bytes(State, observation._state)
 
 
 def clock_of(observation: Observation) -> Clock:

@@ -31,6 +31,7 @@ from koikoi.engine.core.views import hidden_count, may_hold
 from koikoi.engine.errors import InputError, check_flag, check_range, quoted, unknown
 from koikoi.engine.layouts import MAX_SCORE, MAX_TOTAL, Layout, build_state, require, require_distinct
 from koikoi.engine.machine.jit import entry
+from koikoi.engine.machine.records import to_bytes
 from koikoi.engine.notation import CARD_SETS, PHASE_NAMES, Move, Position, read_history, write_history
 from koikoi.engine.public_facts import ENDINGS
 from koikoi.engine.rules import Rules
@@ -95,7 +96,7 @@ def build_view(position: Position, rules: Rules) -> tuple[State, int, int]:
     if rules.field_multiplier and (view.turn or view.phase != PLAY):  # the field as it was dealt is not known
         view.multiplier = given.get("multiplier", view.multiplier)
     legal = _replay(view, moves, options_of(rules))
-    _check_result(given, position_of(fields.packed(view), seat), moves)
+    _check_result(given, position_of(to_bytes(view), seat), moves)
     _check_hidden_cards(view, 1 - seat, plain_options(rules))
     return view, seat, 0 if given["is_waiting"] else legal
 

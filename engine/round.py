@@ -10,6 +10,7 @@ from koikoi.engine.core.entries import apply_in, deal_state, decision_in, packed
 from koikoi.engine.core.state import DRAW, State
 from koikoi.engine.errors import InputError, check_range, quoted
 from koikoi.engine.layouts import MAX_SCORE, MAX_TOTAL, Layout, build_state, require_distinct
+from koikoi.engine.machine.records import to_bytes
 from koikoi.engine.observation import Observation, require_legal, seen_by
 from koikoi.engine.public_facts import PublicFacts
 from koikoi.engine.rules import Rules
@@ -207,7 +208,7 @@ def round_of(start: State, order: Sequence[int], rules: Rules) -> Round:
 
     If a draw is due in `start`, the round begins after it.
     """
-    state = bytearray(fields.packed(start))
+    state = bytearray(to_bytes(start))
     if start.phase == DRAW:
         apply_in(state, int(order[0]), bytes(order), packed_options(rules))
     return restore_round(bytes(state), order, rules, bytes(state))

@@ -20,7 +20,7 @@ from koikoi.engine.core.explicit_chance import CHANCE, TERMINAL, apply_move, lay
 from koikoi.engine.core.state import ACTION_COUNT
 from koikoi.engine.core.turn import HAND_SIZE, STOCK_SIZE
 from koikoi.engine.errors import IllegalActionError, InputError, check_range, needing_extra
-from koikoi.engine.observation import Observation, packed_view, seen_by, view_of
+from koikoi.engine.observation import Observation, packed_view, require_decision, seen_by
 from koikoi.engine.public_facts import event_of
 from koikoi.engine.rules import Rules
 from koikoi.engine.rules_file import load_rules
@@ -208,7 +208,7 @@ class _Observer:
 
 def sample_state(obs: Observation, rng: np.random.Generator) -> KoiKoiState:
     """A state that fits an observation, for an OpenSpiel bot to move in. It has no history."""
-    view_of(obs)  # which refuses one with no decision
+    require_decision(obs)
     game = _game_of(obs.rules)
     return _set_up(game, _world_behind(packed_view(obs), obs.seat, int(rng.integers(_KEYS)), game.options), ())
 

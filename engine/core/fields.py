@@ -1,12 +1,10 @@
 """A `State` as Python keeps it, in bytes, and a reader for each field: `fields.pile(state)[seat]`."""
 
-from typing import Any, cast
-
 from koikoi.engine.core.state import State
-from koikoi.engine.machine.records import dtype_of, from_bytes, reader, to_bytes
+from koikoi.engine.machine.records import dtype_of, place_of, reader
 
 SIZE = dtype_of(State).itemsize
-_SPENT, _PASSED = (cast(Any, dtype_of(State).fields)[name][1] for name in ("spent", "passed"))
+_SPENT = place_of(State, "spent")
 
 hand = reader(State, "hand")
 pile = reader(State, "pile")
@@ -37,13 +35,4 @@ def log(state: bytes) -> tuple[int, ...]:
 
 def without_spent(state: bytes) -> bytes:
     """All but `spent`, which the log implies, unless it lacks the turn in which a card was kept."""
-    return state[:_SPENT] + state[_PASSED:]
-
-
-def packed(state: State) -> bytes:
-    return to_bytes(state)
-
-
-def unpacked(state: bytes) -> State:
-    """A writable copy, for kernels that take a record."""
-    return from_bytes(State, state)
+    return state[: _SPENT.start] + state[_SPENT.stop :]

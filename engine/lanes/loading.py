@@ -1,6 +1,6 @@
 """Rounds under way, copied into byte lanes, and hands for the opponent in them."""
 
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 import numpy as np
 
@@ -29,11 +29,11 @@ from koikoi.engine.machine.bits import first_index
 from koikoi.engine.machine.byte_vectors import WIDTH
 from koikoi.engine.machine.calls import location, record_at
 from koikoi.engine.machine.jit import kernel, routine
-from koikoi.engine.machine.records import Array, Record, clear, dtype_of, scratch
+from koikoi.engine.machine.records import Array, Record, clear, place_of, scratch
 from koikoi.engine.machine.vectors import load, store, where
 
 _HANDS, _PILES, _FIELD, _STOCK = 0, 2, 4, 5
-_BYTE_ROWS = cast(Any, dtype_of(Lanes).fields)["lead"][1] // WIDTH
+_BYTE_ROWS = place_of(Lanes, "lead").start // WIDTH
 
 
 class _Words(Record):

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from koikoi import Action, Round, Rules
-from koikoi.engine.core import fields
+from koikoi.engine.core.state import State
+from koikoi.engine.machine.records import from_bytes
 from koikoi.engine.round import parts_of
 from tests import reference
 
@@ -161,4 +162,4 @@ def assert_same_round(played, model):
 
 def state_of(played):
     """A copy of a round's state, for kernels."""
-    return fields.unpacked(parts_of(played)[2])
+    return from_bytes(State, parts_of(played)[2])
