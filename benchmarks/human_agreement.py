@@ -7,7 +7,7 @@ import numpy as np
 
 from koikoi import Action, Kind
 from koikoi.strategies.builtin import builtin_class
-from koikoi.tournament.store.records import open_source
+from koikoi.tournament.store.records import iter_matches
 
 
 def meaning(action: Action) -> object:
@@ -19,8 +19,8 @@ def meaning(action: Action) -> object:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", metavar="RECORDS", help="a record file, or a folder of them")
-    with open_source(parser.parse_args().source) as source:
-        decisions = [each for record in source if record.finished for each in record.decisions()]
+    records = iter_matches(parser.parse_args().source)
+    decisions = [each for record in records if record.finished for each in record.decisions()]
     choices = [each for each in decisions if len(set(map(meaning, each.observation.legal_actions))) > 1]
     kinds = [each.observation.legal_actions[0].kind for each in choices]
     counts = Counter(kinds) + Counter(all=len(choices))

@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     for source in arguments.sources:
         for mismatch in verifier.verify(source):
             if verifier.mismatches <= _MOST_SHOWN:
-                show(printable(str(mismatch)))
+                show(printable(mismatch))
     if verifier.mismatches > _MOST_SHOWN:
         show(f"... and {verifier.mismatches - _MOST_SHOWN:,} more")
     if arguments.json:

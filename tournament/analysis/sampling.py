@@ -14,7 +14,8 @@ from koikoi.engine.errors import InputError, unknown
 from koikoi.tournament.store import Store
 from koikoi.tournament.store.encoding import FORFEIT_LEAD
 from koikoi.tournament.store.records import MatchRecord, StoredRecords
-from koikoi.tournament.store.records.sources import FileRecords, is_run
+from koikoi.tournament.store.records.files import numbered_matches
+from koikoi.tournament.store.records.sources import is_run
 
 _Candidate = tuple[tuple[str, str], Callable[[], MatchRecord]]
 
@@ -56,6 +57,6 @@ def _in_run(store: Store) -> Iterator[_Candidate]:
 
 
 def _in_files(source: Path) -> Iterator[_Candidate]:
-    for written in FileRecords(source).numbered():
+    for written in numbered_matches(source):
         if not written.is_forfeited:
             yield written.document.players, written.record

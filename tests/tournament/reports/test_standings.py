@@ -14,7 +14,7 @@ from koikoi.tournament.ratings import Gap, Sprt
 from koikoi.tournament.reports.summary import remarks
 from koikoi.tournament.reports.terminal.ranking import standings_text
 from koikoi.tournament.store import Forfeit, Store, Withdrawal
-from koikoi.tournament.store.records import open_source
+from koikoi.tournament.store.records import iter_matches
 from tests.tournament.reports.pages.examples import field
 from tests.tournament.runs import batch_of, cut, describe, finish, stored_run, untimed
 
@@ -34,8 +34,7 @@ def standings(run):
 
 def seated(run, name):
     """A player's matches as replayed, each with its seat."""
-    with open_source(run) as source:
-        return [(record, record.names.index(name)) for record in source if name in record.names]
+    return [(record, record.names.index(name)) for record in iter_matches(run, player=name)]
 
 
 def words(standings):

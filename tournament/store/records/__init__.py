@@ -2,7 +2,7 @@
 
 from koikoi.tournament.store.records.jsonl import to_line, write_record
 from koikoi.tournament.store.records.record import Decision, Forfeited, MatchRecord, moves_of
-from koikoi.tournament.store.records.sources import iter_matches, load_match, open_source
+from koikoi.tournament.store.records.sources import iter_matches, load_match
 from koikoi.tournament.store.records.stored import StoredRecords
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "iter_matches",
     "load_match",
     "moves_of",
-    "open_source",
     "to_line",
     "write_record",
 ]

@@ -4,9 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -24,8 +23,7 @@ _GAP = re.compile(r"[\s\ufeff]+")  # files that were joined have byte-order mark
 _NOT_A_RECORD = "is not a match record: name a run's folder, the JSON lines of `koikoi export`, or a KoiKoi-AI file"
 
 
-@dataclass(frozen=True)
-class WrittenMatch:
+class WrittenMatch(NamedTuple):
     """A match in a file, not yet played through."""
 
     path: Path
@@ -70,7 +68,20 @@ def record_files(folder: Path) -> list[Path]:
     return sorted(visible, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
 
 
-def written_matches(path: Path) -> Iterator[WrittenMatch]:
+def written_matches(source: Path) -> Iterator[WrittenMatch]:
+    """Those of a file or a folder of files, each with the number that its file gives it."""
+    for path in record_files(source) if source.is_dir() else [source]:
+        yield from _in_file(path)
+
+
+def numbered_matches(source: Path) -> Iterator[WrittenMatch]:
+    """As `written_matches`, but a folder's are counted from 1, so that no two have one number."""
+    if not source.is_dir():
+        return written_matches(source)
+    return (each._replace(number=number) for number, each in enumerate(written_matches(source), 1))
+
+
+def _in_file(path: Path) -> Iterator[WrittenMatch]:
     position = 0
     for position, (line, value) in enumerate(_json_objects(path), 1):
         if is_ours := value.get("format") == FORMAT:
@@ -80,9 +91,7 @@ def written_matches(path: Path) -> Iterator[WrittenMatch]:
         elif not {"info", "record"} <= value.keys():
             raise _error(path, line, _NOT_A_RECORD)
         with _damage(path, line):
-            document: Line | KoiKoiAiFile = (
-                msgspec.convert(value, Line) if is_ours else msgspec.convert(value, KoiKoiAiFile)
-            )
+            document: Line | KoiKoiAiFile = msgspec.convert(value, Line if is_ours else KoiKoiAiFile)
         yield WrittenMatch(path, line, getattr(document, "match", None) or position, document)
     if not position:
         raise InputError(f"{path} is empty: it holds no match record")

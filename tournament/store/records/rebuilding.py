@@ -8,17 +8,13 @@ from koikoi.engine.cards import Card
 from koikoi.engine.errors import InputError
 from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
-from koikoi.tournament.store.records.record import Difference, MatchRecord
+from koikoi.tournament.store.records.record import MatchRecord
 
 _DEALT_SIZES = [8, 8, 8, 24]
 
 
 class MismatchError(Exception):
     """A well-formed record that the engine does not agree with."""
-
-    def __init__(self, difference: Difference) -> None:
-        super().__init__(str(difference))
-        self.difference = difference
 
 
 class Rebuilder:
@@ -36,7 +32,7 @@ class Rebuilder:
         return self.rounds[-1]
 
     def mismatch(self, what: str) -> MismatchError:
-        return MismatchError(Difference(self._number, self.turn, what))
+        return MismatchError(located(what, self._number, self.turn))
 
     def expect(self, what: str, recorded: object, played: object) -> None:
         if recorded != played:
@@ -81,6 +77,12 @@ class Rebuilder:
         """The record of what has been played, with these further `fields`."""
         self._number = self.turn = None
         return MatchRecord(rules=self._rules, rounds=tuple(self.rounds), points=tuple(self.points), **fields)
+
+
+def located(what: str, round: int | None = None, turn: int | None = None) -> str:
+    """A difference between a record and the engine, with its place in the match."""
+    place = [f"{name} {value}" for name, value in (("round", round), ("turn", turn)) if value]
+    return f"{', '.join(place) or 'at the end'}: {what}"
 
 
 def contrast(what: str, recorded: object, played: object) -> str:

@@ -30,19 +30,6 @@ class Decision(NamedTuple):
     action: Action
 
 
-@dataclass(frozen=True)
-class Difference:
-    """Where a record departs from what the engine makes of its deals and moves."""
-
-    round: int | None
-    turn: int | None
-    what: str
-
-    def __str__(self) -> str:
-        place = [f"{name} {value}" for name, value in (("round", self.round), ("turn", self.turn)) if value]
-        return f"{', '.join(place) or 'at the end'}: {self.what}"
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MatchRecord(Drawable):
     """Pairs are indexed by seat. In a match that is unfinished or forfeited, the last round may not be over."""
@@ -112,6 +99,10 @@ class MatchRecord(Drawable):
         return f"Match {self.number}: {first} {self.score[0]}–{self.score[1]} {second} under {self.rules}{end}"
 
     __repr__ = __str__
+
+
+def turns_of(played: Round) -> int:
+    return sum(event.action is None for event in played.history)  # each has one draw
 
 
 def moves_of(played: Round) -> list[Action]:

@@ -9,8 +9,8 @@ from koikoi.engine.seeds import match_seed
 from koikoi.engine.table import Replayer
 from koikoi.tournament.store import Matches, Store
 from koikoi.tournament.store.database import damaged
-from koikoi.tournament.store.records.rebuilding import contrast
-from koikoi.tournament.store.records.record import Difference, Forfeited, MatchRecord, moves_of
+from koikoi.tournament.store.records.rebuilding import contrast, located
+from koikoi.tournament.store.records.record import Forfeited, MatchRecord, moves_of, turns_of
 
 
 class StoredRecords:
@@ -29,11 +29,11 @@ class StoredRecords:
             for index in range(len(matches.results)):
                 yield self.record(matches, index)
 
-    def batches(self) -> Iterator[Matches]:
-        """In the order of the matches' numbers."""
+    def batches(self, *, checked: bool = True) -> Iterator[Matches]:
+        """In the order of the matches' numbers. `checked` is that of `Store.matches`."""
         for span in self.config.spans:
             if self.player in (None, *self.config.pairings[span.pairing]):
-                yield from self._store.matches(span)
+                yield from self._store.matches(span, checked=checked)
 
     def match(self, number: int | None = None) -> MatchRecord:
         """By default the first that has been played."""
@@ -42,7 +42,7 @@ class StoredRecords:
         self.check(pair := self._store.pair_of(number))
         return self.record(pair, self.config.place_of(number).side)
 
-    def differences(self, matches: Matches) -> dict[int, Difference]:
+    def differences(self, matches: Matches) -> dict[int, str]:
         """By index, the first difference in each match whose moves do not give its stored result."""
         # The compiled replay says which matches differ; only those are replayed in Python, to say where.
         replayer = self._replayer(self.config.seed_of(matches.span.pairing))
@@ -56,8 +56,10 @@ class StoredRecords:
     def check(self, matches: Matches) -> None:
         """Raise rather than show other games than were played: version 1 has no checksum on the seed or the rules."""
         for index, difference in self.differences(matches).items():
-            number = self.config.number_of(matches.span.pairing, matches.span.first_pair, 0) + index
-            raise damaged(self._store.path, f"match {number}, {difference}")
+            raise damaged(self._store.path, f"match {self.first_number(matches) + index}, {difference}")
+
+    def first_number(self, matches: Matches) -> int:
+        return self.config.number_of(matches.span.pairing, matches.span.first_pair, 0)
 
     def record(self, matches: Matches, index: int) -> MatchRecord:
         config, result, forfeit = self.config, matches.results[index], matches.forfeits.get(index)
@@ -93,21 +95,18 @@ def _at_forfeit(replayed: Round, seat: int) -> list[Round]:
     return [last_forced] if last_forced else [] if replayed.is_over else [replayed]
 
 
-def _locate(record: MatchRecord, score: tuple[int, ...]) -> Difference | None:
+def _locate(record: MatchRecord, score: tuple[int, ...]) -> str | None:
     """Where a stored match that does not replay to its end goes wrong. A forfeited one may just break off."""
     for number, played in enumerate(record.rounds, 1):
         recorded = record.points[number - 1] if number <= len(record.points) else None
         if record.forfeit and recorded is None:
             return None
         if not (outcome := played.outcome):
-            return Difference(number, played.turn + 1, "the stored move is illegal or missing")
+            return located("the stored move is illegal or missing", number, played.turn + 1)
         if recorded != outcome.points:
-            turns = sum(event.action is None for event in played.history)  # each has one draw
-            return Difference(number, turns, contrast("the points", recorded, outcome.points))
+            return located(contrast("the points", recorded, outcome.points), number, turns_of(played))
     if len(record.points) > len(record.rounds):
-        return Difference(len(record.rounds) + 1, None, "the match is over before this round")
+        return located("the match is over before this round", len(record.rounds) + 1)
     if record.forfeit:
         return None
-    if score != record.score:
-        return Difference(None, None, contrast("the score", score, record.score))
-    return Difference(None, None, "moves are left over")
+    return located(contrast("the score", score, record.score) if score != record.score else "moves are left over")

@@ -17,6 +17,7 @@ from koikoi.engine.machine.records import Array, dtype_of
 from koikoi.engine.text import printable
 from koikoi.engine.tracing import TracedMove, Tracer, unpack_steps
 from koikoi.tournament.store import Matches
+from koikoi.tournament.store.records.record import turns_of
 from koikoi.tournament.store.records.stored import StoredRecords
 
 _MATCHES_IN_A_BLOCK = 16  # so that their observations stay in the processor's cache
@@ -56,7 +57,7 @@ def _block(run: StoredRecords, tracer: Tracer, matches: Matches, indices: list[i
     first_result = (np.sign(matches.leads.ravel()[index]) + 1) / 2
     return Decisions(
         steps=steps,
-        match=run.config.number_of(pairing, first_pair, 0) + index,
+        match=run.first_number(matches) + index,
         player=np.array(run.config.pairings[pairing])[is_second],
         result=np.where(is_second, 1 - first_result, first_result),
     )
@@ -84,7 +85,7 @@ def _matches(run: StoredRecords) -> Iterator[str]:
             scores[0][row] = scores[1][row] = None
             reasons[row] = _text_cell(forfeit.reason or "forfeit")
         rows = zip(
-            (run.config.number_of(pairing, first_pair, 0) + index).tolist(),
+            (run.first_number(matches) + index).tolist(),
             (first_pair + index // 2).tolist(),
             *(repeat(_text_cell(name), len(index)) for name in run.config.names_of(pairing)),
             seats.tolist(),
@@ -111,7 +112,7 @@ def _rounds(run: StoredRecords) -> Iterator[str]:
                 letters[played.dealer],
                 outcome.ending,
                 letters[outcome.winner],
-                sum(event.action is None for event in played.history),  # each turn has one draw
+                turns_of(played),
                 *(by_seat[seat] for by_seat in (played.calls, outcome.points, outcome.score) for seat in (a, b)),
                 *(_text_cell("; ".join(outcome.yaku[seat])) for seat in (a, b)),
             )

@@ -7,7 +7,7 @@ import pytest
 
 from koikoi import Standings
 from koikoi.tournament.store import Store
-from koikoi.tournament.store.records import open_source, to_line
+from koikoi.tournament.store.records import iter_matches, load_match, to_line
 from koikoi.tournament.store.records.verifying import Verifier
 from tests.tournament.runs import finish
 
@@ -24,15 +24,13 @@ def test_every_match_replays(run, name):
     verifier = Verifier()
     assert list(verifier.verify(run / name)) == []
     assert (verifier.matches, verifier.rounds) == (8, 24)
-    with open_source(run / name) as source:
-        assert {each.number: each.score for each in source if not each.forfeit} == SCORES
-        assert source.match(4).forfeit == (0, "exit", "its process exited")
-        assert source.match(10).names == ("花", "random")
+    assert {each.number: each.score for each in iter_matches(run / name) if not each.forfeit} == SCORES
+    assert load_match(run / name, 4).forfeit == (0, "exit", "its process exited")
+    assert load_match(run / name, 10).names == ("花", "random")
 
 
 def test_both_files_hold_the_same_matches(run):
-    with open_source(run) as stored, open_source(run / "matches.jsonl") as exported:
-        assert list(map(to_line, stored)) == list(map(to_line, exported))
+    assert list(map(to_line, iter_matches(run))) == list(map(to_line, iter_matches(run / "matches.jsonl")))
 
 
 def test_the_standings_are_whole(run):
