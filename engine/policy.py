@@ -7,15 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 
+from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.entries import options_in, state_in
 from koikoi.engine.core.moves import legal_actions
 from koikoi.engine.core.options import Options
 from koikoi.engine.core.state import State
+from koikoi.engine.errors import IllegalActionError
 from koikoi.engine.machine.calls import call, location, pointer
 from koikoi.engine.machine.jit import address_of, entry
 from koikoi.engine.machine.records import Array, Record, aligned_copy, clone, new, scratch
-from koikoi.engine.observation import Observation
+from koikoi.engine.observation import Observation, packed_view
 
 _scratch_stream = scratch(Stream)
 
@@ -68,17 +70,20 @@ class Policy:
         """The policy with a state of its own, if it has any."""
         return replace(self, settings=aligned_copy(self.memory)) if self.stateful else self
 
+    def decide(self, obs: Observation, rules: bytes, key: int) -> tuple[Action, int]:
+        """Its action under these `packed_options`, and the key that its random stream has come to from `key`."""
+        code, key = _decide(self.address, self.settings_address, packed_view(obs), rules, key)
+        for action in obs.legal_actions:
+            if action.code == code:
+                return action, key
+        legal = [action.code for action in obs.legal_actions]
+        raise IllegalActionError(f"the compiled policy chose action {code}; the legal ones are {legal}")
+
 
 @entry
-def decide(policy: int, settings: int, packed_view: bytes, packed_rules: bytes, key: int) -> int:
+def _decide(policy: int, settings: int, packed_view: bytes, packed_rules: bytes, key: int) -> tuple[int, int]:
     # A user's policy might write to what it is handed.
     view, rules, stream = clone(state_in(packed_view)), clone(options_in(packed_rules)), _scratch_stream()
     stream.key = key
-    return call(policy, view, legal_actions(view, rules), rules, stream, pointer(settings))
-
-
-@entry
-def decide_from(policy: int, settings: int, packed_view: bytes, packed_rules: bytes, stream: Stream) -> int:
-    """As `decide`, with a stream that goes on from one decision to the next."""
-    view, rules = clone(state_in(packed_view)), clone(options_in(packed_rules))
-    return call(policy, view, legal_actions(view, rules), rules, stream, pointer(settings))
+    action = call(policy, view, legal_actions(view, rules), rules, stream, pointer(settings))
+    return action, stream.key

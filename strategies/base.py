@@ -12,10 +12,10 @@ from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import Stream
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.decisions import Batch, codes_of, decode
-from koikoi.engine.errors import IllegalActionError, InputError
+from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import new
-from koikoi.engine.observation import Observation, packed_view, view_of
-from koikoi.engine.policy import Policy, decide
+from koikoi.engine.observation import Observation, view_of
+from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.notes import give_note, notes_wanted
 from koikoi.strategies.randomness import DefaultRng
@@ -103,14 +103,10 @@ class CompiledStrategy(Strategy):
         rules = packed_options(obs.rules)
         if (policy := self._policies.get(rules)) is None:
             policy = self._policies[rules] = self.policy(obs.rules).fresh()
-        code = decide(policy.address, policy.settings_address, packed_view(obs), rules, _next_key(self.rng))
+        action, _ = policy.decide(obs, rules, _next_key(self.rng))
         if policy.explain and notes_wanted():
             policy.explain(obs)
-        for action in obs.legal_actions:
-            if action.code == code:
-                return action
-        legal = [action.code for action in obs.legal_actions]
-        raise IllegalActionError(f"{type(self).__name__} chose action {code}; the legal ones are {legal}")
+        return action
 
 
 HOOKS = ("start_match", "start_round", "end_round", "end_match")

@@ -3,13 +3,12 @@
 import numpy as np
 
 from koikoi.engine.actions import Action
-from koikoi.engine.core.chance import Stream, fraction, random_word
+from koikoi.engine.core.chance import fraction, random_word
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.core.refereeing import position_key
 from koikoi.engine.decisions import Batch, codes_of, decode
-from koikoi.engine.machine.records import new
-from koikoi.engine.observation import Observation, packed_view
-from koikoi.engine.policy import Policy, decide_from
+from koikoi.engine.observation import Observation
+from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.loader import LoadedPlayer
@@ -38,14 +37,14 @@ class _Batched(Strategy):
 
 class _Compiled(Strategy):
     def __init__(self, policy: Policy, key: int, is_shared: bool) -> None:
-        self._policy, self._is_shared, self._stream = policy.fresh(), is_shared, new(Stream)
-        self._stream.key = self._key = key
+        self._policy, self._key, self._is_shared = policy.fresh(), key, is_shared
 
     def act(self, obs: Observation) -> Action:
-        if self._is_shared:
-            self._stream.key = position_key(self._key, obs.month, len(obs.history))
         policy, rules = self._policy, packed_options(obs.rules)
-        code = decide_from(policy.address, policy.settings_address, packed_view(obs), rules, self._stream)
+        if self._is_shared:
+            action, _ = policy.decide(obs, rules, position_key(self._key, obs.month, len(obs.history)))
+        else:
+            action, self._key = policy.decide(obs, rules, self._key)
         if policy.explain and notes_wanted():
             policy.explain(obs)
-        return decode(obs, code)
+        return action

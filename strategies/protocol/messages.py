@@ -1,5 +1,6 @@
 """What the messages of the bot protocol hold. docs/protocol.md lists the keys."""
 
+import json
 from binascii import b2a_base64
 from functools import lru_cache
 
@@ -14,8 +15,7 @@ from koikoi.engine.observation import Clock, Observation, clock_of, packed_view
 from koikoi.engine.rules import Rules
 from koikoi.engine.version import VERSION
 from koikoi.engine.yaku import goals_of
-from koikoi.strategies.protocol.json_writer import table_of, to_json
-from koikoi.strategies.protocol.observation_writer import write_observation
+from koikoi.strategies.protocol.observation_writer import table_of, write_observation
 
 PACKING = f"koikoi {VERSION}"
 """Names the layout of packed views, which any release may change."""
@@ -23,7 +23,7 @@ PACKING = f"koikoi {VERSION}"
 
 def members(**values: object) -> bytes:
     """A JSON object without its braces."""
-    return to_json(values)[1:-1].encode()
+    return json.dumps(values, separators=(",", ":"))[1:-1].encode()
 
 
 @lru_cache(maxsize=16)

@@ -6,13 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from koikoi.engine.core.entries import stock_order
 from koikoi.engine.core.packing import Result
-from koikoi.engine.core.state import State
 from koikoi.engine.machine.internals import watch_compiler
-from koikoi.engine.machine.records import new, new_array
+from koikoi.engine.machine.records import new_array
 from koikoi.engine.observation import preload_attributes
-from koikoi.engine.round import round_of
+from koikoi.engine.round import Round
 from koikoi.engine.rules import Rules
 from koikoi.engine.table import Replayer, Table
 from koikoi.strategies.protocol.messages import observation_json
@@ -41,9 +39,7 @@ def compile_batches(rules: Rules) -> None:
 
 def compile_rounds(rules: Rules) -> None:
     """The same for a `Round` and its observations, which bots and reports use. It needs none of the referee's."""
-    state = new(State)
-    state.month, state.hand[0], state.stock = 1, 0b01, 0b10
-    position = round_of(state, stock_order(int(state.stock), 0), rules)
+    position = Round.from_cards(["1a", "2a"], "3a", rules=rules)
     preload_attributes(position.observe())
     position.apply(position.legal_actions[0])
 
@@ -57,10 +53,7 @@ def compile_replays(rules: Rules) -> None:
 
 def compile_protocol(rules: Rules) -> None:
     """The same for the messages to a command bot."""
-    table = Table(rules, 0, [None, None], pauses=True)
-    table.start(0, 0)
-    table.advance()
-    observation_json(table.observe(0))
+    observation_json(Round.from_cards(["1a", "2a"], "3a", rules=rules).observe())
 
 
 def report_compilations(flag: memoryview) -> None:

@@ -25,24 +25,13 @@ from koikoi.tournament.hosting.shared_results import SharedResults
 _SECONDS_TO_DUMP = 0.2
 
 
-class Load(NamedTuple):
-    spec: PlayerSpec
-
-
 class Play(NamedTuple):
-    """Be the referee, perhaps with one player in another process."""
+    """The `remote` player, if there is one, has a process apart from the referee's. That one `serves` it."""
 
     attempt: Attempt
     traits: list[Traits]
-    remote_player: int | None
-
-
-class Serve(NamedTuple):
-    """Be that other process."""
-
-    attempt: Attempt
-    traits: list[Traits]
-    player: int
+    remote: int | None
+    serves: bool = False
 
 
 class Bug(NamedTuple):
@@ -51,7 +40,7 @@ class Bug(NamedTuple):
     trace: str
 
 
-Request = Load | Play | Serve
+Request = PlayerSpec | Play
 Answer = Traits | Failure | Bug | None
 
 
@@ -139,14 +128,13 @@ def _dump_stacks_to(descriptor: int) -> None:
 
 def _answer(request: Request, referee: Referee, common: Common) -> Answer:
     _, shared, requests, replies = common
-    match request:
-        case Load(spec):
-            return referee.load(spec)
-        case Play(attempt, traits, None):
-            return referee.play(attempt, traits, {})
-        case Play(attempt, traits, int(player)):
-            with closing(RemoteSeat(requests, replies, player, shared)) as seat:
-                return referee.play(attempt, traits, {player: seat})
-        case Serve(attempt, traits, player):
-            serve(requests, replies, referee.serving_seat(attempt, traits, player), shared)
-    return None
+    if isinstance(request, PlayerSpec):
+        return referee.load(request)
+    attempt, traits, remote, serves = request
+    if remote is None:
+        return referee.play(attempt, traits, {})
+    if serves:
+        serve(requests, replies, referee.serving_seat(attempt, traits, remote), shared)
+        return None
+    with closing(RemoteSeat(requests, replies, remote, shared)) as seat:
+        return referee.play(attempt, traits, {remote: seat})

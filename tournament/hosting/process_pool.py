@@ -14,7 +14,7 @@ from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Traits
 from koikoi.tournament.hosting.output import LOG, OutputLog
-from koikoi.tournament.hosting.player_process import Answer, Common, Load, PlayerProcess, Request
+from koikoi.tournament.hosting.player_process import Answer, Common, PlayerProcess, Request
 from koikoi.tournament.hosting.remote_seat import Channel
 from koikoi.tournament.hosting.resources import available_bytes, claim_core
 from koikoi.tournament.hosting.shared_results import SharedResults
@@ -148,7 +148,7 @@ class ProcessPool:
         return sum(costs) + max(costs, default=0) <= self._budget and len(self._processes) < _most_processes()
 
     def _load(self, process: PlayerProcess, spec: PlayerSpec) -> None:
-        config, before, request = self._config, process.meter.resident_bytes(), Load(self._config.locate(spec))
+        config, before, request = self._config, process.meter.resident_bytes(), self._config.locate(spec)
         is_owner = spec.name == process.owner
         limits = (None, None) if spec.form == Form.BUILTIN else (config, config.start_seconds)
         process.log.last_words()

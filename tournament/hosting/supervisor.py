@@ -16,7 +16,7 @@ from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.host import Host
 from koikoi.tournament.hosting.matches import Attempt, MatchRange, Played
 from koikoi.tournament.hosting.output import LOG
-from koikoi.tournament.hosting.player_process import Play, PlayerProcess, Request, Serve
+from koikoi.tournament.hosting.player_process import Play, PlayerProcess, Request
 from koikoi.tournament.hosting.process_pool import Group, ProcessPool
 from koikoi.tournament.hosting.sandbox import require_sandbox
 from koikoi.tournament.hosting.watchdog import Watchdog
@@ -76,7 +76,7 @@ class Supervisor(Host):
             # A bot may not earn a second try by killing itself. After a pause, neither may remember the deal.
             answer = answer._replace(doubtful=answer.doubtful and answer.reason == failures.TIMEOUT)
             self._pool.discard(*(each for each in requests if answer.doubtful and each is not culprit))
-        # A served bot's traceback is among its output, all of which a rematch shows anyway.
+        # Why a served bot died is among its output, all of which a rematch shows anyway.
         if (config.isolate or players[answer.player].requirements) and not config.wrap:
             answer = failures.with_output(answer, culprit.log.last_words())
         return answer
@@ -85,17 +85,16 @@ class Supervisor(Host):
         """The processes for a pairing, loaded, and what each is to do. The referee's comes first."""
         pool, players = self._pool, dict(enumerate(attempt.matches.players))
         bots = [player for player, spec in players.items() if spec.form != Form.BUILTIN]
+        remote = None
         if len(bots) == 2:
             for player, spec in players.items():
                 if spec.name not in self._traits:
                     pool.get(spec.name, {player: spec})
-        in_python = [player for player in bots if len(bots) == 2 and not self._traits[players[player].name].is_compiled]
-        if in_python:
-            remote = in_python[-1]
-            chosen = [pool.get(players[each].name, {each: players[each]}) for each in (1 - remote, remote)]
-        else:
+                remote = remote if self._traits[spec.name].is_compiled else player
+        if remote is None:
             key = Group.COMPILED if len(bots) == 2 else players[bots[0]].name if bots else Group.BUILT_IN
-            remote, chosen = None, [pool.get(key, players)]
+            chosen = [pool.get(key, players)]
+        else:
+            chosen = [pool.get(players[each].name, {each: players[each]}) for each in (1 - remote, remote)]
         traits = [self._traits[spec.name] for spec in players.values()]
-        requests: dict[PlayerProcess, Request] = {chosen[0]: Play(attempt, traits, remote)}
-        return requests if remote is None else requests | {chosen[1]: Serve(attempt, traits, remote)}
+        return {process: Play(attempt, traits, remote, process is not chosen[0]) for process in chosen}
