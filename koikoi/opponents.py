@@ -1,11 +1,13 @@
 """Any player in seat 1 of a `VectorEnv`'s games."""
 
 import copy
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 
 import numpy as np
 
 from koikoi.engine.core.refereeing import DECISION, EVENT, NO_ACTION, ROUND_START
-from koikoi.engine.decisions import codes_of
+from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import Array
 from koikoi.engine.observation import require_legal
@@ -22,25 +24,27 @@ _MAX_PROGRAMS = 64
 
 
 class Opponent:
-    """A compiled player moves by itself, a batched one is asked about all its games at once, and any other has an
-    instance in each game."""
+    """Answers for the games in which it is to move.
 
-    def __init__(self, player: OpponentLike, rules: Rules, games: Array) -> None:
+    A compiled player moves by itself, a batched one is asked about all at once, and any other has an instance in each.
+    """
+
+    def __init__(self, player: OpponentLike, rules: Rules, games: Array, programs: ExitStack) -> None:
         self._loaded: list[LoadedPlayer] = []
         self._strategies: dict[int, Strategy] = {}  # by game
+        self._act_many: Callable[[Batch], object] | None
         self.player = player if isinstance(player, Strategy) else parse_players([player])[0]
         if isinstance(self.player, Strategy):
             self.name, policy = type(player).__name__, compiled_policy(player, rules)
             self._act_many = player.act_many if isinstance(player, BatchStrategy) and is_batched(type(player)) else None
         else:
-            self._loaded.append(loaded := load_player(self.player))
+            self._loaded.append(loaded := programs.enter_context(closing(load_player(self.player))))
             self.name, policy = self.player.name, loaded.policy(rules)
             self._act_many = loaded.act_many if loaded.is_batched else None
             if loaded.connection and not loaded.is_batched:  # a program plays one match at a time
                 if len(games) > _MAX_PROGRAMS:
-                    self.close()
                     raise InputError(f"{self.name} needs a process for each game: use at most {_MAX_PROGRAMS} games")
-                self._loaded += [load_player(self.player) for _ in games[1:]]
+                self._loaded += [programs.enter_context(closing(load_player(self.player))) for _ in games[1:]]
         if policy and policy.state_size * len(games) > _MAX_STATE_BYTES:
             raise InputError(
                 f"each game needs its own {policy.state_size:,} bytes of the opponent's attributes: use fewer games, "
@@ -55,10 +59,6 @@ class Opponent:
         if self._act_many:
             return codes_of(self._act_many(self.table.decisions(rows)), len(rows))
         return list(map(self._answer_one, rows.tolist()))
-
-    def close(self) -> None:
-        for loaded in self._loaded:
-            loaded.close()
 
     def _answer_one(self, game: int) -> int:
         if (event := self.table.signals.item(game) & EVENT) == DECISION:

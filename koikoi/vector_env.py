@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,8 +111,8 @@ class VectorEnv:
         self._load(state["_opponents"])
 
     def _load(self, players: Sequence[Any]) -> None:
-        self._opponents = opponents = [Opponent(player, self._rules, self._games) for player in players]
-        self._close = weakref.finalize(self, lambda: [each.close() for each in opponents])
+        self._close = weakref.finalize(self, (programs := ExitStack()).close)
+        self._opponents = opponents = [Opponent(player, self._rules, self._games, programs) for player in players]
         self._asks_python = not all(each.is_compiled for each in opponents)
         self._tables = [each.table for each in opponents]
         self._tables = self._tables or [Table(self._rules, 0, [None, None], games=self._games)]

@@ -4,7 +4,6 @@ import json
 from binascii import b2a_base64
 from functools import lru_cache
 
-import msgspec
 import numpy as np
 
 from koikoi.engine.cards import CARDS
@@ -20,10 +19,12 @@ from koikoi.strategies.protocol.observation_writer import table_of, write_observ
 PACKING = f"koikoi {VERSION}"
 """Names the layout of packed views, which any release may change."""
 
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
+
 
 def members(**values: object) -> bytes:
     """A JSON object without its braces."""
-    return json.dumps(values, separators=(",", ":"))[1:-1].encode()
+    return _to_json(values)[1:-1].encode()
 
 
 @lru_cache(maxsize=16)
@@ -40,7 +41,7 @@ def observation_json(obs: Observation, brief: bool = False) -> bytes:
     """Everything but the rules, which are sent once for each match. A `brief` one has no progress or history."""
     options, names, goals = _tables(obs.month, obs.rules)
     text = write_observation(packed_view(obs), obs.seat, bool(obs.legal_actions), options, names, goals, brief)
-    outcome = b"null" if obs.legal_actions or not (ended := obs.outcome) else msgspec.json.encode(ended)
+    outcome = b"null" if obs.legal_actions or not (ended := obs.outcome) else b"{%b}" % members(**vars(ended))
     return b'%b,%b,"outcome":%b}' % (text, _clock_json(clock_of(obs)), outcome)
 
 

@@ -4,10 +4,10 @@ With msgspec or orjson it takes five to nine times as long, nearly all of it in 
 that is longer than a quick bot takes to answer. A value or a key puts the comma before itself.
 """
 
+import json
 from collections.abc import Iterable
 from typing import Annotated
 
-import msgspec
 import numpy as np
 
 from koikoi.engine.actions import ACTIONS, PHASES
@@ -51,7 +51,7 @@ _scratch_writer = scratch(_Writer)
 
 def table_of(values: Iterable[object]) -> Array:
     """The JSON of each value as a row of bytes, padded with zeros, for `_put` and `_put_value`."""
-    rows = np.array([msgspec.json.encode(value) for value in values])
+    rows = np.array([json.dumps(value).encode() for value in values])
     return rows.view(np.uint8).reshape(len(rows), -1)
 
 

@@ -29,6 +29,7 @@ from koikoi.tournament.hosting.compiling import compile_batches, compile_protoco
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Attempt, Traits, plays_in_batches
+from koikoi.tournament.hosting.resources import share_threads
 from koikoi.tournament.hosting.sandbox import load_isolated
 from koikoi.tournament.hosting.seats import BatchSeat, Seat, SingleSeat
 from koikoi.tournament.hosting.shared_results import MAX_GAMES, SharedResults
@@ -58,6 +59,8 @@ class Referee:
             return failures.from_load_error(error)
         if loaded.is_batched:
             compile_batches(self._rules)
+        if loaded.is_batched and self._contained and self._config.hosts > 1:
+            share_threads(self._config.hosts)
         if self._config.wrap:
             return Traits(has_hooks=True)
         return Traits(is_compiled, loaded.is_batched, loaded.has_hooks, "torch" in sys.modules)
@@ -147,8 +150,8 @@ def _play_match(table: Table, seats: dict[int, Seat], listeners: Sequence[Seat],
     signal = advance(table.address, table.first_game, NO_ACTION, 0)
     while (event := signal & EVENT) != MATCH_END:
         if event == DECISION:
-            if seat := seats.get(signal >> PLAYER_SHIFT & 1):  # or else another process left it to our compiled player
-                signal = seat.play(signal)
+            if mover := seats.get(signal >> PLAYER_SHIFT & 1):  # or else another process left it to our compiled player
+                signal = mover.play(signal)
                 continue
         elif event == ILLEGAL:
             raise FailedError(failures.from_illegal_action(table, 0))

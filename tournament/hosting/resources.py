@@ -4,6 +4,7 @@ import errno
 import math
 import os
 import socket
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -29,6 +30,17 @@ class CoreClaim(NamedTuple):
     core: int
     holder: socket.socket
     """The claim lasts while this is open."""
+
+
+def share_threads(workers: int) -> None:
+    """Hold the numerical libraries to one worker's share. For a large batch, each would use every core."""
+    from threadpoolctl import ThreadpoolController
+
+    share = max(cpu_count() // workers, 1)
+    for library in ThreadpoolController().lib_controllers:
+        library.set_num_threads(min(library.num_threads, share))
+    if torch := sys.modules.get("torch"):  # which keeps a count of its own
+        torch.set_num_threads(min(torch.get_num_threads(), share))
 
 
 def claim_core() -> CoreClaim:

@@ -1,6 +1,7 @@
 """A batched bot plays many matches at once, and each comes out as it would alone."""
 
 import dataclasses
+import re
 import shutil
 from pathlib import Path
 
@@ -132,6 +133,18 @@ def test_a_bot_that_fails_only_in_company_is_told_so_and_plays_on(caplog):
         )
     assert "failed in many matches at once" in caplog.text
     assert "not the shape (1,)" in caplog.text
+
+
+def test_it_has_no_more_threads_than_its_workers_share(caplog):
+    Path("wide.py").write_text(
+        "import koikoi, threadpoolctl\nthreadpoolctl.threadpool_limits(4)\nclass Wide(koikoi.BatchStrategy):\n"
+        "    def act_many(self, batch):\n"
+        "        print('threads', {each['num_threads'] for each in threadpoolctl.threadpool_info()})\n"
+        "        return batch.action_mask.argmax(1)"
+    )
+    with supervising("wide.py", "random", hosts=1000) as host:
+        host.play(one_pair("wide.py", "random"))
+    assert set(re.findall("threads (.*)", caplog.text)) == {"{1}"}
 
 
 @needs_sandbox
