@@ -36,7 +36,7 @@ def mirrored_pairs(standings):
 
 
 @pytest.mark.parametrize(
-    "players", [("a=random", "b=random"), ("a=champion:sims=50", "b=champion:sims=50"), (Dice, WastefulDice)]
+    "players", [("a=random", "b=random"), ("a=ismcts:sims=50", "b=ismcts:sims=50"), (Dice, WastefulDice)]
 )
 def test_in_a_duel_alone_the_random_numbers_go_with_the_seat(tmp_path, players):
     assert mirrored_pairs(run_duel(*players, out=tmp_path / "duel", **SMALL)) == 10
