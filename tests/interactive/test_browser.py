@@ -16,6 +16,13 @@ DEVICES = {
     "desktop": {"viewport": {"width": 900, "height": 600}},
     "phone": {"viewport": {"width": 390, "height": 740}, "has_touch": True, "reduced_motion": "reduce"},
 }
+# Playwright's own wait looks only twice a second, and a match waits after every move.
+SETTLE = """new Promise((resolve, reject) => {
+    const game = document.querySelector("#game"), look = () => game.ariaBusy === "false" && resolve();
+    new MutationObserver(look).observe(game, { attributes: true });
+    setTimeout(reject, 120_000, "the page stays busy");
+    look();
+})"""
 GAME = ["greedy", "--out", "game.jsonl", "--hints", "champion:sims=30"]
 ONE_ROUND = [*GAME, "--seed", 1, "--months", 1]
 
@@ -53,7 +60,7 @@ def visit(tab):
 
 
 def settled(page):
-    page.wait_for_selector("#game[aria-busy=false]")
+    page.evaluate(SETTLE)
     return page
 
 
@@ -112,10 +119,9 @@ def by_keyboard(page, obs, action):
     if action.card is None:
         page.keyboard.press(action.kind[0])
         return
-    for _ in obs.legal_actions:
-        page.keyboard.press("ArrowRight")
-        if page.locator(f".selected[data-card='{action.card}']").count():
-            break
+    place = obs.legal_actions.index(action)
+    for key in min(["ArrowRight"] * (place + 1), ["ArrowLeft"] * (len(obs.legal_actions) - place), key=len):
+        page.keyboard.press(key)
     page.keyboard.press("Enter")
 
 
@@ -216,17 +222,28 @@ def test_the_yaku_the_rules_and_a_new_match(serve, visit, tmp_path):
     assert load_match(tmp_path / "game.jsonl").names == ("human", "greedy")
 
 
-def test_a_bots_fault_is_shown_as_text_and_it_can_try_again(serve, visit, tmp_path):
+def test_a_bot_fails_tries_again_and_thinks_through_a_reload(serve, visit, tmp_path):
     (tmp_path / "bot.py").write_text(
-        "import os, koikoi\nclass Bot(koikoi.Strategy):\n    def act(self, obs):\n"
-        "        assert os.path.exists('mended')\n        return obs.legal_actions[0]\n"
+        "import os, time, koikoi\nclass Bot(koikoi.Strategy):\n    def act(self, obs):\n"
+        "        assert os.path.exists('mended')\n"
+        "        while os.path.exists('slow'): time.sleep(0.05)\n"
+        "        return obs.legal_actions[0]\n"
     )
     seed = next(seed for seed in count() if Match(seed=seed).player == 1)
-    page = visit(served := serve("<b>bot=bot.py", "--seed", seed, "--no-tutor"))
+    page = visit(served := serve("<b>bot=bot.py", "--seed", seed, "--no-tutor", "--move-time", 600))
     assert "<b>bot failed with AssertionError" in page.inner_text("#fault")
     assert page.inner_text(".seat-1 .name") == "<b>bot"
     (tmp_path / "mended").touch()
+    (tmp_path / "slow").touch()
     page.click("text=Try again")
+    page.wait_for_selector("text=is thinking")
+    page.reload()
+    page.wait_for_selector("text=is thinking")
+    page.keyboard.press("o")
+    with page.expect_response("**/tutor-on"):
+        page.click("#tutor")
+    page.keyboard.press("Escape")
+    (tmp_path / "slow").unlink()
     page.wait_for_selector(".choice")
     served.process.kill()
     page.click("#actions >> text=Hint")

@@ -73,7 +73,7 @@ async function advanceTo(next, animated) {
   showFrame(last, animated);
   showYaku(state.yaku, state.frames[last].piles);
   showSheet(state.rounds);
-  showRules(state);
+  if (!sameRound) showRules(state);
   find("#tutor").checked = state.tutor;
   find("#file").textContent = state.file;
 }
