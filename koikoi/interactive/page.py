@@ -10,7 +10,7 @@ from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
 from koikoi.engine.text import printable
-from koikoi.engine.yaku import Progress, payout_steps
+from koikoi.engine.yaku import Progress, listed_yaku, payout_steps
 from koikoi.interactive.explaining import explain, picture_of
 from koikoi.interactive.session import HUMAN, OPPONENT, Session, Stage
 from koikoi.tournament.analysis.reasons import NEAR, card_phrase, english, piles_of
@@ -73,9 +73,7 @@ def _frames(played: Round) -> Iterator[dict[str, Any]]:
             "text": _narration(frame.event) if frame.event else "",
             "action": action and action.kind,
             "backs": len(theirs - face_up),
-            "yaku": [
-                ", ".join(f"{name} {points}" for name, points in _named(held, obs)) for held in frame.snapshot.yaku
-            ],
+            "yaku": [listed_yaku(dict(_named(held, obs))) for held in frame.snapshot.yaku],
         }
 
 
