@@ -6,7 +6,6 @@ import tempfile
 import traceback
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from pathlib import Path
 
 from koikoi.engine.errors import InputError
@@ -31,7 +30,7 @@ from koikoi.tournament.running.folders import path_of, with_command
 from koikoi.tournament.running.guard import GuardedExecutor
 from koikoi.tournament.running.jobs import build_environments, host_config
 from koikoi.tournament.running.logs import LOG_FILE, Printed, RunLog
-from koikoi.tournament.running.progress import ProgressListener, RunProgress
+from koikoi.tournament.running.progress import ProgressListener
 from koikoi.tournament.running.session import RunSession
 from koikoi.tournament.running.tuning import Trials, check_extremes, new_tuning
 from koikoi.tournament.store import Store
@@ -136,7 +135,7 @@ class Runner:
                 opened = kept.enter_context(config.open(hosting, run.matches // 2, self._log.take, self._notify))
                 lone = [spec.name for spec in hosting.players if is_tried(run, spec, config)]
                 (executor := GuardedExecutor(opened, hosting, lone)).check_loading()
-                if run.tuning and 0 in active:
+                if run.tuning and not run.tuning.result and 0 in active:
                     check_extremes(executor, run.tuning, hosting.players[0], self._listener.notice)
             yield executor, run
 
@@ -152,18 +151,14 @@ class Runner:
             f"{2 * session.pairs_left:,} matches to play of: {store.config.command or 'a season'}", echo=False
         )
 
-        def update(progress: RunProgress, before: int = 0) -> None:
-            matches, total = before + progress.matches, before + progress.total
-            self._listener.update(dataclasses.replace(progress, matches=matches, total=total))
-
         try:
             with ExitStack() as shown:
                 shown.callback(self._listener.stop)
                 self._listener.start(store.folder, store.config)
                 if (plan := store.config.tuning) and not plan.result:
-                    Trials(store, plan, self._log).play(executor, update)
+                    Trials(store, plan, self._log).play(executor, self._listener.update)
                     session = self._session(store)
-                session.play(executor, partial(update, before=plan.matches if plan else 0))
+                session.play(executor, self._listener.update)
         except KeyboardInterrupt:
             self._notify(f"The finished matches are kept. To go on: {command_line('resume', store.folder)}")
             raise

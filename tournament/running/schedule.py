@@ -49,6 +49,7 @@ class Schedule:
     def review(self) -> None:
         """Take note that limits have moved."""
         self._queue.clear()
+        self.pairs_in_all = sum(map(self._limit, range(len(self._pairings))))
         for pairing in range(len(self._pairings)):
             self._recount(pairing)
 

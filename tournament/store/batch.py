@@ -12,7 +12,6 @@ from koikoi.engine.seeds import Seed
 from koikoi.engine.table import Replayer
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.ratings.control_variates import LUCK_TERMS, PairLuck
-from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.store import encoding
 from koikoi.tournament.store.styles import as_rows, clocks_of, replayed_styles
@@ -82,19 +81,12 @@ class MatchBatch:
         return MatchBatch(pairing, first_pair, len(leads), lead_bytes, play, checksums, rows, forfeits)
 
     def with_luck(self, rules: Rules, seed: Seed) -> "MatchBatch":
-        if self.luck:
-            return self
         results = encoding.decode_play(self.play, 2 * self.pairs)
         return replace(self, luck=pair_luck(rules, seed, self.first_pair, results).tobytes())
 
     @property
     def span(self) -> Span:
         return Span(self.pairing, self.first_pair, self.pairs)
-
-    @property
-    def pair_results(self) -> PairResults:
-        """The first player's half-points from each pair."""
-        return encoding.half_points(encoding.decode_leads(self.leads))
 
 
 def pair_luck(rules: Rules, seed: Seed, first_pair: int, results: Array, weights: Path | None = None) -> PairLuck:

@@ -66,16 +66,20 @@ class Reader:
             if max(self.withdrawals, default=0) >= len(self.config.players):
                 raise ValueError("a withdrawal is of no player")
             self._check_batches()
-        self._duel: SprtState | None = None
+        self._duel = SprtState()
         self.uses_luck = self.config.luck == "on"
         """Whether every batch has its luck."""
 
     def duel(self) -> SprtState | None:
         """Where the sequential test stands; None for a tournament."""
-        if self.config.sprt and self._duel is None:
-            results = encoding.results_of(self._leads(0, kept_pairs(self.config, self.withdrawals, 0)))
-            luck = self.pair_luck(0, len(results)) if self.uses_luck else None
-            self._duel = self.config.sprt.advance(results, luck=luck)
+        if not (sprt := self.config.sprt):
+            return None
+        state, end = self._duel, kept_pairs(self.config, self.withdrawals, 0)
+        due = Span(0, state.pairs, state.next_checkpoint - state.pairs)
+        if not state.verdict and due.stop <= end and not any(self._gaps(due)):
+            start = 0 if self.uses_luck else state.pairs  # luck's weights are fitted to all the earlier pairs
+            results = encoding.results_of(self._leads(Span(0, start, end - start)))
+            self._duel = sprt.advance(results, state, self.pair_luck(0, len(results)) if self.uses_luck else None)
         return self._duel
 
     def counted_pairs(self, pairing: int) -> int:
@@ -85,20 +89,12 @@ class Reader:
 
     def missing(self) -> list[Span]:
         """What is still to be played. A run is complete when nothing is."""
-        missing = []
-        for pairing in range(len(self.config.pairings)):
-            end, position = self.counted_pairs(pairing), 0
-            for first_pair, pairs in self._batches("first_pair, pairs", Span(pairing, 0, end)):
-                if first_pair > position:
-                    missing.append(Span(pairing, position, first_pair - position))
-                position = first_pair + pairs
-            if position < end:
-                missing.append(Span(pairing, position, end - position))
-        return missing
+        spans = (Span(pairing, 0, self.counted_pairs(pairing)) for pairing in range(len(self.config.pairings)))
+        return [gap for span in spans for gap in self._gaps(span)]
 
     def leads(self, pairing: int) -> Iterator[tuple[Ints, encoding.Leads]]:
         """Blocks of the pairs that count, in order: their indices and their leads."""
-        return self._leads(pairing, self.counted_pairs(pairing))
+        return self._leads(Span(pairing, 0, self.counted_pairs(pairing)))
 
     def pair_results(self, pairing: int) -> PairResults:
         """The pairs that count, as the ratings take them."""
@@ -193,14 +189,23 @@ class Reader:
                 for row in self._connection.execute(query, bounds):  # noqa: UP028
                     yield row
 
-    def _leads(self, pairing: int, end: int) -> Iterator[tuple[Ints, encoding.Leads]]:
+    def _gaps(self, span: Span) -> Iterator[Span]:
+        """The parts of a span that are not stored."""
+        position = span.first_pair
+        for first_pair, pairs in [*self._batches("first_pair, pairs", span), (span.stop, 0)]:
+            if first_pair > position:
+                yield Span(span.pairing, position, first_pair - position)
+            position = first_pair + pairs
+
+    def _leads(self, span: Span) -> Iterator[tuple[Ints, encoding.Leads]]:
+        """They begin with the whole batch in which the span does."""
         pairs: list[int] = []
         block = bytearray()
         with database.reading(self.path):
-            for first_pair, size, crc, data in self._batches(_LEAD_COLUMNS, Span(pairing, 0, end)):
-                if encoding.checksum(pairing, first_pair, data) != crc:
+            for first_pair, size, crc, data in self._batches(_LEAD_COLUMNS, span):
+                if encoding.checksum(span.pairing, first_pair, data) != crc:
                     raise ValueError("a batch of results fails its checksum")
-                count = min(size, end - first_pair)
+                count = min(size, span.stop - first_pair)
                 pairs += range(first_pair, first_pair + count)
                 block += data[: count * encoding.PAIR_BYTES]
                 if len(block) >= _BLOCK_BYTES:

@@ -15,6 +15,7 @@ from koikoi.engine.table import Replayer
 from koikoi.engine.text import clipped, printable
 from koikoi.tournament.config.lineup import RETIRED, Span
 from koikoi.tournament.config.run_config import RunConfig
+from koikoi.tournament.ratings import SprtState
 from koikoi.tournament.store import database, schema
 from koikoi.tournament.store.batch import Forfeit, MatchBatch
 from koikoi.tournament.store.database import STORE_FILE
@@ -113,6 +114,7 @@ class Store(Reader):
         with self._transaction():
             self._connection.execute("UPDATE run SET description = ?, withdrawals = ?", row)
         self.config, self.withdrawals = config, withdrawals
+        self._duel = SprtState()  # a withdrawal may end the duel before where it stood
 
     def _check_deals(self) -> None:
         """Version 1 has no checksum on its seed and rules. Before they get one, its matches must bear them out."""
@@ -124,7 +126,6 @@ class Store(Reader):
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        self._duel = None
         with database.writing(self.path):
             if not self._is_upgraded:
                 schema.upgrade(self._connection)
@@ -140,9 +141,8 @@ class Store(Reader):
         if list(self._batches("first_pair", span)):
             raise ValueError(f"{span} is stored already, or part of it")
         execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)", [*span, *batch.checksums, batch.leads, batch.play])
-        if self.uses_luck:
-            luck = batch.with_luck(self.config.rules, self.config.seed_of(span.pairing)).luck
-            execute("INSERT INTO luck VALUES (?, ?, ?)", [span.pairing, span.first_pair, luck])
+        if batch.luck:
+            execute("INSERT INTO luck VALUES (?, ?, ?)", [span.pairing, span.first_pair, batch.luck])
         totals = encode_styles(self._stored_styles(span.pairing) + batch.styles, self.config.rules)
         execute("INSERT OR REPLACE INTO styles VALUES (?, ?)", [span.pairing, totals])
         for each in batch.forfeits:

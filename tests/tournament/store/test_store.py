@@ -8,9 +8,10 @@ import pytest
 
 from koikoi import InputError, Rules
 from koikoi.tournament.config.lineup import Span
+from koikoi.tournament.ratings import NOT_PLAYED, Sprt
 from koikoi.tournament.store import STORE_FILE, Forfeit, Store, Withdrawal, schema
 from koikoi.tournament.store.database import file_uri
-from koikoi.tournament.store.encoding import decode_play, encode_play
+from koikoi.tournament.store.encoding import decode_leads, decode_play, encode_play, half_points
 from koikoi.tournament.store.styles import as_records, decode_styles
 from tests.tournament.runs import batch_of, cut, describe, finish, play, stored_run
 
@@ -51,6 +52,21 @@ def test_any_span_reads_back_as_it_was_played(tmp_path):
         store.add(*(batch_of(config, span) for span in spans))
         read = np.concatenate([matches.results for matches in store.matches(Span(0, 5, 25))])
     assert np.array_equal(read, play(config, Span(0, 5, 25))[0])
+
+
+def test_a_duel_stands_where_its_first_pairs_put_it_however_they_arrive(tmp_path):
+    config = describe(pairs=400, months=1, sprt=Sprt(0, 20))
+    spans = cut(config.spans, 7)
+    random.Random(1).shuffle(spans)
+    results = np.full(400, NOT_PLAYED, np.uint8)
+    with Store.create(tmp_path, config) as store:
+        for span in spans:
+            store.add(batch := batch_of(config, span))
+            results[span.first_pair : span.stop] = half_points(decode_leads(batch.leads))
+            assert store.duel() == config.sprt.advance(results)
+        assert store.duel().verdict
+        store.withdraw(Withdrawal(1, "too many forfeits", {0: 25}))
+        assert store.duel() == config.sprt.advance(results[:25])
 
 
 def test_pairs_are_stored_once_and_a_failed_write_leaves_nothing(tmp_path):
