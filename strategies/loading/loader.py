@@ -1,6 +1,5 @@
 """From a `PlayerSpec` to strategies that play. This runs the bot's code."""
 
-import copy
 import dataclasses
 import inspect
 import os
@@ -91,7 +90,11 @@ class LoadedPlayer:
     def _construct(self, rng: np.random.Generator) -> Strategy:
         """In two steps, so that `__init__` can draw on `self.rng`. One that replaces it is overruled."""
         if self.is_batched and isinstance(self._specimen, BatchStrategy):  # its `__init__` runs once in a process
-            object.__setattr__(twin := copy.copy(self._specimen), "rng", rng)
+            # Not `copy.copy`, which would go by way of pickling, and so load the bot again.
+            twin, state = object.__new__(self._kind), object.__getstate__(self._specimen)
+            attributes, slots = state if isinstance(state, tuple) else (state, {})
+            for name, value in (attributes | slots | {"rng": rng}).items():
+                object.__setattr__(twin, name, value)
             return twin
         with _running(self._directory, Holder(rng, self._idle)):
             strategy = self._kind.__new__(self._kind, **self._arguments)

@@ -1,6 +1,7 @@
 """A batched bot plays many matches at once, and each comes out as it would alone."""
 
 import dataclasses
+import pickle
 import re
 import shutil
 from pathlib import Path
@@ -8,7 +9,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from koikoi import Batch, BatchStrategy, IllegalActionError, Match, Rules, encode, run_duel, run_tournament
+from koikoi import (
+    Batch,
+    BatchStrategy,
+    IllegalActionError,
+    Match,
+    Rules,
+    encode,
+    load_strategy,
+    run_duel,
+    run_tournament,
+)
 from koikoi.engine.core.state import State
 from koikoi.engine.machine.records import place_of
 from koikoi.tournament.hosting.config import HostConfig
@@ -168,6 +179,14 @@ def test_runs_agree_for_any_workers_and_a_duel_ends():
     runs = [run_tournament(players, matches=60, months=2, seed=1, workers=workers).run for workers in (1, 2)]
     assert contents(runs[0]) == contents(runs[1])
     assert run_duel(batched("Dice"), "greedy", seed=1, workers=1)["bot"].elo < 0
+
+
+def test_a_files_batched_bot_can_be_held_and_pickled(capsys):
+    strategy, obs = load_strategy(batched("Faulty:deed=raise,rate=0")), Match(seed=1).observe()
+    copy = pickle.loads(pickle.dumps(strategy))
+    assert (copy.deed, copy.act(obs)) == ("raise", strategy.act(obs))
+    load_strategy(batched("Dice"))
+    assert capsys.readouterr().out.count("made") == 1
 
 
 def test_a_batch_holds_what_its_observations_do():
