@@ -1,6 +1,7 @@
 """Every built-in against `greedy` under random mixes of house rules: python -m benchmarks.rule_mixes
 
 A player is clearly below `greedy` in a mix if its whole 95 % interval is. Only `random` may be.
+The searches get light budgets, so a mix in which one falls below is played again with the built-in's own.
 """
 
 import argparse
@@ -37,6 +38,10 @@ def main() -> None:
         below = [number for number, each in enumerate(ratings) if each.elo_high < 0]
         interval = f"{lowest.elo_low:+.0f} to {lowest.elo_high:+.0f}"
         print(f"{name:22}{median:+7.0f}{lowest.elo:+7.0f}  {interval:14}{len(below)} of {len(ratings)} {below or ''}")
+        for number in below:
+            built_in, rules = name.partition(":")[0], rule_sets[number]
+            again = rate_policies(load_strategy(built_in).policy(rules), greedy.policy(rules), rules, 2, 150)
+            print(f"  {built_in} in mix {number}: {again.elo:+.0f} ({again.elo_low:+.0f} to {again.elo_high:+.0f})")
 
 
 if __name__ == "__main__":
