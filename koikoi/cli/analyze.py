@@ -91,10 +91,10 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     from koikoi.cli.progress import ProgressBar
 
     def show(done: int, total: int) -> None:
-        if not done:
-            bar.reset()
-        if done in (0, total) or bar.is_due:
-            bar.show(f"Analysing: {done:,}/{total:,}", done, total - done)
+        if done:
+            bar.count(f"Analysing: {done:,}/{total:,}", done, total)
+        else:
+            bar.notice(f"Analysing: 0/{total:,}")
 
     with closing(ProgressBar()) as bar:
         yield show

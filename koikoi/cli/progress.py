@@ -38,6 +38,7 @@ class ProgressBar:
                 redirect_stderr=False,
             )
             self._task = self._bar.add_task("", total=1)
+        self._first_count: int | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -64,6 +65,14 @@ class ProgressBar:
         # Lines come ever more rarely, so that a night's run fills no log.
         pause = _REDRAW_SECONDS if self._bar else min(max(seconds / 4, _LEAST_LINE_SECONDS), _MOST_LINE_SECONDS)
         self._due = self._began + seconds + pause
+
+    def count(self, words: str, done: int, total: int, *, always: bool = False) -> None:
+        """`show` after each step, when it is due. The rate leaves out the first step, which may have compiled."""
+        if self._first_count is None:
+            self._first_count = done
+            self.reset()
+        if always or done == total or self.is_due:
+            self.show(words, done - self._first_count, total - done, done / total)
 
     def notice(self, text: str) -> None:
         if self._bar:

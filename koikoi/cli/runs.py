@@ -2,12 +2,13 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from koikoi.cli.output import notice, print_json
 from koikoi.cli.run_flags import PLAYER_HELP, add_options, interrupting_on_sigterm, options_in
 from koikoi.tournament.config.options import DuelOptions, ResumeOptions, SeasonOptions, TournamentOptions, TuneOptions
 
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "tournament": TournamentOptions,
     "duel": DuelOptions,
     "tune": TuneOptions,
@@ -46,9 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.cli.progress import RunDisplay
+    from koikoi.tournament.reports.standings import Standings
     from koikoi.tournament.running.runs import Runner
 
     options = options_in(arguments, _OPTIONS[arguments.command])
+    standings: Standings
     with interrupting_on_sigterm():
         display = RunDisplay(plain=options.debug)  # a bar would draw over a debugger's prompt
         if isinstance(options, SeasonOptions):

@@ -21,27 +21,24 @@ def run(arguments: argparse.Namespace) -> int:
     from koikoi.cli.progress import ProgressBar
     from koikoi.tournament.training.train import train
 
-    first: TrainingResult | None = None
-    points = 0  # of the curve, each of which is shown
+    last: TrainingResult | None = None
 
     def show(now: TrainingResult) -> None:
-        nonlocal first, points
-        if not first:
-            bar.notice(f"Training {now.weights} for {now.planned_rounds:,} rounds, seed {now.seed}")
-            bar.reset()
-            first = now
-        if bar.is_due or len(now.curve) > points:
+        nonlocal last
+        if last:
             strength = f", {now.curve[-1]['elo']:+.0f} Elo over {now.yardstick}" if now.curve else ""
-            count = f"{now.rounds:,}/{now.planned_rounds:,} rounds{strength}"
-            bar.show(count, now.rounds - first.rounds, now.planned_rounds - now.rounds)
-            points = len(now.curve)
+            words = f"{now.rounds:,}/{now.planned_rounds:,} rounds{strength}"
+            bar.count(words, now.rounds, now.planned_rounds, always=len(now.curve) > len(last.curve))
+        else:
+            bar.notice(f"Training {now.weights} for {now.planned_rounds:,} rounds, seed {now.seed}")
+        last = now
 
     with interrupting_on_sigterm(), closing(ProgressBar()) as bar:
         try:
             result = train(**values_of(arguments, TrainingOptions), progress=show)
         except KeyboardInterrupt:
-            if first:
-                bar.notice(f"Go on with: {command_line('train', '--resume', '--out', first.weights)}")
+            if last:
+                bar.notice(f"Go on with: {command_line('train', '--resume', '--out', last.weights)}")
             raise
     if arguments.json:
         print_json(vars(result) | {"weights": str(result.weights), "rules": result.rules.to_dict()})
