@@ -14,7 +14,7 @@ from koikoi.engine.core.entries import packed_options
 from koikoi.engine.decisions import Batch, codes_of, decode
 from koikoi.engine.errors import InputError
 from koikoi.engine.machine.records import new
-from koikoi.engine.observation import Observation, view_of
+from koikoi.engine.observation import Observation, require_decision
 from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.notes import give_note, notes_wanted
@@ -99,7 +99,7 @@ class CompiledStrategy(Strategy):
 
     def act(self, obs: Observation) -> Action:
         if not (isinstance(obs, Observation) and obs.legal_actions):
-            view_of(obs)  # says what is wrong
+            require_decision(obs)
         rules = packed_options(obs.rules)
         if (policy := self._policies.get(rules)) is None:
             policy = self._policies[rules] = self.policy(obs.rules).fresh()

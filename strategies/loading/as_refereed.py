@@ -16,7 +16,7 @@ from koikoi.strategies.notes import notes_wanted
 
 
 def strategy_for_match(player: LoadedPlayer, rules: Rules, entropy: list[int]) -> Strategy:
-    """`entropy` is a `match_entropy`, or any other seed where there is no table's play to agree with."""
+    """A player for one match. `entropy` is a `match_entropy`, or any seed if there is no table to agree with."""
     is_shared = entropy[3:] == [1]
     if len(entropy) > 2 and (player.is_compiled or player.is_batched) and not player.connection:
         key, pair, place, *_ = entropy

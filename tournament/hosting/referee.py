@@ -43,7 +43,7 @@ class Referee:
         self._loaded: dict[str, LoadedPlayer] = {}
 
     def load(self, spec: PlayerSpec) -> Traits | Failure:
-        """In place of any player of that name."""
+        """Load a player, in place of any of that name."""
         if spec.name in self._loaded:
             self._loaded.pop(spec.name).close()
         if self._config.is_program(spec):

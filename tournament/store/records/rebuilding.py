@@ -18,7 +18,7 @@ class MismatchError(Exception):
 
 
 class Rebuilder:
-    """`turn` is the one being compared, from 1; None between rounds."""
+    """Plays a record's moves and compares the results. `turn` counts from 1, and is None between rounds."""
 
     def __init__(self, rules: Rules, score: tuple[int, int] | None = None) -> None:
         self.rounds: list[Round] = []
@@ -66,7 +66,7 @@ class Rebuilder:
             raise self.mismatch(str(error)) from None
 
     def close_round(self, points: tuple[int, int] | None) -> None:
-        """`points` is None for a round that the record leaves unfinished."""
+        """Compare the round's end with `points`, which are None if the record leaves it unfinished."""
         outcome = self.round.outcome
         if points and not outcome:
             raise self.mismatch("the moves end before the round does")

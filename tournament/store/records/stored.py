@@ -30,7 +30,7 @@ class StoredRecords:
                 yield self.record(matches, index)
 
     def batches(self, *, checked: bool = True) -> Iterator[Matches]:
-        """In the order of the matches' numbers. `checked` is that of `Store.matches`."""
+        """The stored matches, in the order of their numbers."""
         for span in self.config.spans:
             if self.player in (None, *self.config.pairings[span.pairing]):
                 yield from self._store.matches(span, checked=checked)

@@ -38,7 +38,7 @@ class Decisions(NamedTuple):
 
 
 def decisions_of(run: StoredRecords) -> Iterator[Decisions]:
-    """In order, and only those of the run's chosen player if it has one. A forfeited match has none."""
+    """The decisions in order, or only those of the run's chosen player. A forfeited match has none."""
     tracers = lru_cache(1)(partial(Tracer, run.config.rules))
     for matches in run.batches():
         run.check(matches)
@@ -64,7 +64,7 @@ def _block(run: StoredRecords, tracer: Tracer, matches: Matches, indices: list[i
 
 
 def write_csv(run: StoredRecords, table: str, file: TextIO) -> None:
-    """In the order of the matches' numbers. `file` must not translate line ends."""
+    """Write a table, in the order of the matches' numbers. `file` must not translate line ends."""
     columns, blocks_of = TABLES[table]
     file.write(_as_csv([columns.split()]))
     file.writelines(blocks_of(run))
