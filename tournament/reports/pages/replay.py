@@ -33,12 +33,13 @@ def replay_values(replay: Replay, start: int = 0) -> dict[str, Any]:
 
 
 def packed(replay: Replay, start: int = 0) -> str:
-    """JSON, deflated and in base 64. A frame is much like the last, so this takes a small part of the room."""
+    """JSON, deflated and in base 64. A frame is much like the last, so they pack best with a list for each key."""
+    frames = [frame_json(frame) | _decision_json(frame) for frame in replay.frames]
     match = {
         "title": f"Match {replay.number}",
         "names": replay.names,
         "rules": str(replay.rules),
-        "frames": [frame_json(frame) | _decision_json(frame) for frame in replay.frames],
+        "frames": {key: [frame[key] for frame in frames] for key in frames[0]},
         "rounds": [round_json(start, outcome) for start, outcome in zip(replay.starts, replay.outcomes, strict=True)],
         "mistakes": replay.mistakes,
         "start": start,

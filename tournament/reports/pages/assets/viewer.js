@@ -7,7 +7,9 @@ let match, matchKey, at = 0, reportScroll = null;
 
 async function unpack(text) {
   const bytes = Uint8Array.from(atob(text), letter => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  const packed = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  const frameAt = index => Object.fromEntries(Object.entries(packed.frames).map(([key, list]) => [key, list[index]]));
+  return { ...packed, frames: packed.frames.round.map((_, index) => frameAt(index)) };
 }
 
 const nameOf = seat => element("bdi", { className: `by-${seat}`, title: match.names[seat] }, match.names[seat]);
