@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     if untrained := untrained_rules(found.observation.rules):
         notice(f"The chances can mislead: their network was not trained with {', '.join(untrained)} as here.")
     if arguments.json:
-        print_json(found.to_dict())
+        print_json(found.to_json())
     else:
         console = Console()
         console.print(Group(*found.parts(min(console.width, _WIDEST))))

@@ -7,7 +7,6 @@ from koikoi.engine.actions import Action, Phase
 from koikoi.engine.cards import Cards
 from koikoi.engine.core.definitions import Yaku
 from koikoi.engine.observation import Observation
-from koikoi.engine.public_facts import Event
 from koikoi.engine.round import Round
 from koikoi.engine.text import printable
 from koikoi.engine.yaku import Progress, listed_yaku, payout_steps
@@ -17,12 +16,11 @@ from koikoi.tournament.analysis.reasons import NEAR, card_phrase, english, piles
 from koikoi.tournament.reports.pages.replay import frame_json, round_json
 from koikoi.tournament.reports.replay.frames import Frame, round_frames
 from koikoi.tournament.reports.replay.snapshot import Snapshot
-from koikoi.tournament.reports.replay.words import listed, outcome_words, points_words
+from koikoi.tournament.reports.replay.words import event_words, outcome_words, points_words
 
 _STOP = Action("stop")
 _MOST_STAKES = 2, 4  # by seat
 _FIRST_MOVE = "Choose a card. An underlined one captures a card of its month, the number at its foot."
-_CHOICES = {"stop": "stop{s}", "koikoi": "call{s} koi-koi", "keep": "keep{s} it", "leave": "leave{s} it on the field"}
 
 
 def moment_of(session: Session) -> str:
@@ -70,7 +68,7 @@ def _frames(played: Round) -> Iterator[dict[str, Any]]:
         shown = frame_json(frame._replace(snapshot=frame.snapshot._replace(hands=(mine, face_up))))
         action = frame.event and frame.event.action
         yield shown | {
-            "text": _narration(frame.event) if frame.event else "",
+            "text": event_words(frame.event, card_phrase, "s" * (frame.seat == OPPONENT)) if frame.event else "",
             "action": action and action.kind,
             "backs": len(theirs - face_up),
             "yaku": [listed_yaku(dict(_named(held, obs))) for held in frame.snapshot.yaku],
@@ -79,16 +77,6 @@ def _frames(played: Round) -> Iterator[dict[str, Any]]:
 
 def _named(yaku: Mapping[str, int], obs: Observation) -> list[tuple[str, int]]:
     return [(english(name, obs.rules), points) for name, points in yaku.items()]
-
-
-def _narration(event: Event) -> str:
-    """Follows "You", or the opponent's name."""
-    s = "s" if event.seat == OPPONENT else ""
-    if event.card is None:
-        return _CHOICES[str(event.action)].format(s=s)
-    verb, taken = event.action.kind if event.action else "draw", event.captured - Cards([event.card])
-    takes = f" and take{s} {listed(map(card_phrase, taken))}" if taken and verb != "pick" else ""
-    return f"{verb}{s} {card_phrase(event.card)}{takes}"
 
 
 def _prompt(session: Session, obs: Observation) -> str:

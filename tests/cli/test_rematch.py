@@ -230,7 +230,14 @@ def forge(**changes):
 def test_a_strangers_bot_is_given_nothing_from_outside_its_copy(capsys, changes):
     forge(**changes)
     assert main(["rematch", "run", "--match", "1", "--isolate"]) == 2
-    assert "leads outside its copy" in capsys.readouterr().err
+    assert "outside its copy" in capsys.readouterr().err
+
+
+@needs_sandbox
+def test_a_strangers_run_names_no_file_to_write():
+    forge(journal="{here}/private/key")
+    assert main(["rematch", "run", "--match", "1", "--isolate"]) == 1
+    assert Path("private/key").read_text(encoding="utf-8") == "# as it was"
 
 
 @pytest.mark.parametrize(

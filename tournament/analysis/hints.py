@@ -35,7 +35,7 @@ class Hint:
     notes: list[Note]
     """The player's own, each with a `text` and `values`."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         chances = {str(action): round(chance, 4) for action, chance in self.chances.items()}
         return {"action": str(self.action), "chances": chances, "notes": [note._asdict() for note in self.notes]}
 

@@ -5,7 +5,6 @@ import logging
 import os
 import shlex
 import sys
-from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,8 +18,9 @@ from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.analysis.annotating import MATCH_SIMS, annotate_match
 from koikoi.tournament.analysis.debugging import TurnDebugger
 from koikoi.tournament.analysis.note_log import Logged, NoteLog
+from koikoi.tournament.config.describing import Notify
 from koikoi.tournament.config.lineup import Span
-from koikoi.tournament.config.options import Replacements
+from koikoi.tournament.config.options import Folder, Replacements
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.config.seasons import by_name
 from koikoi.tournament.executors import ExecutorConfig
@@ -30,9 +30,6 @@ from koikoi.tournament.reports.replay.frames import MatchNote, Replay
 from koikoi.tournament.running.jobs import Job, build_environments, check_loading, host_config
 from koikoi.tournament.store import MatchBatch, Matches, Store, encoding
 from koikoi.tournament.store.records import MatchRecord, StoredRecords
-
-Location = str | os.PathLike[str]
-Notify = Callable[[str], object]
 
 _MOST_TURNS = 48
 
@@ -86,13 +83,13 @@ class Rematch:
 
 
 def rematch(
-    run: Location,
+    run: Folder,
     match: int,
     *,
     round: int | None = None,
     turn: int | None = None,
     replace: Replacements = (),
-    html: Location | None = None,
+    html: str | os.PathLike[str] | None = None,
     debug: bool = False,
     isolate: bool = False,
     notify: Notify = lambda text: print(printable_lines(text), file=sys.stderr),

@@ -56,7 +56,7 @@ class Example:
 
     @property
     def best(self) -> Action:
-        return max(self.annotation.chances, key=self.annotation.chances.__getitem__)
+        return self.annotation.ranked(self.decision.action)[0].action
 
     @property
     def loss(self) -> float:
@@ -65,9 +65,8 @@ class Example:
     @property
     def acceptable(self) -> list[Action]:
         """The actions that are about as good as the best, from that one down."""
-        chances = self.annotation.chances
-        least = chances[self.best] - min(_ABOUT_AS_GOOD, self.loss / 2)
-        return sorted((action for action in chances if chances[action] >= least), key=lambda action: -chances[action])
+        least = self.annotation.chances[self.best] - min(_ABOUT_AS_GOOD, self.loss / 2)
+        return [action for action, chance in self.annotation.ranked(self.decision.action) if chance >= least]
 
     @property
     def test(self) -> str:

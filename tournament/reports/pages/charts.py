@@ -92,13 +92,12 @@ def history_chart(
     )
 
 
-def lead_charts(names: Sequence[str], pairings: Iterable[PairingStanding]) -> list[LeadChart]:
+def lead_charts(names: Sequence[str], meetings: Iterable[PairingStanding]) -> list[LeadChart]:
     """For each player who has played a match out, its final leads over all opponents. They share their bars."""
     leads: dict[str, Counter[int]] = {name: Counter() for name in names}
-    for pairing in pairings:
-        for name, sign in zip(pairing.players, (1, -1), strict=True):
-            for lead, count in pairing.leads.items() if name in leads else ():
-                leads[name][sign * lead] += count
+    for met in meetings:
+        if met.players[0] in leads:
+            leads[met.players[0]].update(met.leads)
     everyone = sum(leads.values(), Counter[int]())
     sizes, total = sorted(everyone, key=abs), everyone.total()
     within = zip(sizes, accumulate(everyone[lead] for lead in sizes), strict=True)

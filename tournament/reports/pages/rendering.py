@@ -14,7 +14,7 @@ from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
 from koikoi.engine.text import printable
 from koikoi.engine.version import VERSION
-from koikoi.tournament.reports.formatting import shortened, signed
+from koikoi.tournament.reports.formatting import counted, shortened, signed
 from koikoi.tournament.store.database import refuse_overwriting
 
 
@@ -41,7 +41,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"asset": lambda name: Markup(_read_asset(name))}
+    environment.globals |= {"asset": lambda name: Markup(_read_asset(name)), "counted": counted}
     environment.globals |= {"cards": CARDS, "kinds": list(Kind), "version": VERSION, "shortened": shortened}
     environment.globals["public"] = False  # whether the page's readers lack the run, and so can run no command
     environment.filters |= {

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from koikoi.engine.public_facts import Outcome
+from koikoi.engine.yaku import listed_yaku
 from koikoi.tournament.reports.pages.rendering import write_page
 from koikoi.tournament.reports.replay.frames import Annotation, Frame, MatchNote, Replay
-from koikoi.tournament.reports.replay.words import note_lines, value_words, yaku_words
+from koikoi.tournament.reports.replay.words import note_lines, value_words
 from koikoi.tournament.store.records.record import MatchRecord
 
 
@@ -62,7 +63,7 @@ def frame_json(frame: Frame) -> dict[str, Any]:
         "field": snapshot.field.bits,
         "pending": [snapshot.pending.name] if snapshot.pending else [],
         "stock": snapshot.stock_size,
-        "yaku": [yaku_words(yaku) for yaku in snapshot.yaku],
+        "yaku": [listed_yaku(yaku) for yaku in snapshot.yaku],
         "calls": snapshot.calls,
         "score": snapshot.score,
         "marked": frame.marked.bits,
@@ -103,5 +104,5 @@ def round_json(start: int, outcome: Outcome | None) -> dict[str, Any]:
         "start": start,
         "winner": None if first == second else int(second > first),
         "points": f"+{max(first, second)}" if first or second else "–",
-        "summary": yaku_words(outcome.yaku[0] | outcome.yaku[1]) or outcome.ending,
+        "summary": listed_yaku(outcome.yaku[0] | outcome.yaku[1]) or outcome.ending,
     }

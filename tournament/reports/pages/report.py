@@ -24,47 +24,42 @@ def write_report(store: Store, path: str | os.PathLike[str], standings: Summary 
     Pass the store's `standings` if you have them already, or to choose the anchor.
     """
     standings = standings or Summary(store)
-    shown = _shown(standings)
-    names, records = [player.name for player in shown], StoredRecords(store)
-    sides = (side for pairing in standings.pairings for side in (pairing, pairing.reversed()))
+    ranking, records = ranking_values(standings), StoredRecords(store)
+    names = [player.name for player in ranking["shown"]]
     write_page(
         "report.html",
         path,
         run=standings.config,
         today=date.today(),
-        meetings={side.players: side for side in sides if side.matches},
         duel=duel,
         colour_of=charts.colour_of,
         # Of two players, the second's leads only mirror the first's.
-        lead_charts=charts.lead_charts(names[:1] if len(standings.players) == 2 else names, standings.pairings),
+        lead_charts=charts.lead_charts(
+            names[:1] if len(standings.players) == 2 else names, standings.meetings.values()
+        ),
         matches={
             f"match-{number}": packed(Replay(records.match(number), luck=standings.luck))
-            for number in set(_telling(standings, shown))
+            for number in set(_telling(standings, ranking["shown"]))
         },
         path_charts=charts.path_charts(standings.tuning) if standings.tuning else [],
         has_report=True,
         public=standings.public,
-        **ranking_values(standings),
+        **ranking,
     )
 
 
 def ranking_values(standings: Summary) -> dict[str, Any]:
     """What report-ranking.html is rendered from."""
-    shown = _shown(standings)
+    shown = standings.ranked + ([] if standings.public else standings.unranked)  # old versions would crowd a season
     return {
         "standings": standings,
         "shown": shown,
-        "places": {player.name: place for place, player in enumerate(standings.ranked)},
+        "places": standings.places,
         "remarks": remarks,
         "colours": {each.name: charts.colour_of(index) for index, each in enumerate(shown[: charts.COLOURS])},
         "ranking_chart": charts.ranking_chart(shown, standings.anchor_elo) if len(standings.players) > 2 else None,
         "history_chart": charts.history_chart(shown, standings.history, standings.anchor_elo),
     }
-
-
-def _shown(standings: Summary) -> list[PlayerStanding]:
-    """A season's old versions would crowd out its entrants."""
-    return standings.ranked + ([] if standings.public else standings.unranked)
 
 
 def _telling(standings: Summary, players: list[PlayerStanding]) -> Iterator[int]:

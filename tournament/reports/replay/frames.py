@@ -10,12 +10,18 @@ from koikoi.engine.observation import Observation
 from koikoi.engine.public_facts import Event, Outcome
 from koikoi.engine.round import Round
 from koikoi.engine.text import printable
+from koikoi.engine.yaku import listed_yaku
 from koikoi.tournament.reports.replay.snapshot import Snapshot
-from koikoi.tournament.reports.replay.words import event_words, outcome_words, yaku_words
+from koikoi.tournament.reports.replay.words import event_words, outcome_words
 from koikoi.tournament.store.records.record import MatchRecord
 
 _LEAST_MISTAKE = 0.005  # of the chance to win
 _MOST_MISTAKES = 9  # the terminal viewer has a digit for each
+
+
+class Candidate(NamedTuple):
+    action: Action
+    chance: float
 
 
 class Annotation(NamedTuple):
@@ -27,6 +33,11 @@ class Annotation(NamedTuple):
     """The index in `Round.history` of the action that was taken."""
     chances: Mapping[Action, float]
     """The deciding player's chance to win the match after each legal action, from 0 to 1."""
+
+    def ranked(self, made: Action | None) -> tuple[Candidate, ...]:
+        """Best first. The move that was made wins a tie."""
+        candidates = (Candidate(action, float(chance)) for action, chance in self.chances.items())
+        return tuple(sorted(candidates, key=lambda candidate: (-candidate.chance, candidate.action is not made)))
 
 
 class MatchNote(NamedTuple):
@@ -42,11 +53,6 @@ class MatchNote(NamedTuple):
     text: str
     values: Mapping[str, float | None]
     printed: bool
-
-
-class Candidate(NamedTuple):
-    action: Action
-    chance: float
 
 
 class Frame(NamedTuple):
@@ -107,10 +113,10 @@ class Replay:
         self.outcomes: list[Outcome | None] = [played.outcome for played in record.rounds]
         self.frames: list[Frame] = []
         self.starts: list[int] = []
-        chances = {(each.round, each.event): each.chances for each in annotations}
+        annotated = {(each.round, each.event): each for each in annotations}
         for index, played in enumerate(record.rounds):
             self.starts.append(len(self.frames))
-            self.frames += round_frames(played, index, chances)
+            self.frames += round_frames(played, index, annotated)
         self.frames.append(_result_frame(record))
         if luck and record.rounds:
             self._add_luck(record)
@@ -141,9 +147,7 @@ class Replay:
         return max((start for start in self.starts if start < index), default=0)
 
 
-def round_frames(
-    played: Round, index: int, chances: Mapping[tuple[int, int], Mapping[Action, float]]
-) -> Iterator[Frame]:
+def round_frames(played: Round, index: int, annotated: Mapping[tuple[int, int], Annotation]) -> Iterator[Frame]:
     """The frames of the round with this index, as far as it has been played."""
     position, history = played.rewound(), played.history
     title = f"Round {index + 1} of {played.rules.months}"
@@ -154,18 +158,13 @@ def round_frames(
             position.apply(event.action)
         elif event.card:  # a draw, which always follows an action
             snapshot = snapshot.drawing(history[number - 1], event.card)
-        ranked = _ranked(chances[index, number], event.action) if (index, number) in chances else ()
+        ranked = annotated[index, number].ranked(event.action) if (index, number) in annotated else ()
         text = event_words(event)
         if event.action and event.action.kind in ("stop", "koikoi"):
-            text += f" on {yaku_words(snapshot.yaku[event.seat])}"
+            text += f" on {listed_yaku(snapshot.yaku[event.seat])}"
         yield Frame(index, f"{title}, turn {turn}", snapshot, event.seat, text, event, turn, obs, ranked)
     if outcome := played.outcome:
         yield Frame(index, f"{title}, result", Snapshot.of(played), outcome.winner, outcome_words(played))
-
-
-def _ranked(chances: Mapping[Action, float], made: Action | None) -> tuple[Candidate, ...]:
-    candidates = (Candidate(action, float(chance)) for action, chance in chances.items())
-    return tuple(sorted(candidates, key=lambda candidate: (-candidate.chance, candidate.action is not made)))
 
 
 def _result_frame(record: MatchRecord) -> Frame:

@@ -55,6 +55,16 @@ def on_luck(standings: Summary, folder: str) -> list[str]:
     return [f"These players are slow, so taking luck out narrows the intervals sooner than more matches: `{command}`"]
 
 
+def on_test(standings: Summary) -> list[str]:
+    if not (standings.duel and (sprt := standings.config.sprt)):
+        return []
+    return [
+        f"The test weighs a lead of {sprt.elo1:g} Elo against one of {sprt.elo0:g}; its log-likelihood "
+        f"ratio{', with luck taken out,' * standings.tests_with_luck} is {standings.duel.llr:.2f}, "
+        f"with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
+    ]
+
+
 def on_undecided(standings: Summary, folder: str) -> list[str]:
     """Why a duel that is over has no verdict, and what to do."""
     if standings.verdict != "undecided" or not (standings.complete and (sprt := standings.config.sprt)):

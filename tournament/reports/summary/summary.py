@@ -52,6 +52,9 @@ class Summary:
             self.players = tuple(replace(each, adjusted=adjusted.of_player(each)) for each in self.players)
             self.pairings = tuple(replace(each, adjusted=adjusted.of_pairing(each)) for each in self.pairings)
             self.best_gaps = tuple(map(adjusted.of_gap, self.ranked_gaps))
+        self.ranked = [player for player in self.players if not (player.retired or player.withdrawn)]
+        self.unranked = [player for player in self.players if player.retired or player.withdrawn]
+        self.places = {player.name: place for place, player in enumerate(self.ranked, 1)}
         self.tests_with_luck = store.uses_luck
         self.matches = sum(pairing.matches for pairing in self.pairings)
         self.matches_left = 2 * sum(span.pairs for span in store.missing())
@@ -66,15 +69,10 @@ class Summary:
     def complete(self) -> bool:
         return not self.matches_left
 
-    @property
-    def ranked(self) -> list[PlayerStanding]:
-        """The players that have a place, best first."""
-        return [player for player in self.players if not (player.retired or player.withdrawn)]
-
-    @property
-    def unranked(self) -> list[PlayerStanding]:
-        """The retired and the withdrawn."""
-        return [player for player in self.players if player.retired or player.withdrawn]
+    @cached_property
+    def meetings(self) -> dict[tuple[str, str], PairingStanding]:
+        """Each pairing from both sides, by a player and its opponent."""
+        return {side.players: side for pairing in self.pairings for side in (pairing, pairing.reversed())}
 
     def worst_losses(self, player: str) -> list[TellingMatch]:
         """A player's widest loss to each opponent, the worst first. Forfeits are left out."""
@@ -96,9 +94,8 @@ class Summary:
 
     def pairing(self, player: str, opponent: str) -> PairingStanding:
         """The figures of `player` against `opponent`, whichever was named first in the run."""
-        for pairing in self.pairings:
-            if pairing.players in ((player, opponent), (opponent, player)):
-                return pairing if pairing.players[0] == player else pairing.reversed()
+        if found := self.meetings.get((player, opponent)):
+            return found
         raise InputError(f"{self[player].name!r} and {self[opponent].name!r} do not meet in this run")
 
     def to_json(self) -> dict[str, Any]:

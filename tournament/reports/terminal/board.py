@@ -9,9 +9,10 @@ from rich.text import Text
 
 from koikoi.engine.cards import Card, Cards, Kind
 from koikoi.engine.round import Round
+from koikoi.engine.yaku import listed_yaku
 from koikoi.tournament.reports.formatting import shortened
 from koikoi.tournament.reports.replay.snapshot import Snapshot
-from koikoi.tournament.reports.replay.words import points_words, yaku_words
+from koikoi.tournament.reports.replay.words import points_words
 
 SEAT_STYLES = ("bold cyan", "bold magenta")
 _NAME_WIDTH = 24
@@ -73,7 +74,7 @@ def _status(snapshot: Snapshot, seat: int, name: str, width: int) -> Text:
     if calls := snapshot.calls[seat]:
         line.append("  KOI-KOI" + (f" x{calls}" if calls > 1 else ""), "bold red")
     if snapshot.yaku[seat]:
-        line.append(f"  {yaku_words(snapshot.yaku[seat])}", "bold yellow")
+        line.append(f"  {listed_yaku(snapshot.yaku[seat])}", "bold yellow")
     line.truncate(width, overflow="ellipsis")
     return line
 

@@ -60,14 +60,9 @@ def _report(standings: Summary, width: int) -> Iterator[RenderableType]:
         yield from _head_to_head(standings, width)
     if standings.forfeits:
         yield from _forfeits(standings)
-    if standings.duel and (sprt := standings.config.sprt):
+    if standings.duel:
         yield from ("", plain(f"Verdict: {standings.conclusion}", "bold"))
-        yield plain(
-            f"The test weighs a lead of {sprt.elo1:g} Elo against one of {sprt.elo0:g}; its log-likelihood "
-            f"ratio{', with luck taken out,' * standings.tests_with_luck} is {standings.duel.llr:.2f}, "
-            f"with bounds of {sprt.lower:.2f} and {sprt.upper:.2f}."
-        )
-        yield from _with_commands(remarks.on_undecided(standings, folder))
+        yield from _with_commands(remarks.on_test(standings) + remarks.on_undecided(standings, folder))
     if standings.tuning:
         yield from _tuning(standings.tuning)
 
@@ -145,7 +140,6 @@ def _ranking_table(standings: Summary) -> Table:
     figures = figure_columns("Elo", "+/-" if len(standings.players) > 2 else "95% interval", *middle, "ms/move")
     table = bare_table(Column("#", justify="right", no_wrap=True), Column("Player", overflow="fold"), *figures)
     close = {gap.worse for gap in remarks.close_gaps(standings)}
-    places = {player.name: f"{_CLOSE_MARK * (player.name in close)}{n}" for n, player in enumerate(standings.ranked, 1)}
     for player in standings.ranked + standings.unranked:
         name = plain(player.name, "bold") + Text(" (withdrawn)" if player.withdrawn else "", "not bold red")
         name += Text(" (retired)" if player.retired else "", "not bold dim")
@@ -154,7 +148,7 @@ def _ranking_table(standings: Summary) -> Table:
             is_rated = player.connected and player.name != standings.anchor
             results = [_adjusted(player.adjusted, _scale(standings)) if is_rated else "", results[0]]
         table.add_row(
-            places.get(player.name, "-"),
+            f"{_CLOSE_MARK * (player.name in close)}{standings.places.get(player.name, '-')}",
             name,
             *_rating(player, standings),
             *results,
@@ -165,15 +159,12 @@ def _ranking_table(standings: Summary) -> Table:
 
 def _cross_table(standings: Summary, room: int) -> Iterator[Text]:
     """Each row's score against each column. A name has `room` cells at most."""
-    names = [player.name for player in standings.ranked]
-    scores = {each.players: each.score for pairing in standings.pairings for each in (pairing, pairing.reversed())}
-    size = min(max(cell_len(printable(name)) for name in names), room)
-    yield Text(
-        f"{'#':>2} {'':{size}}" + "".join(f"{rank:>{_CROSS_CELL}}" for rank in range(1, len(names) + 1)), "underline"
-    )
-    for rank, name in enumerate(names, 1):
-        cells = (_cross_cell(scores.get((name, opponent))) for opponent in names)
-        yield Text.assemble(f"{rank:>2} {set_cell_size(shortened(name, size), size)}", *cells)
+    places = standings.places
+    size = min(max(cell_len(printable(name)) for name in places), room)
+    yield Text(f"{'#':>2} {'':{size}}" + "".join(f"{place:>{_CROSS_CELL}}" for place in places.values()), "underline")
+    for name, place in places.items():
+        cells = (_cross_cell(standings.meetings.get((name, opponent))) for opponent in places)
+        yield Text.assemble(f"{place:>2} {set_cell_size(shortened(name, size), size)}", *cells)
 
 
 def _pairings_table(pairings: Sequence[PairingStanding]) -> Table:
@@ -222,7 +213,7 @@ def _milliseconds(time: float) -> str:
     return f"{time:.3f}" if time < 1 else f"{time:,.1f}"
 
 
-def _cross_cell(score: float | None) -> tuple[str, str]:
-    if score is None:
+def _cross_cell(met: PairingStanding | None) -> tuple[str, str]:
+    if met is None or (score := met.score) is None:
         return "-".rjust(_CROSS_CELL), "dim"
     return f"{100 * score:{_CROSS_CELL}.0f}", "green" if score > 0.55 else "red" if score < 0.45 else ""

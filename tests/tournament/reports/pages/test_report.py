@@ -101,7 +101,7 @@ def test_the_ranking_plot_puts_estimates_on_its_axis(report):
 
 def test_the_bars_of_a_lead_plot_share_out_wins_and_losses(report):
     standings = report("pair")[1]
-    (chart,) = charts.lead_charts(["random"], standings.pairings)
+    (chart,) = charts.lead_charts(["random"], standings.meetings.values())
     svg = ElementTree.fromstring(chart.svg)
     won, drawn, lost = (
         sum(float(bar.get("height")) for bar in svg.findall(f".//g[@class='{kind}']//rect"))
@@ -112,6 +112,6 @@ def test_the_bars_of_a_lead_plot_share_out_wins_and_losses(report):
 
 
 def test_lead_plots_share_their_axis(report):
-    plots = charts.lead_charts(["a", "b"], report("unfinished")[1].pairings)
+    plots = charts.lead_charts(["a", "b"], report("unfinished")[1].meetings.values())
     first, second = (ElementTree.fromstring(each.svg).findall(".//g[@class='x-axis']//text") for each in plots)
     assert [label.attrib for label in first] == [label.attrib for label in second]
