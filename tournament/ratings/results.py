@@ -50,9 +50,8 @@ class Pairings:
         return cls(tuple(players), first, second, ordered, tuple(shifts[key] for key in keys) if shifts else ())
 
     def head(self, deals: int) -> Self:
-        """The results of the first `deals` pair indices alone."""
-        results = tuple(each[:deals] for each in self.results)
-        return replace(self, results=results, shifts=tuple(each[:deals] for each in self.shifts))
+        """The raw results of the first `deals` pair indices alone."""
+        return replace(self, results=tuple(each[:deals] for each in self.results), shifts=())
 
     @cached_property
     def counts(self) -> Ints:

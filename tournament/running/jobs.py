@@ -99,12 +99,11 @@ class Job:
                 for index, failure in played.forfeits.items()
             ]
             batch = MatchBatch.pack(rules, matches.seed, *span[:2], played.results, played.styles, forfeits)
-            began, batch = time.monotonic(), batch.with_luck(rules, matches.seed) if self.measures_luck else batch
-            batches.append(
-                TimedBatch(
-                    batch, played.seconds + time.monotonic() - began, played.reloading_seconds, played.is_batched
-                )
-            )
+            began = time.monotonic()
+            if self.measures_luck:
+                batch = batch.with_luck(rules, matches.seed)
+            seconds = played.seconds + time.monotonic() - began
+            batches.append(TimedBatch(batch, seconds, played.reloading_seconds, played.is_batched))
             if time.monotonic() > deadline:
                 break
         return batches

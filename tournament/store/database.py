@@ -29,12 +29,10 @@ class StoreError(InputError):
 def create(path: Path, config: str) -> None:
     """The file appears whole or not at all."""
     with writing(path), replacing(path) as draft, closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-        connection.executescript(f"PRAGMA journal_mode = MEMORY; PRAGMA application_id = {_APPLICATION_ID}; BEGIN")
-        schema.create_tables(connection)
-        connection.execute("INSERT INTO run VALUES (?, '[]')", [config])
-        connection.commit()
+        connection.executescript(f"PRAGMA journal_mode = MEMORY; PRAGMA application_id = {_APPLICATION_ID}")
         schema.prepare(connection)
         schema.upgrade(connection)
+        connection.execute("INSERT INTO run VALUES (?, '[]')", [config])
         connection.execute("PRAGMA journal_mode = WAL")
 
 

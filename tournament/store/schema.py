@@ -32,13 +32,6 @@ def version_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def create_tables(connection: sqlite3.Connection) -> None:
-    """Those of version 1, from which `upgrade` goes on."""
-    for name, columns in _FIRST_TABLES.items():
-        connection.execute(f"CREATE TABLE {name} {columns}")
-    connection.execute("PRAGMA user_version = 1")
-
-
 def prepare(connection: sqlite3.Connection) -> None:
     """Ready a connection, and change nothing in its file."""
     # A function in C: one in Python would turn a Ctrl-C into an error of SQLite's.
@@ -61,7 +54,7 @@ def check(connection: sqlite3.Connection) -> None:
 
 
 def upgrade(connection: sqlite3.Connection) -> None:
-    """Bring a checked store to this version. From then on, whatever this connection writes keeps the checksums."""
+    """Bring an empty or a checked store to this version. From then on, this connection's writes keep the checksums."""
     connection.execute("PRAGMA recursive_triggers = ON")  # so that REPLACE counts as a deletion too
     with connection:
         connection.execute("BEGIN IMMEDIATE")
