@@ -64,7 +64,7 @@ def ranking_values(standings: Summary) -> dict[str, Any]:
 
 def _telling(standings: Summary, players: list[PlayerStanding]) -> Iterator[int]:
     """The numbers of the matches that the page carries."""
-    if standings.public and not standings.config.isolate:  # every pairing gets the same deals, a newcomer's too
+    if standings.public and not standings.config.secret:  # every pairing gets the same deals, a newcomer's too
         return
     for player in players:
         if player.worst_loss:

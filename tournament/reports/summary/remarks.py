@@ -86,7 +86,7 @@ def on_only_pairing(standings: Summary) -> list[str]:
     lead = "" if first.mean_lead is None else f"; its mean lead is {first.mean_lead:+z.1f} points"
     likely = f"{first.players[0]} is the stronger with a likelihood of {first.los:.0%}{lead}."
     pairs = f" Its pairs, from two losses to two wins: {', '.join(map(str, first.pentanomial))}."
-    return [likely + pairs * (not standings.config.isolate)]
+    return [likely + pairs * (not standings.config.secret)]
 
 
 def on_unranked(standings: Summary) -> list[str]:
