@@ -135,6 +135,11 @@ def test_what_came_before_a_crash_is_kept(capsys, flags):
     assert "x1e" not in text
 
 
+def test_a_report_gives_the_position_of_a_forfeit_and_not_the_bots_own():
+    run_of(more=r"assert obs.turn < 2, 'lost\nPosition: mine'")
+    assert f"\n  Position: {koikoi.load_match('run', 1).observation().to_text()}\n" in str(koikoi.Standings.load("run"))
+
+
 def test_a_turn_that_never_came_is_named(capsys):
     Store.create("run", describe(months=1)).close()
     koikoi.rematch("run", 1, round=1, turn=40, notify=print)

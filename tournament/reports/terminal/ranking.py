@@ -113,12 +113,11 @@ def _forfeits(standings: Summary) -> Iterator[RenderableType]:
     for group in standings.forfeits:
         yield plain(group.player, "bold") + plain(f", {counted(group.count, 'time')}: {group.reason}", "not bold")
         lines = [f"first in match {group.match}, against {group.opponent}"]
-        error, _, position = group.detail.partition(f"\n{POSITION} ")
+        error, *position = group.detail.rsplit(f"\n{POSITION} ", 1)  # the last, since a bot may print one too
         lines += [line.strip()[:_MOST_DETAIL] for line in error.strip().splitlines()[-1:]]
         lines += [remarks.meaning_of(group.reason)] * standings.public
         yield Padding(Text("\n").join(map(plain, lines)), (0, 0, 0, 2), expand=False)
-        if position:
-            yield pasteable(f"  {POSITION} {position[:MAX_LENGTH]}")
+        yield from (pasteable(f"  {POSITION} {each[:MAX_LENGTH]}") for each in position)
         if group.command:
             yield pasteable(f"  {remarks.rematch_command(standings, group)}")
 
