@@ -87,13 +87,11 @@ def decisions_in(played):
 
 
 def short_match_with_everything(rules):
-    """Every phase and every kind of action, and a lucky hand."""
-    one_round = rules.replace(months=1)
-    for match in (scripted(rules, seed) for seed in range(100_000) if Match(one_round, seed=seed).is_over):
-        made = [(obs.phase, action.kind) for played in match.rounds for obs, action in decisions_in(played)]
-        if len(set(made)) == 5 + 2 * rules.blind_match and len(made) < 30:
-            return match
-    raise AssertionError("no seed gives such a match")
+    """Every phase and every kind of action, after a lucky hand. The seed was picked for its few decisions."""
+    match = scripted(rules, seed=840)
+    made = {(obs.phase, action.kind) for played in match.rounds for obs, action in decisions_in(played)}
+    assert len(made) == 5 + 2 * rules.blind_match
+    return match
 
 
 def assert_shows(page, obs):
