@@ -90,8 +90,9 @@ def _in_file(path: Path) -> Iterator[WrittenMatch]:
                 raise _error(path, line, f"is from a newer koikoi: {newer}. Upgrade koikoi")
         elif not {"info", "record"} <= value.keys():
             raise _error(path, line, _NOT_A_RECORD)
+        kind: type[Line | KoiKoiAiFile] = Line if is_ours else KoiKoiAiFile
         with _damage(path, line):
-            document: Line | KoiKoiAiFile = msgspec.convert(value, Line if is_ours else KoiKoiAiFile)
+            document = msgspec.convert(value, kind)
         yield WrittenMatch(path, line, getattr(document, "match", None) or position, document)
     if not position:
         raise InputError(f"{path} is empty: it holds no match record")
