@@ -30,7 +30,8 @@ class RunConfig(Lineup, Settings):
     shared_random: bool = False  # players' random numbers go by the seat and the position, not by the name
     command: str = ""  # the command line that repeats the run
     version: str = VERSION
-    secret: str = dataclasses.field(default="", repr=False)  # an isolated run's, which takes the place of the seed
+    secret: str = dataclasses.field(default="", repr=False)  # in the seed's place: no deal then comes twice
+    trusted: bool = False  # it has a secret and yet no sandbox, as a season may
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -40,8 +41,8 @@ class RunConfig(Lineup, Settings):
 
     @property
     def isolate(self) -> bool:
-        """Whether its bots are not trusted. Then no deal is played twice, and a pair is just two matches."""
-        return bool(self.secret)
+        """Whether its bots are not trusted, and play in a sandbox."""
+        return bool(self.secret) and not self.trusted
 
     @property
     def known_seed(self) -> int | None:

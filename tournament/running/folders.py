@@ -84,8 +84,11 @@ def _is_preset(rules: Rules) -> bool:
 
 
 def with_command(run: RunConfig, folder: Path) -> RunConfig:
-    """The configuration, with the command line that repeats it in one go. None does after a retirement."""
-    if run.retirements:
+    """The configuration, with the command line that repeats it in one go. None does after a retirement.
+
+    Nor does any deal as a trusted season does.
+    """
+    if run.retirements or run.trusted:
         return dataclasses.replace(run, command="")
     rules = run.rules.nearest_preset() if _is_preset(run.rules) else folder / RULES_FILE
     words = [*_what_to_play(run), "--rules", rules, "--months", run.rules.months]

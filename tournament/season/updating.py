@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.files import lock, write_text
-from koikoi.engine.seeds import derive_key
+from koikoi.engine.seeds import choose_secret, derive_key
 from koikoi.engine.text import printable, printable_lines
 from koikoi.strategies.loading.copies import is_same
 from koikoi.strategies.players.parsing import parse_players
@@ -114,6 +114,8 @@ class Season:
 
     def _settings(self, store: Store | None) -> RunConfig:
         """A run with the season's rules and limits. Whatever is the organiser's fault is raised here."""
+        if store and not store.config.secret:
+            raise InputError(f"{self._out} holds a run whose deals come again, so no entrant may see them: start anew")
         if store and not (store.config.isolate or self._options.trusted):
             raise InputError("this season's bots have been trusted, and know its deals: add --trusted, or start anew")
         if store:
@@ -188,6 +190,8 @@ class Season:
             cause = f"a season needs 2 players that are fit, and has {len(fit)}: name one of your own, such as greedy"
             raise InputError("\n\n".join([cause, *map(str, self._refused.values())]))
         run = new_run(dataclasses.replace(self._contest, players=fit), self._listener.notice)
+        if self._options.trusted:  # feedback shows deals, so none may come again
+            run = dataclasses.replace(run, secret=choose_secret(self._options.seed), trusted=True)
         runner.begin(run, self._out, repeatable=False)
 
     def _extend(self, runner: Runner, store: Store, fit: Sequence[PlayerSpec], present: Container[str]) -> None:

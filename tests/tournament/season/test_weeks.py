@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from koikoi import InputError, run_season
+from koikoi import InputError, iter_matches, run_season, run_tournament
 from koikoi.cli import main
 from koikoi.tournament.running.session import RunSession
 from koikoi.tournament.season import updating
@@ -64,6 +64,16 @@ def test_entries_join_change_fail_and_retire():
     assert week(matches=12)[0] == {"ann", "greedy"}
     assert played() == (("greedy", "ann@1", "bob", "ann"), 24)
     assert "secret of ann" not in feedback("ann")
+
+
+def test_no_deal_comes_again_in_a_trusted_season():
+    write_bot("entries/ann.py"), week()
+    write_bot("entries/bob.py"), week(matches=12)
+    deals = [tuple(record.rounds[0].rewound().observe(0).hand) for record in iter_matches("season")]
+    assert len(set(deals)) == len(deals) == 36
+    run_tournament(["greedy", "random"], matches=2, out="plain", workers=1)
+    with pytest.raises(InputError, match="deals come again"):
+        week(out="plain")
 
 
 def test_a_forfeit_is_told_to_its_author_alone():
