@@ -23,9 +23,7 @@ def make_copy(spec: PlayerSpec, home: Path) -> None:
     """Copy into `home` the files that it lacks. The copy is then of the recorded version, or this raises."""
     copy = moved_to(spec, home)
     for original, file in zip(spec.files, copy.files, strict=True):
-        # What the bot writes to stays as it left it. In a folder, that can be anything but its code.
-        may_differ = not file.checked or (spec.is_folder and not file.path.endswith(".py"))
-        if _is_intact(file) or (may_differ and isfile(file.path) and not _is_intact(original)):
+        if _is_intact(file) or _is_output(original, file, spec):
             continue
         if isfile(original.path):
             with replacing(Path(file.path)) as draft:
@@ -37,6 +35,19 @@ def make_copy(spec: PlayerSpec, home: Path) -> None:
                 f"{file.path}. Restore either, enter another version with --replace, or start a new run"
             )
     Path(copy.directory).mkdir(parents=True, exist_ok=True)
+
+
+def _is_output(original: PlayerFile, copied: PlayerFile, spec: PlayerSpec) -> bool:
+    """Whether the bot writes to a file: one that is not code has grown in the copy, or has changed in both places."""
+    if original == spec.files[0] or original.path.endswith(".py") or not isfile(copied.path) or _is_intact(copied):
+        return False
+    return not _is_intact(original) or Path(copied.path).read_bytes().startswith(Path(original.path).read_bytes())
+
+
+def unedited_sources(spec: PlayerSpec, home: Path) -> dict[str, str]:
+    """By its path in the copy, each source file whose original still has the same lines."""
+    sources = (file for file in spec.files if file.path.lower().endswith(".py"))
+    return {str(home / file.place): file.path for file in sources if _is_intact(file)}
 
 
 def bundle(spec: PlayerSpec) -> Bundle:
@@ -109,10 +120,11 @@ def check_version(spec: PlayerSpec, rules: Rules) -> None:
         )
 
 
-def check_unedited(spec: PlayerSpec) -> None:
+def check_unedited(spec: PlayerSpec, home: Path | None = None) -> None:
     """Raise an `InputError` if results of `spec` could be taken for those of the player as it now is."""
     for file in spec.files:
-        if file.checked and isfile(file.path) and not _is_intact(file):
+        is_edited = file.checked and isfile(file.path) and not _is_intact(file)
+        if is_edited and not (home and _is_output(file, file._replace(path=str(home / file.place)), spec)):
             raise InputError(
                 f"{spec.name} has changed since the run began: {file.path} was edited. "
                 "Restore it from the copy in the run's folder, enter this version with --replace, or start a new run"

@@ -31,8 +31,8 @@ _MAX_SOURCE_LENGTH = 16 * 2**20
 class _Namespace:
     """The private package of one bot file, and the finder of its modules."""
 
-    def __init__(self, name: str, folders: list[Path]) -> None:
-        self.name, self._folders = name, folders
+    def __init__(self, name: str, folders: list[Path], originals: Mapping[str, str]) -> None:
+        self.name, self._folders, self.originals = name, folders, originals
         self.digests: dict[Path, str] = {}
         """Of the sources that have been run."""
         self.builtins = vars(builtins) | {"__import__": self._import}
@@ -102,7 +102,8 @@ class _Loader(SourceFileLoader):
         if b"\0" in source:  # Python's own error names no file
             line = source.count(b"\n", 0, source.index(b"\0")) + 1
             raise SyntaxError("a NUL character; save the file as UTF-8", (self.path, line, None, None))
-        return compile(source, self.path, "exec", dont_inherit=True)
+        # An editor sets its breakpoints by the name of the user's own file.
+        return compile(source, self._namespace.originals.get(self.path, self.path), "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._namespace.builtins
@@ -129,7 +130,7 @@ def import_privately(spec: PlayerSpec) -> ModuleType:
         # The same name in every process and for every copy, because numba's cache refers to modules by name.
         names = (f"{PRIVATE_PREFIX}{digest_of(file)[:12]}_{number}" for number in itertools.count())
         folders = search_path(file) if is_file else [Path(spec.import_root)]
-        _namespaces[key] = _Namespace(next(name for name in names if name not in sys.modules), folders)
+        _namespaces[key] = _Namespace(next(name for name in names if name not in sys.modules), folders, spec.sources)
     namespace = _namespaces[key]
     try:
         return namespace.run(file) if is_file else importlib.import_module(f"{namespace.name}.{spec.target}")

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import StrEnum, auto
-from functools import cache, partial
+from functools import cache, partial, update_wrapper
 from os.path import isfile
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,9 @@ class Entry(StrEnum):
     READ = auto()
     WRITTEN = auto()
     RELATIVE = auto()  # read by a path from the working directory
-    LISTED = auto()  # a glob
+    TESTED = auto()  # asked whether it exists
+    GLOBBED = auto()  # a pattern
+    LISTED = auto()  # a folder, as a pattern; Python lists those that it imports from
     DECLARED = auto()  # in `extra_files`
     RULES = auto()  # in `supported_rules`
 
@@ -45,9 +47,10 @@ _EVENTS: dict[str, Callable[..., tuple[Entry, Any]]] = {
     "import": lambda _name, extension, *_: (Entry.READ, extension),
     "ctypes.dlopen": lambda path: (Entry.READ, path),
     "sqlite3.connect": lambda path: (Entry.READ, path),
-    "pathlib.Path.glob": lambda folder, pattern: (Entry.LISTED, _pattern_in(folder, pattern)),
-    "pathlib.Path.rglob": lambda folder, pattern: (Entry.LISTED, _pattern_in(folder, f"**/{pattern}")),
-    "glob.glob/2": lambda pattern, _recursive, folder, _: (Entry.LISTED, _pattern_in(folder, pattern)),
+    "koikoi.test": lambda path: (Entry.TESTED, path),
+    "pathlib.Path.glob": lambda folder, pattern: (Entry.GLOBBED, _pattern_in(folder, pattern)),
+    "pathlib.Path.rglob": lambda folder, pattern: (Entry.GLOBBED, _pattern_in(folder, f"**/{pattern}")),
+    "glob.glob/2": lambda pattern, _recursive, folder, _: (Entry.GLOBBED, _pattern_in(folder, pattern)),
     "os.listdir": lambda folder: (Entry.LISTED, _pattern_in(folder, "*")),
     "os.scandir": lambda folder: (Entry.LISTED, _pattern_in(folder, "*")),
 }
@@ -120,7 +123,7 @@ def recording(spec: PlayerSpec) -> Iterator[None]:
         return
     _install_hook()
     home = installed_package(spec) or (Path(spec.files[0].path).parent if spec.files else Path(spec.directory))
-    seen = {(Entry.READ, file.path) for file in spec.files}
+    seen = {(Entry.READ, path) for path in (*(file.path for file in spec.files), *spec.sources.values())}
     _listeners.append(listener := partial(_note, spec, f"{home}{os.sep}", seen))
     try:
         yield
@@ -129,24 +132,36 @@ def recording(spec: PlayerSpec) -> Iterator[None]:
 
 
 def as_tried(spec: PlayerSpec, journal: Journal) -> PlayerSpec:
-    """A lone bot with the files that it has read or declared. Those that it has written to are not checked."""
+    """A lone bot with the files that it has used or declared. Those that it only wrote or looked for go unchecked."""
     declared, read, written = ({*map(Path, journal[each])} for each in (Entry.DECLARED, Entry.READ, Entry.WRITTEN))
     named = {Path(file.path): file.digest for file in spec.files if isfile(file.path)}
     written |= {path for path, digest in named.items() if digest_of(path) != digest}  # a command's writing is not seen
     output = {path for path in written - declared if path.suffix != ".py" and isfile(path)}
     found = sorted(filter(isfile, (declared | read) - output))
+    sought = _sought_in_vain(journal, {*named, *found, *output})
     is_relative = any(map(isfile, journal[Entry.RELATIVE]))
     folders = [spec.root] if spec.files else []
     folders += [Path(spec.directory)] if is_relative or spec.uses_directory else []
-    if not (files := [*(path for path in named if path not in output), *found]):
+    if not (files := [*(path for path in named if path not in output), *found, *sought]):
         return spec
     root = common_folder([*(file.parent for file in files), *folders])
     files += sorted(path for path in output if path.is_relative_to(root))
     further = set(map(str, found))
-    patterns = {each for each in journal[Entry.LISTED] if _matches_only(each, further)}
-    has_data = any(path.suffix != ".py" for path in found)
+    patterns = {each for each in journal[Entry.GLOBBED] + journal[Entry.LISTED] if _matches_only(each, further)}
+    has_data = any(path.suffix != ".py" for path in (*found, *sought))
     spec = dataclasses.replace(spec, uses_directory=spec.uses_directory or is_relative or has_data)
-    return with_files(dataclasses.replace(spec, patterns=tuple(sorted(patterns))), files, [root], output)
+    return with_files(dataclasses.replace(spec, patterns=tuple(sorted(patterns))), files, [root], output | {*sought})
+
+
+def looked_for(journal: Journal) -> set[str]:
+    """Patterns of the files whose mere existence a bot has asked about, less those that it has written."""
+    return {*journal[Entry.GLOBBED], *map(glob.escape, {*journal[Entry.TESTED]} - {*journal[Entry.WRITTEN]})}
+
+
+def _sought_in_vain(journal: Journal, kept: set[Path]) -> list[Path]:
+    """The matches of each pattern that would have none among the `kept` files. Python itself tests for sources."""
+    matches = ({*map(Path, files_matching(pattern))} for pattern in looked_for(journal))
+    return sorted({path for each in matches if kept.isdisjoint(each) for path in each if path.suffix != ".py"})
 
 
 def _pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
@@ -163,6 +178,16 @@ def _matches_only(pattern: str, paths: set[str]) -> bool:
 def _install_hook() -> None:
     _library_folders()
     sys.addaudithook(_audit)
+    for test in (os.stat, os.access):  # `Path.exists` and its kin end in these, which raise no audit event
+        setattr(os, test.__name__, audited := update_wrapper(partial(_audited, test), test))
+        for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+            if test in abilities:
+                abilities.add(audited)
+
+
+def _audited(test: Callable[..., object], path: object, *arguments: object, **keywords: object) -> object:
+    _audit("koikoi.test", (path,))
+    return test(path, *arguments, **keywords)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:

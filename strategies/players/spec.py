@@ -73,6 +73,8 @@ class PlayerSpec:
     """The key in `held_classes` of a class that was passed as an object. Never stored."""
     journal: str = dataclasses.field(default="", compare=False)
     """The file in which its process notes what it declares and uses. Never stored."""
+    sources: dict[str, str] = dataclasses.field(default_factory=dict, compare=False)
+    """For a debugger, the original of each source file of a copy. Never stored."""
 
     @property
     def recipe(self) -> list[object]:
@@ -101,5 +103,5 @@ class PlayerSpec:
         files, parameters = [PlayerFile(**file) for file in stored["files"]], [*stored["parameters"].items()]
         if outside := [file.place for file in files if Path(file.place).anchor or ".." in Path(file.place).parts]:
             raise InputError(f"a player's file lies outside its copy: {quoted(outside[0])}")
-        fields = {**stored, "files": files, "parameters": parameters, "handle": "", "journal": ""}
+        fields = {**stored, "files": files, "parameters": parameters, "handle": "", "journal": "", "sources": {}}
         return msgspec.convert(fields, PlayerSpec)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy
-from koikoi.strategies.loading.copies import check_version, moved_to
+from koikoi.strategies.loading.copies import check_version, moved_to, unedited_sources
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.options import Limits
 from koikoi.tournament.hosting.processes import choose_start_method
@@ -51,6 +51,10 @@ class HostConfig(Limits):
         handle = next((each.handle for each in self.players if each.name == spec.name), "")
         spec = dataclasses.replace(spec, handle=spec.handle or handle, journal=self.journal_of(spec))
         return moved_to(spec, self.copies[spec.name]) if spec.name in self.copies else spec
+
+    def sources_of(self, spec: PlayerSpec) -> dict[str, str]:
+        """The files that a player's author edits, by the paths that its code has in the copy."""
+        return unedited_sources(spec, self.copies[spec.name]) if spec.name in self.copies else {}
 
     def journal_of(self, spec: PlayerSpec) -> str:
         if not self.journals or spec.form == Form.BUILTIN:

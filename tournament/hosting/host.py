@@ -1,5 +1,6 @@
 """A host loads players and plays matches between them. A player's failure costs it that match, and no more."""
 
+import dataclasses
 import math
 import time
 from abc import ABC, abstractmethod
@@ -27,7 +28,7 @@ class Host(ABC):
         for _ in range(_TRIES):
             if not ((failure := self._load(spec)) and failure.doubtful):
                 break
-        return failure
+        return failure and self._for_author(failure, spec)
 
     def play(self, matches: MatchRange, seconds: float = math.inf) -> Played:
         """Play the matches. After `seconds`, no further pair is begun."""
@@ -53,6 +54,7 @@ class Host(ABC):
             if failure.doubtful and tries[index, failure.player] < _TRIES:
                 shared.reset_games(game)
                 continue
+            failure = self._for_author(failure, matches.players[failure.player])
             forfeits[index] = with_position(failure, shared.games[game], self.config.rules)
             shared.forfeit(game)
             attempt = attempt._replace(one_by_one=False)
@@ -62,6 +64,12 @@ class Host(ABC):
         is_batched = plays_in_batches([self._traits.get(spec.name, Traits()) for spec in matches.players])
         forfeits = dict(sorted(forfeits.items()))
         return Played(shared.results(), shared.styles(), forfeits, time.monotonic() - began, is_batched, batch_failure)
+
+    def _for_author(self, failure: Failure, spec: PlayerSpec) -> Failure:
+        """The failure with a traceback that leads to the bot's own files."""
+        for copy, original in self.config.sources_of(spec).items():
+            failure = failure._replace(detail=failure.detail.replace(copy, original))
+        return failure
 
     @abstractmethod
     def close(self) -> None: ...
@@ -90,7 +98,8 @@ class InProcessHost(Host):
     def _load(self, spec: PlayerSpec) -> Failure | None:
         if self._loaded.get(spec.name) != spec:
             self._loaded.pop(spec.name, None)
-            if isinstance(answer := self._referee.load(self.config.locate(spec)), Failure):
+            located = dataclasses.replace(self.config.locate(spec), sources=self.config.sources_of(spec))
+            if isinstance(answer := self._referee.load(located), Failure):
                 return answer
             self._loaded[spec.name], self._traits[spec.name] = spec, answer
         return None

@@ -8,17 +8,20 @@ import math
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
+from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
+from koikoi.engine.observation import Observation
 from koikoi.engine.seeds import derive_key
+from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.copies import changes_to, check_unedited, make_copy, with_output_as_it_is
 from koikoi.strategies.loading.journal import as_tried, read_journal
-from koikoi.strategies.players.files import files_at, with_files
-from koikoi.strategies.players.parsing import parse_players
+from koikoi.strategies.players.files import files_at, with_files, within_limits
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import ExecutorConfig
@@ -30,12 +33,23 @@ from koikoi.tournament.hosting.matches import MatchRange
 from koikoi.tournament.hosting.resources import cpu_count
 from koikoi.tournament.running.folders import homes_in, remove_if_empty
 from koikoi.tournament.running.jobs import host_config
+from koikoi.tournament.store import Store
 from koikoi.tournament.tuning.plan import Choice
 
 DECLARE = "Declare it in extra_files, then start a new run or enter the bot with --replace"
 
 _TRIAL_ROUNDS = 12  # at least, unless the run's pairings are shorter
 _COMPARISONS = 4  # lest a bot that fails at random be taken for one that misses a file
+
+Moves = bytes | None
+"""Those of some matches, unless there was a forfeit."""
+
+
+class RandomOpponent(Strategy):
+    """A trial's, since chance leads to the most kinds of position. The built-in would have to be compiled."""
+
+    def act(self, obs: Observation) -> Action:
+        return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]
 
 
 @contextmanager
@@ -48,24 +62,26 @@ def copying(
     """
     new = [player for player in active if player >= stored]
     lone = [player for player in new if is_tried(run, run.players[player], executors)]
-    tried = _tried(run, active, lone, executors) if lone else {}
-    players, homes = [tried.get(player, spec) for player, spec in enumerate(run.players)], homes_in(folder, run)
+    players, homes, moves = list(run.players), homes_in(folder, run), {}
+    for player, spec, outcome in _tried(run, active, lone, executors) if lone else ():
+        players[player], moves[player] = spec, outcome
     with ExitStack() as undo:
         for player in (each for each in active if players[each].files):
             if player in new:
                 _claim(homes[player], undo, is_locked=stored > 0)
             make_copy(players[player], homes[player])
-            if player in lone and players[player].form == Form.COMMAND:
-                players[player] = with_output_as_it_is(_completed(run, players[player], homes[player]))
+            if player in lone and not players[player].handle:  # a class object plays from memory
+                players[player] = _completed(run, players[player], homes[player], moves[player])
         yield dataclasses.replace(run, players=tuple(players))
         undo.pop_all()
 
 
-def review(players: Iterable[PlayerSpec], notify: Callable[[str], object]) -> None:
-    """Refuse stored players that have been edited, and tell of other changes to their files."""
-    for spec in players:
-        if changes := changes_to(spec):
-            check_unedited(spec)
+def review(store: Store, run: RunConfig, notify: Callable[[str], object]) -> None:
+    """Refuse stored players that have been edited and play on in `run`, and tell of other changes to their files."""
+    gone, homes = run.retired | store.withdrawals.keys(), homes_in(store.folder, run)
+    for player, spec in enumerate(store.config.players):
+        if player not in gone and (changes := changes_to(spec)):
+            check_unedited(spec, homes[player])
             notify(f"{spec.name} plays from the run's copy, though {changes[0]}.")
 
 
@@ -88,27 +104,29 @@ def _claim(home: Path, undo: ExitStack, *, is_locked: bool) -> None:
 
 
 def _trial(run: RunConfig, spec: PlayerSpec) -> MatchRange:
-    """A few matches against `random`, which leads to the most kinds of position, on deals that no run has."""
-    pairs, (opponent,) = min(run.pairs, math.ceil(_TRIAL_ROUNDS / 2 / run.rules.months)), parse_players(["random"])
-    players = spec, dataclasses.replace(opponent, name=f"{spec.name}'s opponent")
-    return MatchRange(players, (1, 2), derive_key(0, "trial"), 0, pairs)
+    """A few matches, on deals that no run has."""
+    name, pairs = f"{spec.name}'s opponent", min(run.pairs, math.ceil(_TRIAL_ROUNDS / 2 / run.rules.months))
+    opponent = PlayerSpec(name=name, text=name, form=Form.MODULE, target=__name__, class_name=RandomOpponent.__name__)
+    return MatchRange((spec, opponent), (1, 2), derive_key(0, "trial"), 0, pairs)
 
 
 def _tried(
     run: RunConfig, active: Sequence[int], lone: Sequence[int], executors: ExecutorConfig
-) -> dict[int, PlayerSpec]:
-    """The `lone` players with the files that they are seen to use."""
+) -> Iterator[tuple[int, PlayerSpec, Moves]]:
+    """Each of the `lone` players, with the files that it is seen to use, and its moves."""
     trials = [[_trial(run, spec) for spec in _variants(run, player)] for player in lone]
     hosting = host_config(run, None, lone if executors.scheduler is not None else active)
     with tempfile.TemporaryDirectory(prefix="koikoi-") as journals:
-        players = *hosting.players, trials[0][0].players[1]
-        hosting = dataclasses.replace(hosting, players=players, journals=Path(journals))
+        hosting = dataclasses.replace(hosting, journals=Path(journals))
         preload(hosting, executors.workers or cpu_count())  # for the run too, and on all its cores
         with ExecutorConfig(workers=executors.workers).open(hosting, len(trials)) as executor:
-            failures = list(filter(None, executor.map(partial(_try, each) for each in trials)))
+            outcomes = list(executor.map(partial(_try, each) for each in trials))
+        failures = [each for each in outcomes if isinstance(each, Failure)]
         if failures and executors.scheduler is None:  # a cluster may have libraries that this machine lacks
             raise InputError("\n".join(failure.detail for failure in failures))
-        return {each: as_tried(run.players[each], read_journal(hosting.journal_of(run.players[each]))) for each in lone}
+        for player, outcome in zip(lone, outcomes, strict=True):
+            spec = as_tried(run.players[player], read_journal(hosting.journal_of(run.players[player])))
+            yield player, spec, None if isinstance(outcome, Failure) else outcome
 
 
 def _variants(run: RunConfig, player: int) -> list[PlayerSpec]:
@@ -122,51 +140,50 @@ def _variants(run: RunConfig, player: int) -> list[PlayerSpec]:
     return variants
 
 
-def _try(trials: Sequence[MatchRange], host: Host) -> Failure | None:
-    """Play each variant's trial. Returns the failure to load the first."""
-    failures = []
-    for trial in trials:
-        failures.append(host.check(trial.players[0]))
-        if not failures[-1]:
-            host.play(trial)
-    return failures[0]
+def _try(trials: Sequence[MatchRange], host: Host) -> Failure | Moves:
+    """Play each variant's trial. The outcome is the first one's."""
+    outcomes = [host.check(trial.players[0]) or _moves(trial, host) for trial in trials]
+    return outcomes[0]
 
 
-def _completed(run: RunConfig, spec: PlayerSpec, home: Path) -> PlayerSpec:
-    """What a command reads cannot be seen. If its copy plays otherwise, it is given all of its script's folder."""
-    hosting = dataclasses.replace(host_config(run, None, ()), players=(spec,), copies={spec.name: home})
-    if not needs_more(spec, _trial(run, spec), hosting):
+def _completed(run: RunConfig, spec: PlayerSpec, home: Path, expected: Moves) -> PlayerSpec:
+    """What a command or C code reads cannot be seen. If a copy plays otherwise, it is given all of the bot's folder."""
+    hosting = dataclasses.replace(host_config(run, None, ()), copies={spec.name: home})
+    if not expected or _play(_trial(run, spec), hosting) == expected:
         return spec
-    known = {Path(file.path): file.checked for file in spec.files}
-    with suppress(InputError):  # too large
-        files = [*known, *(file for file in files_at(next(iter(known)).parent) if not file.is_relative_to(home.parent))]
-        spec = with_files(spec, files, [spec.root], {file for file in files if not known.get(file)})
-        make_copy(spec, home)
     if needs_more(spec, _trial(run, spec), hosting):
-        raise InputError(f"{spec.name} needs a file that its command does not name. {DECLARE}")
-    return spec
+        known = {Path(file.path): file.checked for file in spec.files}
+        with suppress(InputError):  # too large
+            beside = (file for file in files_at(next(iter(known)).parent) if not file.is_relative_to(home.parent))
+            files = within_limits(chain(known, beside))
+            spec = with_files(spec, files, [spec.root], {file for file in files if not known.get(file)})
+            make_copy(spec, home)
+        if needs_more(spec, _trial(run, spec), hosting):
+            raise InputError(f"{spec.name} needs a file that the run cannot find by trying it. {DECLARE}")
+    return with_output_as_it_is(spec)
 
 
 def needs_more(spec: PlayerSpec, matches: MatchRange, hosting: HostConfig) -> bool:
     """Whether a player plays some matches where it lies, and from its copy always fails or plays otherwise."""
-    copies, task = {name: home for name, home in hosting.copies.items() if name != spec.name}, partial(_play, matches)
-    with ExecutorConfig(workers=1).open(dataclasses.replace(hosting, copies=copies)) as original:
-        if (expected := next(original.map([task]))) is None:
+    copies = {name: home for name, home in hosting.copies.items() if name != spec.name}
+    original = partial(_play, matches, dataclasses.replace(hosting, copies=copies))
+    copy = partial(_play, matches, dataclasses.replace(hosting, journals=None))
+    if (expected := original()) is None:
+        return False
+    for _ in range(_COMPARISONS):
+        if (mine := copy()) == expected or (theirs := original()) is None:
             return False
-        with ExecutorConfig(workers=1).open(dataclasses.replace(hosting, journals=None)) as copy:
-            for _ in range(_COMPARISONS):
-                if (mine := next(copy.map([task]))) == expected or (theirs := next(original.map([task]))) is None:
-                    return False
-                if mine is not None and theirs != expected:  # its moves vary by themselves
-                    return False
+        if mine is not None and theirs != expected:  # its moves vary by themselves
+            return False
     return True
 
 
-def _play(matches: MatchRange, host: Host) -> bytes | None:
-    """The moves, unless there is a forfeit."""
-    moves = b""
-    for pair in range(matches.first_pair, matches.first_pair + matches.pairs):
-        if (played := host.play(dataclasses.replace(matches, first_pair=pair, pairs=1))).forfeits:
-            return None
-        moves += played.results["moves"].tobytes()
-    return moves
+def _play(matches: MatchRange, hosting: HostConfig) -> Moves:
+    """In a new process each time, since a bot may draw its weights as it loads."""
+    with ExecutorConfig(workers=1).open(dataclasses.replace(hosting, players=matches.players)) as executor:
+        return next(executor.map([partial(_moves, matches)]))
+
+
+def _moves(matches: MatchRange, host: Host) -> Moves:
+    played = host.play(matches)
+    return None if played.forfeits else played.results["moves"].tobytes()

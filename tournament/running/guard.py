@@ -1,6 +1,7 @@
 """Stops a run before it stores a match in which a bot wanted more than its copy holds."""
 
 import dataclasses
+import glob
 import tempfile
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -10,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from koikoi.engine.errors import InputError
-from koikoi.strategies.loading.copies import changes_to
-from koikoi.strategies.loading.journal import Entry, read_journal
+from koikoi.strategies.loading.copies import changes_to, files_matching
+from koikoi.strategies.loading.journal import Entry, looked_for, read_journal
 from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.executors.base import POLL_SECONDS, Done, Executor, Task
 from koikoi.tournament.hosting.config import HostConfig
@@ -43,10 +44,13 @@ class GuardedExecutor(Executor):
 
     def collect(self, seconds: float = POLL_SECONDS) -> list[Done]:
         done = []
-        for submitted, (answer, files_read) in self._executor.collect(seconds):
+        for submitted, (answer, files_read, missed) in self._executor.collect(seconds):
             assert isinstance(submitted, partial)
             for name, path in files_read:
                 self._check_read(self._players[name], path)
+            for name, pattern in sorted(missed - self._examined):
+                self._check_missed(self._players[name], pattern)
+            self._examined |= missed
             if isinstance(task := submitted.args[0], Job):
                 for matches, timed in zip(task.ranges.values(), answer, strict=False):
                     for forfeit in timed.batch.forfeits:
@@ -58,24 +62,22 @@ class GuardedExecutor(Executor):
         self._executor.close()
 
     def check_loading(self) -> None:
-        """Load each player. The error names a bot's own files, since its author will mend those."""
         try:
             check_loading(self, self._players.values())
         except LoadError as error:
-            raise LoadError({name: self._for_author(name, text) for name, text in error.causes.items()}) from None
+            advice = f"\nIf the run's copy of it lacks a file: {DECLARE}"
+            raise LoadError(
+                {name: text + advice * (name in self._lone) for name, text in error.causes.items()}
+            ) from None
 
-    def _for_author(self, name: str, message: str) -> str:
-        if name not in self._hosting.copies:
-            return message
-        message = message.replace(str(self._hosting.copies[name]), str(self._players[name].root))
-        return f"{message}\nIf the run's copy of it lacks a file: {DECLARE}" if name in self._lone else message
+    def _check_missed(self, spec: PlayerSpec, pattern: str) -> None:
+        """`pattern` has no match in the copy."""
+        if spec.name in self._lone and (found := next(files_matching(glob.escape(str(spec.root)) + pattern), None)):
+            raise _lacks(spec, [found])
 
     def _check_read(self, spec: PlayerSpec, path: str) -> None:
-        """`path` is a place that the copy lacks, or else an absolute path outside the copy."""
-        if not Path(path).is_absolute():
-            if spec.name in self._lone and isfile(spec.root / path):
-                raise _lacks(spec, [str(spec.root / path)])
-        elif path in self._stamps or spec.name not in self._lone:
+        """`path` lies outside the copy."""
+        if path in self._stamps or spec.name not in self._lone:
             if self._stamps.setdefault(path, _stamp(path)) != _stamp(path) and path not in self._outputs:
                 raise InputError(
                     f"{path} has changed, and {spec.name} reads it there, not in the run's copy. No match was stored "
@@ -100,17 +102,21 @@ class GuardedExecutor(Executor):
                 raise _lacks(spec, sorted(filter(isfile, read)), f"\nFrom the copy, it fails with: {forfeit.detail}")
 
 
-def _with_files_read(task: Task[Any], host: Host) -> tuple[Any, list[tuple[str, str]]]:
-    """A task's answer, and by player the files that have been read on this machine and are in no copy."""
-    answer, config, files_read = task(host), host.config, []
+def _with_files_read(task: Task[Any], host: Host) -> tuple[Any, list[tuple[str, str]], set[tuple[str, str]]]:
+    """A task's answer and, by player, the files read on this machine outside any copy and those missed in its own."""
+    answer, config, files_read, missed = task(host), host.config, [], set()
     for spec in config.players:
-        journal, home = read_journal(config.journal_of(spec)), config.copies.get(spec.name)
-        for path in map(Path, {*journal[Entry.READ], *journal[Entry.DECLARED]} - {*journal[Entry.WRITTEN]}):
-            if home and path.is_relative_to(home):
-                files_read += [] if path.exists() else [(spec.name, str(path.relative_to(home)))]
-            elif not any(_is_the_runs(path, each) for each in config.copies.values()):
-                files_read.append((spec.name, str(path)))
-    return answer, files_read
+        journal = read_journal(config.journal_of(spec))
+        read = {*journal[Entry.READ], *journal[Entry.DECLARED]} - {*journal[Entry.WRITTEN]}
+        for path in read:
+            if not any(_is_the_runs(Path(path), home) for home in config.copies.values()):
+                files_read.append((spec.name, path))
+        if spec.name in config.copies:
+            home = glob.escape(str(config.copies[spec.name]))
+            for pattern in looked_for(journal).union(map(glob.escape, read)):
+                if Path(pattern).is_relative_to(home) and not any(files_matching(pattern)):
+                    missed.add((spec.name, pattern.removeprefix(home)))
+    return answer, files_read, missed
 
 
 def _is_the_runs(path: Path, home: Path) -> bool:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from koikoi.engine.errors import InputError
 from koikoi.engine.text import command_line
-from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.config.declaring import takes, values_of
 from koikoi.tournament.config.describing import extended_run, new_run
 from koikoi.tournament.config.options import (
@@ -83,7 +82,7 @@ class Runner:
             raise InputError("an extension stays in the run's own folder: leave out --out")
         with Store.open(path_of(options.extend), write=True) as store:
             run = extended_run(store.config, options, self._listener.notice, store.withdrawals)
-            review(_staying(store, run), self._listener.notice)
+            review(store, run, self._listener.notice)
             return self.extend(store, with_command(run, store.folder))
 
     def extend(self, store: Store, run: RunConfig) -> Standings:
@@ -114,7 +113,7 @@ class Runner:
     def _resume(self, folder: Folder) -> Standings:
         with closing(self._log), Store.open(path_of(folder), write=True) as store:
             # Even with nothing to play, lest a finished run's results be taken for those of a bot as it now is.
-            review(_staying(store, store.config), self._listener.notice)
+            review(store, store.config, self._listener.notice)
             if store.missing():
                 return self.extend(store, store.config)
             self._session(store)  # it stores a withdrawal that a kill came before
@@ -178,9 +177,3 @@ class Runner:
     def _notify(self, text: str) -> None:
         self._log.write(text, echo=False)
         self._listener.notice(text)
-
-
-def _staying(store: Store, run: RunConfig) -> list[PlayerSpec]:
-    """The stored players that play on in `run`."""
-    gone = run.retired | store.withdrawals.keys()
-    return [spec for player, spec in enumerate(store.config.players) if player not in gone]

@@ -102,6 +102,9 @@ def test_a_file_that_is_read_by_its_absolute_path_stops_the_run_if_it_changes(pl
         ("with contextlib.suppress(OSError): (HERE / 'late.json').read_text()", "late.json"),
         ("open('bots/late.json').close()", "late.json"),
         ("import late", "late.py"),
+        ("with contextlib.suppress(ImportError): import late", "late.py"),
+        ("(HERE / 'late.json').exists()", "late.json"),
+        ("list(HERE.glob('*.json'))", "late.json"),
     ],
 )
 def test_a_file_that_is_wanted_only_later_stops_the_run_until_it_is_declared(late, file):
@@ -116,6 +119,53 @@ def test_a_file_that_is_wanted_only_later_stops_the_run_until_it_is_declared(lat
     assert not any(record.forfeit for record in iter_matches("first"))
     write_bot("bots/bot.py", f"import contextlib\n{TOP}", f"{members}extra_files = [{file!r}]")
     assert len(scores("bots/bot.py", "second")) == 40
+
+
+@pytest.mark.parametrize(
+    ("test", "further"),
+    [
+        ("(HERE / 'a.flag').exists()", {"a.flag"}),
+        ("any(HERE.glob('*.flag'))", {"a.flag"}),
+        ("('a.flag' in os.listdir(HERE))", {"a.flag", "other"}),
+        ("(__import__('ctypes').CDLL(None).open(bytes(HERE / 'a.flag'), 0) > 0)", {"a.flag", "other"}),
+    ],
+)
+def test_a_file_that_python_never_opens_is_copied_too(test, further):
+    write_bot("bots/bot.py", f"{TOP}\nN = -{test}", act="return obs.legal_actions[N]")
+    write("bots/a.flag"), write("bots/other"), write_bot("last/bot.py", act="return obs.legal_actions[-1]")
+    assert scores("bots/bot.py", "run", matches=10) == scores("bot=last", "plain", matches=10)
+    assert kept("run/players/bot") == {"bot.py", *further}
+
+
+def test_a_bot_that_draws_its_weights_as_it_loads_lacks_nothing():
+    act = "return max(obs.legal_actions, key=lambda action: hash((SALT, str(action))))"
+    write_bot("bot.py", "import os\nSALT = os.urandom(8)", act=act), write("other")
+    scores("bot.py", "run", matches=2, months=12)
+    assert kept("run/players/bot") == {"bot.py"}
+
+
+@pytest.mark.parametrize("player", ["bots/bot.py", "bots"])
+def test_a_log_beside_a_bot_is_kept_and_refuses_nothing(player):
+    (
+        write_bot("bots/bot.py", TOP, "def start_match(self, obs): open(HERE / 'log', 'a').write('.')"),
+        write("bots/log", "x"),
+    )
+    scores(f"a={player}", "run", matches=2)
+    before = Path("run/players/a/log").read_text()
+    run_tournament(extend="run", matches=4, workers=1)
+    write("bots/log", "as after koikoi check")
+    run_tournament(extend="run", matches=6, workers=1)
+    assert Path("run/players/a/log").read_text() == f"{before}...."
+
+
+@pytest.mark.parametrize("debug", [False, True])
+def test_a_traceback_leads_to_the_authors_file(debug):
+    write_bot("bot.py", "import aid", act="aid.fail()")
+    write("aid.py", "import sys\ndef fail(): raise ValueError(repr(sys._getframe().f_code.co_filename).upper())")
+    run = run_tournament(["bot.py", "greedy"], out="run", debug=debug, **SMALL | {"matches": 2}).run
+    log = (run / "run.log").read_text()
+    assert all(f'File "{Path(name).resolve()}"' in log for name in ("bot.py", "aid.py"))
+    assert (repr(str(Path("aid.py").resolve())).upper() in log) == debug  # the name that a breakpoint goes by
 
 
 def test_a_file_that_is_missing_from_the_original_too_costs_a_forfeit():
