@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from koikoi.tournament.ratings import Checkpoint
 from koikoi.tournament.reports.formatting import shortened
-from koikoi.tournament.reports.pages.plotting import Series, Ticks, plot, round_step, round_ticks
+from koikoi.tournament.reports.pages.plotting import Mark, Series, Ticks, plot, round_step, round_ticks
 from koikoi.tournament.reports.summary.figures import PairingStanding, PlayerStanding
 from koikoi.tournament.reports.summary.tuning import Tuning
 from koikoi.tournament.tuning import Number
@@ -46,11 +46,11 @@ def ranking_chart(players: Sequence[PlayerStanding], anchor_elo: float = 0) -> M
     labels = [_label(player.name) for _, player in rows]
     for row, (place, player) in enumerate(rows):
         series.append(Series(f"interval {colour_of(place)}", [(player.elo_low, -row), (player.elo_high, -row)]))
-        series.append(Series(f"estimate {colour_of(place)}", [(player.elo, -row)], dots=True))
     return plot(
         "XY",
         series,
         "Each player's Elo with its 95 % interval",
+        marks=[Mark(colour_of(place), (player.elo, -row)) for row, (place, player) in enumerate(rows)],
         x=round_ticks(low, high, (_AXIS_CELLS - max(map(len, labels))) // _TICK_CELLS, signed=not anchor_elo),
         y=[(-row, label) for row, label in enumerate(labels)],
         xrange=(low, high),
@@ -120,16 +120,17 @@ def _histogram(leads: Counter[int], width: int, bars: int) -> Markup:
     # Draws have a narrow bar of their own, so that no bar mixes wins with losses.
     edge, top = width / 4, max(shares.values())
     spans = {bar: (max((bar - 1) * width, edge), bar * width) for bar in range(1, bars + 1)}
-    series = [
-        Series("span", [(0, -bars * width, bars * width)]),  # pygal's histogram takes its range from its bars
-        Series("lost", [(shares[-bar], -end, -start) for bar, (start, end) in spans.items() if shares[-bar]]),
-        Series("drawn", [(shares[0], -edge, edge)]),
-        Series("won", [(shares[bar], start, end) for bar, (start, end) in spans.items() if shares[bar]]),
+    marks = [
+        Mark("span", (0, -bars * width, bars * width)),  # pygal's histogram takes its range from its bars
+        *(Mark("lost", (shares[-bar], -end, -start)) for bar, (start, end) in spans.items() if shares[-bar]),
+        Mark("drawn", (shares[0], -edge, edge)),
+        *(Mark("won", (shares[bar], start, end)) for bar, (start, end) in spans.items() if shares[bar]),
     ]
     return plot(
         "Histogram",
-        series,
+        [],
         "How often a match ended with each lead",
+        marks=marks,
         x=round_ticks(-bars * width, bars * width, 7),
         y=[(share, f"{share}%") for share in range(0, math.floor(top) + 1, round_step(top / 4))],
         range=(0, top),

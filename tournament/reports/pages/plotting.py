@@ -19,13 +19,28 @@ _SURPLUS_DIGITS = re.compile(r"(?<=\.\d)\d+")
 Ticks = Iterable[tuple[float, str]]
 
 
+class Mark(NamedTuple):
+    """A dot or a bar. All of a chart's go in one series, since pygal takes a millisecond for each series."""
+
+    css_class: str
+    value: tuple[float, ...]
+
+
 class Series(NamedTuple):
     css_class: str
     values: Sequence[tuple[float, ...]]
-    dots: bool = False
 
 
-def plot(kind: str, series: Sequence[Series], description: str, *, x: Ticks, y: Ticks, **options: Any) -> Markup:
+def plot(
+    kind: str,
+    series: Sequence[Series],
+    description: str,
+    *,
+    x: Ticks,
+    y: Ticks,
+    marks: Sequence[Mark] = (),
+    **options: Any,
+) -> Markup:
     """An inline chart. `kind` names a class of pygal's, and `options` are its own."""
     chart = getattr(pygal, kind)(
         css=[],
@@ -41,9 +56,11 @@ def plot(kind: str, series: Sequence[Series], description: str, *, x: Ticks, y: 
         y_labels=[{"value": value, "label": label} for value, label in y],
         **{"width": _WIDTH, "show_x_guides": True, **options},
     )
-    for each in series:
-        chart.add("", list(each.values), show_dots=each.dots)
     classes = {f"serie-{index}": each.css_class for index, each in enumerate(series)} | {"x": "x-axis", "y": "y-axis"}
+    for each in series:
+        chart.add("", list(each.values), show_dots=False)
+    chart.add("", [{"value": value, "node": {"class": name}} for name, value in marks], stroke=False)
+    classes |= {name: name for name, _ in marks}
     svg = _bare(chart.render_tree(), classes)
     svg.attrib = {"viewBox": svg.attrib["viewBox"], "class": "plot", "role": "img", "aria-label": description}
     return Markup(tostring(svg, encoding="unicode"))

@@ -104,7 +104,7 @@ def test_the_bars_of_a_lead_plot_share_out_wins_and_losses(report):
     (chart,) = charts.lead_charts(["random"], standings.meetings.values())
     svg = ElementTree.fromstring(chart.svg)
     won, drawn, lost = (
-        sum(float(bar.get("height")) for bar in svg.findall(f".//g[@class='{kind}']//rect"))
+        sum(float(bar.get("height")) for bar in svg.findall(f".//rect[@class='{kind}']"))
         for kind in ("won", "drawn", "lost")
     )
     assert won / (won + drawn + lost) == pytest.approx(standings["random"].wins / 100, abs=0.005)
