@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -89,6 +90,12 @@ def test_values_that_the_bot_refuses_are_neither_played_nor_the_result(where, ca
     assert (standings.complete, standings.tuning.forfeits, standings.forfeits) == (True, 0, ())
     assert standings.config.players[0].text == standings.tuning.player
     assert "are skipped, such as low=10: " in caplog.text
+
+
+def test_a_refusal_of_the_ranges_middles_says_how_to_give_other_untuned_values():
+    Path("picky.py").write_text(re.sub(r"def __init__\(.*", "def __init__(self, low, high, rate=1.0):", PICKY))
+    with pytest.raises(koikoi.InputError, match=r"untuned values, picky\.py:low=5,high=5\. Give others after an @"):
+        koikoi.tune("picky.py", {"low": (0, 10), "high": (0, 10)}, **SMALL)
 
 
 def test_a_parameter_that_does_nothing_gains_nothing():

@@ -14,6 +14,7 @@ import numpy as np
 from koikoi.engine.errors import InputError, check_range
 from koikoi.engine.seeds import derive_key
 from koikoi.strategies.loading.loader import declared_parameters
+from koikoi.strategies.players.parameters import REQUIRED
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.declaring import values_of
@@ -54,8 +55,15 @@ def new_tuning(options: TuneOptions) -> RunConfig:
     return dataclasses.replace(run, pairs=(budget - plan.matches) // run.matches, tuning=plan, shared_random=True)
 
 
-def _plan(spec: PlayerSpec, ranges: Sequence[str], budget: int, has_opponent: bool, _: object) -> TuningPlan:
-    return make_plan(spec, declared_parameters(spec), ranges, budget, has_opponent)
+def _plan(spec: PlayerSpec, ranges: Sequence[str], budget: int, has_opponent: bool, host: Host) -> TuningPlan:
+    plan = make_plan(spec, declared := declared_parameters(spec), ranges, budget, has_opponent)
+    lacks_defaults = any(declared[name].default is REQUIRED for name in plan.starts.keys() & declared.keys())
+    if lacks_defaults and (failure := host.check(plan.apply(plan.starts, spec))) and failure.refused:
+        raise InputError(
+            f"the player refuses the untuned values, {plan.text(plan.starts)}. Give others after an @, as in "
+            f"--param NAME=LOW..HIGH@VALUE: {failure.detail}"
+        )
+    return plan
 
 
 def check_extremes(executor: Executor, plan: TuningPlan, spec: PlayerSpec, notify: Callable[[str], object]) -> None:
