@@ -1,6 +1,5 @@
 """What a bot does with files, and what it declares. Its process appends to `spec.journal`, which outlives a crash."""
 
-import dataclasses
 import glob
 import json
 import os
@@ -20,8 +19,7 @@ from koikoi.engine.machine.cache import cache_root
 from koikoi.engine.package import SOURCE_FOLDERS
 from koikoi.engine.rules import PRESETS, Rules
 from koikoi.engine.rules_file import load_rules
-from koikoi.strategies.loading.copies import files_matching
-from koikoi.strategies.players.files import common_folder, digest_of, files_at, named_path, with_files, within_limits
+from koikoi.strategies.players.files import files_at, named_path, within_limits
 from koikoi.strategies.players.modules import installed_package
 from koikoi.strategies.players.spec import PlayerSpec
 
@@ -131,47 +129,14 @@ def recording(spec: PlayerSpec) -> Iterator[None]:
         _listeners.remove(listener)
 
 
-def as_tried(spec: PlayerSpec, journal: Journal) -> PlayerSpec:
-    """A lone bot with the files that it has used or declared. Those that it only wrote or looked for go unchecked."""
-    declared, read, written = ({*map(Path, journal[each])} for each in (Entry.DECLARED, Entry.READ, Entry.WRITTEN))
-    named = {Path(file.path): file.digest for file in spec.files if isfile(file.path)}
-    written |= {path for path, digest in named.items() if digest_of(path) != digest}  # a command's writing is not seen
-    output = {path for path in written - declared if path.suffix != ".py" and isfile(path)}
-    found = sorted(filter(isfile, (declared | read) - output))
-    sought = _sought_in_vain(journal, {*named, *found, *output})
-    is_relative = any(map(isfile, journal[Entry.RELATIVE]))
-    folders = [spec.root] if spec.files else []
-    folders += [Path(spec.directory)] if is_relative or spec.uses_directory else []
-    if not (files := [*(path for path in named if path not in output), *found, *sought]):
-        return spec
-    root = common_folder([*(file.parent for file in files), *folders])
-    files += sorted(path for path in output if path.is_relative_to(root))
-    further = set(map(str, found))
-    patterns = {each for each in journal[Entry.GLOBBED] + journal[Entry.LISTED] if _matches_only(each, further)}
-    has_data = any(path.suffix != ".py" for path in (*found, *sought))
-    spec = dataclasses.replace(spec, uses_directory=spec.uses_directory or is_relative or has_data)
-    return with_files(dataclasses.replace(spec, patterns=tuple(sorted(patterns))), files, [root], output | {*sought})
-
-
 def looked_for(journal: Journal) -> set[str]:
     """Patterns of the files whose mere existence a bot has asked about, less those that it has written."""
     return {*journal[Entry.GLOBBED], *map(glob.escape, {*journal[Entry.TESTED]} - {*journal[Entry.WRITTEN]})}
 
 
-def _sought_in_vain(journal: Journal, kept: set[Path]) -> list[Path]:
-    """The matches of each pattern that would have none among the `kept` files. Python itself tests for sources."""
-    matches = ({*map(Path, files_matching(pattern))} for pattern in looked_for(journal))
-    return sorted({path for each in matches if kept.isdisjoint(each) for path in each if path.suffix != ".py"})
-
-
 def _pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
     """The absolute glob that `pattern` is from `folder`."""
     return os.path.normpath(Path(glob.escape(os.path.abspath(folder or ".")), pattern))
-
-
-def _matches_only(pattern: str, paths: set[str]) -> bool:
-    found = files_matching(pattern)
-    return next(found, None) in paths and all(path in paths for path in found)
 
 
 @cache

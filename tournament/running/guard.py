@@ -19,8 +19,8 @@ from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import OUT_OF_MEMORY, TIMEOUT
 from koikoi.tournament.hosting.host import Host
 from koikoi.tournament.hosting.matches import MatchRange
-from koikoi.tournament.running.copies import DECLARE, needs_more
 from koikoi.tournament.running.jobs import Job, LoadError, check_loading
+from koikoi.tournament.running.trial import DECLARE, needs_more
 from koikoi.tournament.store import Forfeit
 
 

@@ -24,13 +24,14 @@ from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import Executor, ExecutorConfig
 from koikoi.tournament.reports.standings import Standings
 from koikoi.tournament.running import folders
-from koikoi.tournament.running.copies import copying, is_tried, review
+from koikoi.tournament.running.copies import copying, review
 from koikoi.tournament.running.folders import path_of, with_command
 from koikoi.tournament.running.guard import GuardedExecutor
 from koikoi.tournament.running.jobs import build_environments, host_config
 from koikoi.tournament.running.logs import LOG_FILE, Printed, RunLog
 from koikoi.tournament.running.progress import ProgressListener
 from koikoi.tournament.running.session import RunSession
+from koikoi.tournament.running.trial import is_tried
 from koikoi.tournament.running.tuning import Trials, check_extremes, new_tuning
 from koikoi.tournament.store import Store
 
