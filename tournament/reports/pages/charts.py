@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 from rich.cells import cell_len
@@ -175,8 +175,8 @@ def path_charts(tuning: Tuning) -> list[Markup]:
             for index, line in enumerate(lines)
         ]
         x = [(count, _count_label(count)) for count in range(0, plan.matches + 1, round_step(plan.matches / 5))]
-        options = {"xrange": (0, plan.matches), "range": (0, 1), "width": 340, "height": 160, "x_title": "matches"}
-        charts.append(plot("XY", series, f"The path of {parameter.name}", x=x, y=ticks, **options))
+        options: dict[str, Any] = {"xrange": (0, plan.matches), "range": (0, 1), "width": 340, "height": 160}
+        charts.append(plot("XY", series, f"The path of {parameter.name}", x=x, y=ticks, x_title="matches", **options))
     return charts
 
 
