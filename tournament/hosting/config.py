@@ -54,7 +54,9 @@ class HostConfig(Limits):
 
     def sources_of(self, spec: PlayerSpec) -> dict[str, str]:
         """The files that a player's author edits, by the paths that its code has in the copy."""
-        return unedited_sources(spec, self.copies[spec.name]) if spec.name in self.copies else {}
+        home = self.copies.get(spec.name)
+        # A season's entry is unpacked inside the run's folder, and is there only for a while.
+        return unedited_sources(spec, home) if home and home.parent.parent not in Path(spec.directory).parents else {}
 
     def journal_of(self, spec: PlayerSpec) -> str:
         if not self.journals or spec.form == Form.BUILTIN:

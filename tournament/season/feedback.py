@@ -61,7 +61,5 @@ def _forfeits(store: Store, public: PublicStore, player: int) -> str:
     parts = [f"Withdrawn: {withdrawal.reason}. A new version will play again."] if withdrawal else []
     for reason, told in kinds.items():
         parts += [f"--- {reason}: {len(told):,} in all ---", *told[:_FORFEITS_OF_A_KIND]]
-    text = "".join(f"{printable_lines(part)}\n\n" for part in parts)
-    for folder in (homes_in(store.folder, config)[player], config.players[player].directory):
-        text = text.replace(f"{folder}{os.sep}", "")
-    return text
+    home = homes_in(store.folder, config)[player]
+    return "".join(f"{printable_lines(part)}\n\n" for part in parts).replace(f"{home}{os.sep}", "")
