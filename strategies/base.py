@@ -75,10 +75,9 @@ class CompiledStrategy(Strategy):
     version = 1
     """Raised whenever a built-in would play a seeded match differently; stored runs record it."""
 
-    @classmethod
-    def plays_as(cls, version: str, rules: Rules) -> bool:
+    def plays_as(self, version: str, rules: Rules) -> bool:
         """Whether a run that recorded `version` can go on with this one."""
-        return version == str(cls.version)
+        return version == str(self.version)
 
     @abstractmethod
     def policy(self, rules: Rules) -> Policy:

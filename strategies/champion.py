@@ -15,6 +15,7 @@ from koikoi.engine.policy import Policy
 from koikoi.engine.rules import Rules
 from koikoi.strategies.base import CompiledStrategy, stream_from
 from koikoi.strategies.lookahead.search import Lookahead, look_ahead
+from koikoi.strategies.network.archive import read_archive
 from koikoi.strategies.network.model import Model, for_points, load_model
 from koikoi.strategies.notes import give_note
 
@@ -24,13 +25,16 @@ _MOST_SIMS = 10_000_000
 class Champion(CompiledStrategy):
     """Looks ahead with the network in the opponent's likely hands, and plays to win the match."""
 
-    version = 2
-
     def __init__(
         self, sims: int = 1000, weights: Path | None = None, infer: bool = True, exact: bool = True, equity: bool = True
     ) -> None:
         self._sims, self._weights = check_range("sims", sims, 0, _MOST_SIMS), None if weights is None else Path(weights)
         self._infer, self._exact, self._equity = infer, exact, equity
+
+    @property
+    def version(self) -> int:  # type: ignore[override]
+        """Version 3 differs from 2 only in how it searches with weights of version 1."""
+        return 3 if self._weights and read_archive(self._weights, "koikoi weights")[0]["version"] == 1 else 2
 
     def policy(self, rules: Rules) -> Policy:
         settings, model = self._settings(rules)

@@ -211,8 +211,7 @@ class Heuristic(CompiledStrategy):
 
     version = 2
 
-    @classmethod
-    def plays_as(cls, version: str, rules: Rules) -> bool:
+    def plays_as(self, version: str, rules: Rules) -> bool:
         return super().plays_as(version, rules) or (version == "1" and plain_options(rules).standard_yaku)
 
     def __init__(

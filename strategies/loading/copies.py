@@ -13,10 +13,13 @@ from koikoi.engine.files import replacing
 from koikoi.engine.rules import Rules
 from koikoi.strategies.builtin import builtin_class
 from koikoi.strategies.players.files import ELSEWHERE, digest_of, entries_under, named_path
+from koikoi.strategies.players.parameters import convert_parameters
 from koikoi.strategies.players.spec import Form, PlayerFile, PlayerSpec
 
 Bundle = Mapping[str, tuple[bytes, int]]
 """The content and the mode of each of a player's files, by its place."""
+
+_GO_ON = "Enter today's with --replace, use the koikoi that began the run, or start a new run"
 
 
 def make_copy(spec: PlayerSpec, home: Path) -> None:
@@ -113,10 +116,17 @@ def moved_to(spec: PlayerSpec, home: Path) -> PlayerSpec:
 
 def check_version(spec: PlayerSpec, rules: Rules) -> None:
     """Raise an `InputError` for a built-in that this release plays otherwise."""
-    if spec.form == Form.BUILTIN and not (builtin := builtin_class(spec.target)).plays_as(spec.version, rules):
+    if spec.form != Form.BUILTIN:
+        return
+    kind = builtin_class(spec.target)
+    try:
+        builtin = kind(**convert_parameters(kind, spec.parameters, Path(spec.directory)))
+    except InputError as error:  # a parameter is gone, or has another range
+        raise InputError(f"{spec.name} has changed: {error}. {_GO_ON}") from None
+    if not builtin.plays_as(spec.version, rules):
         raise InputError(
             f"{spec.name} has changed: the run has version {spec.version} of the built-in, and this koikoi has "
-            f"{builtin.version}. Enter this one with --replace, use the koikoi that began the run, or start a new run"
+            f"{builtin.version}. {_GO_ON}"
         )
 
 

@@ -11,6 +11,7 @@ from koikoi.strategies.loading.copies import check_version
 from koikoi.strategies.notes import listening
 from koikoi.strategies.players.parsing import parse_players
 from koikoi.tournament.training.curve import rate_policies
+from tests.conftest import ROOT
 from tests.strategies.positions import RULE_SETS, positions
 
 LIGHT = {"heuristic": {}, "learned": {}} | {name: {"sims": 200} for name in ("montecarlo", "ismcts", "champion")}
@@ -74,6 +75,21 @@ def test_a_run_with_the_older_heuristic_goes_on_only_where_it_plays_the_same():
         check_version(older, rules)
     with pytest.raises(InputError, match="--replace"):
         check_version(older, Rules(yaku={"kasu": {"needs": 2}}))
+
+
+def test_a_run_whose_champion_had_weights_of_version_1_must_replace_it(monkeypatch):
+    monkeypatch.chdir(ROOT / "tests" / "released")
+    older, newer, learned = parse_players(
+        ["champion:weights=94dc598/weights.npz", "champion:weights=66836b6/weights.npz", "learned"]
+    )
+    check_version(older, Rules())
+    check_version(dataclasses.replace(newer, version="2"), Rules())
+    for stored in (
+        dataclasses.replace(older, version="2"),
+        dataclasses.replace(learned, parameters=[("version", "2")]),
+    ):
+        with pytest.raises(InputError, match="--replace"):
+            check_version(stored, Rules())
 
 
 @pytest.mark.parametrize("name", ["learned", "montecarlo", "ismcts", "champion"])

@@ -46,11 +46,12 @@ class HostConfig(Limits):
 
     def locate(self, spec: PlayerSpec) -> PlayerSpec:
         """What to load for a player."""
-        check_version(spec, self.rules)
         # A job's players come from the store, which keeps no handle.
         handle = next((each.handle for each in self.players if each.name == spec.name), "")
         spec = dataclasses.replace(spec, handle=spec.handle or handle, journal=self.journal_of(spec))
-        return moved_to(spec, self.copies[spec.name]) if spec.name in self.copies else spec
+        spec = moved_to(spec, self.copies[spec.name]) if spec.name in self.copies else spec
+        check_version(spec, self.rules)
+        return spec
 
     def sources_of(self, spec: PlayerSpec) -> dict[str, str]:
         """The files that a player's author edits, by the paths that its code has in the copy."""
