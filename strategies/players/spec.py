@@ -101,6 +101,7 @@ class PlayerSpec:
     def from_dict(stored: Mapping[str, Any]) -> "PlayerSpec":
         """A stored run may be a stranger's, so it names no journal to write to, and no place outside a copy."""
         files, parameters = [PlayerFile(**file) for file in stored["files"]], [*stored["parameters"].items()]
+        files = [file._replace(path=os.path.normpath(file.path)) for file in files]  # 0.1.0 stored `..` as typed
         if outside := [file.place for file in files if Path(file.place).anchor or ".." in Path(file.place).parts]:
             raise InputError(f"a player's file lies outside its copy: {quoted(outside[0])}")
         fields = {**stored, "files": files, "parameters": parameters, "handle": "", "journal": "", "sources": {}}

@@ -250,6 +250,15 @@ def test_the_same_source_beside_another_helper_is_another_version():
     assert len(run_tournament(extend="run", replace={"bot": "v2/bot.py"}, workers=1).players) == 3
 
 
+def test_a_file_that_a_release_stored_by_way_of_a_parent_folder_is_found_in_the_copy(monkeypatch):
+    write("data/w.json"), write_bot("bots/bot.py")
+    monkeypatch.chdir("bots")
+    stored = (spec := spec_of("bot.py:w=../data/w.json")).to_dict()
+    stored["files"][1]["path"] = str(Path.cwd() / "../data/w.json")
+    home = Path("copy").absolute()
+    assert moved_to(spec.from_dict(stored), home) == moved_to(spec, home)
+
+
 def test_a_builtins_version_counts():
     check_version(spec_of("greedy"), Rules())
     with pytest.raises(InputError, match="version 0 of the built-in"):
