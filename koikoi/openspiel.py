@@ -74,6 +74,10 @@ class KoiKoiGame(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(_TYPE, info, given)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own pickle would leave out the attributes."""
+        return KoiKoiGame, (self.get_parameters(), self.rules)
+
     def new_initial_state(self) -> "KoiKoiState":
         return KoiKoiState(self)
 
@@ -98,6 +102,10 @@ class KoiKoiState(pyspiel.State):  # type: ignore[misc]
         self._dealt = b""  # the cards of a deal that is under way
         self._player, self._legal = CHANCE, 0b11
         self._has_history = True  # whether `history()` leads here from the initial state
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own pickle would name the game by its parameters, which need not say what its rules are."""
+        return _restored, (self.get_game(), self.history() if self._has_history else [], vars(self))
 
     def current_player(self) -> int:
         return self._player
@@ -229,6 +237,11 @@ def _replayed(game: KoiKoiGame, history: list[int]) -> KoiKoiState:
     state = KoiKoiState(game)
     for action in history:
         state.apply_action(action)
+    return state
+
+
+def _restored(game: KoiKoiGame, history: list[int], attributes: Mapping[str, Any]) -> KoiKoiState:
+    vars(state := _replayed(game, history)).update(attributes)
     return state
 
 

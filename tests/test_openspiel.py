@@ -1,10 +1,11 @@
+import pickle
 import random
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from koikoi import IllegalActionError, InputError, Match, Round, encode, load_strategy, run_tournament
+from koikoi import IllegalActionError, InputError, Match, Round, Rules, encode, load_strategy, run_tournament
 from koikoi.engine.rules import PRESETS
 from tests.conftest import ROOT
 
@@ -138,3 +139,12 @@ def test_bad_input_is_refused_and_changes_nothing():
         game_of("clasic")
     with pytest.raises(InputError, match="months must be"):
         game_of(months=13)
+
+
+def test_a_game_and_its_states_pickle_with_their_rules():
+    game = pickle.loads(pickle.dumps(game_of("nintendo")))
+    obs = Round.deal(Rules(yaku={"kasu": {"needs": 2}}), seed=1).observe()
+    assert first_decision(game).observe() == first_decision(game_of("nintendo")).observe()
+    for state in (first_decision(game), sample_state(obs, np.random.default_rng(1))):
+        copy = pickle.loads(pickle.dumps(state))
+        assert (copy.observe(), copy.history(), str(copy)) == (state.observe(), state.history(), str(state))
