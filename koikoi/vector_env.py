@@ -46,7 +46,8 @@ class VectorEnv:
     """`num_envs` games, each a succession of matches. Game `i` has the deals of pairs `i`, `i + num_envs`, and so on.
 
     The caller moves for both seats. With an `opponent`, any player or `Strategy`, it has seat 0 alone. A list gives
-    each match one of them at random.
+    each match one of them at random. The instances of a `Strategy` take turns in this process, so it must keep what it
+    knows of a match on `self`.
     """
 
     def __init__(

@@ -1,6 +1,8 @@
 import itertools
 import pickle
+import shlex
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -136,6 +138,23 @@ def test_a_program_repeats_its_games_for_a_seed():
     first = steps_of(env, 20)
     assert all(map(alike, first, steps_of(env, 20, seed=1)))
     env.close()
+
+
+def test_a_served_opponent_has_its_globals_to_itself_in_each_game(tmp_path):
+    source = """
+import koikoi
+class Bot(koikoi.Strategy):
+    def start_match(self, obs):
+        {0}.moves = 0
+    def act(self, obs):
+        {0}.moves += 1
+        return obs.legal_actions[{0}.moves % len(obs.legal_actions)]
+"""
+    (shared := tmp_path / "shared.py").write_text(source.format("Bot"))
+    (own := tmp_path / "own.py").write_text(source.format("self"))
+    served = "cmd:" + shlex.join([sys.executable, "-m", "koikoi", "serve", str(shared)])
+    ours, theirs = (steps_of(VectorEnv(2, months=1, opponent=each, seed=1), 20) for each in (served, own))
+    assert all(map(alike, ours, theirs))
 
 
 def test_a_league_gives_each_match_the_opponent_that_it_names():
