@@ -10,14 +10,12 @@ from itertools import chain
 from os.path import isfile
 from pathlib import Path
 
-from koikoi.engine.actions import Action
 from koikoi.engine.errors import InputError
-from koikoi.engine.observation import Observation
 from koikoi.engine.seeds import derive_key
-from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.copies import files_matching, make_copy, with_output_as_it_is
 from koikoi.strategies.loading.journal import Entry, Journal, looked_for, read_journal
 from koikoi.strategies.players.files import common_folder, digest_of, files_at, with_files, within_limits
+from koikoi.strategies.players.parsing import parse_players
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.executors import ExecutorConfig
@@ -39,13 +37,6 @@ Moves = bytes | None
 """Those of some matches, unless there was a forfeit."""
 
 
-class RandomOpponent(Strategy):
-    """A trial's, since chance leads to the most kinds of position. The built-in would have to be compiled."""
-
-    def act(self, obs: Observation) -> Action:
-        return obs.legal_actions[self.rng.integers(len(obs.legal_actions))]
-
-
 def is_tried(run: RunConfig, spec: PlayerSpec, executors: ExecutorConfig) -> bool:
     """Whether it is a lone bot. A stranger gets only what was typed. A class that is debugged may not pickle."""
     return not (run.isolate or spec.is_folder or spec.form == Form.BUILTIN or (spec.handle and executors.debug))
@@ -58,7 +49,8 @@ def tried(
     trials = [[_trial(run, spec) for spec in _variants(run, player)] for player in lone]
     hosting = host_config(run, None, lone if executors.scheduler is not None else active)
     with tempfile.TemporaryDirectory(prefix="koikoi-") as journals:
-        hosting = dataclasses.replace(hosting, journals=Path(journals))
+        players = *hosting.players, trials[0][0].players[1]
+        hosting = dataclasses.replace(hosting, players=players, journals=Path(journals))
         preload(hosting, executors.workers or cpu_count())  # for the run too, and on all its cores
         with ExecutorConfig(workers=executors.workers).open(hosting, len(trials)) as executor:
             outcomes = list(executor.map(partial(_try, each) for each in trials))
@@ -88,10 +80,10 @@ def _try(trials: Sequence[MatchRange], host: Host) -> Failure | Moves:
 
 
 def _trial(run: RunConfig, spec: PlayerSpec) -> MatchRange:
-    """A few matches, on deals that no run has."""
-    name, pairs = f"{spec.name}'s opponent", min(run.pairs, math.ceil(_TRIAL_ROUNDS / 2 / run.rules.months))
-    opponent = PlayerSpec(name=name, text=name, form=Form.MODULE, target=__name__, class_name=RandomOpponent.__name__)
-    return MatchRange((spec, opponent), (1, 2), derive_key(0, "trial"), 0, pairs)
+    """A few matches against `random`, which leads to the most kinds of position, on deals that no run has."""
+    pairs, (opponent,) = min(run.pairs, math.ceil(_TRIAL_ROUNDS / 2 / run.rules.months)), parse_players(["random"])
+    players = spec, dataclasses.replace(opponent, name=f"{spec.name}'s opponent")
+    return MatchRange(players, (1, 2), derive_key(0, "trial"), 0, pairs)
 
 
 def _with_files_used(spec: PlayerSpec, journal: Journal) -> PlayerSpec:
