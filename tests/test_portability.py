@@ -14,7 +14,7 @@ from tests.interactive.serving import Served
 from tests.tournament.running.support import are_gone, wait_for
 
 BOT = """
-import faulthandler, os, time
+import ctypes, os, time
 import koikoi
 
 class Bot(koikoi.Strategy):
@@ -29,7 +29,7 @@ class Bot(koikoi.Strategy):
         if self.is_due and self.deed == "hang":
             time.sleep(1000)
         if self.is_due and self.deed == "crash":
-            faulthandler._sigsegv()
+            ctypes.c_int.from_address(8).value
         if self.deed == "hold" and self.rng.random() < 0.01 and os.path.exists(os.environ["HOLD_FILE"]):
             os.mkdir(os.environ["HOLD_FILE"] + "ing")
             time.sleep(1000)
