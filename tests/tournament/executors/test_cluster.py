@@ -70,6 +70,12 @@ def test_results_equal_the_local_ones_when_bots_hang_and_crash(address):
     wait_for(lambda: started and not any(map(psutil.pid_exists, started)), 3)
 
 
+def test_a_batched_bot_plays_there_as_it_does_here(address):
+    players, options = [f"{HERE / 'batched_bots.py'}:Dice", "greedy"], OPTIONS | {"matches": 40}
+    remote = run_tournament(players, **options, scheduler=address)
+    assert (contents(remote.run), remote.forfeits) == (contents(run_tournament(players, **options).run), ())
+
+
 def test_a_bots_data_is_shipped_and_a_file_that_it_lacks_stops_the_run(address):
     members = """
         def start_match(self, obs):
