@@ -241,7 +241,8 @@ def _replayed(game: KoiKoiGame, history: list[int]) -> KoiKoiState:
 
 
 def _restored(game: KoiKoiGame, history: list[int], attributes: Mapping[str, Any]) -> KoiKoiState:
-    vars(state := _replayed(game, history)).update(attributes)
+    state = _replayed(game, history)
+    state.__dict__.update(attributes)
     return state
 
 
