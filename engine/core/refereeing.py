@@ -211,8 +211,8 @@ def _advance(setup: Setup, game: Game, action: int, nanoseconds: int) -> int:
             if setup.pauses:
                 return ROUND_START
         while state.phase != OVER:
-            seat, legal = state.player & 1, legal_actions(state, rules)
-            index = seat ^ game.side & 1
+            legal = legal_actions(state, rules) if action == NO_ACTION else game.signal >> LEGAL_SHIFT
+            seat, index = state.player & 1, (state.player ^ game.side) & 1
             asked = index << PLAYER_SHIFT | seat << SEAT_SHIFT | state.phase << PHASE_SHIFT | legal << LEGAL_SHIFT
             if action == NO_ACTION:
                 if not setup.players[index].policy:
