@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -44,13 +45,14 @@ class _Message(msgspec.Struct):
 
 
 _decode = msgspec.json.Decoder(_Message).decode
+_clock = lru_cache(maxsize=1)(Clock)
 
 
 def _line(answer: dict[str, Any]) -> bytes:
-    return json.dumps(answer).encode() + b"\n"
+    return json.dumps(answer, default=str).encode() + b"\n"
 
 
-_ACTION_LINES = {str(action): _line({"action": str(action)}) for action in ACTIONS}  # quicker than writing them
+_ACTION_LINES = {id(action): _line({"action": action}) for action in ACTIONS}  # quicker than writing them
 
 
 def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -68,7 +70,7 @@ def answers(player: LoadedPlayer, lines: Iterable[bytes]) -> Iterator[bytes]:
                 raise
             kind, trace = report_of(error)
             answer = {"exception": kind, "traceback": clipped(trace, _MAX_TRACEBACK)}
-        yield _ACTION_LINES[answer["action"]] if answer.keys() == {"action"} else _line(answer)
+        yield _ACTION_LINES[id(answer["action"])] if "action" in answer and not message.notes else _line(answer)
 
 
 class _Server:
@@ -81,7 +83,7 @@ class _Server:
     def read(self, message: _Message) -> Observation | Batch | None:
         if message.rules is not None and message.rules != self._rules_as_sent:
             self._rules, self._rules_as_sent = Rules.from_dict(message.rules), message.rules
-        clock = Clock(message.time_limit, message.time_bank)
+        clock = _clock(message.time_limit, message.time_bank)
         if message.type == "act" and message.view:
             return decision_at(message.view, self._rules, clock)
         if message.type == "act_many":
@@ -100,7 +102,7 @@ class _Server:
         if message.type == "act":
             if type(action := self._strategy.act(question)) is not Action:
                 raise IllegalActionError(f"act returned {quoted(action)}, and must return one of obs.legal_actions")
-            return {"action": str(action)}
+            return {"action": action}
         if message.type == "start_match":
             entropy = [*map(int, message.entropy)] or [message.seed]
             self._strategy = strategy_for_match(self._player, self._rules, entropy)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from koikoi.engine.actions import Action
+from koikoi.engine.actions import ACTIONS, Action
 from koikoi.engine.decisions import Batch
 from koikoi.engine.errors import IllegalActionError, InputError
 from koikoi.engine.observation import Observation, require_legal
@@ -32,6 +32,7 @@ MAX_LINE_BYTES = 65_536
 _SEEDS = 2**31  # fits the integers of any language
 _SECONDS_TO_EXIT = 0.5
 _QUOTED_LENGTH = 80
+_ACTIONS: dict[str, Any] = {str(action): action for action in ACTIONS}
 
 
 class ProtocolError(InputError):
@@ -156,6 +157,8 @@ class CommandBot(Strategy):
         if not self._has_started:
             self.start_match(obs)
         reply = self._ask("act", obs)
+        if type(text := reply.get("action")) is str and (action := _ACTIONS.get(text)) in obs.legal_actions:
+            return action
         try:
             return require_legal(reply.get("action", ""), obs.legal_actions)
         except IllegalActionError as error:

@@ -1,6 +1,7 @@
 """What the messages of the bot protocol hold. docs/protocol.md lists the keys."""
 
 import json
+import threading
 from binascii import b2a_base64
 from functools import lru_cache
 
@@ -9,17 +10,29 @@ import numpy as np
 from koikoi.engine.cards import CARDS
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.decisions import Batch, packed_views
-from koikoi.engine.machine.records import Array
+from koikoi.engine.machine.calls import location
+from koikoi.engine.machine.records import Array, new
 from koikoi.engine.observation import Clock, Observation, clock_of, packed_view
 from koikoi.engine.rules import Rules
 from koikoi.engine.version import VERSION
 from koikoi.engine.yaku import goals_of
-from koikoi.strategies.protocol.observation_writer import table_of, write_observation
+from koikoi.strategies.protocol.observation_writer import Writer, table_of, write_observation
 
 PACKING = f"koikoi {VERSION}"
 """Names the layout of packed views, which any release may change."""
 
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class _Buffer(threading.local):
+    """Where each thread's observations are written. To hand a new array to Python takes as long as to fill it."""
+
+    def __init__(self) -> None:
+        writer = new(Writer)
+        self.address, self.memory = location(writer), writer.text.data
+
+
+_buffer = _Buffer()
 
 
 def members(**values: object) -> bytes:
@@ -40,8 +53,9 @@ def deck() -> dict[str, dict[str, object]]:
 def observation_json(obs: Observation, brief: bool = False) -> bytes:
     """Everything but the rules, which are sent once for each match. A `brief` one has no progress or history."""
     options, names, goals = _tables(obs.month, obs.rules)
-    text = write_observation(packed_view(obs), obs.seat, bool(obs.legal_actions), options, names, goals, brief)
-    outcome = b"null" if obs.legal_actions or not (ended := obs.outcome) else b"{%b}" % members(**vars(ended))
+    is_to_move, address, memory = bool(obs.legal_actions), _buffer.address, _buffer.memory
+    text = memory[: write_observation(address, packed_view(obs), obs.seat, is_to_move, options, names, goals, brief)]
+    outcome = b"null" if is_to_move or not (ended := obs.outcome) else b"{%b}" % members(**vars(ended))
     return b'%b,%b,"outcome":%b}' % (text, _clock_json(clock_of(obs)), outcome)
 
 

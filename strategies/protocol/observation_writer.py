@@ -34,19 +34,20 @@ from koikoi.engine.core.state import (
 from koikoi.engine.core.turn import lay, matches_of
 from koikoi.engine.core.views import hidden_count
 from koikoi.engine.machine.bits import count, first_index
+from koikoi.engine.machine.calls import record_at
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, scratch
+from koikoi.engine.machine.records import Array, Record
 
 _CAPACITY = 1 << 17  # above the longest observation, which has the most yaku, all with the longest names
 _COMMA, _COLON, _QUOTE, _MINUS, _ZERO, _LIST, _OBJECT = b',:"-0[{'
 
 
-class _Writer(Record):
+class Writer(Record):
     length: int
     text: Annotated[Array, "u1", _CAPACITY]
 
 
-_scratch_writer = scratch(_Writer)
+_writer_at = record_at(Writer)
 
 
 def table_of(values: Iterable[object]) -> Array:
@@ -56,20 +57,20 @@ def table_of(values: Iterable[object]) -> Array:
 
 
 @kernel
-def _put_byte(out: _Writer, byte: int) -> None:
+def _put_byte(out: Writer, byte: int) -> None:
     out.text[out.length & _CAPACITY - 1] = byte
     out.length += 1
 
 
 @kernel
-def _separate(out: _Writer) -> None:
+def _separate(out: Writer) -> None:
     last = out.text[out.length - 1]
     if last != _LIST and last != _OBJECT and last != _COLON:
         _put_byte(out, _COMMA)
 
 
 @routine
-def _put(out: _Writer, text: bytes) -> None:
+def _put(out: Writer, text: bytes) -> None:
     end = out.length  # kept in a register, which a field that the bytes might overwrite cannot be
     for index in range(len(text)):
         out.text[end & _CAPACITY - 1] = text[index]
@@ -78,13 +79,13 @@ def _put(out: _Writer, text: bytes) -> None:
 
 
 @routine
-def _put_value(out: _Writer, text: bytes) -> None:
+def _put_value(out: Writer, text: bytes) -> None:
     _separate(out)
     _put(out, text)
 
 
 @routine
-def _put_key(out: _Writer, name: bytes) -> None:
+def _put_key(out: Writer, name: bytes) -> None:
     _separate(out)
     _put_byte(out, _QUOTE)
     _put(out, name)
@@ -92,7 +93,7 @@ def _put_key(out: _Writer, name: bytes) -> None:
 
 
 @routine
-def _put_number(out: _Writer, number: int) -> None:
+def _put_number(out: Writer, number: int) -> None:
     _separate(out)
     if number < 0:
         _put_byte(out, _MINUS)
@@ -105,12 +106,12 @@ def _put_number(out: _Writer, number: int) -> None:
 
 
 @routine
-def _put_truth(out: _Writer, truth: bool) -> None:
+def _put_truth(out: Writer, truth: bool) -> None:
     _put_value(out, b"true" if truth else b"false")
 
 
 @routine
-def _put_number_at(out: _Writer, key: bytes, number: int) -> None:
+def _put_number_at(out: Writer, key: bytes, number: int) -> None:
     _put_key(out, key)
     _put_number(out, number)
 
@@ -121,7 +122,7 @@ _PHASES = table_of(PHASES.get(phase) for phase in range(OVER + 1))
 
 
 @routine
-def _cards(out: _Writer, cards: int) -> None:
+def _cards(out: Writer, cards: int) -> None:
     _put_value(out, b"[")
     while cards:
         _put_value(out, _CARDS[first_index(cards)])
@@ -130,19 +131,19 @@ def _cards(out: _Writer, cards: int) -> None:
 
 
 @routine
-def _cards_at(out: _Writer, key: bytes, cards: int) -> None:
+def _cards_at(out: Writer, key: bytes, cards: int) -> None:
     _put_key(out, key)
     _cards(out, cards)
 
 
 @kernel
-def _action(out: _Writer, phase: int, code: int) -> None:
+def _action(out: Writer, phase: int, code: int) -> None:
     is_pick = phase == PICK_FOR_PLAYED or phase == PICK_FOR_DRAWN
     _put_value(out, _ACTIONS[code + ACTION_COUNT * is_pick])
 
 
 @routine
-def _choices(out: _Writer, view: State, legal: int) -> None:
+def _choices(out: Writer, view: State, legal: int) -> None:
     _put(out, b'"legal_actions":[')
     for code in range(ACTION_COUNT):
         if legal >> code & 1:
@@ -158,7 +159,7 @@ def _choices(out: _Writer, view: State, legal: int) -> None:
 
 
 @routine
-def _yaku(out: _Writer, key: bytes, view: State, seat: int, rules: Options, names: Array) -> None:
+def _yaku(out: Writer, key: bytes, view: State, seat: int, rules: Options, names: Array) -> None:
     pile, month, calls = view.pile[seat], month_cards(view.month), view.calls[seat]
     chosen, _, denied = scoring_yaku(pile, month + (pile & 0), calls + (pile & 0), rules)
     _put_key(out, key)
@@ -172,7 +173,7 @@ def _yaku(out: _Writer, key: bytes, view: State, seat: int, rules: Options, name
 
 
 @routine
-def _progress(out: _Writer, key: bytes, view: State, seat: int, names: Array, goals: Array) -> None:
+def _progress(out: Writer, key: bytes, view: State, seat: int, names: Array, goals: Array) -> None:
     _put_key(out, key)
     _put(out, b"{")
     for row in range(len(goals)):
@@ -191,7 +192,7 @@ def _progress(out: _Writer, key: bytes, view: State, seat: int, names: Array, go
 
 
 @routine
-def _history(out: _Writer, view: State) -> None:
+def _history(out: Writer, view: State) -> None:
     _put_value(out, b'"history":[')
     for index in range(view.log_length):
         step = view.log[index] & 0xFFFF
@@ -211,7 +212,7 @@ def _history(out: _Writer, view: State) -> None:
 
 
 @routine
-def _card(out: _Writer, card: int) -> None:
+def _card(out: Writer, card: int) -> None:
     if card:
         _put(out, _CARDS[first_index(card)])
     else:
@@ -220,10 +221,10 @@ def _card(out: _Writer, card: int) -> None:
 
 @entry
 def write_observation(
-    packed: bytes, seat: int, is_to_move: bool, options: bytes, names: Array, goals: Array, brief: bool
-) -> Array:
-    """The observation's text, but for its clock and its `outcome`."""
-    out, view, rules, other = _scratch_writer(), state_in(packed), options_in(options), 1 - seat
+    writer: int, packed: bytes, seat: int, is_to_move: bool, options: bytes, names: Array, goals: Array, brief: bool
+) -> int:
+    """Fill the `Writer` at that address with the observation, but for its clock and `outcome`. Returns the length."""
+    out, view, rules, other = _writer_at(writer), state_in(packed), options_in(options), 1 - seat
     out.length = 0
     _put(out, b"{")
     _choices(out, view, legal_actions(view, rules) if is_to_move else 0)
@@ -257,4 +258,4 @@ def write_observation(
         _progress(out, b"progress", view, seat, names, goals)
         _progress(out, b"opponent_progress", view, other, names, goals)
         _history(out, view)
-    return out.text[: out.length].copy()
+    return out.length

@@ -71,14 +71,16 @@ def redirect(writer: Pipe) -> None:
 class OutputLog:
     """Logs one player's output in one worker, across the restarts of its process."""
 
-    def __init__(self, name: str, *, one_match: bool = False) -> None:
+    def __init__(self, name: str, *, one_match: bool = False, is_muted: bool = False) -> None:
+        self._is_muted, self.has_output = is_muted, False
         self.name, self._limit = name, MAX_PRINTED_IN_A_REMATCH if one_match else MAX_PRINTED_BYTES
         self._room = self._limit
         self._unfinished, self._tail = b"", b""
 
     def write(self, data: bytes) -> None:
         self._tail = (self._tail + data[-_LAST_WORDS:])[-_LAST_WORDS:]
-        if self._room < 0:
+        self.has_output |= bool(data)
+        if self._room < 0 or self._is_muted:
             return
         lines, _, self._unfinished = (self._unfinished + data[: self._room]).rpartition(b"\n")
         self._log(lines)

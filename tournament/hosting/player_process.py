@@ -21,6 +21,7 @@ from koikoi.tournament.hosting.referee import Referee
 from koikoi.tournament.hosting.remote_seat import Channel, RemoteSeat, serve
 from koikoi.tournament.hosting.resources import Meter
 from koikoi.tournament.hosting.shared_results import SharedResults
+from koikoi.tournament.hosting.sharing import Footprint
 
 _SECONDS_TO_DUMP = 0.2
 
@@ -34,14 +35,18 @@ class Play(NamedTuple):
     serves: bool = False
 
 
+class Inspect:
+    """Asks whether the process's bots have kept to themselves so far."""
+
+
 class Bug(NamedTuple):
     """The answer when koikoi itself failed."""
 
     trace: str
 
 
-Request = PlayerSpec | Play
-Answer = Traits | Failure | Bug | None
+Request = PlayerSpec | Play | Inspect
+Answer = Traits | Failure | Bug | bool | None
 
 
 class Common(NamedTuple):
@@ -102,9 +107,10 @@ def _main(pipe: Pipe, common: Common, printed: Pipe, stacks: Pipe, has_bots: boo
     referee, pid = Referee(common.config, common.shared, contained=True), os.getpid()
     try:
         compile_referee(common.config.rules, stepping=has_bots)
+        footprint = Footprint()
         pipe.send(None)
         while request := pipe.recv():
-            answer = _answer(request, referee, common)
+            answer = _answer(request, referee, common, footprint)
             if os.getpid() != pid:
                 processes.exit_stray_fork()
             pipe.send(answer)
@@ -126,10 +132,13 @@ def _dump_stacks_to(descriptor: int) -> None:
         faulthandler.register(signal.SIGUSR2, descriptor, all_threads=False, chain=True)
 
 
-def _answer(request: Request, referee: Referee, common: Common) -> Answer:
+def _answer(request: Request, referee: Referee, common: Common, footprint: Footprint) -> Answer:
     _, shared, requests, replies = common
     if isinstance(request, PlayerSpec):
         return referee.load(request)
+    if isinstance(request, Inspect):
+        sys.stdout.flush()
+        return footprint.is_unchanged()
     attempt, traits, remote, serves = request
     if remote is None:
         return referee.play(attempt, traits, {})

@@ -14,7 +14,7 @@ from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Traits
 from koikoi.tournament.hosting.output import LOG, OutputLog
-from koikoi.tournament.hosting.player_process import Answer, Common, PlayerProcess, Request
+from koikoi.tournament.hosting.player_process import Answer, Common, Inspect, PlayerProcess, Request
 from koikoi.tournament.hosting.remote_seat import Channel
 from koikoi.tournament.hosting.resources import available_bytes, claim_core
 from koikoi.tournament.hosting.shared_results import SharedResults
@@ -22,7 +22,7 @@ from koikoi.tournament.hosting.watchdog import Watchdog
 
 _SHARE_OF_MEMORY = 0.5  # of what is free at the start, for the processes of all the workers together
 _FILES_PER_PROCESS = 8
-_SECONDS_TO_CLOSE = 0.7
+_SECONDS_TO_CLOSE, _SECONDS_TO_INSPECT = 0.7, 5.0
 
 
 class Group(Enum):
@@ -30,6 +30,7 @@ class Group(Enum):
 
     BUILT_IN = "a built-in"
     COMPILED = "a numba bot"
+    QUICK = "a quick Python bot"
 
 
 Key = str | Group
@@ -91,6 +92,20 @@ class ProcessPool:
             self._common.replies.clear()
             raise FailedError(failure) from None
 
+    def keeps_to_itself(self, key: Key) -> bool:
+        """Whether a living process's bots have been seen to touch nothing that another in it could notice."""
+        if not (process := self._processes.get(key)):
+            return False
+        try:
+            answer = self.ask({process: Inspect()}, Watchdog(self._common.shared, None, _SECONDS_TO_INSPECT))
+        except FailedError:
+            return False
+        process.log_output()
+        return answer is True and not process.log.has_output and not process.meter.threads
+
+    def discard_group(self, group: Group) -> None:
+        self.discard(*filter(None, [self._processes.get(group)]))
+
     def discard(self, *processes: PlayerProcess) -> None:
         for key in [key for key, process in self._processes.items() if process in processes]:
             del self._processes[key]
@@ -122,6 +137,8 @@ class ProcessPool:
             self.discard(self._processes[oldest])
         self._evicted.discard(key)
         owner = key if isinstance(key, str) else None
+        if key == Group.QUICK:  # whatever is printed there is played again apart, and printed again
+            self._logs[key] = OutputLog(key.value, is_muted=True)
         log = self._logs.setdefault(
             key, OutputLog(key if isinstance(key, str) else key.value, one_match=bool(self._config.wrap))
         )

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -31,7 +32,7 @@ from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Attempt, Traits, plays_in_batches
 from koikoi.tournament.hosting.resources import share_threads
 from koikoi.tournament.hosting.sandbox import load_isolated
-from koikoi.tournament.hosting.seats import BatchSeat, Seat, SingleSeat
+from koikoi.tournament.hosting.seats import BatchSeat, Seat, SharingSeat, SingleSeat
 from koikoi.tournament.hosting.shared_results import MAX_GAMES, SharedResults
 
 _STATE_BYTES = 64 << 20  # for a numba bot's attributes in all the games under way
@@ -51,7 +52,9 @@ class Referee:
         try:
             is_isolated = self._config.isolate and spec.form != Form.BUILTIN
             loaded = (
-                load_isolated(spec, self._config.memory) if is_isolated else load_player(spec, alone=self._contained)
+                load_isolated(spec, self._config.memory, self._config.move_time)
+                if is_isolated
+                else load_player(spec, alone=self._contained)
             )
             self._loaded[spec.name] = loaded
             is_compiled = loaded.policy(self._rules) is not None
@@ -87,7 +90,11 @@ class Referee:
         }
         if any(policy and policy.stateful for policy in policies):  # what it remembered went with the last table
             shared.reset_games(shared.unfinished_games())
+        held, forms = ExitStack(), [spec.form for spec in attempt.matches.players]
         try:
+            if self._contained and len(seats) == 2 and not remote and Form.BUILTIN not in forms:
+                for player, spec in enumerate(attempt.matches.players):
+                    seats[player] = SharingSeat(seats[player], self._loaded[spec.name].spec.directory, held)
             if not seats and not (attempt.one_by_one or shared.matches) and attempt.matches.side is None:
                 self._play_compiled(table, attempt)
             self._play_rest(table, seats, traits, attempt)
@@ -97,6 +104,8 @@ class Referee:
             if (player := shared.deciding) is None or not policies[player]:
                 raise
             return failures.from_exception(player, error)
+        finally:
+            held.close()
         return None
 
     def _table(self, attempt: Attempt, traits: Sequence[Traits], policies: Sequence[Policy | None]) -> Table:

@@ -4,19 +4,19 @@ sandbox_view.py has what it can see, and seccomp.py the system calls that it is 
 """
 
 import dataclasses
+import math
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.loading.copies import moved_to
@@ -35,6 +35,8 @@ MAX_THREADS = 256
 # that meets one just fails in its own way. They only bound what it can take between two looks.
 _LIMITS = (f"--nproc={8 * MAX_THREADS}", "--nofile=1024", "--core=0", "--msgqueue=0")
 _SPARE_MEGABYTES = 2048
+_BRIEF_WAIT, _TIMER_SECONDS = 0.001, 0.004
+_LEAST_MOVE_TIME = 0.5  # below which the 5 ms that a bot may run on would be more than a hundredth of its rival's move
 _NAMESPACES = ("--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "koikoi", "--cap-drop", "ALL")
 
 
@@ -73,7 +75,7 @@ def run_sandboxed(
     return subprocess.CompletedProcess(command, process.returncode, printed, said)
 
 
-def load_isolated(spec: PlayerSpec, megabytes: int | None) -> LoadedPlayer:
+def load_isolated(spec: PlayerSpec, megabytes: int | None, move_time: float | None) -> LoadedPlayer:
     """As `load_player`, with none of the bot's code run outside its sandbox."""
     inside = moved_to(spec, HOME)
     directory = inside.directory if Path(inside.directory).is_relative_to(HOME) else str(HOME)
@@ -90,45 +92,57 @@ def load_isolated(spec: PlayerSpec, megabytes: int | None) -> LoadedPlayer:
             f"cannot load {spec.name}: the sandbox has no program {command[0]!r}. If it is installed outside /usr, "
             f"name its folder in {SHOWN_VARIABLE}"
         )
-    view += ["--as-pid-1"] if spec.form != Form.COMMAND else []  # one process fewer to pause; `serve` needs no init
-    return load_player(spec, _IsolatedConnection(command, [*view, "--dir", directory, "--chdir", directory], megabytes))
+    view += ["--dir", directory, "--chdir", directory]
+    return load_player(spec, _IsolatedConnection(command, view, megabytes, move_time))
 
 
 class _IsolatedConnection(Connection):
-    """The bot's processes run only between a message and its answer.
+    """The bot's processes are paused between its moves, so that it can neither ponder nor slow its rival.
 
-    Each signal wakes every process of the group, so they have a session apart from bubblewrap's own process.
+    A pause costs more than a quick move. So while it is asked again at once, a timer pauses it only if a wait drags on.
     """
 
-    def __init__(self, command: Sequence[str], view: Sequence[str], megabytes: int | None) -> None:
+    def __init__(
+        self, command: Sequence[str], view: Sequence[str], megabytes: int | None, move_time: float | None
+    ) -> None:
         super().__init__(command, HOME)
-        self._view, self._megabytes, self._group = ["--new-session", *view], megabytes, 0
+        self._view, self._megabytes = view, megabytes
+        self._brief = _BRIEF_WAIT if (move_time or math.inf) >= _LEAST_MOVE_TIME else 0.0
+        self._answered, self._is_paused, self._is_timed = -math.inf, False, False
+        signal.signal(signal.SIGALRM, self._on_timer)
 
     def ask(self, kind: str, content: bytes) -> Mapping[str, Any]:
-        self._signal(signal.SIGCONT)
+        answered, self._answered = self._answered, math.inf  # from here on, the timer leaves it alone
+        waited = time.monotonic() - answered
+        if self._is_paused:
+            self._set_paused(False)
         reply = super().ask(kind, content)
-        if not self._group and self._process:
-            for leader in psutil.Process(self._process.pid).children():
-                self._group = leader.pid
-                _keep_nice(leader.pid)
-        self._signal(signal.SIGSTOP)
+        if waited >= self._brief:
+            self._set_paused(True)
+        elif not self._is_timed:
+            self._is_timed = True
+            signal.setitimer(signal.ITIMER_REAL, _TIMER_SECONDS, _TIMER_SECONDS)
+        self._answered = time.monotonic()
         return reply
 
     def close(self) -> None:
-        self._signal(signal.SIGCONT)
-        self._group = 0
+        self._set_paused(False)
+        self._answered = -math.inf
         super().close()
 
     def _start(self) -> "subprocess.Popen[bytes]":
         return _launch(self._command, self._view, self._megabytes, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
-    def _signal(self, number: int) -> None:
-        # bubblewrap ends with the group's leader, after which the group's number may become another's.
-        if self._group and self._process and (number == signal.SIGSTOP or self._process.poll() is None):
-            try:  # noqa: SIM105 - `suppress` would take as long as the signal
-                os.killpg(self._group, number)
-            except ProcessLookupError:
-                pass
+    def _on_timer(self, *_: object) -> None:
+        if self._is_timed and time.monotonic() - self._answered > self._brief:
+            self._set_paused(True)
+
+    def _set_paused(self, is_paused: bool) -> None:
+        if self._is_timed:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        self._is_paused, self._is_timed = is_paused, False
+        if self._process and self._process.returncode is None:  # until it is reaped, the group is still its own
+            os.killpg(self._process.pid, signal.SIGSTOP if is_paused else signal.SIGCONT)
 
 
 def _launch(
@@ -152,11 +166,6 @@ def _launch(
             start_new_session=True,  # which takes the terminal away, and makes a process group that it cannot leave
             **streams,
         )
-    _keep_nice(process.pid)
+    with suppress(OSError):  # a new session would otherwise escape the caller's `nice`
+        Path(f"/proc/{process.pid}/autogroup").write_text(str(os.nice(0)))
     return process
-
-
-def _keep_nice(pid: int) -> None:
-    """A new session would otherwise escape the caller's `nice`."""
-    with suppress(OSError):
-        Path(f"/proc/{pid}/autogroup").write_text(str(os.nice(0)))

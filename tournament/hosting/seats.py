@@ -1,9 +1,12 @@
 """Players whose actions Python supplies, as the referee calls them."""
 
 import math
+import os
 import reprlib
 from bdb import BdbQuit
 from collections.abc import Callable
+from contextlib import ExitStack
+from contextvars import copy_context
 from time import perf_counter_ns
 from typing import Any, NoReturn, Protocol
 
@@ -133,6 +136,29 @@ class SingleSeat(_LocalSeat):
         what = f"the text {what}, not an Action" if isinstance(action, str) else what
         detail = f"act returned {what}, and must return one of obs.legal_actions: {', '.join(map(str, legal))}"
         raise FailedError(Failure(self._player, failures.ILLEGAL_ACTION, detail))
+
+
+class SharingSeat:
+    """One of two bots in a process. Each has its own working directory and context variables whenever it runs."""
+
+    def __init__(self, seat: Seat, directory: str, held: ExitStack) -> None:
+        self._seat, self._run = seat, copy_context().run
+        self._directory: str | int = directory
+        if os.chdir in os.supports_fd:  # which is much quicker
+            self._directory = os.open(directory, os.O_RDONLY)
+            held.callback(os.close, self._directory)
+
+    def begin(self, pair: int, side: int) -> None:
+        os.chdir(self._directory)
+        self._run(self._seat.begin, pair, side)
+
+    def pause(self, has_ended: bool) -> None:
+        os.chdir(self._directory)
+        self._run(self._seat.pause, has_ended)
+
+    def play(self, signal: int) -> int:
+        os.chdir(self._directory)
+        return self._run(self._seat.play, signal)
 
 
 class BatchSeat(_LocalSeat):

@@ -2,11 +2,16 @@
 
 A bot has a process of its own, which a built-in opponent joins. Of two bots, one referees and the other serves it.
 Numba bots meet each other in a common process, to keep their speed: the heartbeat then says which was running.
+
+Two quick Python bots would spend half their time switching processes. So those that have kept to themselves in their
+own also meet in a common one, on trial: after any failure or sign of shared state there, nothing of that range counts.
+It is played again apart, and that pairing stays apart.
 """
 
 import math
 import socket
 import time
+from contextlib import suppress
 
 from koikoi.engine.errors import InputError
 from koikoi.strategies.players.spec import Form, PlayerSpec
@@ -14,7 +19,7 @@ from koikoi.tournament.hosting import failures
 from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.host import Host
-from koikoi.tournament.hosting.matches import Attempt, MatchRange, Played
+from koikoi.tournament.hosting.matches import Attempt, MatchRange, Played, Traits
 from koikoi.tournament.hosting.output import LOG
 from koikoi.tournament.hosting.player_process import Play, PlayerProcess, Request
 from koikoi.tournament.hosting.process_pool import Group, ProcessPool
@@ -22,6 +27,7 @@ from koikoi.tournament.hosting.sandbox import require_sandbox
 from koikoi.tournament.hosting.watchdog import Watchdog
 
 _SECONDS_BETWEEN_SWEEPS = 1.0
+_QUICK_NANOSECONDS = 300_000  # for a decision; a slower bot would gain too little to be loaded twice
 
 
 class Supervisor(Host):
@@ -30,6 +36,8 @@ class Supervisor(Host):
         if config.isolate:
             require_sandbox()
         self._pool, self._swept = ProcessPool(config, self._shared, self._traits), time.monotonic()
+        self._may_share: dict[str, bool] = {}  # by name, once that is known
+        self._apart: set[frozenset[str]] = set()
 
     def play(self, matches: MatchRange, seconds: float = math.inf) -> Played:
         pool = self._pool
@@ -37,13 +45,48 @@ class Supervisor(Host):
             pool.sweep([spec.name for spec in matches.players])
             self._swept = time.monotonic()
         pool.loading_seconds = pool.reloading_seconds = 0.0
-        played = super().play(matches, seconds)
+        if not (played := self._play_in_one_process(matches, seconds)):
+            played = super().play(matches, seconds)
+            self._observe(matches, played)
         # Loading again after a crash is part of what this pairing costs. A first load is not.
         loading = pool.reloading_seconds if played.forfeits else pool.loading_seconds
         return played._replace(seconds=played.seconds - loading, reloading_seconds=pool.reloading_seconds)
 
     def close(self) -> None:
         self._pool.close()
+
+    def _play_in_one_process(self, matches: MatchRange, seconds: float) -> Played | None:
+        names, began, shared = [spec.name for spec in matches.players], time.monotonic(), self._shared
+        if not all(map(self._may_share.get, names)) or frozenset(names) in self._apart or matches.side is not None:
+            return None
+        if len({(spec.target, spec.journal) for spec in map(self.config.locate, matches.players)}) < 2:
+            return None  # they would have one module between them
+        shared.clear()
+        with suppress(FailedError):
+            process = self._pool.get(Group.QUICK, dict(enumerate(matches.players)))
+            request = Play(Attempt(matches, began + seconds, False), [self._traits[name] for name in names], None)
+            watchdog = Watchdog(shared, self.config, self.config.move_time, names)
+            if self._pool.ask({process: request}, watchdog) is None and self._pool.keeps_to_itself(Group.QUICK):
+                return Played(shared.results(), shared.styles(), {}, time.monotonic() - began, False, None)
+        self._pool.discard_group(Group.QUICK)
+        self._apart.add(frozenset(names))
+        for name in names:  # their own processes will show which of them it was
+            self._may_share.pop(name, None)
+        return None
+
+    def _observe(self, matches: MatchRange, played: Played) -> None:
+        """Learn from a range that was played apart which of its players may share a process."""
+        for player, spec in enumerate(matches.players):
+            if spec.form != Form.FILE:
+                continue
+            traits, style, config = self._traits.get(spec.name, Traits()), played.styles[player], self.config
+            is_plain = not (config.locate(spec).handle or config.is_program(spec))
+            is_single = not (traits.is_compiled or traits.is_batched or config.wrap)
+            is_quick = style["nanoseconds"] < _QUICK_NANOSECONDS * style["timed_decisions"]
+            if any(failure.player == player for failure in played.forfeits.values()):
+                self._may_share[spec.name] = False
+            elif spec.name not in self._may_share and is_plain and is_single and is_quick:
+                self._may_share[spec.name] = self._pool.keeps_to_itself(spec.name)
 
     def _load(self, spec: PlayerSpec) -> Failure | None:
         try:

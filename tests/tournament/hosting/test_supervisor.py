@@ -4,10 +4,12 @@ import os
 import resource
 from contextlib import ExitStack
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 
 from koikoi.tournament.hosting import process_pool
+from koikoi.tournament.hosting import supervisor as supervisor_module
 from tests.tournament.running.support import HERE, bot, one_pair, reasons, supervising
 
 
@@ -44,6 +46,59 @@ def test_numba_bots_all_meet_in_one_process(monkeypatch):
         for players in combinations([f"{name}={HERE / 'compiled_bots.py'}:Sound" for name in "abc"], 2):
             assert not play(supervisor, *players).forfeits
     assert started == ["a", "b", process_pool.Group.COMPILED, "c"]
+
+
+SHARER = """import os, random, koikoi
+class Bot(koikoi.Strategy):
+    def __init__(self):
+        self.held = koikoi.load_strategy("random")
+    def start_match(self, obs):
+        global MINE
+        MINE = self
+        open(os.environ["PIDS"], "a").write(f"{{os.getpid()}} ")
+        if os.path.exists(os.environ["PIDS"] + ".due") and obs.seat == 0:
+            {deed}
+    def act(self, obs):
+        assert MINE is self and os.path.basename(os.getcwd()) == {name!r}
+        return self.held.act(obs)
+"""
+
+
+@pytest.mark.parametrize(
+    ("deed", "reason"),
+    [
+        ("pass", None),
+        ("print('hello')", None),
+        ("random.seed(1)", None),
+        ("import numpy; numpy.random.rand()", None),
+        ("import threading; threading.Timer(5, int).start()", None),
+        ("import pygments.lexers.zig", None),
+        ("1 / 0", "exception: ZeroDivisionError"),
+        ("os._exit(3)", "exit"),
+    ],
+)
+def test_quick_bots_share_a_process_until_one_touches_what_they_have_in_common(deed, reason, caplog, monkeypatch):
+    monkeypatch.setenv("PIDS", str(pids := Path("pids").absolute()))
+    monkeypatch.setattr(supervisor_module, "_QUICK_NANOSECONDS", 10**9)
+    for name, own in (("ann", "pass"), ("bob", deed)):
+        Path(name).mkdir()
+        Path(name, "bot.py").write_text(SHARER.format(name=name, deed=own))
+
+    def processes_in(supervisor):
+        pids.write_text("")
+        played = play(supervisor, "ann/", "bob/")
+        return played.results.tobytes(), reasons(played), len(set(pids.read_text().split()))
+
+    with host() as supervisor:
+        apart, together = processes_in(supervisor), processes_in(supervisor)
+        assert (apart[1:], together) == (([], 2), (apart[0], [], 1))
+        Path("pids.due").touch()
+        results, faults, _ = processes_in(supervisor)
+        assert faults == ([(1, reason)] if reason else [])
+        assert reason or results == apart[0]
+        assert caplog.text.count("hello") == caplog.text.count("bob: hello") == ("hello" in deed)
+        Path("pids.due").unlink()
+        assert processes_in(supervisor) == (apart[0], [], 1 if deed == "pass" else 2)
 
 
 def test_other_parameters_take_effect_in_the_living_process(caplog):
