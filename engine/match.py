@@ -125,5 +125,5 @@ class Match:
 @lru_cache(maxsize=64)
 def _setup_for(rules: Rules) -> bytes:
     setup = new(Setup)
-    setup.rules, setup.pauses, setup.records = options_of(rules), True, True
+    setup.rules, setup.pauses, setup.shows = options_of(rules), True, True
     return to_bytes(setup)

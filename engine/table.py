@@ -1,9 +1,11 @@
 """The referee as Python drives it: two players, and one game or many."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from typing import Any, cast
 
+import numba
 import numpy as np
 
 from koikoi.engine.core import fields, refereeing
@@ -29,6 +31,12 @@ _CALIBRATION_NANOSECONDS = 200_000
 @cache
 def advance_address() -> int:
     return address_of(refereeing.advance, 0, 0, 0, 0)
+
+
+@cache
+def direct_advance() -> Callable[[int, int, int, int], int]:
+    """`refereeing.advance` without numba's search for the version that fits its arguments."""
+    return cast(Any, refereeing.advance).compile((numba.int64,) * 4)  # type: ignore[no-any-return]
 
 
 @cache
@@ -80,6 +88,7 @@ class Table:
         records = self.games.dtype == dtype_of(RecordedGame)
         setup["games"], setup["game_stride"] = self.first_game, self.games.itemsize
         setup["pauses"], setup["records"], setup["timed"] = pauses, records, records
+        setup["shows"] = records and len(self.games) == 1
         players = setup["players"][0]
         players["key"] = keys
         for index, policy in enumerate(policies):

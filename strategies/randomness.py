@@ -1,6 +1,7 @@
 """A strategy's random numbers: its own generator, or that of the bot which holds it."""
 
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,28 @@ import numpy as np
 _IS_HELD = "__is_held__"
 
 
+class LazyRng:
+    """Stands for a generator until `Strategy.rng` is read. To seed one takes as long as several simple decisions."""
+
+    def __init__(self, entropy: list[int]) -> None:
+        self._entropy = entropy
+
+    @cached_property
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng(self._entropy)
+
+
+Rng = np.random.Generator | LazyRng
+
+
+def generator_of(rng: Rng) -> np.random.Generator:
+    return rng.generator if isinstance(rng, LazyRng) else rng
+
+
 class Holder(NamedTuple):
     """A bot in a match, as the players that it has from `load_strategy` see it."""
 
-    rng: np.random.Generator
+    rng: Rng
     idle: dict[object, list[Any]]
     """Loaded players that its earlier matches are done with, by how they were asked for."""
 
@@ -26,12 +45,15 @@ class DefaultRng:
     def __get__(self, strategy: object, owner: type | None = None) -> np.random.Generator:
         if strategy is None:
             return self  # type: ignore[return-value]
-        own: dict[str, np.random.Generator] = strategy.__dict__
+        own: dict[str, Rng] = strategy.__dict__
         if _IS_HELD in own and (current := holder.get()):
-            return current.rng
-        return own.get("rng") or own.setdefault("rng", np.random.default_rng(0))
+            return generator_of(current.rng)
+        rng = own.get("rng") or own.setdefault("rng", np.random.default_rng(0))
+        if isinstance(rng, LazyRng):
+            rng = own["rng"] = rng.generator
+        return rng
 
-    def __set__(self, strategy: object, rng: np.random.Generator) -> None:
+    def __set__(self, strategy: object, rng: Rng) -> None:
         """Held players among its attributes get the generator too, which seeds them outside a run."""
         vars(strategy).pop(_IS_HELD, None)
         vars(strategy)["rng"] = rng

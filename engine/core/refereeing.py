@@ -17,7 +17,7 @@ from koikoi.engine.core.succession import ends_match, first_dealer, next_dealer,
 from koikoi.engine.core.views import observe
 from koikoi.engine.machine.calls import call, copy_bytes, location, pointer, record_at, ticks
 from koikoi.engine.machine.jit import entry, kernel, routine
-from koikoi.engine.machine.records import Array, Record, assign, clear, overlay
+from koikoi.engine.machine.records import Array, Record, Small, assign, clear, overlay
 
 # A signal says where a game stands:   59 .. 8   7 .. 5    4       3      2 .. 0
 #                                       legal     phase    seat   player   event
@@ -61,6 +61,7 @@ class Setup(Record):
     shared_random: bool  # whether the players' numbers go by the seat and the position
     pauses: bool  # at the start and the end of each round
     records: bool  # whether its games are `RecordedGame`s
+    shows: bool  # whether a DECISION fills such a game's `seen`
     games: int  # the address of the first, and the bytes to the next
     game_stride: int
     seen: State  # the view that a compiled player is handed
@@ -69,17 +70,17 @@ class Setup(Record):
 class Game(Record):
     """A match under way. It holds no address, so another process can take it over. Arrays are indexed by player."""
 
-    signal: int
-    number: int  # among those of its setup
-    side: int  # the seat of player 0
-    match_key: int
-    round_key: int
-    illegal_action: int
-    rounds: int  # that are over
-    won: Annotated[Array, "i4", 2]  # by seat: the points of those rounds
-    keys: Annotated[Array, "i8", 2]
-    streams: Annotated[Array, Stream, 2]
     state: State
+    keys: Annotated[Array, "i8", 2]
+    match_key: int
+    illegal_action: int
+    streams: Annotated[Array, Stream, 2]  # from here on is what every move reads, in one line of the cache
+    signal: int
+    round_key: int
+    won: Annotated[Array, "i4", 2]  # by seat: the points of the rounds that are over
+    rounds: Small
+    number: Small  # among the games of its setup
+    side: int  # the seat of player 0
 
 
 class RecordedGame(Game):
@@ -216,7 +217,7 @@ def _advance(setup: Setup, game: Game, action: int, nanoseconds: int) -> int:
             asked = index << PLAYER_SHIFT | seat << SEAT_SHIFT | state.phase << PHASE_SHIFT | legal << LEGAL_SHIFT
             if action == NO_ACTION:
                 if not setup.players[index].policy:
-                    if setup.records:
+                    if setup.shows:
                         observe(_recorded(game).seen, state, seat)
                     return DECISION | asked
                 observe(setup.seen, state, seat)

@@ -1,6 +1,5 @@
 """Any player as a `Strategy` for one match, with the random numbers that it has at the referee's table."""
 
-import numpy as np
 
 from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import fraction, random_word
@@ -13,6 +12,7 @@ from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.loading.loader import LoadedPlayer
 from koikoi.strategies.notes import notes_wanted
+from koikoi.strategies.randomness import LazyRng
 
 
 def strategy_for_match(player: LoadedPlayer, rules: Rules, entropy: list[int]) -> Strategy:
@@ -23,7 +23,7 @@ def strategy_for_match(player: LoadedPlayer, rules: Rules, entropy: list[int]) -
         match_key = random_word(~key if is_shared else key, 2 * pair + place)
         policy = player.policy(rules)
         return _Compiled(policy, match_key, is_shared) if policy else _Batched(player, match_key)
-    return player.create(np.random.default_rng(entropy), is_shared)
+    return player.create(LazyRng(entropy), is_shared)
 
 
 class _Batched(Strategy):

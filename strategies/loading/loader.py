@@ -27,7 +27,7 @@ from koikoi.strategies.loading.seeding import Reseeding, Wrapper
 from koikoi.strategies.players.parameters import Parameter, convert_parameters, parameters_of
 from koikoi.strategies.players.spec import Form, PlayerSpec
 from koikoi.strategies.protocol.client import CommandBot, Connection
-from koikoi.strategies.randomness import Holder, holder, mark_held
+from koikoi.strategies.randomness import DefaultRng, Holder, Rng, generator_of, holder, mark_held
 
 _prepared: WeakSet[type[Strategy]] = WeakSet()
 
@@ -54,10 +54,10 @@ class LoadedPlayer:
         # A subclass that adds Python to a compiled strategy must be called through that Python.
         self.is_compiled = kind.act is CompiledStrategy.act and not self.has_hooks
 
-    def create(self, rng: np.random.Generator, shared_random: bool = False) -> Strategy:
+    def create(self, rng: Rng, shared_random: bool = False) -> Strategy:
         """A new strategy for one match, with a generator seeded by `match_entropy`."""
         strategy, bot = self._construct(rng), Holder(rng, self._idle)
-        strategy = Reseeding(strategy, rng) if shared_random else strategy
+        strategy = Reseeding(strategy, generator_of(rng)) if shared_random else strategy
         if self.spec.form in (Form.BUILTIN, Form.COMMAND):
             return strategy
         if not self.is_alone:
@@ -67,7 +67,7 @@ class LoadedPlayer:
             os.chdir(self._directory)
         return strategy
 
-    def create_held(self, rng: np.random.Generator) -> Strategy:
+    def create_held(self, rng: Rng) -> Strategy:
         """A new strategy for another bot to hold. It draws from that bot's generator, and never seeds it."""
         mark_held(strategy := self._construct(rng))
         if self.spec.form == Form.BUILTIN and isinstance(strategy, CompiledStrategy):
@@ -87,8 +87,9 @@ class LoadedPlayer:
             held.close()
         self.resources.close()
 
-    def _construct(self, rng: np.random.Generator) -> Strategy:
+    def _construct(self, rng: Rng) -> Strategy:
         """In two steps, so that `__init__` can draw on `self.rng`. One that replaces it is overruled."""
+        rng = rng if isinstance(getattr(self._kind, "rng", None), DefaultRng) else generator_of(rng)
         if self.is_batched and isinstance(self._specimen, BatchStrategy):  # its `__init__` runs once in a process
             # Not `copy.copy`, which would go by way of pickling, and so load the bot again.
             twin, state = object.__new__(self._kind), object.__getstate__(self._specimen)

@@ -13,11 +13,11 @@ from typing import Any, NoReturn, Protocol
 import numpy as np
 
 from koikoi.engine.actions import ACTIONS_BY_PHASE, Action
-from koikoi.engine.core.refereeing import DECISION, EVENT_AND_PLAYER, LEGAL_SHIFT, PHASE_SHIFT, PLAYER_SHIFT, advance
+from koikoi.engine.core.refereeing import DECISION, EVENT_AND_PLAYER, LEGAL_SHIFT, PHASE_SHIFT, PLAYER_SHIFT
 from koikoi.engine.decisions import Batch, codes_of
 from koikoi.engine.machine.records import Array
 from koikoi.engine.observation import NO_CLOCK, Clock, Observation
-from koikoi.engine.table import Table
+from koikoi.engine.table import Table, direct_advance
 from koikoi.strategies.base import hooks_at
 from koikoi.strategies.loading.as_refereed import strategy_for_match
 from koikoi.strategies.loading.loader import LoadedPlayer
@@ -65,7 +65,7 @@ class _LocalSeat:
         self._clock = self._full_clock = Clock(config.move_time, config.time_bank or 0.0) if contained else NO_CLOCK
         self._mark, self._limit, self._spent = 2 + player, 1e9 * (self._clock.time_limit or math.inf), 0
         self._view = shared.games["seen"][:1].view(np.uint8).data.tobytes
-        self._forks = processes.forks
+        self._advance, self._forks = direct_advance(), processes.forks
 
     def _call(self, function: Callable[[Any], Any], argument: object) -> Any:
         heartbeat = self._heartbeat
@@ -123,7 +123,7 @@ class SingleSeat(_LocalSeat):
             action = self._call(self._strategy.act, obs)
             if type(action) is not Action or action not in legal:
                 self._refuse(action, legal)
-            signal = advance(table.address, table.first_game, action.code, self._spent)
+            signal = self._advance(table.address, table.first_game, action.code, self._spent)
         return signal
 
     def _replace_strategy(self, entropy: list[int]) -> None:

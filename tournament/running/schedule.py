@@ -18,6 +18,7 @@ _SHARED_SECONDS = 0.1  # pairings that end sooner share a job
 _JOBS_TO_THE_END = 4  # for each worker: jobs shrink as the run ends, so that the workers finish together
 _JOBS_IN_A_PAIRING = 16  # at least, time allowing, so that an unfinished run has some of every pairing
 _OVERHEAD_FACTOR = 5  # a job lasts at least so many times what it costs whatever its size
+_BATCHING_FACTOR = 20  # the same for the calls to batched players, as far as `_LONGEST_SECONDS` allows
 
 
 @dataclass
@@ -99,7 +100,8 @@ class Schedule:
     def _job_seconds(self, state: _Pairing, workers: int) -> float:
         seconds = min(_LONGEST_SECONDS, state.pair_seconds * self._pairs / _JOBS_IN_A_PAIRING)
         seconds = max(seconds, _OVERHEAD_FACTOR * (state.reloading_seconds + state.calling_seconds))
-        return max(min(seconds, self._seconds_left / (_JOBS_TO_THE_END * workers)), _SHORTEST_SECONDS)
+        seconds = min(seconds, self._seconds_left / (_JOBS_TO_THE_END * workers))
+        return max(seconds, _SHORTEST_SECONDS, min(_BATCHING_FACTOR * state.calling_seconds, _LONGEST_SECONDS))
 
     def _put_back(self, span: Span, used: int, pair_seconds: float | None = None) -> None:
         if used < span.pairs:
