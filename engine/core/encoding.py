@@ -41,7 +41,14 @@ def _squash(points: int) -> float:
 
 @routine
 def encode_row(
-    state: State, seat: int, legal: int, rules: Options, observations: Array, masks: Array, row: int
+    state: State,
+    seat: int,
+    legal: int,
+    rules: Options,
+    observations: Array,
+    masks: Array,
+    row: int,
+    may_have_yaku: bool = True,
 ) -> None:
     """Fill a row of `observations` and of `masks`. A state and the seat's view of it give the same."""
     me, other, features = seat & 1, ~seat & 1, observations[row]
@@ -66,7 +73,7 @@ def encode_row(
     numbers[3] = state.calls[me] / _MOST_CALLS
     numbers[4] = state.calls[other] / _MOST_CALLS
     numbers[5] = state.multiplier / _HIGHEST_MULTIPLIER
-    numbers[6] = _squash(stop_value(state, me, rules))
+    numbers[6] = _squash(stop_value(state, me, rules)) if may_have_yaku else 0.0
     numbers[7] = _squash(state.score[me])
     numbers[8] = _squash(state.score[me] - state.score[other])
     _unpack_actions(legal, masks[row], 0)

@@ -96,8 +96,8 @@ _setup_in, _game_in, _recorded_at = overlay(Setup), overlay(Game), record_at(Rec
 
 
 @kernel
-def _game_of(setup: Setup, number: int) -> Game:
-    return game_at(setup.games + number * setup.game_stride)
+def _game_of(setup: Setup, index: int) -> Game:
+    return game_at(setup.games + index * setup.game_stride)
 
 
 @kernel
@@ -125,8 +125,8 @@ def start(setup: Setup, game: Game, number: int, deal_key: int, pair: int, side:
 
 
 @kernel
-def seed_player(game: Game, player: int, key: int) -> None:
-    game.keys[player] = game.streams[player].key = key
+def seed_player(game: Game, index: int, key: int) -> None:
+    game.keys[index] = game.streams[index].key = key
 
 
 @kernel

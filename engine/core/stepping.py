@@ -17,6 +17,7 @@ from koikoi.engine.core.refereeing import (
     setup_at,
     start,
 )
+from koikoi.engine.core.state import PLAY
 from koikoi.engine.core.succession import score_after
 from koikoi.engine.machine.calls import location
 from koikoi.engine.machine.jit import entry
@@ -87,5 +88,6 @@ def step_games(
         episode.is_waiting = signal & EVENT != DECISION or state.player >= own_seats
         if not episode.is_waiting:
             players[row], episode.has_begun, game.won[0], game.won[1] = state.player, True, 0, 0
-            encode_row(state, state.player, signal >> LEGAL_SHIFT, setup.rules, observations, masks, row)
+            may_have_yaku = state.phase != PLAY or state.calls[state.player] > 0  # with one, it stopped or called
+            encode_row(state, state.player, signal >> LEGAL_SHIFT, setup.rules, observations, masks, row, may_have_yaku)
     return len(games)

@@ -1,6 +1,5 @@
 """Any player as a `Strategy` for one match, with the random numbers that it has at the referee's table."""
 
-
 from koikoi.engine.actions import Action
 from koikoi.engine.core.chance import fraction, random_word
 from koikoi.engine.core.entries import packed_options
