@@ -127,7 +127,7 @@ def test_the_stored_command_reproduces_a_forfeit_even_after_the_bot_is_mended(de
     monkeypatch.chdir("/")
     words = shlex.split(group.command)[1:]
     assert main(words) == 1
-    assert f"Match {group.match}, greedy against bot: bot forfeits: {REASONS[deed]}" in capsys.readouterr().out
+    assert f"Match {group.match}, bot against greedy: bot forfeits: {REASONS[deed]}" in capsys.readouterr().out
     assert main([*words[:-1], "1"]) == 0
 
 
