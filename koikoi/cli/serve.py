@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from koikoi.strategies.loading.loader import load_player
-    from koikoi.strategies.loading.serving import answers
+    from koikoi.strategies.loading.serving import answers, messages_in
     from koikoi.strategies.players.parsing import parse_players
 
     # The protocol gets streams of its own, so that nothing that the bot prints or reads can get into it.
@@ -24,6 +24,6 @@ def run(arguments: argparse.Namespace) -> int:
         sys.stdout = sys.stderr
         (spec,) = parse_players([arguments.player], confined=True)
         with closing(load_player(spec, alone=True)) as player:
-            for answer in answers(player, messages):
+            for answer in answers(player, messages_in(messages)):
                 replies.write(answer)
     return 0

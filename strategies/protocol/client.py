@@ -6,18 +6,22 @@ import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from koikoi.engine.actions import ACTIONS, Action
+from koikoi.engine.actions import Action
+from koikoi.engine.core.refereeing import LEGAL_SHIFT, PHASE_SHIFT, SEAT_SHIFT
+from koikoi.engine.core.state import OVER
 from koikoi.engine.decisions import Batch
 from koikoi.engine.errors import IllegalActionError, InputError
-from koikoi.engine.observation import Observation, require_legal
+from koikoi.engine.observation import Clock, Observation, decision_at, require_legal
+from koikoi.engine.rules import Rules
 from koikoi.strategies.base import Strategy
 from koikoi.strategies.notes import notes_wanted
 from koikoi.strategies.protocol.messages import (
+    FRAME,
     PACKING,
+    act_line,
     deck,
     members,
     observation_json,
@@ -32,7 +36,8 @@ MAX_LINE_BYTES = 65_536
 _SEEDS = 2**31  # fits the integers of any language
 _SECONDS_TO_EXIT = 0.5
 _QUOTED_LENGTH = 80
-_ACTIONS: dict[str, Any] = {str(action): action for action in ACTIONS}
+_BRACE = ord("{")
+_MOST_KNOWN = 256
 
 
 class ProtocolError(InputError):
@@ -68,6 +73,8 @@ class Connection:
         """The bot's answer to hello."""
         self.is_packed = False
         """Whether it is this release's `koikoi serve`, which takes views as they lie in memory."""
+        self.known_answers: list[dict[bytes, int]] = [{} for _ in range(OVER)]
+        """By phase: the code of the action in each line that has been read."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Connection, (self._command, self._directory)
@@ -91,30 +98,38 @@ class Connection:
 
     def ask(self, kind: str, content: bytes) -> Mapping[str, Any]:
         """Send a message with these `members`, and return the answer with its keys in lower case."""
+        return self.read(kind, self.exchange(kind, b'{"type":"%b",%b}\n' % (kind.encode(), content)))
+
+    def exchange(self, kind: str, message: bytes) -> bytes:
+        """Send a whole message, and return the first line that is not blank."""
         process = self._process
         if not (process and process.stdin and process.stdout):
             raise ProtocolError("the bot's process was stopped after an earlier fault")
         try:
-            process.stdin.write(b'{"type":"%b",%b}\n' % (kind.encode(), content))
+            process.stdin.write(message)
             process.stdin.flush()
         except OSError:
             pass  # if it has exited, what it wrote first explains more than the broken pipe
-        room, reply = MAX_LINE_BYTES, None
-        while reply is None:
-            line = process.stdout.readline(room + 1)
-            if not line:
+        room = MAX_LINE_BYTES
+        while True:
+            if not (line := process.stdout.readline(room + 1)):
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_SECONDS_TO_EXIT)
                 self.fail(f"the bot {_fate(process.returncode)} before it answered {kind}", process.returncode)
             if (room := room - len(line)) < 0:
                 self.fail(f"the bot's answer to {kind} is longer than {MAX_LINE_BYTES:,} bytes")
-            try:
-                reply = _parse(line)
-            except (ValueError, RecursionError):
-                self.fail(
-                    f"the bot answered {kind} with {_quote(_text(line))}, which is not a JSON object on one line; "
-                    "other output belongs on standard error"
-                )
+            if line[0] == _BRACE or _text(line):
+                return line
+
+    def read(self, kind: str, line: bytes) -> Mapping[str, Any]:
+        """The answer in a line."""
+        try:
+            reply = _parse(line)
+        except (ValueError, RecursionError):
+            self.fail(
+                f"the bot answered {kind} with {_quote(_text(line))}, which is not a JSON object on one line; "
+                "other output belongs on standard error"
+            )
         if self.is_packed and "exception" in reply:
             self.close()
             raise ServedError(reply["exception"], reply.get("traceback"))
@@ -146,6 +161,7 @@ class CommandBot(Strategy):
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._has_started = connection, False
+        self._clock: Clock | None = None
         connection.open()
         self._is_brief = connection.greeting.get("brief") is True
 
@@ -156,9 +172,26 @@ class CommandBot(Strategy):
     def act(self, obs: Observation) -> Action:
         if not self._has_started:
             self.start_match(obs)
-        reply = self._ask("act", obs)
-        if type(text := reply.get("action")) is str and (action := _ACTIONS.get(text)) in obs.legal_actions:
-            return action
+        return self._action_in(self._ask("act", obs), obs)
+
+    def decide(self, signal: int, view: bytes, rules: Rules, clock: Clock) -> int:
+        """`act` for a game that waits with this signal, as a code. It does as little in Python as it can."""
+        connection = self._connection
+        if clock is not self._clock:  # the first decision, or the first since it drew on its time bank
+            self._clock = clock
+            return self.act(decision_at(view, rules, clock)).code
+        if connection.is_packed:
+            line = connection.exchange("act", FRAME.pack(signal, view))
+        else:
+            line = connection.exchange("act", act_line(view, signal >> SEAT_SHIFT & 1, rules, clock, self._is_brief))
+        known = connection.known_answers[signal >> PHASE_SHIFT & 7]
+        if (code := known.get(line)) is None or not signal >> (LEGAL_SHIFT + code) & 1:
+            code = self._action_in(connection.read("act", line), decision_at(view, rules, clock)).code
+            if len(known) < _MOST_KNOWN:
+                known[line] = code
+        return code
+
+    def _action_in(self, reply: Mapping[str, Any], obs: Observation) -> Action:
         try:
             return require_legal(reply.get("action", ""), obs.legal_actions)
         except IllegalActionError as error:
@@ -209,13 +242,9 @@ class CommandBot(Strategy):
             self._connection.fail(f"the bot answered {kind} with {_quote(reply)}; each message but act takes {{}}")
 
 
-@lru_cache(maxsize=256)  # most bots only ever write a hundred different lines
-def _parse(line: bytes) -> Mapping[str, Any] | None:
-    """None for a blank line, and a ValueError for anything but an object."""
-    if not (text := _text(line)):
-        return None
-    if not isinstance(reply := json.loads(text), dict):
-        raise ValueError(text)
+def _parse(line: bytes) -> Mapping[str, Any]:
+    if not isinstance(reply := json.loads(_text(line)), dict):
+        raise ValueError(line)
     return {key.lower(): value for key, value in reply.items()}
 
 

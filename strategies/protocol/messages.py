@@ -1,6 +1,7 @@
 """What the messages of the bot protocol hold. docs/protocol.md lists the keys."""
 
 import json
+import struct
 import threading
 from binascii import b2a_base64
 from functools import lru_cache
@@ -8,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from koikoi.engine.cards import CARDS
+from koikoi.engine.core import fields
 from koikoi.engine.core.entries import packed_options
 from koikoi.engine.decisions import Batch, packed_views
 from koikoi.engine.machine.calls import location
@@ -20,6 +22,8 @@ from koikoi.strategies.protocol.observation_writer import Writer, table_of, writ
 
 PACKING = f"koikoi {VERSION}"
 """Names the layout of packed views, which any release may change."""
+FRAME = struct.Struct(f"<xq{fields.SIZE}s")
+"""A packed `act` under an unchanged clock: a zero byte, which begins no line, the game's signal and the view."""
 
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -29,7 +33,7 @@ class _Buffer(threading.local):
 
     def __init__(self) -> None:
         writer = new(Writer)
-        self.address, self.memory = location(writer), writer.text.data
+        self.address, self.memory = location(writer), memoryview(writer.text)
 
 
 _buffer = _Buffer()
@@ -52,11 +56,21 @@ def deck() -> dict[str, dict[str, object]]:
 
 def observation_json(obs: Observation, brief: bool = False) -> bytes:
     """Everything but the rules, which are sent once for each match. A `brief` one has no progress or history."""
-    options, names, goals = _tables(obs.month, obs.rules)
-    is_to_move, address, memory = bool(obs.legal_actions), _buffer.address, _buffer.memory
-    text = memory[: write_observation(address, packed_view(obs), obs.seat, is_to_move, options, names, goals, brief)]
-    outcome = b"null" if is_to_move or not (ended := obs.outcome) else b"{%b}" % members(**vars(ended))
+    outcome = b"{%b}" % members(**vars(ended)) if (ended := obs.outcome) else b"null"
+    text = _write(packed_view(obs), obs.seat, bool(obs.legal_actions), obs.rules, brief)
     return b'%b,%b,"outcome":%b}' % (text, _clock_json(clock_of(obs)), outcome)
+
+
+def act_line(view: bytes, seat: int, rules: Rules, clock: Clock, brief: bool) -> bytes:
+    """A whole message `act`, with no `Observation` made on the way."""
+    text = _write(view, seat, True, rules, brief)
+    return b'{"type":"act","observation":%b,%b,"outcome":null}}\n' % (text, _clock_json(clock))
+
+
+def _write(view: bytes, seat: int, is_to_move: bool, rules: Rules, brief: bool) -> bytes:
+    options, names, goals = _tables(fields.month(view)[0], rules)
+    length = write_observation(_buffer.address, view, seat, is_to_move, options, names, goals, brief)
+    return _buffer.memory[:length].tobytes()
 
 
 def packed_json(obs: Observation) -> bytes:

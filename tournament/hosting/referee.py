@@ -32,7 +32,7 @@ from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Attempt, Traits, plays_in_batches
 from koikoi.tournament.hosting.resources import share_threads
 from koikoi.tournament.hosting.sandbox import load_isolated
-from koikoi.tournament.hosting.seats import BatchSeat, Seat, SharingSeat, SingleSeat
+from koikoi.tournament.hosting.seats import BatchSeat, ProgramSeat, Seat, SharingSeat, SingleSeat
 from koikoi.tournament.hosting.shared_results import MAX_GAMES, SharedResults
 
 _STATE_BYTES = 64 << 20  # for a numba bot's attributes in all the games under way
@@ -101,9 +101,9 @@ class Referee:
         except FailedError as error:
             return error.failure
         except Exception as error:
-            if (player := shared.deciding) is None or not policies[player]:
+            if (deciding := shared.deciding) is None or not policies[deciding]:
                 raise
-            return failures.from_exception(player, error)
+            return failures.from_exception(deciding, error)
         finally:
             held.close()
         return None
@@ -123,8 +123,9 @@ class Referee:
         )
 
     def _seat(self, table: Table, attempt: Attempt, traits: Sequence[Traits], player: int) -> Seat:
-        kind = BatchSeat if traits[player].is_batched else SingleSeat
         loaded = self._loaded[attempt.matches.players[player].name]
+        is_program = loaded.connection and not (self._config.wrap or attempt.matches.shared_random)
+        kind = BatchSeat if traits[player].is_batched else ProgramSeat if is_program else SingleSeat
         return kind(loaded, player, attempt, table, self._shared, self._config, self._contained)
 
     def _play_compiled(self, table: Table, attempt: Attempt) -> None:

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -111,12 +111,12 @@ class _IsolatedConnection(Connection):
         self._answered, self._is_paused, self._is_timed = -math.inf, False, False
         signal.signal(signal.SIGALRM, self._on_timer)
 
-    def ask(self, kind: str, content: bytes) -> Mapping[str, Any]:
+    def exchange(self, kind: str, message: bytes) -> bytes:
         answered, self._answered = self._answered, math.inf  # from here on, the timer leaves it alone
         waited = time.monotonic() - answered
         if self._is_paused:
             self._set_paused(False)
-        reply = super().ask(kind, content)
+        reply = Connection.exchange(self, kind, message)
         if waited >= self._brief:
             self._set_paused(True)
         elif not self._is_timed:

@@ -138,6 +138,19 @@ class SingleSeat(_LocalSeat):
         raise FailedError(Failure(self._player, failures.ILLEGAL_ACTION, detail))
 
 
+class ProgramSeat(SingleSeat):
+    """A program that nothing stands round, and which so needs no `Observation`."""
+
+    def play(self, signal: int) -> int:
+        table, turn = self._table, self._turn
+        while signal & EVENT_AND_PLAYER == turn:
+            signal = self._advance(table.address, table.first_game, self._call(self._decide, signal), self._spent)
+        return signal
+
+    def _decide(self, signal: int) -> int:
+        return self._strategy.decide(signal, self._view(), self._table.rules, self._clock)  # type: ignore[no-any-return]
+
+
 class SharingSeat:
     """One of two bots in a process. Each has its own working directory and context variables whenever it runs."""
 

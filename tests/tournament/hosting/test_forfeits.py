@@ -1,6 +1,7 @@
 """A bot's failure loses it that match, and costs nobody else anything."""
 
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,19 @@ def test_an_exception_in_compiled_code_is_a_forfeit_like_any_other(debug):
 def test_a_program_is_restarted_so_that_a_late_reply_is_never_a_move(deed, reason):
     standings = play(program(deed), "greedy", matches=4, move_time=0.5)
     assert forfeits(standings) == {("bot", reason): 2}
+
+
+def test_an_answer_that_was_legal_before_is_checked_again():
+    Path("parrot.py").write_text(
+        "import json, sys\nsaid = {}\nfor line in sys.stdin:\n"
+        "    seen = json.loads(line).get('observation', {})\n"
+        "    if seen.get('legal_actions') and (seen['turn'] < 4 or seen['phase'] != 'play'):\n"
+        "        said[seen['phase']] = seen['legal_actions'][0]\n"
+        "    print(json.dumps({'protocol': 1, 'action': seen.get('legal_actions') and said[seen['phase']] or None}))\n"
+        "    sys.stdout.flush()"
+    )
+    (group,) = play(f"bot=cmd:{shlex.quote(sys.executable)} -S parrot.py", "random").forfeits
+    assert (group.reason, group.count, "is illegal" in group.detail) == ("illegal action", 2, True)
 
 
 def test_an_always_hanging_bot_is_withdrawn_and_leaves_the_other_ratings_alone():
