@@ -152,7 +152,13 @@ def test_the_whole_observation_is_sent_and_documented():
     while not match.is_over:
         match.apply(match.legal_actions[0])
     sent = json.loads(observation_json(match.observe(0)))
-    assert set(sent) == {name for name in dir(Observation) if not name.startswith("_")} - {"rules"}
+    assert set(sent) == {name for name in dir(Observation) if not name.startswith("_")} - {
+        "rules",
+        "draw",
+        "to_text",
+        "from_text",
+        "from_cards",
+    }
     assert sent["outcome"]["score"] == list(match.score)
     docs = Path(__file__).parents[3] / "docs"
     for page in ("protocol.md", "bots.md"):
