@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from contextlib import chdir, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -45,8 +45,8 @@ class Perceptron(BatchStrategy):
 # By row: a label, the tournament's words, and the matches for this koikoi and for the other.
 _BESIDE_ANOTHER = {
     "readme": ("The README's bot against greedy", ["a.py", "greedy"], 8000, 4000),
-    "two": ("Two copies of it", ["a.py", "b.py"], 2400, 1000),
-    "isolated": ("Two copies under --isolate", ["a.py", "b.py", "--isolate"], 400, 40),
+    "two": ("Two copies of it", ["a.py", "b.py"], 3000, 800),
+    "isolated": ("Two copies under --isolate", ["a.py", "b.py", "--isolate"], 400, 30),
     "node": (
         "collector.js against greedy",
         [f"cmd:node {shlex.quote(str(EXAMPLES / 'collector.js'))}", "greedy"],
@@ -69,8 +69,13 @@ def _seconds(python: str, words: list[str], matches: int) -> float:
     return time.perf_counter() - began
 
 
+@cache
+def _start_up(python: str, *words: str) -> float:
+    return min(_seconds(python, list(words), 2) for _ in range(2))  # the first may compile
+
+
 def _rate(python: str, words: list[str], matches: int) -> float:
-    start_up = min(_seconds(python, words, 2) for _ in range(2))  # the first may compile
+    start_up = _start_up(python, *words)
     return (matches - 2) / (_seconds(python, words, matches) - start_up)
 
 
@@ -115,16 +120,16 @@ def measure(row: str, other: str | None) -> None:
         label, words, ours, theirs = _BESIDE_ANOTHER[row]
         rate = partial(_rate, sys.executable, words, ours)
         if other:
-            side_by_side(label, rate, partial(_rate, other, words, theirs), repeats=1)
+            side_by_side(label, rate, partial(_rate, other, words, theirs))
         else:
             show(label, f"{rate():,.0f} a second")
     elif row == "checkpoints":
         show("Ten torch checkpoints, 45,000 matches", _checkpoints())
     else:
-        player, matches = (*_save_checkpoints(1), 12_000) if row == "torch" else ("perceptron.py", 30_000)
+        player, matches = (*_save_checkpoints(1), 8000) if row == "torch" else ("perceptron.py", 20_000)
         in_a_run = partial(_rate, sys.executable, [player, "greedy"], matches)
         label = f"A batched {row} policy, to its rate on VectorEnv"
-        side_by_side(label, in_a_run, partial(_rate_on_vector_env, player, matches // 2), repeats=1)
+        side_by_side(label, in_a_run, partial(_rate_on_vector_env, player, matches // 2))
 
 
 if __name__ == "__main__":

@@ -63,6 +63,7 @@ class PlayerProcess:
 
     def __init__(self, common: Common, owner: str | None, has_bots: bool, log: output.OutputLog) -> None:
         self.owner, self.has_bots, self.log = owner, has_bots, log
+        self.is_pinned = False
         self.loaded: dict[str, PlayerSpec] = {}
         self.output, printed = output.byte_pipe()
         self._stacks, stacks = output.byte_pipe()

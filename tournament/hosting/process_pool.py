@@ -15,6 +15,7 @@ from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Traits
 from koikoi.tournament.hosting.output import LOG, OutputLog
 from koikoi.tournament.hosting.player_process import Answer, Common, Inspect, PlayerProcess, Request
+from koikoi.tournament.hosting.processes import family_of
 from koikoi.tournament.hosting.remote_seat import Channel
 from koikoi.tournament.hosting.resources import available_bytes, claim_core
 from koikoi.tournament.hosting.shared_results import SharedResults
@@ -103,6 +104,20 @@ class ProcessPool:
         process.log_output()
         return answer is True and not process.log.has_output and not process.meter.threads
 
+    def pin(self, name: str, is_pinned: bool) -> None:
+        """Hold the main threads of a bot's processes to the worker's core, or let them go again.
+
+        To wake an idle core for each move takes longer than a quick bot thinks.
+        """
+        process = self._processes.get(name)
+        if sys.platform != "linux" or self._config.isolate or not process or process.is_pinned == is_pinned:
+            return
+        self._claim, process.is_pinned = self._claim or claim_core(), is_pinned
+        cores, leader = {self._claim.core} if is_pinned else os.sched_getaffinity(0), process.process.pid or 0
+        for pid in (leader, *(member.pid for member in family_of(leader))):
+            with suppress(OSError):  # it may have ended
+                os.sched_setaffinity(pid, cores)
+
     def discard_group(self, group: Group) -> None:
         self.discard(*filter(None, [self._processes.get(group)]))
 
@@ -145,7 +160,7 @@ class ProcessPool:
         self._share_torch()
         process = PlayerProcess(self._common, owner, key != Group.BUILT_IN, log)
         self.ask({process: None}, Watchdog(self._common.shared, None, None))
-        if self._claim and owner and process.process.pid:  # its sandbox inherits this, and cannot change it
+        if self._config.isolate and self._claim and owner and process.process.pid:  # its sandbox cannot change this
             os.sched_setaffinity(process.process.pid, [self._claim.core])
         process.meter.own_bytes = process.meter.resident_bytes()
         return process

@@ -27,7 +27,7 @@ from koikoi.tournament.hosting.sandbox import require_sandbox
 from koikoi.tournament.hosting.watchdog import Watchdog
 
 _SECONDS_BETWEEN_SWEEPS = 1.0
-_QUICK_NANOSECONDS = 300_000  # for a decision; a slower bot would gain too little to be loaded twice
+_QUICK_NANOSECONDS = 1_000_000  # for a decision; a slower bot hardly feels a switch of processes
 
 
 class Supervisor(Host):
@@ -75,17 +75,18 @@ class Supervisor(Host):
         return None
 
     def _observe(self, matches: MatchRange, played: Played) -> None:
-        """Learn from a range that was played apart which of its players may share a process."""
+        """Learn from a range that was played apart which of its players to pin, and which may share a process."""
+        config, has_two_bots = self.config, all(spec.form != Form.BUILTIN for spec in matches.players)
         for player, spec in enumerate(matches.players):
-            if spec.form != Form.FILE:
+            if spec.form == Form.BUILTIN:
                 continue
-            traits, style, config = self._traits.get(spec.name, Traits()), played.styles[player], self.config
-            is_plain = not (config.locate(spec).handle or config.is_program(spec))
-            is_single = not (traits.is_compiled or traits.is_batched or config.wrap)
-            is_quick = style["nanoseconds"] < _QUICK_NANOSECONDS * style["timed_decisions"]
+            traits, style = self._traits.get(spec.name, Traits()), played.styles[player]
+            is_quick = style["nanoseconds"] < _QUICK_NANOSECONDS * style["timed_decisions"] and not traits.is_batched
+            self._pool.pin(spec.name, bool(is_quick) and (has_two_bots or config.is_program(spec)))
+            is_plain = spec.form == Form.FILE and not (config.locate(spec).handle or config.is_program(spec))
             if any(failure.player == player for failure in played.forfeits.values()):
                 self._may_share[spec.name] = False
-            elif spec.name not in self._may_share and is_plain and is_single and is_quick:
+            elif spec.name not in self._may_share and is_plain and is_quick and not (traits.is_compiled or config.wrap):
                 self._may_share[spec.name] = self._pool.keeps_to_itself(spec.name)
 
     def _load(self, spec: PlayerSpec) -> Failure | None:

@@ -2,15 +2,17 @@
 
 import os
 import resource
+import sys
 from contextlib import ExitStack
 from itertools import combinations
 from pathlib import Path
 
+import psutil
 import pytest
 
 from koikoi.tournament.hosting import process_pool
 from koikoi.tournament.hosting import supervisor as supervisor_module
-from tests.tournament.running.support import HERE, bot, one_pair, reasons, supervising
+from tests.tournament.running.support import HERE, bot, one_pair, program, reasons, supervising
 
 
 def host(**limits):
@@ -99,6 +101,16 @@ def test_quick_bots_share_a_process_until_one_touches_what_they_have_in_common(d
         assert caplog.text.count("hello") == caplog.text.count("bob: hello") == ("hello" in deed)
         Path("pids.due").unlink()
         assert processes_in(supervisor) == (apart[0], [], 1 if deed == "pass" else 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs two cores, on Linux")
+def test_a_program_is_held_to_one_core_only_while_it_is_quick(monkeypatch):
+    with host() as supervisor:
+        for nanoseconds, cores in ((10**10, 1), (0, len(os.sched_getaffinity(0)))):
+            monkeypatch.setattr(supervisor_module, "_QUICK_NANOSECONDS", nanoseconds)
+            assert not play(supervisor, program("none"), "greedy").forfeits
+            leader = psutil.Process(supervisor._pool._processes["bot"].process.pid)
+            assert [len(each.cpu_affinity()) for each in (leader, *leader.children())] == [cores] * 2
 
 
 def test_other_parameters_take_effect_in_the_living_process(caplog):
