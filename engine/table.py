@@ -99,6 +99,7 @@ class Table:
 
     def _enter(self, player: Array, policy: Policy, is_timed: bool) -> None:
         player["policy"], player["always_timed"] = policy.address, is_timed
+        player["rules"].view(np.uint8).data[:] = packed_options(self.rules)  # for games that are already under way
         player["settings"] = player["initial_settings"] = policy.settings_address
         if policy.stateful:
             stride = policy.state_size + -policy.state_size % CACHE_LINE

@@ -41,7 +41,7 @@ def signature(name):
 
 @pytest.mark.parametrize("name", BUILTIN_NAMES)
 def test_matches(name):
-    assert signature(name) == SIGNATURES.get((name, builtin_class(name).version))
+    assert signature(name) == SIGNATURES.get((name, builtin_class(name)().version))
 
 
 def test_random_rounds_in_lanes():

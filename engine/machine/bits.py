@@ -3,6 +3,7 @@
 All words are signed, because numba turns a mix of signed and unsigned ones into floats.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -45,7 +46,7 @@ def _signed(value: int) -> int:
 @_instruction(lambda builder, word: call_llvm(builder, "ctpop", word))
 def count(bits: Word, /) -> Word:
     """The number of set bits."""
-    return int(bits).bit_count()
+    return operator.index(bits).bit_count()
 
 
 @_instruction(lambda builder, word: call_llvm(builder, "cttz", word, cgutils.false_bit))

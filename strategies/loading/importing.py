@@ -5,9 +5,11 @@ a package with a private name, and its modules get an `__import__` that looks th
 """
 
 import builtins
+import hashlib
 import importlib
 import importlib.util
 import itertools
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -128,7 +130,8 @@ def import_privately(spec: PlayerSpec) -> ModuleType:
     if key not in _namespaces:
         importlib.invalidate_caches()
         # The same name in every process and for every copy, because numba's cache refers to modules by name.
-        names = (f"{PRIVATE_PREFIX}{digest_of(file)[:12]}_{number}" for number in itertools.count())
+        stem = hashlib.sha256(os.fsencode(file.name)).hexdigest()[:12]
+        names = (f"{PRIVATE_PREFIX}{stem}_{number}" for number in itertools.count())
         folders = search_path(file) if is_file else [Path(spec.import_root)]
         _namespaces[key] = _Namespace(next(name for name in names if name not in sys.modules), folders, spec.sources)
     namespace = _namespaces[key]
