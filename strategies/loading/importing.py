@@ -51,6 +51,10 @@ class _Namespace:
     def is_stale(self) -> bool:
         return not all(path.is_file() and digest_of(path) == digest for path, digest in self.digests.items())
 
+    @property
+    def libraries(self) -> set[str]:
+        return {name for name, is_neighbour in self._is_neighbour.items() if not is_neighbour}
+
     def run(self, file: Path) -> ModuleType:
         """A file as a module, whatever its name."""
         if (name := f"{self.name}.{file.stem.replace('.', '_')}") not in sys.modules:
@@ -119,6 +123,11 @@ class _Loader(SourceFileLoader):
 
 
 _namespaces: dict[tuple[Path, Form, str], _Namespace] = {}
+
+
+def libraries_imported() -> set[str]:
+    """The top names in the import statements that this process's bots have run, but for their own modules."""
+    return {name for namespace in _namespaces.values() for name in namespace.libraries}
 
 
 def import_privately(spec: PlayerSpec) -> ModuleType:

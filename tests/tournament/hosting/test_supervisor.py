@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from koikoi.strategies.loading import importing
 from koikoi.tournament.hosting import process_pool
 from koikoi.tournament.hosting import supervisor as supervisor_module
 from tests.tournament.running.support import HERE, bot, one_pair, program, reasons, supervising
@@ -74,7 +75,7 @@ class Bot(koikoi.Strategy):
         ("random.seed(1)", None),
         ("import numpy; numpy.random.rand()", None),
         ("import threading; threading.Timer(5, int).start()", None),
-        ("import pygments.lexers.zig", None),
+        ("import rich", None),
         ("1 / 0", "exception: ZeroDivisionError"),
         ("os._exit(3)", "exit"),
     ],
@@ -85,6 +86,8 @@ def test_quick_bots_share_a_process_until_one_touches_what_they_have_in_common(d
     for name, own in (("ann", "pass"), ("bob", deed)):
         Path(name).mkdir()
         Path(name, "bot.py").write_text(SHARER.format(name=name, deed=own))
+
+    monkeypatch.setattr(importing, "_namespaces", {})  # a fork would inherit the bots of earlier tests
 
     def processes_in(supervisor):
         pids.write_text("")
