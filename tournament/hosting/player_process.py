@@ -100,8 +100,8 @@ class PlayerProcess:
 def _main(pipe: Pipe, common: Common, printed: Pipe, stacks: Pipe, has_bots: bool) -> None:
     output.redirect(printed)
     _dump_stacks_to(output.descriptor_of(stacks))
-    for logger in (logging.getLogger("koikoi.compiler"), output.LOG):
-        logger.handlers = []
+    logging.getLogger("koikoi.compiler").disabled = True  # its notices would pass for something that the bot printed
+    output.LOG.handlers = []
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s", force=True)
     hold_pickled(common.config.classes)
     report_compilations(common.shared.compiling)
