@@ -31,7 +31,7 @@ from koikoi.tournament.hosting.config import HostConfig
 from koikoi.tournament.hosting.failures import FailedError, Failure
 from koikoi.tournament.hosting.matches import Attempt, Traits, plays_in_batches
 from koikoi.tournament.hosting.resources import share_threads
-from koikoi.tournament.hosting.sandbox import load_isolated
+from koikoi.tournament.hosting.sandbox import IsolatedConnection, load_isolated
 from koikoi.tournament.hosting.seats import BatchSeat, ProgramSeat, Seat, SharingSeat, SingleSeat
 from koikoi.tournament.hosting.shared_results import MAX_GAMES, SharedResults
 
@@ -124,6 +124,8 @@ class Referee:
 
     def _seat(self, table: Table, attempt: Attempt, traits: Sequence[Traits], player: int) -> Seat:
         loaded = self._loaded[attempt.matches.players[player].name]
+        if isinstance(loaded.connection, IsolatedConnection):
+            loaded.connection.may_run_on = all(spec.form != Form.BUILTIN for spec in attempt.matches.players)
         is_program = loaded.connection and not (self._config.wrap or attempt.matches.shared_random)
         kind = BatchSeat if traits[player].is_batched else ProgramSeat if is_program else SingleSeat
         return kind(loaded, player, attempt, table, self._shared, self._config, self._contained)

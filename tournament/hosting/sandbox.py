@@ -93,10 +93,10 @@ def load_isolated(spec: PlayerSpec, megabytes: int | None, move_time: float | No
             f"name its folder in {SHOWN_VARIABLE}"
         )
     view += ["--dir", directory, "--chdir", directory]
-    return load_player(spec, _IsolatedConnection(command, view, megabytes, move_time))
+    return load_player(spec, IsolatedConnection(command, view, megabytes, move_time))
 
 
-class _IsolatedConnection(Connection):
+class IsolatedConnection(Connection):
     """The bot's processes are paused between its moves, so that it can neither ponder nor slow its rival.
 
     A pause costs more than a quick move. So while it is asked again at once, a timer pauses it only if a wait drags on.
@@ -109,6 +109,8 @@ class _IsolatedConnection(Connection):
         self._view, self._megabytes = view, megabytes
         self._brief = _BRIEF_WAIT if (move_time or math.inf) >= _LEAST_MOVE_TIME else 0.0
         self._answered, self._is_paused, self._is_timed = -math.inf, False, False
+        self.may_run_on = False
+        """Whether the timer can be relied on. Its handler must wait for any compiled code in this process."""
         signal.signal(signal.SIGALRM, self._on_timer)
 
     def exchange(self, kind: str, message: bytes) -> bytes:
@@ -117,7 +119,7 @@ class _IsolatedConnection(Connection):
         if self._is_paused:
             self._set_paused(False)
         reply = Connection.exchange(self, kind, message)
-        if waited >= self._brief:
+        if waited >= self._brief or not self.may_run_on:
             self._set_paused(True)
         elif not self._is_timed:
             self._is_timed = True

@@ -104,6 +104,16 @@ def test_an_entrant_is_paused_while_its_opponent_thinks(caplog):
     assert ("thread was paused" in caplog.text, "child was paused" in caplog.text) == (True, True)
 
 
+@pytest.mark.parametrize("is_built_in", [False, True])
+def test_no_pause_is_left_to_a_timer_that_a_compiled_opponent_would_hold_up(is_built_in, caplog, monkeypatch):
+    monkeypatch.setenv("KOIKOI_START_METHOD", "fork")
+    monkeypatch.setattr(sandbox, "_BRIEF_WAIT", 60.0)
+    monkeypatch.setattr(signal, "setitimer", lambda *_: print("timer set"))
+    ann, bob = (entrant(name, source=SLOW.replace("0.3", "0")) for name in ("ann", "bob"))
+    assert not play(ann, "random" if is_built_in else bob, move_time=20).forfeits
+    assert ("timer set" in caplog.text) != is_built_in
+
+
 def test_memory_is_capped_for_all_of_its_processes():
     assert reasons(play(entrant("ann", "hoard"), "random", memory=100, move_time=20)) == [(0, "out of memory")]
 
