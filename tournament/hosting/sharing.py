@@ -9,7 +9,8 @@ import numpy as np
 from koikoi.strategies.loading.importing import libraries_imported
 
 _IMPORTERS = {"importlib", "pickle", "pkgutil", "runpy", "shelve", "ctypes"}  # they load code that we would not see
-_COMMON = {*sys.stdlib_module_names, "koikoi", "numpy", "numba"} - _IMPORTERS
+_SETTERS = {"signal", "builtins"}  # what one bot sets through them replaces the other's
+_COMMON = {*sys.stdlib_module_names, "koikoi", "numpy"} - _IMPORTERS - _SETTERS  # not numba, which has generators too
 
 
 class Footprint:

@@ -76,6 +76,8 @@ class Bot(koikoi.Strategy):
         ("import numpy; numpy.random.rand()", None),
         ("import threading; threading.Timer(5, int).start()", None),
         ("import rich", None),
+        ("import numba", None),
+        ("import signal; signal.signal(signal.SIGTERM, print)", None),
         ("1 / 0", "exception: ZeroDivisionError"),
         ("os._exit(3)", "exit"),
     ],
