@@ -8,6 +8,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from enum import StrEnum, auto
 from functools import cache, partial, update_wrapper
 from os.path import isfile
@@ -55,6 +56,9 @@ _EVENTS: dict[str, Callable[..., tuple[Entry, Any]]] = {
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/run", "/etc", "/usr", "/lib", "/lib64", "/System")
 
 _listeners: list[Callable[[Entry, str], None]] = []
+
+only_journal: ContextVar[str | None] = ContextVar("only_journal", default=None)
+"""That of the bot that is running, where several share a process."""
 
 
 def _write(spec: PlayerSpec, entry: Entry, value: object) -> None:
@@ -164,6 +168,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _note(spec: PlayerSpec, home: str, seen: set[tuple[Entry, str]], entry: Entry, path: str) -> None:
+    if only_journal.get() not in (None, spec.journal):
+        return
     absolute = os.path.abspath(path)
     for each in (entry, Entry.RELATIVE) if entry == Entry.READ and not Path(path).is_absolute() else (entry,):
         if (each, absolute) not in seen:

@@ -139,6 +139,7 @@ def _answer(request: Request, referee: Referee, common: Common, footprint: Footp
         return referee.load(request)
     if isinstance(request, Inspect):
         sys.stdout.flush()
+        sys.stderr.flush()
         return footprint.is_unchanged()
     attempt, traits, remote, serves = request
     if remote is None:

@@ -94,7 +94,7 @@ class Referee:
         try:
             if self._contained and len(seats) == 2 and not remote and Form.BUILTIN not in forms:
                 for player, spec in enumerate(attempt.matches.players):
-                    seats[player] = SharingSeat(seats[player], self._loaded[spec.name].spec.directory, held)
+                    seats[player] = SharingSeat(seats[player], self._loaded[spec.name].spec, held)
             if not seats and not (attempt.one_by_one or shared.matches) and attempt.matches.side is None:
                 self._play_compiled(table, attempt)
             self._play_rest(table, seats, traits, attempt)

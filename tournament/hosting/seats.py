@@ -23,8 +23,10 @@ from koikoi.engine.observation import NO_CLOCK, Clock, Observation
 from koikoi.engine.table import Table, direct_advance
 from koikoi.strategies.base import hooks_at
 from koikoi.strategies.loading.as_refereed import strategy_for_match
+from koikoi.strategies.loading.journal import only_journal
 from koikoi.strategies.loading.loader import LoadedPlayer
 from koikoi.strategies.loading.seeding import match_entropy
+from koikoi.strategies.players.spec import PlayerSpec
 from koikoi.tournament.hosting import failures, processes
 from koikoi.tournament.hosting.compiling import compiling_since
 from koikoi.tournament.hosting.config import HostConfig
@@ -157,11 +159,12 @@ class ProgramSeat(SingleSeat):
 class SharingSeat:
     """One of two bots in a process. Each has its own working directory and context variables whenever it runs."""
 
-    def __init__(self, seat: Seat, directory: str, held: ExitStack) -> None:
+    def __init__(self, seat: Seat, spec: PlayerSpec, held: ExitStack) -> None:
         self._seat, self._run = seat, copy_context().run
-        self._enter: Callable[[], object] = partial(os.chdir, directory)
+        self._run(only_journal.set, spec.journal)
+        self._enter: Callable[[], object] = partial(os.chdir, spec.directory)
         if sys.platform != "win32":  # much quicker: it looks up no path, and calls no audit hook
-            held.callback(os.close, descriptor := os.open(directory, os.O_RDONLY))
+            held.callback(os.close, descriptor := os.open(spec.directory, os.O_RDONLY))
             self._enter = partial(ctypes.PyDLL(None).fchdir, descriptor)
 
     def begin(self, pair: int, side: int) -> None:

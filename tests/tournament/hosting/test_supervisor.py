@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from koikoi.strategies.loading import importing
+from koikoi.strategies.loading.journal import Entry, read_journal
 from koikoi.tournament.hosting import process_pool
 from koikoi.tournament.hosting import supervisor as supervisor_module
 from tests.tournament.running.support import HERE, bot, one_pair, program, reasons, supervising
@@ -72,6 +73,7 @@ class Bot(koikoi.Strategy):
     [
         ("pass", None),
         ("print('hello')", None),
+        ("import sys; sys.stderr.write('.')", None),
         ("random.seed(1)", None),
         ("import numpy; numpy.random.rand()", None),
         ("import threading; threading.Timer(5, int).start()", None),
@@ -106,6 +108,23 @@ def test_quick_bots_share_a_process_until_one_touches_what_they_have_in_common(d
         assert caplog.text.count("hello") == caplog.text.count("bob: hello") == ("hello" in deed)
         Path("pids.due").unlink()
         assert processes_in(supervisor) == (apart[0], [], 1 if deed == "pass" else 2)
+
+
+def test_a_file_that_one_reads_in_a_shared_process_is_not_put_down_to_the_other(monkeypatch):
+    monkeypatch.setenv("PIDS", str(pids := Path("pids").absolute()))
+    monkeypatch.setattr(supervisor_module, "_QUICK_NANOSECONDS", 10**9)
+    for name, own in (("ann", "pass"), ("bob", "open(os.environ['PIDS'] + '.due').close()")):
+        Path(name).mkdir()
+        Path(name, "bot.py").write_text(SHARER.format(name=name, deed=own))
+    (journals := Path("journals").absolute()).mkdir()
+    with host(journals=journals) as supervisor:
+        play(supervisor, "ann/", "bob/")
+        pids.write_text("")
+        Path("pids.due").touch()
+        play(supervisor, "ann/", "bob/")
+        assert len(set(pids.read_text().split())) == 1
+        notes = [read_journal(supervisor.config.journal_of(spec)) for spec in one_pair("ann/", "bob/").players]
+    assert [f"{pids}.due" in each[Entry.READ] for each in notes] == [False, True]
 
 
 @pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs two cores, on Linux")
