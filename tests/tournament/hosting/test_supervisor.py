@@ -34,6 +34,12 @@ def _log_output(caplog):
     caplog.set_level("INFO", "koikoi.run")
 
 
+@pytest.fixture(autouse=True)
+def _no_earlier_bots(monkeypatch):
+    """A fork would inherit the bots of earlier tests."""
+    monkeypatch.setattr(importing, "_namespaces", {})
+
+
 @pytest.mark.parametrize(("free_bytes", "count", "is_once_each"), [(1 << 40, 12, True), (0, 4, False)])
 def test_a_bot_is_loaded_once_as_memory_allows(free_bytes, count, is_once_each, caplog, monkeypatch):
     monkeypatch.setattr(process_pool, "available_bytes", lambda: free_bytes)
@@ -90,8 +96,6 @@ def test_quick_bots_share_a_process_until_one_touches_what_they_have_in_common(d
     for name, own in (("ann", "pass"), ("bob", deed)):
         Path(name).mkdir()
         Path(name, "bot.py").write_text(SHARER.format(name=name, deed=own))
-
-    monkeypatch.setattr(importing, "_namespaces", {})  # a fork would inherit the bots of earlier tests
 
     def processes_in(supervisor):
         pids.write_text("")
