@@ -123,7 +123,7 @@ def recording(spec: PlayerSpec) -> Iterator[None]:
     if not spec.journal:
         yield
         return
-    _install_hook()
+    install_hook()
     home = installed_package(spec) or (Path(spec.files[0].path).parent if spec.files else Path(spec.directory))
     seen = {(Entry.READ, path) for path in (*(file.path for file in spec.files), *spec.sources.values())}
     _listeners.append(listener := partial(_note, spec, f"{home}{os.sep}", seen))
@@ -144,7 +144,8 @@ def _pattern_in(folder: str | Path | None, pattern: str | Path) -> str:
 
 
 @cache
-def _install_hook() -> None:
+def install_hook() -> None:
+    """Pass on this process's use of files to whoever is `recording`. It cannot be undone."""
     _library_folders()
     sys.addaudithook(_audit)
     for test in (os.stat, os.access):  # `Path.exists` and its kin end in these, which raise no audit event
