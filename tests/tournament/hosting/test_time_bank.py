@@ -36,6 +36,20 @@ for line in sys.stdin:
     reply = dict(action=obs["legal_actions"][0]) if message["type"] == "act" else dict(protocol=1)
     print(json.dumps(reply), flush=True)
 """
+COMPILED = """
+import time, numba
+from koikoi import compiled as k
+
+@k.policy
+def slow(view, legal, rules, stream):
+    if view.turn // 2 < {slow}:
+        with numba.objmode():
+            time.sleep({pause})
+    return k.first_index(legal)
+
+class Bot(k.NumbaStrategy):
+    choose = slow
+"""
 KINDS = [
     pytest.param(SINGLE, False, id="Python"),
     pytest.param(BATCHED, False, id="batched"),
@@ -76,10 +90,10 @@ def test_a_bot_that_hangs_is_ended_when_its_bank_is_empty():
     assert (reasons(played), played.seconds > 0.55) == ([(0, "timeout")], True)
 
 
-@pytest.mark.parametrize(("bank", "forfeits"), [(None, 1), (100, 0)])
+@pytest.mark.parametrize(("bank", "forfeits"), [(None, [(0, "timeout")]), (100, [])])
 def test_a_compiled_player_has_a_bank_too(bank, forfeits):
-    played = play("montecarlo:sims=2000000", "random", side=0, move_time=0.001, time_bank=bank)
-    assert len(played.forfeits) == forfeits
+    played = play(sleeper(COMPILED, 0.6, 1), "random", side=0, move_time=0.05, time_bank=bank)
+    assert reasons(played) == forfeits
 
 
 def test_check_and_a_run_take_the_option(capsys):
