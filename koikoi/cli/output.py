@@ -5,14 +5,14 @@ import os
 import sys
 from typing import TextIO
 
-from koikoi.engine.text import printable_lines
-
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
 def notice(text: str) -> None:
+    from koikoi.engine.text import printable_lines  # which would add a fifth to the time of --help
+
     UnfailingStderr().write(printable_lines(text) + "\n")
 
 

@@ -6,12 +6,13 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from koikoi.engine.cards import CARDS, Kind
 from koikoi.engine.errors import InputError
 from koikoi.engine.files import write_text
+from koikoi.engine.machine.cache import cache_folder
 from koikoi.engine.text import printable
 from koikoi.engine.version import VERSION
 from koikoi.tournament.reports.formatting import counted, shortened, signed
@@ -33,8 +34,10 @@ def write_page(template: str, path: str | os.PathLike[str], **values: object) ->
 
 @cache
 def _environment() -> Environment:
+    folder = cache_folder()  # compiling the templates is a tenth of a short run
     environment = Environment(
         loader=FunctionLoader(_read_asset),
+        bytecode_cache=FileSystemBytecodeCache(str(folder)) if folder and folder.is_dir() else None,
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_visible,
