@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
+from importlib import import_module
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
@@ -44,6 +45,8 @@ def preload(config: HostConfig, cores: int = 1) -> None:
         _fill_cache(parts, config.start_method, cores)
     for part in parts:
         part.load()  # whatever went wrong in another process is made good here, or raised
+    if config.start_method == "fork" and any(spec.form in (Form.FILE, Form.MODULE) for spec in config.players):
+        import_module("koikoi.api")  # or every process of a bot would, which takes as long as hundreds of matches
 
 
 def _parts(config: HostConfig) -> list[_Part]:
