@@ -9,6 +9,7 @@ import os
 import resource
 import runpy
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -44,14 +45,14 @@ class Perceptron(BatchStrategy):
 """
 # By row: a label, the tournament's words, and the matches for this koikoi and for the other.
 _BESIDE_ANOTHER = {
-    "readme": ("The README's bot against greedy", ["a.py", "greedy"], 8000, 4000),
-    "two": ("Two copies of it", ["a.py", "b.py"], 3000, 800),
-    "isolated": ("Two copies under --isolate", ["a.py", "b.py", "--isolate"], 400, 30),
+    "readme": ("The README's bot against greedy", ["a.py", "greedy"], 16_000, 10_000),
+    "two": ("Two copies of it", ["a.py", "b.py"], 5000, 800),
+    "isolated": ("Two copies under --isolate", ["a.py", "b.py", "--isolate"], 1200, 60),
     "node": (
         "collector.js against greedy",
         [f"cmd:node {shlex.quote(str(EXAMPLES / 'collector.js'))}", "greedy"],
-        600,
-        300,
+        1200,
+        400,
     ),
 }
 ROWS = [*_BESIDE_ANOTHER, "torch", "numpy", "checkpoints"]
@@ -71,7 +72,7 @@ def _seconds(python: str, words: list[str], matches: int) -> float:
 
 @cache
 def _start_up(python: str, *words: str) -> float:
-    return min(_seconds(python, list(words), 2) for _ in range(2))  # the first may compile
+    return statistics.median(_seconds(python, list(words), 2) for _ in range(5))  # the first may compile
 
 
 def _rate(python: str, words: list[str], matches: int) -> float:
@@ -120,7 +121,7 @@ def measure(row: str, other: str | None) -> None:
         label, words, ours, theirs = _BESIDE_ANOTHER[row]
         rate = partial(_rate, sys.executable, words, ours)
         if other:
-            side_by_side(label, rate, partial(_rate, other, words, theirs))
+            side_by_side(label, rate, partial(_rate, other, words, theirs), repeats=7)
         else:
             show(label, f"{rate():,.0f} a second")
     elif row == "checkpoints":
