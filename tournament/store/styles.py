@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from koikoi.engine.core.style import Style
@@ -22,7 +23,6 @@ _PLACES: dict[str, Any] = {
     for name, (field, offset, *_) in (_STYLE.fields or {}).items()
 }
 _CLOCK_FIELDS = ("timed_decisions", "nanoseconds")
-_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 # Version 1 of the store has a player's totals as a flat list, in this order. It must never change.
 _V1_BY_ROLE = "rounds rounds_won points_won points_conceded"
@@ -50,7 +50,7 @@ def encode_styles(rows: Ints, rules: Rules) -> bytes:
     players = [{name: row[place] for name, place in _PLACES.items()} for row in rows.tolist()]
     for totals in players:
         totals["yaku"] = dict(zip(rules.yaku, totals["yaku"], strict=False))
-    return zlib.compress(_as_json(players).encode(), 1)
+    return zlib.compress(msgspec.json.encode(players), 1)
 
 
 def decode_styles(data: bytes, rules: Rules) -> Ints:
