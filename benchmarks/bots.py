@@ -127,7 +127,7 @@ def measure(row: str, other: str | None) -> None:
     elif row == "checkpoints":
         show("Ten torch checkpoints, 45,000 matches", _checkpoints())
     else:
-        player, matches = (*_save_checkpoints(1), 8000) if row == "torch" else ("perceptron.py", 20_000)
+        player, matches = (*_save_checkpoints(1), 40_000) if row == "torch" else ("perceptron.py", 60_000)
         in_a_run = partial(_rate, sys.executable, [player, "greedy"], matches)
         label = f"A batched {row} policy, to its rate on VectorEnv"
         side_by_side(label, in_a_run, partial(_rate_on_vector_env, player, matches // 2))
