@@ -15,7 +15,6 @@ from koikoi.engine.machine.records import Array
 from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.ratings.control_variates import LUCK_TERMS, PairLuck
-from koikoi.tournament.ratings.results import PairResults
 from koikoi.tournament.ratings.scale import Ints
 from koikoi.tournament.ratings.sprt import SprtState
 from koikoi.tournament.store import database, encoding, schema
@@ -95,10 +94,6 @@ class Reader:
     def leads(self, pairing: int) -> Iterator[tuple[Ints, encoding.Leads]]:
         """Blocks of the pairs that count, in order: their indices and their leads."""
         return self._leads(Span(pairing, 0, self.counted_pairs(pairing)))
-
-    def pair_results(self, pairing: int) -> PairResults:
-        """The pairs that count, as the ratings take them."""
-        return encoding.results_of(self.leads(pairing))
 
     def matches(self, span: Span, *, checked: bool = True) -> Iterator[Matches]:
         """What is stored of a span and counts, in order. Unless `checked`, a wrong checksum only clears `intact`."""

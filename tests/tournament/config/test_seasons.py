@@ -11,6 +11,7 @@ from koikoi.tournament.config.lineup import Span
 from koikoi.tournament.config.options import TournamentOptions
 from koikoi.tournament.config.run_config import RunConfig
 from koikoi.tournament.store import Store
+from koikoi.tournament.store.encoding import results_of
 from koikoi.tournament.store.records.stored import StoredRecords
 from tests.tournament.runs import batch_of, describe, finish, stored_run
 
@@ -45,7 +46,7 @@ def test_a_retired_player_keeps_what_it_has_played_and_plays_no_more(tmp_path):
         store.add(batch_of(store.config, Span(0, 0, 2)))
         store.extend(changed(store.config, retire=["random"], players=["new=greedy"], matches=12))
         finish(store)
-        played = {store.config.names_of(each): len(store.pair_results(each)) for each in range(6)}
+        played = {store.config.names_of(each): len(results_of(store.leads(each))) for each in range(6)}
     assert [pairs for names, pairs in played.items() if "random" in names] == [2, 0, 0]
     assert [pairs for names, pairs in played.items() if "random" not in names] == [6, 6, 6]
 

@@ -91,7 +91,7 @@ if os.getuid() == 0:
     os.setuid(65534)  # permissions do not bind root
 for name in ("closed", "logged", "shared"):
     with Store.open(f"{folder}/{name}") as store:
-        print(len(store.pair_results(0)))
+        print(sum(len(pairs) for pairs, _ in store.leads(0)))
 try:
     Store.open(f"{folder}/closed", write=True)
 except InputError as error:
