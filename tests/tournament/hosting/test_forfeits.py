@@ -78,7 +78,8 @@ def test_constructors_are_under_the_limits():
 @pytest.mark.parametrize("deed", ["exit", "segfault", "memory"])
 def test_a_stray_thread_is_not_blamed_on_the_bot_that_is_thinking(deed, order):
     players = [bot(f"Saboteur:deed={deed}"), bot("Victim", "victim")][::order]
-    assert forfeits(play(*players, memory=100)) == {("bot", REASONS[deed]): 1}
+    with supervising(*players, memory=100) as host:  # in a run's trial, the victim would wait out its time alone
+        assert reasons(host.play(one_pair(*players))) == [(int(order < 0), REASONS[deed])]
 
 
 def test_a_built_in_that_is_too_slow_is_blamed_and_not_its_opponent():

@@ -105,8 +105,8 @@ class Saboteur(First):
 
 
 class Victim(First):
-    def start_round(self, obs):
-        if obs.seat == 1 and obs.month == 2:
+    def end_round(self, obs):
+        if obs.seat == 1:
             Path("victim-thinks").touch()
             time.sleep(20)
 
