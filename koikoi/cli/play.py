@@ -60,7 +60,12 @@ def _session(arguments: argparse.Namespace) -> "Session":
     if not 0 < arguments.move_time <= _MOST_SECONDS:
         raise InputError(f"--move-time must be above 0 and at most {_MOST_SECONDS:,} seconds")
     tutor = arguments.web or sys.stdin.isatty() if arguments.tutor is None else arguments.tutor
-    settings = Preferences(parse_opponent(arguments.hints) if arguments.hints else None, tutor, arguments.move_time)
+    adviser = parse_opponent(arguments.hints) if arguments.hints else None
+    flags = ["--hints", adviser.argument] if adviser else []
+    flags += {None: [], True: ["--tutor"], False: ["--no-tutor"]}[arguments.tutor]
+    flags += ["--move-time", f"{arguments.move_time:g}"] if arguments.move_time != _MOVE_SECONDS else []
+    flags += ["--web"] if arguments.web else []
+    settings = Preferences(adviser, tutor, arguments.move_time, tuple(flags))
     if arguments.resume:
         for name in ("rules", "months", "seed", "out"):
             if getattr(arguments, name) is not None:

@@ -113,7 +113,7 @@ class Server:
 
     def _leave(self) -> None:
         self.session.close()
-        self.notice(self.session.farewell("--web"))
+        self.notice(self.session.farewell())
 
 
 class _Handler(RequestHandler):

@@ -36,6 +36,7 @@ class Preferences:
     adviser: PlayerSpec | None
     tutor: bool
     move_time: float
+    flags: tuple[str, ...] = ()  # that set these, for the command that resumes
 
     @property
     def adviser_name(self) -> str:
@@ -141,14 +142,14 @@ class Session:
         )
         return f"{result}, {mine} to {theirs}."
 
-    def farewell(self, *flags: str) -> str:
-        """The commands that lead on from here. `flags` go into the one that resumes."""
-        path, adviser = self.file.path, self.settings.adviser
+    def farewell(self) -> str:
+        """The commands that lead on from here."""
+        path = self.file.path
         if self._match.is_over:
             again, mistakes = command_line("replay", path), command_line("analyze", path, "--view")
             return f"Saved. To see it again: {again}\nTo see the mistakes: {mistakes}"
-        hints = ["--hints", adviser.argument] if adviser else []
-        return f"Saved. To go on: {command_line('play', self.opponent.argument, *hints, *flags, '--resume', path)}"
+        resume = command_line("play", self.opponent.argument, *self.settings.flags, "--resume", path)
+        return f"Saved. To go on: {resume}"
 
     def _require(self, stage: Stage) -> Observation:
         if self.stage is not stage:

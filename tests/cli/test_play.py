@@ -128,6 +128,12 @@ def test_the_resume_command_names_the_opponent(run, tmp_path):
     assert "ann  0 points" in run(command).out
 
 
+def test_the_resume_command_keeps_the_preferences(run):
+    flags = ["--no-tutor", "--move-time", "120"]
+    command = shlex.split(run([*NEW, *flags]).err.partition("To go on: koikoi ")[2])
+    assert command[1:] == [*GAME[1:], *flags, "--resume", "game.jsonl"]
+
+
 def test_a_saved_built_in_keeps_its_parameters(run):
     run(["play", "ann=ismcts:sims=5,playout=greedy", *NEW[2:]])
     assert "ann=ismcts:sims=5,playout=greedy" in run(["play", "--resume", "game.jsonl"]).err

@@ -149,7 +149,7 @@ def test_neither_a_reload_nor_ctrl_c_waits_for_a_bot(serve, tmp_path):
     family = psutil.Process(served.process.pid).children(recursive=True)
     served.process.send_signal(signal.SIGINT)
     assert served.process.wait(60) == 130
-    resume = "Saved. To go on: koikoi play slow=slow.py --web --resume game.jsonl"
+    resume = "Saved. To go on: koikoi play slow=slow.py --no-tutor --move-time 600 --web --resume game.jsonl"
     assert served.process.stderr.read().splitlines() == [resume, "koikoi: interrupted"]
     assert not psutil.wait_procs(family, 10)[1] or all(each.status() == "zombie" for each in family)
 
