@@ -95,11 +95,14 @@ class Meter:
         """The leader's alone."""
         return _sizes(self._leader)[0]
 
+    def find_family(self) -> None:
+        self._family = family_of(self._leader.pid)
+
     def exceeds(self, megabytes: int | None) -> bool:
         if time.monotonic() > self._searched + _SECONDS_BETWEEN_SEARCHES:
             known, self._pids, self._overcount, self._searched = self._pids, set(psutil.pids()), 0, time.monotonic()
             if self._pids != known:
-                self._family = family_of(self._leader.pid)
+                self.find_family()
         self.threads = sum(map(_threads, self._family))
         room = math.inf if megabytes is None else (megabytes << 20) + self.own_bytes
         resident = sum(_sizes(member)[0] for member in (self._leader, *self._family))
@@ -113,7 +116,7 @@ class Meter:
 
     def cost(self) -> int:
         """What ending these processes would give back, about."""
-        return sum(_sizes(member, True)[2] for member in (self._leader, *family_of(self._leader.pid)))
+        return sum(_sizes(member, True)[2] for member in (self._leader, *self._family))
 
 
 def _threads(process: psutil.Process) -> int:

@@ -34,7 +34,7 @@ MAX_THREADS = 256
 # The watchdog holds a bot to its memory and threads, and names the cause. Linux's limits lie well beyond, since a bot
 # that meets one just fails in its own way. They only bound what it can take between two looks.
 _LIMITS = (f"--nproc={8 * MAX_THREADS}", "--nofile=1024", "--core=0", "--msgqueue=0")
-_SPARE_MEGABYTES = 2048
+_SPARE_MEGABYTES = 4 * MAX_THREADS * 8  # Linux counts each thread's whole stack, 8 MB as a rule
 _BRIEF_WAIT, _TIMER_SECONDS = 0.001, 0.004
 _LEAST_MOVE_TIME = 0.5  # below which the 5 ms that a bot may run on would be more than a hundredth of its rival's move
 _NAMESPACES = ("--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "koikoi", "--cap-drop", "ALL")

@@ -71,10 +71,15 @@ def multiply():
     time.sleep(1000)
 
 
+def multiply_to(threads):
+    while threading.active_count() < int(threads):
+        threading.Thread(target=time.sleep, args=[1000], daemon=True).start()
+    return threading.active_count()
+
+
 def multiply_for_ever():
     """It dies at once if it meets the system's limit. Root has none, so there is an end all the same."""
-    for _ in range(3000):
-        threading.Thread(target=time.sleep, args=[1000], daemon=True).start()
+    multiply_to(3000)
 
 
 def fork_for_ever():

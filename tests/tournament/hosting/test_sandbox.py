@@ -19,7 +19,7 @@ from koikoi import InputError
 from koikoi.cli import main
 from koikoi.strategies.loading import environments
 from koikoi.tournament.executors import ExecutorConfig
-from koikoi.tournament.hosting import output, resources, sandbox, sandbox_view
+from koikoi.tournament.hosting import output, resources, sandbox, sandbox_view, watchdog
 from koikoi.tournament.hosting.config import HostConfig
 from tests.strategies.players.bots import wheel, write
 from tests.tournament.running.support import Command, needs_sandbox, one_pair, reasons, supervising, wait_for
@@ -121,6 +121,18 @@ def test_memory_is_capped_for_all_of_its_processes():
 @pytest.mark.parametrize("deed", ["multiply", "multiply_for_ever", "fork_for_ever"])
 def test_threads_and_processes_are_capped_and_named_as_the_cause(deed):
     assert reasons(play(entrant("ann", deed), "random", move_time=20)) == [(0, "too many threads")]
+
+
+def test_an_entrants_threads_are_counted_from_its_first_move(monkeypatch):
+    monkeypatch.setattr(resources, "_SECONDS_BETWEEN_SEARCHES", 1000)
+    assert reasons(play(entrant("ann", "multiply"), "random", move_time=20)) == [(0, "too many threads")]
+
+
+def test_linux_leaves_room_for_the_watchdog_to_count_threads_under_a_low_memory_limit(monkeypatch, caplog):
+    monkeypatch.setattr(watchdog, "MAX_THREADS", 10_000)
+    ann = entrant("ann", "multiply_to", str(3 * sandbox.MAX_THREADS))
+    assert not play(ann, "random", memory=100, move_time=20).forfeits
+    assert caplog.messages == [f"ann: {3 * sandbox.MAX_THREADS}"]
 
 
 def test_an_entrant_has_one_core_and_a_user_name(caplog):
