@@ -191,7 +191,8 @@ class ProcessPool:
             raise FailedError(answer)
         assert isinstance(answer, Traits)
         self._traits[spec.name] = answer
-        process.meter.find_family()  # a program is measured from its first move
+        if spec.form != Form.BUILTIN:  # which starts no process
+            process.meter.find_family()  # a program is measured from its first move
         process.meter.own_bytes += 0 if is_owner else process.meter.resident_bytes() - before
 
     def _explained(self, failure: Failure, spec: PlayerSpec, key: Key) -> Failure:

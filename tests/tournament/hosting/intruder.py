@@ -66,8 +66,7 @@ def ponder():
 
 def multiply():
     threading.stack_size(1 << 16)
-    for _ in range(300):
-        threading.Thread(target=time.sleep, args=[1000], daemon=True).start()
+    multiply_to(301)
     time.sleep(1000)
 
 
